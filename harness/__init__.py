@@ -1,0 +1,29 @@
+"""repro-matrix. The public Python interface is `load_records`; all else may change."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    import pandas as pd
+
+__all__ = ["__version__", "load_records"]
+__version__ = "0.1.0"
+
+
+def load_records(results: str | PathLike[str] = "results", *, newest: bool = True) -> pd.DataFrame:
+    """Return the records in a results folder, one a row, with the columns of docs/results.md.
+
+    With `newest`, only the newest measurement of each cell and platform is kept.
+    Raises ValueError if the folder is missing or was written by a later release.
+    """
+    from pathlib import Path
+
+    from harness.store.frame import to_frame
+    from harness.store.results import Results
+    from harness.store.views import newest_per_cell
+
+    records = Results.existing(Path(results)).records
+    return to_frame(newest_per_cell(records) if newest else records)

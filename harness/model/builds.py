@@ -1,0 +1,156 @@
+"""Packages, their builds, and what they are installed for."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import cache
+
+from packaging.version import InvalidVersion, Version
+
+Order = tuple[int, Version, str, str]
+
+
+def digest(*parts: object) -> str:
+    """A short, stable name for JSON-like data."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
+
+
+@cache
+def version_of(text: str | None) -> Version:
+    """A version that sorts. Text that is no version sorts first."""
+    try:
+        return Version(text or "0")
+    except InvalidVersion:
+        return Version("0")
+
+
+def history_order(era: int, version: str | None, released: str | None) -> Order:
+    """Position in a family's history. A `+commit` part says nothing about order, so it comes last."""
+    parsed = version_of(version)
+    return era, version_of(parsed.public), released or "", parsed.local or ""
+
+
+def minor_of(python: str) -> str:
+    """3.11 for 3.11.7, and 3.13t for the free-threaded 3.13.0t."""
+    short = ".".join(python.removesuffix("t").split(".")[:2])
+    return short + "t" * python.endswith("t")
+
+
+def python_order(python: str) -> tuple[Version, str]:
+    return version_of(python.removesuffix("t")), python
+
+
+@dataclass(frozen=True)
+class RefRule:
+    """Versions that match `pattern` were built from `ref`, a template over the groups, `version` and `date`."""
+
+    pattern: str
+    ref: str
+    exact: bool = True
+
+
+@dataclass(frozen=True)
+class Family:
+    """One history of builds. A package that matrix.yaml does not name is a family of its own."""
+
+    name: str
+    packages: tuple[str, ...]
+    configured: bool = False
+    versions: str = ""
+    index: bool = True
+    nightly: tuple[str, ...] = ()
+    offers: tuple[str, ...] = ()
+    companions: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    requires: tuple[str, ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+    repository: str | None = None
+    commit_file: str | None = None
+    refs: tuple[RefRule, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Wheel:
+    """One file. `url` never holds credentials."""
+
+    package: str
+    version: str
+    filename: str
+    url: str
+    sha256: str | None = None
+    size: int | None = None
+    uploaded: str | None = None
+    requires_python: str | None = None
+    yanked: bool = False
+
+
+@dataclass(frozen=True)
+class Build:
+    """One version of one package. `era` is the package's place among its family's names.
+
+    `doubt` is set when a source could not be read, so that a missing wheel proves nothing. `nightly`
+    builds come from a nightly page.
+    """
+
+    package: str
+    version: str
+    wheels: tuple[Wheel, ...] = field(default=(), compare=False)
+    era: int = field(default=0, compare=False)
+    released: str | None = field(default=None, compare=False)
+    yanked: bool = field(default=False, compare=False)
+    doubt: str | None = field(default=None, compare=False)
+    nightly: bool = field(default=False, compare=False)
+
+    @property
+    def order(self) -> Order:
+        return history_order(self.era, self.version, self.released)
+
+    @property
+    def prerelease(self) -> bool:
+        return version_of(self.version).is_prerelease
+
+    def __str__(self) -> str:
+        return f"{self.package} {self.version}"
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    """`executable` is as given and may be in a virtual environment; `base` is the real one behind it."""
+
+    executable: str
+    base: str
+    version: str
+    implementation: str
+    abi: str
+    identity: str
+    prefixes: tuple[str, ...]
+    user_base: str
+
+    @property
+    def minor(self) -> str:
+        return minor_of(self.version)
+
+
+@dataclass(frozen=True)
+class Lock:
+    """Everything in one environment, the build first. `as_of` is the cutoff; `note` says why there is none."""
+
+    wheels: tuple[Wheel, ...]
+    as_of: str | None = None
+    note: str | None = None
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return {wheel.package: wheel.version for wheel in self.wheels}
+
+    @property
+    def identity(self) -> str:
+        return digest(sorted((wheel.filename, wheel.sha256 or wheel.url) for wheel in self.wheels))
+
+
+@dataclass(frozen=True)
+class Commit:
+    ref: str
+    exact: bool

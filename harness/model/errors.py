@@ -1,0 +1,37 @@
+"""The ways a job stops short. Each message is written for the user."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class BadInput(ValueError):
+    """The user asked for something that cannot be meant. Exit status 2."""
+
+
+class Unavailable(Exception):
+    """The cell cannot exist: no wheel, no interpreter, or dependencies that do not resolve."""
+
+
+class Inconclusive(Exception):
+    """Our fault or the machine's. Trying again may work."""
+
+
+class Interrupted(BaseException):
+    """A signal asked the harness to stop. Not an Exception, so that it is never stored as an outcome."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of an error message: the nearest valid choice, and the others."""
+    valid = list(dict.fromkeys(choices))
+    if not valid:
+        return ""
+    (nearest,) = get_close_matches(word, valid, n=1, cutoff=0)
+    return f" Nearest: {nearest}. Valid: {abridge(valid)}."
+
+
+def abridge(words: list[str], limit: int = 24) -> str:
+    """A list for a sentence, without its middle if it is long."""
+    if len(words) > limit:
+        half = limit // 2
+        words = [*words[:half], f"... {len(words) - 2 * half} more ...", *words[-half:]]
+    return ", ".join(words)

@@ -1,0 +1,127 @@
+"""Reproducers, what is known about them, and the cells they run in."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+
+from harness.model.builds import Build, Family, Wheel, digest, minor_of, version_of
+from harness.model.records import Record
+
+DEFAULT_BUDGET = 30.0
+
+
+def name_of(requirement: str) -> str:
+    return canonicalize_name(Requirement(requirement).name)
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """A known failure. One that is `unrelated` happens, but is not the bug that the repro is about."""
+
+    builds: tuple[str, ...]
+    outcomes: tuple[str, ...]
+    python: str = ""
+    phase: str | None = None
+    match: str | None = None
+    flaky: bool = False
+    unrelated: bool = False
+
+    def covers(self, record: Record) -> bool:
+        python = version_of(minor_of(record.python).removesuffix("t"))
+        return SpecifierSet(self.python).contains(python) and any(
+            canonicalize_name(wanted.name) == record.package
+            and wanted.specifier.contains(version_of(record.version), prereleases=True)
+            for wanted in map(Requirement, self.builds)
+        )
+
+    def describes(self, record: Record) -> bool:
+        return (
+            record.outcome in self.outcomes
+            and self.phase in (None, record.phase)
+            and (self.match is None or record.matches(self.match))
+        )
+
+    def __str__(self) -> str:
+        phase = f" in phase {self.phase}" if self.phase else ""
+        match = f" matching '{self.match}'" if self.match else ""
+        return " or ".join(self.outcomes) + phase + match
+
+
+@dataclass(frozen=True)
+class Repro:
+    """One file. `source` is its bytes as UTF-8 with surrogate escapes; `command` is a RUN line's words."""
+
+    name: str
+    filename: str
+    source: str
+    code_digest: str
+    summary: str = ""
+    bug: str = ""
+    note: str = ""
+    links: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    requirements: tuple[str, ...] = ()
+    requires_python: str = ""
+    budget: float = DEFAULT_BUDGET
+    memory_mb: int = 0
+    command: tuple[str, ...] = ()
+    workarounds: dict[str, str] = field(default_factory=dict)
+    expectations: tuple[Expectation, ...] = ()
+    notices: tuple[str, ...] = ()
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.filename, self.source)
+
+    @property
+    def content(self) -> bytes:
+        return self.source.encode(errors="surrogateescape")
+
+    def applies_to(self, family: Family) -> bool:
+        return set(self.needs) <= {*family.offers, *family.packages, family.name}
+
+    def shows_bug(self, record: Record) -> bool:
+        """Whether a failure is the bug that the header describes. With no description, any failure is."""
+        symptoms = [expectation for expectation in self.expectations if not expectation.unrelated]
+        return record.failed and (not symptoms or any(symptom.describes(record) for symptom in symptoms))
+
+    def words(self, workaround: str | None = None) -> list[str]:
+        """The command that runs the file in its own folder, with the program as a bare name."""
+        filename = f"./{self.filename}" if self.filename.startswith("-") else self.filename
+        if not self.command:
+            return ["python", filename, *([workaround] if workaround else [])]
+        values = {"%s": filename, "%t": "output.tmp", "%%": "%"}
+        return [re.sub("%[st%]", lambda found: values[found[0]], word) for word in self.command]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A repro, a Python (a version or a path) and a build.
+
+    `pins` are the releases that the requirements pin, known here for their dates. `held` is set when
+    every other package is to be exactly as in another environment.
+    """
+
+    repro: Repro
+    python: str
+    build: Build
+    family: Family
+    budget: float
+    requirements: tuple[str, ...] = ()
+    extras: tuple[str, ...] = ()
+    companions: tuple[Build, ...] = ()
+    pins: tuple[Build, ...] = ()
+    workaround: str | None = None
+    held: tuple[Wheel, ...] | None = None
+
+    @property
+    def environment(self) -> tuple[str, ...]:
+        """Equal for cells that share an environment."""
+        others = [*sorted(self.requirements), *map(str, self.companions)]
+        return " ".join(others), self.build.package, self.build.version, self.python

@@ -1,0 +1,96 @@
+"""What the user configured."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit, urlunsplit
+
+from packaging.utils import canonicalize_name
+
+from harness.model.builds import Family
+
+MAX_CELLS = 100_000
+Stacks = Literal["once", "always", "never"]
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`builds` and `repros` map each entry to its file and line. No repros means the whole corpus."""
+
+    builds: dict[str, str] = field(default_factory=dict)
+    repros: dict[str, str] = field(default_factory=dict)
+    pythons: tuple[str, ...] = ()
+    workarounds: bool = False
+    nightly: bool = False
+
+
+@dataclass(frozen=True)
+class Config:
+    corpus: Path
+    pythons: tuple[str, ...]
+    families: dict[str, Family]
+    profiles: dict[str, Profile]
+    bisect_repro: str | None
+    bisect_package: str | None
+    bisect_python: str | None
+    bisect_origin: str
+
+    def family_of(self, name: str) -> Family:
+        """The family with this name or this package, or a family of that one package."""
+        name = canonicalize_name(name)
+        owners = (family for family in self.families.values() if name in family.packages)
+        return next(owners, None) or self.families.get(name) or Family(name, (name,))
+
+
+def without_credentials(url: str) -> str:
+    parts = urlsplit(url)
+    return urlunsplit(parts._replace(netloc=parts.netloc.rpartition("@")[2])) if "@" in parts.netloc else url
+
+
+@dataclass(frozen=True)
+class Locations:
+    """Where wheels come from. The URLs may hold credentials.
+
+    `default_index` is None for the client library's own default. `uv_env` tells uv the pip settings
+    that were carried over.
+    """
+
+    default_index: str | None = None
+    extra_indexes: tuple[str, ...] = ()
+    first_index_wins: bool = True
+    links: tuple[str, ...] = ()
+    no_index: bool = False
+    offline: bool = False
+    archive: Path | None = None
+    uv_env: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def urls(self) -> list[str]:
+        return [*filter(None, [self.default_index]), *self.extra_indexes, *self.links]
+
+    def authorize(self, url: str) -> str:
+        """`url` with the credentials configured for its scheme, host and port, and for no other."""
+        parts = urlsplit(without_credentials(url))
+        for known in map(urlsplit, self.urls):
+            user, _, host = known.netloc.rpartition("@")
+            if user and (known.scheme, host) == (parts.scheme, parts.netloc):
+                return urlunsplit(parts._replace(netloc=known.netloc))
+        return url
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to measure. None stands for the default of whichever machine does the measuring."""
+
+    cache_dir: Path | None = None
+    cache_budget: int | None = None
+    memory_limit: int | None = None
+    jobs: int | None = None
+    links: tuple[str, ...] = ()
+    no_index: bool = False
+    offline: bool = False
+    archive: Path | None = None
+    fresh: bool = False
+    stacks: Stacks = "once"

@@ -1,0 +1,1 @@
+"""Processes, locks, files and text: what every other package needs from the machine."""
