@@ -1,0 +1,1 @@
+"""Supervise one process tree, and judge the evidence."""

@@ -1,0 +1,57 @@
+"""The last pass that an MLIR tool started, and the IR that it was given."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from harness.probe.launch import Trial
+from harness.probe.supervisor import supervise
+from harness.probe.verdict import judge
+
+FLAGS = ("--mlir-disable-threading", "--mlir-print-ir-before-all")
+MAX_IR_BYTES = 100_000
+MARK = b"// -----// IR Dump Before "
+
+_NAME = re.compile(r"\(([\w.-]+)\)|: ([\w.-]+)")
+_AFTER_IR = re.compile(
+    r"^(?:\S+: (?:error|warning|note|remark): |error: |Please report|PLEASE submit|Stack dump|LLVM ERROR"
+    r"|\S+: .*Assertion |UNREACHABLE)",
+    re.MULTILINE,
+)
+
+
+class LastDump:
+    """Follows a stream of any length, keeping only the start of the latest dump."""
+
+    def __init__(self) -> None:
+        self._dump: bytes | None = None
+        self._carry = b""
+
+    def feed(self, data: bytes) -> None:
+        joined = self._carry + data  # a mark may straddle two reads
+        self._carry = joined[1 - len(MARK) :]
+        if (start := joined.rfind(MARK)) >= 0:
+            self._dump = joined[start + len(MARK) :][:MAX_IR_BYTES]
+        elif self._dump is not None:
+            self._dump += data[: MAX_IR_BYTES - len(self._dump)]
+
+    def result(self) -> tuple[str | None, str | None]:
+        if self._dump is None:
+            return None, None
+        title, _, rest = self._dump.decode(errors="replace").partition("\n")
+        named = _NAME.search(title)
+        ir = _AFTER_IR.split(rest, maxsplit=1)[0]
+        cut = "\n// [... cut ...]" if ir == rest and len(self._dump) == MAX_IR_BYTES else ""
+        return (named[1] or named[2] if named else title.partition(" ")[0]), ir.strip() + cut
+
+
+def last_pass(trial: Trial, outcome: str) -> tuple[str | None, str | None]:
+    """Runs the tool again with IR printing. Gives nothing unless that run also ends in `outcome`."""
+    command = trial.repro.command
+    given = {word.lstrip("-").partition("=")[0] for word in command}
+    flags = [flag for flag in FLAGS if flag.lstrip("-") not in given]
+    dump = LastDump()
+    verbose = replace(trial, repro=replace(trial.repro, command=(*command, *flags)))
+    evidence = supervise(verbose, want_stack=False, on_stderr=dump.feed)
+    return dump.result() if judge(evidence).outcome == outcome else (None, None)

@@ -1,0 +1,115 @@
+"""Native stacks, from eu-stack or gdb, as `#N function (library)` lines with no addresses."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+
+from harness.probe.launch import Trial, staged
+from harness.system.child import run
+
+MAX_FRAMES, MAX_THREADS, MAX_PROCESSES = 60, 8, 4
+ATTACH_SECONDS = 60
+NO_SYMBOL = "??"
+GDB = ["-nx", "-batch", "-iex", "set auto-load off", "-iex", "set print frame-arguments none"]
+GDB += ["-iex", "set width 0", "-iex", "set print address on"]
+
+_THREAD = re.compile(r"TID \d+:|Thread \d+ \(")
+_EU_FRAME = re.compile(r"#\d+ +0x[0-9a-f]+ +(?P<function>.*?) ?- (?P<file>\S.*)")
+_GDB_FRAME = re.compile(r"#\d+ +(?:0x[0-9a-f]+ in )?(?P<function>.+?) \([^()]*\)(?: from (?P<file>.+)| at \S+)?$")
+_STORED_FRAME = re.compile(r"#\d+ (.*?)(?: \([^()]*\))?$")
+# Frames of waiting and of dying, which are alike in every bug.
+_PLUMBING = re.compile(
+    r"\?\?|_*(GI_)?_*(futex|pthread_|lll_|new_sem|sem_|do_futex|libc_|syscall|internal_syscall|raise|abort"
+    r"|assert_fail|restore_rt|run_exit_handlers|exit$)|PyCOND_|<signal"
+)
+
+
+def of_live_processes(pids: list[int]) -> tuple[str | None, str]:
+    """The stack of a hung tree, and where it came from or why there is none."""
+    tools = [tool for tool in ("eu-stack", "gdb") if shutil.which(tool)]
+    if not tools:
+        return None, "no stack: install elfutils (for eu-stack) or gdb"
+    for tool in tools:
+        dumps = [_attach(tool, pid) for pid in pids[:MAX_PROCESSES]]
+        if any(dumps):
+            titled = [f"Process {n}\n{dump}" for n, dump in enumerate(filter(None, dumps), 1)]
+            return "\n\n".join(titled if len(titled) > 1 else filter(None, dumps)), f"the hung run, by {tool}"
+    return None, f"no stack: {' and '.join(tools)} could not attach; ptrace may be denied here"
+
+
+def _attach(tool: str, pid: int) -> str:
+    if tool == "gdb":
+        command = ["gdb", *GDB, "-p", str(pid), "-ex", f"thread apply all -ascending bt {MAX_FRAMES}"]
+    else:
+        command = ["eu-stack", "-m", "-n", str(MAX_FRAMES), "-p", str(pid)]
+    # With no DEBUGINFOD_URLS in their environment, neither tool asks a server for symbols.
+    output = run(command, {"PATH": os.environ.get("PATH", os.defpath)}, ATTACH_SECONDS).stdout
+    return _tidy(output, _GDB_FRAME if tool == "gdb" else _EU_FRAME)
+
+
+def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> tuple[str | None, str]:
+    """The stack of a crash, by running it again under gdb.
+
+    `signal_name` is what killed the first run; None means that it reported a fatal error and exited.
+    """
+    gdb = shutil.which("gdb")
+    if not gdb:
+        return None, "no stack: install gdb"
+    steps = ["set disable-randomization off", "handle all nostop noprint pass", "unset environment SHELL"]
+    steps += ["handle SIGSEGV SIGBUS SIGABRT SIGILL SIGFPE stop print"]
+    steps += ["set follow-fork-mode child"] * in_child + ["catch syscall exit_group"] * (not signal_name)
+    steps += ["run", "echo \\nSTOPPED\\n", f"bt {MAX_FRAMES}"]
+    with staged(trial, track_phase=False) as stage:
+        quiet = "set exec-wrapper /bin/sh -c 'exec \"$@\" >/dev/null 2>&1' sh"
+        program = stage.command if not trial.repro.command else _with_interpreter(stage.command, trial.python)
+        command = [gdb, *GDB, *(word for step in [quiet, *steps] for word in ("-ex", step)), "--args", *program]
+        env = {**stage.env, "SHELL": "/bin/sh"}
+        output = run(command, env, 2 * trial.budget + ATTACH_SECONDS, stage.cwd, str(stage.root)).stdout
+    before, _, backtrace = output.rpartition("\nSTOPPED\n")
+    stack = _tidy(backtrace, _GDB_FRAME)
+    same = f"signal {signal_name}" in before if signal_name else "Catchpoint" in before and _dying(stack)
+    if stack and same:
+        return stack, "a second run, under gdb"
+    return None, "no stack: a second run under gdb did not crash the same way, or ptrace is denied here"
+
+
+def _dying(stack: str) -> bool:
+    """Every run reaches exit_group; one that gets there through a fatal error says so on its stack."""
+    return bool(re.search("fatal|Py_ExitStatusException|Py_Initialize", stack, re.IGNORECASE))
+
+
+def _with_interpreter(command: list[str], python: str) -> list[str]:
+    """gdb cannot load a script, and the tools that wheels install are Python scripts."""
+    with open(command[0], "rb") as tool:
+        return [python, *command] if tool.read(2) == b"#!" else command
+
+
+def _tidy(output: str, frame: re.Pattern[str]) -> str:
+    threads: list[list[str]] = [[]]
+    for line in output.splitlines():
+        if _THREAD.match(line):
+            threads.append([])
+        elif found := frame.match(line):
+            library = f" ({os.path.basename(found['file'])})" if found["file"] else ""
+            threads[-1].append(f"#{len(threads[-1])} {found['function'][:200] or NO_SYMBOL}{library}")
+    if len(threads) > 1:
+        del threads[0]  # gdb repeats one frame on attaching
+    distinct = list(dict.fromkeys("\n".join(frames) for frames in threads if frames))[:MAX_THREADS]
+    return "\n".join(f"Thread {number}\n{frames}" for number, frames in enumerate(distinct, 1))
+
+
+def top_frames(stack: str, count: int = 2) -> list[str]:
+    """The first telling function names of the first thread."""
+    names = (name for name in _functions(stack) if not _PLUMBING.match(name))
+    return list(dict.fromkeys(names))[:count]
+
+
+def _functions(stack: str) -> Iterator[str]:
+    for line in stack.partition("Thread 1\n")[2].splitlines():
+        if not (found := _STORED_FRAME.match(line)):
+            return
+        name = found[1].replace("(anonymous namespace)::", "").partition("@")[0]
+        yield name if name.startswith("<") else re.split(r"[(<.]", name)[0].split(" ")[-1] or NO_SYMBOL

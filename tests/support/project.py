@@ -1,0 +1,119 @@
+"""A folder in which the real command is run, as a user would run it."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+COMMAND = [sys.executable, "-m", "harness"]
+
+
+class Project:
+    """Isolated from the machine's uv and pip settings, and from any index but those a test sets up."""
+
+    def __init__(self, folder):
+        self.folder, self.wheels = folder, folder / "wheels"
+        self.wheels.mkdir(parents=True)
+        (folder / "tmp").mkdir()
+        kept = {k: v for k, v in os.environ.items() if not k.startswith(("UV_", "PIP_", "PYTHON", "FORCE_COLOR"))}
+        self.env = kept | {
+            "REPRO_MATRIX_CACHE_DIR": str(folder / "cache"),
+            "TMPDIR": str(folder / "tmp"),
+            "PIP_CONFIG_FILE": os.devnull,
+            "UV_NO_CONFIG": "1",
+            "UV_PYTHON_DOWNLOADS": "never",
+            "UV_HTTP_RETRIES": "1",
+            "UV_HTTP_TIMEOUT": "10",
+        }
+        self.sources = ["--no-index", "--find-links", str(self.wheels)]
+        self.write("bug.py", "import toy\ntoy.run()\n")
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def use(self, index):
+        self.sources = []
+        self.env["UV_DEFAULT_INDEX"] = f"{index.url}/simple"
+
+    def start(self, *words, command=COMMAND, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen([*command, *map(str, words)], cwd=self.folder, env=self.env, **pipes | options)
+
+    def run(self, *words, status=0, **options):
+        with self.start(*words, **options) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=400)
+            finally:
+                process.kill()
+        assert status is None or process.returncode == status, stdout + stderr
+        assert "harness/cli" not in stderr and "fault in the harness" not in stdout + stderr, stderr
+        return subprocess.CompletedProcess(words, process.returncode, stdout, stderr)
+
+    def json(self, *words, **options):
+        return json.loads(self.run(*words, "--json", **options).stdout)
+
+    def matrix_words(self, *words, build="toy"):
+        usual = {"--repro": "bug.py", "--python": PYTHON, "--build": build, "--stacks": "never"}
+        return ["matrix", *_unless_given(usual, words), *self.sources, *words]
+
+    def matrix(self, *words, build="toy", **options):
+        return self.json(*self.matrix_words(*words, build=build), **options)["cells"]
+
+    def bisect_words(self, *words):
+        usual = {"--repro": "bug.py", "--python": PYTHON, "--package": "toy", "--stacks": "never"}
+        return ["bisect", *_unless_given(usual, words), *self.sources, *words]
+
+    def bisect(self, *words, **options):
+        return self.json(*self.bisect_words(*words), **options)
+
+    def stored_text(self):
+        files = [*self.folder.glob("results/*"), *self.folder.glob("reports/*")]
+        return "\n".join(path.read_text() for path in files)
+
+    def processes(self):
+        """Those that run in this folder or name it."""
+        found = []
+        for process in psutil.process_iter(["cmdline", "cwd", "status"]):
+            places = [process.info["cwd"] or "", *(process.info["cmdline"] or [])]
+            if process.info["status"] != "zombie" and any(f"{self.folder}/" in f"{place}/" for place in places):
+                found.append(process)
+        return found
+
+
+def _unless_given(usual, words):
+    return [word for option, value in usual.items() if option not in words for word in (option, value)]
+
+
+def with_tmpfs(folder, size, before="true", after="true"):
+    """The command, in a mount namespace of its own in which `folder` is a small new filesystem."""
+    folder.mkdir()
+    shell = ["unshare", "--mount", *["--map-root-user"] * (os.geteuid() != 0), "sh", "-c"]
+    mount = f'mount -t tmpfs -o size={size} none "$0"'
+    if subprocess.run([*shell, mount, folder], capture_output=True).returncode:
+        pytest.skip("cannot mount a small filesystem here")
+    return [*shell, f'{mount} && {before} && "$@"; status=$?; {after}; exit $status', folder, *COMMAND]
+
+
+def outcomes(cells):
+    return [cell["outcome"] for cell in cells]
+
+
+def pairs(answer):
+    return [(change["good"], change["bad"]) for change in answer["changes"]]
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)

@@ -1,0 +1,20 @@
+"""Made-up records, for the code that only reads them."""
+
+from harness.model.records import FAILURES, VERDICTS, Record
+from harness.store.results import Results
+
+
+def record(version, outcome, python="3.11.7", repro="bug", package="toy", **fields):
+    usual = {"family": package, "platform": "linux-x86_64", "counts": {outcome: 1} if outcome in VERDICTS else {}}
+    usual |= {"phase": "body", "signature": f"some {outcome}"} if outcome in FAILURES else {}
+    return Record(repro, python, package, version, outcome, **usual | fields)
+
+
+def stored(folder, records, repros=()):
+    """Adds the records to a folder, as one run."""
+    results = Results(folder)
+    for repro in repros:
+        results.note_repro(repro)
+    for each in records:
+        results.add(each)
+    return results
