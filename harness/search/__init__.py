@@ -1,0 +1,1 @@
+"""Pure bisection: choose the next build, record an observation, conclude."""

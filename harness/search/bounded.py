@@ -1,0 +1,60 @@
+"""Finds the first bad build of a line whose last build is bad.
+
+Each function is of the tallies alone, so resuming a search is replaying what it saw.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from harness.search.observations import Edge, Probe, Tally
+
+LOWEST_RATE = 0.05
+MOST_RUNS = 10
+# A pass says less than a failure, so the most telling build lies a little to the good side of even odds.
+SKEW = 1.4
+
+
+def edge(line: Sequence[Tally], *, flaky: bool = False) -> Edge:
+    """The answer that the tallies support so far. Position 0 is the end believed to be good."""
+    bad = next(index for index, tally in enumerate(line) if tally.bad)
+    good = next((index for index in reversed(range(bad)) if line[index].good), None)
+    if good is None:
+        return Edge(None, bad, tuple(range(bad)))
+    # Weighing every pass at the lowest rate keeps the confidence true for any higher one.
+    odds = _odds(line[:bad], LOWEST_RATE) if flaky else None
+    return Edge(good, bad, tuple(range(good + 1, bad)), sum(odds[good + 1 :]) / sum(odds) if odds else None)
+
+
+def choose(line: Sequence[Tally]) -> Probe | None:
+    """Plain bisection, stepping around builds that give no answer."""
+    found = edge(line)
+    suspects = [index for index in found.untested if line[index].untried]
+    return Probe(suspects[len(suspects) // 2], 1, len(suspects) + 1) if suspects else None
+
+
+def choose_flaky(line: Sequence[Tally], confidence: float) -> Probe | None:
+    """The build whose next runs say the most, until the answer has this confidence."""
+    found = edge(line, flaky=True)
+    usable = [index for index in range(found.bad) if not line[index].skipped]
+    if not usable or (found.good == usable[-1] and (found.confidence or 0) >= confidence):
+        return None
+    failing = [tally for tally in line if tally.bad]
+    rate = max(LOWEST_RATE, sum(t.fails for t in failing) / (1 + sum(t.fails + t.passes for t in failing)))
+    odds = _odds(line[: found.bad], rate)
+    total = sum(odds)
+    chance_bad = [mass / total for mass in accumulate(odds)]
+    suspects = sum(0.01 < chance < 0.99 for chance in chance_bad) + 1
+    if chance_bad[usable[-1]] < 0.1:  # only confirmation is left, and the nearest build counts for all
+        return Probe(usable[-1], MOST_RUNS, suspects)
+    index = max(usable, key=lambda index: chance_bad[index] * max(1e-9, 1 - chance_bad[index]) ** SKEW)
+    return Probe(index, min(MOST_RUNS, round(1 / rate)), suspects)
+
+
+def _odds(before_bad: Sequence[Tally], rate: float) -> list[float]:
+    """For each position up to the known bad one, how well it explains the passes as the first bad build."""
+    odds = [1.0]
+    for tally in reversed(before_bad):
+        odds.append(odds[-1] * (1 - rate) ** tally.passes)
+    return odds[::-1]
