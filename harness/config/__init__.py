@@ -1,0 +1,1 @@
+"""matrix.yaml and repro headers, read into values."""

@@ -1,0 +1,137 @@
+"""A repro's PEP 723 block. docs/repros.md describes every key."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+
+from harness.config.fields import (
+    Location,
+    Many,
+    Pattern,
+    RequirementText,
+    Section,
+    Specifier,
+    Url,
+    check_specifier,
+    validate,
+)
+from harness.model.errors import BadInput
+from harness.model.repros import DEFAULT_BUDGET
+
+TOOL = "repro-matrix"
+
+
+def _check_workaround(name: str) -> str:
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise BadInput(f"'{name}' is not a workaround's name. Use letters, digits and hyphens.")
+    return name
+
+
+def _python_range(text: str) -> str:
+    return check_specifier(f"=={text}" if text[:1].isdigit() else text)
+
+
+Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+
+class Expect(Section):
+    builds: Many[RequirementText] = Field(min_length=1)
+    outcome: Many[Annotated[Literal["hang", "fatal", "segfault", "error"], Lowered]] = Field(min_length=1)
+    python: Annotated[str, AfterValidator(_python_range)] = ""
+    phase: Annotated[Literal["body", "exit"] | None, Lowered] = None
+    match: Pattern | None = None
+    flaky: bool = False
+    unrelated: bool = False
+
+
+class Settings(Section):
+    summary: str = ""
+    bug: str = ""
+    note: str = ""
+    links: Many[Url] = []
+    needs: Many[str] = []
+    timeout: float = Field(default=DEFAULT_BUDGET, gt=0, le=86_400)
+    memory_mb: int = Field(default=0, ge=0)
+    workarounds: dict[Annotated[str, AfterValidator(_check_workaround)], str] = {}
+    expect: Many[Expect] = []
+
+
+class Tools(Section):
+    model_config = ConfigDict(extra="ignore")
+    repro_matrix: Settings = Settings()
+
+
+class Header(Section):
+    requires_python: Specifier = ""
+    dependencies: Many[RequirementText] = []
+    tool: Tools = Tools()
+
+
+@dataclass(frozen=True)
+class Block:
+    """The TOML between the fences. `span` indexes the file's lines, fences included."""
+
+    path: str
+    span: range
+    lines: list[str]
+
+    def at(self, offset: int) -> str:
+        return f"{self.path}:{self.span.start + 2 + offset}"
+
+    def where(self, location: Location) -> str:
+        """TOML readers keep no positions, so find each key in turn, and a table's index by counting."""
+        offset = 0
+        for part, following in zip(location, [*location[1:], None], strict=False):
+            if isinstance(part, str):
+                key = re.compile(rf"(^\s*|[\[.{{,]\s*)[\"']?{re.escape(part)}[\"']?\s*[=.\]]")
+                hits = [n for n in range(offset, len(self.lines)) if key.search(self.lines[n])]
+                tables = [n for n in hits if self.lines[n].lstrip().startswith("[[")]
+                nth = tables[following:] if isinstance(following, int) else []
+                offset = (nth or hits or [offset])[0]
+        return self.at(offset)
+
+
+def find_block(path: str, lines: list[str], comment: str) -> Block | None:
+    fence = re.escape(comment) + r"\s*///\s*"
+    starts = [n for n, line in enumerate(lines) if re.fullmatch(rf"\s*{fence}script\s*", line)]
+    if not starts:
+        return None
+    if len(starts) > 1:
+        raise BadInput(f"{path}:{starts[1] + 1}: a second '{comment} /// script' block. Keep one.")
+    body: list[str] = []
+    for number in range(starts[0] + 1, len(lines)):
+        line = lines[number].strip()
+        if re.fullmatch(fence, line):
+            return Block(path, range(starts[0], number + 1), body)
+        if line and not line.startswith(comment):
+            break
+        body.append(line.removeprefix(comment).removeprefix(" "))
+    raise BadInput(f"{path}:{starts[0] + 1}: this block is never closed. End it with a line '{comment} ///'.")
+
+
+def parse_header(block: Block | None) -> Header:
+    if block is None:
+        return Header()
+    try:
+        data: dict[str, Any] = tomllib.loads("\n".join(block.lines), parse_float=_Digits)
+    except tomllib.TOMLDecodeError as error:
+        cause, _, position = str(error).rpartition(" (at ")
+        line = int(found[1]) if (found := re.match(r"line (\d+)", position)) else len(block.lines)
+        cause = cause.replace("Cannot overwrite a value", "duplicate key")
+        raise BadInput(f"{block.at(line - 1)}: the header is not valid TOML: {cause}.") from None
+    except (RecursionError, ValueError):
+        raise BadInput(f"{block.at(0)}: the header is nested too deeply, or a number is too long.") from None
+    tools = data.get("tool")
+    for name in tools if isinstance(tools, dict) else ():
+        if name != TOOL and re.sub(r"[\W_]", "", name.lower()) == TOOL.replace("-", ""):
+            raise BadInput(f"{block.where(('tool', name))}: unknown table '{name}'. Write [tool.{TOOL}].")
+    return validate(Header, data, block.where)
+
+
+class _Digits(str):
+    """A TOML float as it was written, so that `python = 3.10` is not 3.1."""

@@ -1,0 +1,171 @@
+"""matrix.yaml. docs/configuration.md describes every key."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from harness.config.fields import Many, Package, Pattern, Python, RequirementText, Section, Specifier, Url, validate
+from harness.config.yaml_tree import Tree
+from harness.model.builds import Family, RefRule
+from harness.model.errors import BadInput, suggest
+from harness.model.settings import Config, Profile
+
+FORMAT = 1
+EmptyIsNone = BeforeValidator(lambda value: {} if value == [] else value)
+
+
+class Ref(Section):
+    pattern: Pattern = Field(".*", description="Matched against the whole version.")
+    ref: str = Field(description="A git ref. {version}, {date} and {1}, {2}, ... are filled in.")
+    exact: bool = True
+
+    @model_validator(mode="after")
+    def _fields_exist(self) -> Self:
+        known = ["version", "date", *map(str, range(1, re.compile(self.pattern).groups + 1))]
+        for name in re.findall(r"\{(\w+)\}", self.ref):
+            if name not in known:
+                raise BadInput(f"{{{name}}} cannot be filled in." + suggest(name, known))
+        return self
+
+
+class FamilySection(Section):
+    packages: Many[Package] = Field(min_length=1, description="Package names, oldest first.")
+    versions: Specifier = Field("", description="Builds outside this range are ignored.")
+    index: bool = Field(True, description="False if the index's package of this name is not the real one.")
+    nightly: Many[Url] = Field([], description="Flat pages of wheels, read only on request.")
+    offers: Many[str] = Field([], description="What repros may name in `needs`.")
+    companions: dict[str, Many[Package]] = Field({}, description="For a need, packages that move with the build.")
+    requires: Many[RequirementText] = Field([], description="Installed with every build.")
+    env: dict[str, str] = Field({}, description="Environment variables for every repro.")
+    repository: Url | None = None
+    commit_file: str | None = Field(None, description="An installed file that holds the build's commit.")
+    refs: Many[Ref] = Field([], description="How a version maps to a git ref. The first match counts.")
+    note: str = Field("", description="Added to errors about this family's versions.")
+
+    @field_validator("env")
+    @classmethod
+    def _usable(cls, env: dict[str, str]) -> dict[str, str]:
+        for name, value in env.items():
+            if not name.isidentifier() or "\0" in value:
+                raise BadInput(f"'{name}' cannot be set as an environment variable.")
+        return env
+
+
+class ProfileSection(Section):
+    builds: Many[str] = Field(min_length=1, description="Requirements, family names, or NAME@latest[:N].")
+    repros: Many[str] = Field([], description="Names or files. By default, the whole corpus.")
+    pythons: Many[Python] = []
+    workarounds: bool = Field(False, description="Also measure workarounds where a repro fails.")
+    nightly: bool = Field(False, description="Read the families' nightly pages.")
+
+
+class BisectSection(Section):
+    repro: str | None = None
+    package: Package | None = None
+    python: Python | None = None
+
+
+class MatrixFile(Section):
+    """Pythons, build families and profiles for repro-matrix."""
+
+    format: int = FORMAT
+    corpus: str = Field("repros", description="The folder of repros, relative to this file.")
+    pythons: Many[Python] = Field(["3.9", "3.10", "3.11", "3.12", "3.13"], min_length=1)
+    families: Annotated[dict[Package, FamilySection], EmptyIsNone] = {}
+    profiles: Annotated[dict[str, ProfileSection], EmptyIsNone] = {}
+    bisect: Annotated[BisectSection, EmptyIsNone] = BisectSection()
+
+
+def bundled(name: str) -> Path:
+    """A file that ships with the harness: inside an installed wheel, or at the top of a checkout."""
+    package = Path(__file__).parents[1]
+    return (package / "bundled" if (package / "bundled").is_dir() else package.parent) / name
+
+
+def load_config(chosen: Path | None = None) -> Config:
+    """The chosen file, or else ./matrix.yaml, or else the bundled one."""
+    path = chosen or (Path("matrix.yaml") if Path("matrix.yaml").exists() else bundled("matrix.yaml"))
+    tree = Tree(path)
+    if isinstance(tree.data, dict) and tree.data.get("format", str(FORMAT)) != str(FORMAT):
+        raise BadInput(f"{tree.where(('format',))}: this release reads format {FORMAT}. Upgrade repro-matrix.")
+    file = validate(MatrixFile, tree.data, tree.where)
+    corpus = path.parent / file.corpus
+    if not corpus.is_dir():
+        if "corpus" in file.model_fields_set:
+            raise BadInput(f"{tree.where(('corpus',))}: there is no folder {corpus}.")
+        corpus = bundled("repros")
+    owners: dict[str, str] = {}
+    for name, section in file.families.items():
+        for package in section.packages:
+            if owners.setdefault(package, name) != name:
+                where = tree.where(("families", name, "packages"))
+                raise BadInput(f"{where}: {package} is already in the family {owners[package]}.")
+    return Config(
+        corpus=corpus,
+        pythons=tuple(file.pythons),
+        families={name: _family(name, section) for name, section in file.families.items()},
+        profiles={name: _profile(name, section, tree, path.parent) for name, section in file.profiles.items()},
+        bisect_repro=file.bisect.repro and _beside(path.parent, file.bisect.repro),
+        bisect_package=file.bisect.package,
+        bisect_python=file.bisect.python,
+        bisect_origin=tree.where(("bisect",)),
+    )
+
+
+def _beside(folder: Path, repro: str) -> str:
+    return str(folder / repro) if repro.endswith((".py", ".mlir")) else repro
+
+
+def _profile(name: str, section: ProfileSection, tree: Tree, folder: Path) -> Profile:
+    def placed(key: str, values: list[str]) -> dict[str, str]:
+        return {value: tree.where(("profiles", name, key, index)) for index, value in enumerate(values)}
+
+    return Profile(
+        builds=placed("builds", section.builds),
+        repros=placed("repros", [_beside(folder, repro) for repro in section.repros]),
+        pythons=tuple(section.pythons),
+        workarounds=section.workarounds,
+        nightly=section.nightly,
+    )
+
+
+def _family(name: str, section: FamilySection) -> Family:
+    return Family(
+        name=name,
+        packages=tuple(dict.fromkeys(section.packages)),
+        configured=True,
+        versions=section.versions,
+        index=section.index,
+        nightly=tuple(section.nightly),
+        offers=(*section.offers, *section.companions),
+        companions={need: tuple(packages) for need, packages in section.companions.items()},
+        requires=tuple(section.requires),
+        env=section.env,
+        repository=section.repository and section.repository.rstrip("/"),
+        commit_file=section.commit_file,
+        refs=tuple(RefRule(ref.pattern, ref.ref, ref.exact) for ref in section.refs),
+        note=section.note,
+    )
+
+
+def json_schema() -> dict[str, Any]:
+    """The schema in matrix.schema.json, as lenient as the reader: one value for a list, a number for text."""
+
+    def lenient(part: Any) -> Any:
+        if not isinstance(part, dict):
+            return part
+        part = {key: lenient(value) for key, value in part.items()}
+        if part.get("type") == "string":
+            part["type"] = ["string", "number"]
+        elif part.get("type") == "array":
+            notes = {key: part.pop(key) for key in ("title", "description", "default") if key in part}
+            return {**notes, "anyOf": [part, part["items"]]}
+        elif "anyOf" in part:
+            part["anyOf"] = list(map(lenient, part["anyOf"]))
+        return part
+
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **lenient(MatrixFile.model_json_schema())}

@@ -1,0 +1,91 @@
+"""YAML as plain lists, dicts and strings, with the line of each. Every scalar stays text, so 3.10 is 3.10."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, events, nodes
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from harness.config.fields import Location, read_limited
+from harness.model.errors import BadInput
+
+MAX_DEPTH, MAX_ALIASES, MAX_VALUES = 20, 200, 20_000
+
+
+class Tree:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lines: dict[Location, int] = {(): 1}
+        self._values = 0
+        content = read_limited(path)
+        try:
+            self._check_limits(content)
+            root = YAML(typ="safe", pure=True).compose(content)
+        except MarkedYAMLError as error:
+            raise self._syntax_error(error, content) from None
+        except YAMLError:
+            raise BadInput(f"{path}: not readable as text. Save it as UTF-8.") from None
+        self.data = {} if _is_empty(root) else self._convert(root, ())
+
+    def where(self, location: Location) -> str:
+        while location not in self._lines:
+            location = location[:-1]
+        return f"{self._path}:{self._lines[location]}"
+
+    def _refuse(self, item: Any, cause: str) -> BadInput:
+        return BadInput(f"{self._path}:{item.start_mark.line + 1}: {cause}")
+
+    def _syntax_error(self, error: MarkedYAMLError, content: bytes) -> BadInput:
+        line = error.problem_mark.line if error.problem_mark else 0
+        tabbed = "\\t" in str(error.problem) or b"".join(content.splitlines()[line : line + 1]).startswith(b"\t")
+        context = f" ({error.context}, line {error.context_mark.line + 1})" if error.context_mark else ""
+        cause = "a tab. YAML allows only spaces here." if tabbed else f"{error.problem}{context}."
+        return BadInput(f"{self._path}:{line + 1}: {cause}")
+
+    def _check_limits(self, content: bytes) -> None:
+        depth = aliases = 0
+        for number, event in enumerate(YAML(typ="safe", pure=True).parse(content)):
+            depth += isinstance(event, events.CollectionStartEvent) - isinstance(event, events.CollectionEndEvent)
+            aliases += isinstance(event, events.AliasEvent)
+            if aliases > MAX_ALIASES:
+                raise self._refuse(event, f"more than the limit of {MAX_ALIASES} aliases.")
+            self._check_size(event, depth, number)
+
+    def _check_size(self, item: Any, depth: int, values: int) -> None:
+        if depth > MAX_DEPTH:
+            raise self._refuse(item, f"nested deeper than the limit of {MAX_DEPTH} levels.")
+        if values > MAX_VALUES:
+            raise self._refuse(item, f"more than the limit of {MAX_VALUES:,} values, with aliases expanded.")
+
+    def _convert(self, node: Any, location: Location, depth: int = 0) -> Any:
+        self._values += 1
+        self._check_size(node, depth, self._values)
+        self._lines.setdefault(location, node.start_mark.line + 1)
+        if isinstance(node, nodes.ScalarNode):
+            return node.value
+        if isinstance(node, nodes.SequenceNode):
+            items = [item for item in node.value if not _is_empty(item)]
+            return [self._convert(item, (*location, index), depth + 1) for index, item in enumerate(items)]
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        seen: dict[str, int] = {}
+        for key, value in node.value:
+            if not isinstance(key, nodes.ScalarNode):
+                raise self._refuse(key, "a key must be a plain name.")
+            if key.value in seen:
+                raise self._refuse(key, f"duplicate key '{key.value}', first given on line {seen[key.value]}.")
+            seen[key.value] = self._lines[*location, key.value] = key.start_mark.line + 1
+            if key.value == "<<":
+                for part in reversed(value.value) if isinstance(value, nodes.SequenceNode) else [value]:
+                    if not isinstance(part, nodes.MappingNode):
+                        raise self._refuse(key, "'<<' can merge only keys with values.")
+                    merged |= self._convert(part, location, depth + 1)
+            else:
+                own[key.value] = [] if _is_empty(value) else self._convert(value, (*location, key.value), depth + 1)
+        return merged | own
+
+
+def _is_empty(node: Any) -> bool:
+    return node is None or (isinstance(node, nodes.ScalarNode) and str(node.tag).endswith(":null"))

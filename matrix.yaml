@@ -1,0 +1,115 @@
+# yaml-language-server: $schema=matrix.schema.json
+# docs/configuration.md describes every key.
+format: 1
+
+pythons: ["3.9", "3.10", "3.11", "3.12", "3.13"]
+
+families:
+  iree:
+    packages: [iree-compiler, iree-base-compiler]
+    nightly: https://iree.dev/pip-release-links.html
+    offers: [mlir-bindings, fx-importer, iree-compile, iree-opt]
+    companions:
+      turbine: [iree-turbine, iree-base-runtime]
+    env: {MLIR_BINDINGS: iree.compiler}
+    repository: https://github.com/iree-org/iree
+    commit-file: iree/compiler/version.py
+    refs:
+      - {pattern: '\d{8}\.\d+', ref: "candidate-{version}"}
+      - {pattern: '.*rc\d{8}', ref: "iree-{version}"}
+      - {pattern: '\d+\.\d+\.\d+', ref: "v{version}"}
+
+  torch-mlir:
+    packages: torch-mlir
+    # The index's wheels from 2022 predate the FX importer.
+    versions: ">=20240101"
+    nightly:
+      - https://github.com/llvm/torch-mlir/releases/expanded_assets/dev-wheels
+      - https://github.com/llvm/torch-mlir-release/releases/expanded_assets/dev-wheels
+    offers: [mlir-bindings, fx-importer, torch-mlir-opt]
+    env: {MLIR_BINDINGS: torch_mlir}
+    repository: https://github.com/llvm/torch-mlir
+    refs:
+      - {pattern: '\d{8}', ref: "v{version}"}
+      - {ref: "main@{{date}}", exact: false}
+    note: >-
+      The index holds one current torch-mlir build, so bisecting torch-mlir takes nightlies (--nightly)
+      or local wheels (--find-links).
+
+  # LLVM's bindings as CIRCT ships them, with years of releases on the index.
+  circt:
+    packages: circt
+    offers: mlir-bindings
+    env: {MLIR_BINDINGS: circt}
+    repository: https://github.com/llvm/circt
+    refs:
+      - {pattern: '\d+\.\d+\.\d+', ref: "firtool-{version}"}
+      - {ref: "main@{{date}}", exact: false}
+
+  # LLVM's own nightly bindings.
+  llvm:
+    packages: mlir-python-bindings
+    index: false
+    nightly: https://llvm.github.io/eudsl
+    offers: mlir-bindings
+    env: {MLIR_BINDINGS: mlir}
+    repository: https://github.com/llvm/llvm-project
+    refs:
+      - {pattern: '.*\+g?([0-9a-f]{7,40})', ref: "{1}"}
+    note: The index holds only a placeholder under this name. Use --nightly or --find-links.
+
+  pycde:
+    packages: pycde
+    offers: mlir-bindings
+    # Some releases import these without declaring them.
+    requires: [numpy, jinja2]
+    env: {MLIR_BINDINGS: pycde.circt}
+    repository: https://github.com/llvm/circt
+    refs:
+      - {ref: "main@{{date}}", exact: false}
+
+profiles:
+  # Both sides of both edges of the exit bug's window, and each family's newest build.
+  default:
+    workarounds: true
+    builds:
+      - iree-base-compiler==3.2.0
+      - iree-base-compiler==3.3.0
+      - iree-base-compiler==3.6.0
+      - iree-base-compiler==3.7.0
+      - iree@latest
+      - circt==1.105.0
+      - circt==1.106.0
+      - circt==1.126.0
+      - circt==1.127.0
+      - circt@latest
+      - torch-mlir@latest
+      # The two sides of the stale handle assertion's fix.
+      - pycde==0.3.0
+      - pycde==0.4.0
+      - pycde@latest
+
+  quick:
+    repros: get_from_buffer
+    pythons: ["3.11", "3.13"]
+    builds:
+      - iree-base-compiler==3.2.0
+      - iree-base-compiler==3.3.0
+      - iree-base-compiler==3.6.0
+      - iree-base-compiler==3.7.0
+      - circt==1.126.0
+      - circt==1.127.0
+
+  full:
+    workarounds: true
+    builds: [iree, torch-mlir, circt, pycde]
+
+  nightly:
+    nightly: true
+    pythons: ["3.11", "3.13"]
+    builds: ["iree@latest:3", "torch-mlir@latest:3", "llvm@latest:3"]
+
+bisect:
+  repro: get_from_buffer
+  package: iree
+  python: "3.11"

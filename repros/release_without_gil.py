@@ -1,0 +1,56 @@
+# /// script
+# [tool.repro-matrix]
+# bug = "Segfault when a lent buffer is released without the GIL"
+# summary = "Destroys a context that holds a lent buffer while the GIL is released."
+# links = "https://github.com/llvm/llvm-project/pull/124832"
+# needs = "mlir-bindings"
+#
+# [[tool.repro-matrix.expect]]
+# builds = [
+#   "iree-compiler>=20231004.665",
+#   "iree-base-compiler<=3.2.0",
+#   "circt<=1.105.1.dev7",
+#   "pycde>=0.4.0,<=0.6.1",
+# ]
+# outcome = "segfault"
+# phase = "body"
+#
+# [[tool.repro-matrix.expect]]
+# # The stable-ABI wheels call PySys_GetObject in the deleter before they take the GIL.
+# builds = ["iree-base-compiler>=3.11.0", "torch-mlir>=20261001"]
+# python = ">=3.12"
+# outcome = "segfault"
+# phase = "body"
+#
+# [[tool.repro-matrix.expect]]
+# builds = ["iree-compiler<=20230815.614", "pycde<=0.3.0"]
+# outcome = "error"
+# match = "AttributeError"
+# unrelated = true
+# ///
+import array
+import ctypes
+import os
+from importlib import import_module
+from importlib.util import find_spec
+
+VENDORS = {"iree": "iree.compiler", "torch_mlir": "torch_mlir", "pycde": "pycde.circt", "circt": "circt"}
+installed = (package for top, package in VENDORS.items() if find_spec(top))
+BINDINGS = os.environ.get("MLIR_BINDINGS") or next(installed, "mlir")
+ir = import_module(f"{BINDINGS}.ir")
+
+context = ir.Context()
+with context, ir.Location.unknown():
+    tensor = ir.RankedTensorType.get([3], ir.F32Type.get())
+    ir.DenseResourceElementsAttr.get_from_buffer(memoryview(array.array("f", [0.5, 1.5, 2.5])), "weights", tensor)
+
+# Reach the C API as a C++ owner of the context would.
+api = ctypes.pythonapi
+api.PyCapsule_GetName.restype = ctypes.c_char_p
+api.PyCapsule_GetPointer.restype = ctypes.c_void_p
+capsule = ctypes.py_object(context._CAPIPtr)
+pointer = ctypes.c_void_p(api.PyCapsule_GetPointer(capsule, api.PyCapsule_GetName(capsule)))
+destroy = ctypes.CDLL(import_module(f"{BINDINGS}._mlir_libs._mlir").__file__).mlirContextDestroy
+
+destroy(pointer)  # ctypes releases the GIL around the call
+os._exit(0)  # before the Python object destroys the context again

@@ -1,0 +1,53 @@
+# /// script
+# dependencies = ["torch==2.8.0", "torchvision==0.23.0"]
+#
+# [tool.repro-matrix]
+# bug = "Hang or fatal error at exit after get_from_buffer or an FX import"
+# summary = "Imports torchvision's ResNet-18 through FX and keeps the module until exit."
+# links = [
+#   "https://github.com/llvm/llvm-project/issues/149414",
+#   "https://github.com/iree-org/iree/issues/20102",
+#   "https://github.com/llvm/torch-mlir/pull/4245",
+# ]
+# needs = "fx-importer"
+# timeout = 120
+# memory-mb = 1500
+# note = "The torch-mlir wheels of 2025 that had the bug have expired. IREE ships the same importer."
+#
+# [[tool.repro-matrix.expect]]
+# builds = "iree-base-compiler>=3.3.0,<=3.6.0"
+# python = "<3.12"
+# outcome = "hang"
+# phase = "exit"
+#
+# [[tool.repro-matrix.expect]]
+# builds = "iree-base-compiler>=3.3.0,<=3.6.0"
+# python = ">=3.12"
+# outcome = "fatal"
+# phase = "exit"
+# match = "global import state already initialized"
+# ///
+import os
+from importlib.util import find_spec
+
+import torch
+import torchvision
+
+BINDINGS = os.environ.get("MLIR_BINDINGS") or ("torch_mlir" if find_spec("torch_mlir") else "iree.compiler")
+
+
+def import_program(program):
+    if BINDINGS == "torch_mlir":
+        from torch_mlir import fx
+
+        return fx.export_and_import(program, func_name="resnet18", import_symbolic_shape_expressions=True)
+    from iree.compiler import ir
+    from iree.compiler.extras.fx_importer import FxImporter
+
+    importer = FxImporter(context=ir.Context())
+    importer.import_frozen_program(program, func_name="resnet18")
+    return importer.module
+
+
+model = torchvision.models.resnet18(weights=None).eval()
+module = import_program(torch.export.export(model, (torch.randn(10, 3, 224, 224),), strict=True))

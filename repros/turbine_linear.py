@@ -1,0 +1,50 @@
+# /// script
+# dependencies = ["torch==2.8.0", "iree-turbine"]
+#
+# [tool.repro-matrix]
+# bug = "Hang or fatal error at exit after get_from_buffer or an FX import"
+# summary = "Exports a linear layer with iree-turbine and keeps the result until exit."
+# links = [
+#   "https://github.com/llvm/llvm-project/issues/149414",
+#   "https://github.com/iree-org/iree/issues/20102",
+#   "https://github.com/llvm/torch-mlir/pull/4245",
+# ]
+# needs = "turbine"
+# timeout = 120
+# memory-mb = 1500
+# workarounds.collect = "Drop every reference to the module, then call gc.collect() before exit"
+# workarounds.function = "Keep the module and its context inside a function, never in a global"
+#
+# [[tool.repro-matrix.expect]]
+# builds = "iree-base-compiler>=3.3.0,<=3.6.0"
+# python = "<3.12"
+# outcome = "hang"
+# phase = "exit"
+#
+# [[tool.repro-matrix.expect]]
+# builds = "iree-base-compiler>=3.3.0,<=3.6.0"
+# python = ">=3.12"
+# outcome = "fatal"
+# phase = "exit"
+# match = "global import state already initialized"
+# ///
+import gc
+import sys
+
+import torch
+from iree.turbine import aot
+
+WORKAROUND = sys.argv[1] if len(sys.argv) > 1 else None
+
+
+def convert():
+    return aot.export(torch.nn.Linear(2, 2), torch.rand(2, 2))
+
+
+if WORKAROUND == "function":
+    convert()
+else:
+    module = convert()
+if WORKAROUND == "collect":
+    module = None
+    gc.collect()
