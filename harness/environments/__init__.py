@@ -1,0 +1,1 @@
+"""Interpreters, and the isolated environments that uv builds for them."""

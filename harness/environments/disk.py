@@ -1,0 +1,202 @@
+"""Keeps the cache within its budget by evicting the environments that were used longest ago.
+
+Measuring a cache takes seconds, so a ledger holds the last measurement plus what was added since, and the
+cache is measured again only when the ledger says that it is full.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from harness.environments import bytecode
+from harness.environments.uv import Uv
+from harness.model.builds import Lock, Wheel
+from harness.model.errors import Inconclusive
+from harness.system.child import pause
+from harness.system.files import local_path, lock, read_json, try_lock, write_json
+from harness.system.text import format_size
+
+UNKNOWN_DOWNLOAD = 100_000_000
+EMPTY_ENVIRONMENT = 300_000
+SPARE_DISK = 20_000_000
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One environment's files. Its lock is shared while it is in use, and exclusive to build or remove it."""
+
+    folder: Path
+
+    @property
+    def venv(self) -> Path:
+        return self.folder / "venv"
+
+    @property
+    def lock(self) -> Path:
+        return self.folder.parent.parent / "in-use" / self.folder.name
+
+    @property
+    def ready(self) -> Path:
+        """Written last, and touched at each use. Without it the folder is half built or damaged."""
+        return self.folder / "ready.json"
+
+    @property
+    def claim(self) -> Path:
+        return self.folder.parent.parent / "claims" / self.folder.name
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return read_json(self.ready) or {}
+
+    @property
+    def last_used(self) -> float:
+        try:
+            return self.ready.stat().st_mtime
+        except OSError:
+            return 0.0
+
+    def remove(self) -> None:
+        self.ready.unlink(missing_ok=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def unpacked_size(wheel: Wheel) -> int:
+    """Exact for a local wheel, and otherwise on the high side: IREE unpacks to 4.4 times its size."""
+    if path := local_path(wheel.url):
+        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as content:
+            return sum(member.file_size + 4096 for member in content.infolist())
+    size = wheel.size or UNKNOWN_DOWNLOAD
+    return size * (5 if size < 150_000_000 else 2)
+
+
+class Disk:
+    def __init__(self, cache: Path, uv: Uv, budget: int) -> None:
+        self.cache, self.budget = cache, budget
+        self._uv = uv
+        self._ledger = cache / "usage.json"
+        self._guard = cache / "in-use" / "ledger"
+
+    def slots(self) -> list[Slot]:
+        """Least recently used first."""
+        return sorted(map(Slot, (self.cache / "envs").glob("*")), key=lambda slot: slot.last_used)
+
+    def held_wheels(self) -> set[str]:
+        return {name for slot in self.slots() for name in slot.facts.get("wheels", {})}
+
+    @contextmanager
+    def room_for(self, slot: Slot, contents: Lock, *, private: bool = False) -> Iterator[None]:
+        """Claims the space to build an environment. Waits if only busy environments could make room."""
+        while not self._admit(slot, contents, private):
+            pause(0.1)
+        try:
+            yield
+        except BaseException:
+            self._ledger.unlink(missing_ok=True)  # an unknown amount was downloaded
+            raise
+        finally:
+            slot.claim.unlink(missing_ok=True)
+
+    def _admit(self, slot: Slot, contents: Lock, private: bool) -> bool:
+        sizes = {wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
+        with lock(self._guard):
+            need = EMPTY_ENVIRONMENT + sum(sizes.values())
+            while need > min(self._room(slot)):
+                held = set() if private else self.held_wheels()  # reads every environment, so only if tight
+                need = EMPTY_ENVIRONMENT + sum(size for name, size in sizes.items() if name not in held)
+                free, allowed = self._room(slot)
+                if need <= min(free, allowed):
+                    break
+                if self._evict_one(keep=contents):
+                    need = EMPTY_ENVIRONMENT + sum(sizes.values())
+                elif self._claimed(slot) or any(other.ready.exists() for other in self.slots()):
+                    return False
+                elif free < need // 2:  # the estimate is generous, so refuse only what cannot fit
+                    raise Inconclusive(
+                        f"the cache's disk is full: about {format_size(need)} is needed and "
+                        f"{format_size(max(0, free))} is free. Free some, or use --cache-dir"
+                    )
+                else:
+                    self._sweep()
+                    break
+            write_json(slot.claim, need)
+            return True
+
+    def _room(self, slot: Slot) -> tuple[int, int]:
+        """What the disk has free and what the budget allows, after the builds that are under way."""
+        claimed = self._claimed(slot)
+        return shutil.disk_usage(self.cache).free - claimed - SPARE_DISK, self.budget - claimed - self._usage()
+
+    def _claimed(self, slot: Slot) -> int:
+        total = 0
+        for other in (Slot(self.cache / "envs" / claim.name) for claim in slot.claim.parent.glob("[!.]*")):
+            if other != slot and self._is_busy(other):
+                total += read_json(other.claim) or 0
+            elif other.claim.exists():  # its builder was killed, after an unknown amount was downloaded
+                other.claim.unlink(missing_ok=True)
+                self._ledger.unlink(missing_ok=True)
+        return total
+
+    def _sweep(self) -> None:
+        """Empties uv's cache, which with no environment left holds only what no eviction accounts for."""
+        self._uv("cache", "clean")
+        self.measure()
+
+    def add(self, size: int) -> None:
+        with lock(self._guard):
+            if isinstance(known := read_json(self._ledger), int):
+                write_json(self._ledger, known + size)
+
+    def trim(self, target: int) -> None:
+        with lock(self._guard):
+            while self._usage() > target and self._evict_one():
+                pass
+            if self._usage() > target and not any(map(self._is_busy, self.slots())):
+                self._sweep()
+
+    def measure(self) -> int:
+        inodes: dict[int, int] = {}
+        for folder, names, files in os.walk(self.cache):
+            if folder == str(self.cache / "envs"):
+                names[:] = [name for name in names if not Slot(Path(folder, name)).ready.exists()]
+            for name in (".", *files):
+                with suppress(OSError):
+                    stat = os.lstat(f"{folder}/{name}")
+                    inodes[stat.st_ino] = stat.st_blocks * 512
+        total = sum(inodes.values()) + sum(int(slot.facts.get("own", 0)) for slot in self.slots())
+        with suppress(OSError):  # on a full disk, eviction must still work
+            self._ledger.unlink(missing_ok=True)
+            write_json(self._ledger, total)
+        return total
+
+    def _usage(self) -> int:
+        known = read_json(self._ledger)
+        return known if isinstance(known, int) else self.measure()
+
+    def _is_busy(self, slot: Slot) -> bool:
+        with try_lock(slot.lock) as idle:
+            return not idle
+
+    def _evict_one(self, keep: Lock | None = None) -> bool:
+        for slot in self.slots():
+            with try_lock(slot.lock) as idle:
+                if not idle:
+                    continue
+                wheels: dict[str, str] = slot.facts.get("wheels", {})
+                slot.remove()
+            if slot.folder.exists():
+                continue
+            wanted = self.held_wheels() | {wheel.filename for wheel in (keep.wheels if keep else ())}
+            # uv cleans by package, not by version. Other versions live on in their environments' links.
+            unwanted = {package for name, package in wheels.items() if name not in wanted}
+            self._uv("cache", *(["clean", *sorted(unwanted)] if unwanted else ["prune"]))
+            bytecode.drop_unused(self.cache)
+            self.measure()
+            return True
+        return False

@@ -1,0 +1,101 @@
+"""Finds Pythons on PATH, in pyenv and in uv, and has uv fetch a missing one."""
+
+from __future__ import annotations
+
+import json
+import os
+import threading
+from collections.abc import Iterator
+from glob import glob
+from pathlib import Path
+
+from harness.environments.uv import Uv
+from harness.model.builds import Interpreter, digest, minor_of, version_of
+from harness.model.errors import Unavailable
+from harness.system.child import run
+from harness.system.files import read_json, write_json
+
+DESCRIBE = """
+import json, os, platform, site, sys, sysconfig
+threaded = "t" if sysconfig.get_config_var("Py_GIL_DISABLED") else ""
+print(json.dumps({
+    "executable": sys.executable,
+    "base": os.path.realpath(getattr(sys, "_base_executable", "") or sys.executable),
+    "version": platform.python_version().rstrip("+") + threaded,
+    "implementation": sys.implementation.name,
+    "abi": getattr(sys, "abiflags", ""),
+    "identity": sys.version,
+    "prefixes": [sys.prefix, sys.base_prefix],
+    "user_base": site.getuserbase(),
+}))
+"""
+
+
+def is_path(request: str) -> bool:
+    return "/" in request
+
+
+class Interpreters:
+    def __init__(self, cache: Path, uv: Uv, *, fetch: bool = True) -> None:
+        self._cache = cache / "interpreters"
+        self._uv = uv
+        self._fetch = fetch and not uv.locations.offline
+        self._found: dict[str, Interpreter | None] = {}
+        self._lock = threading.Lock()
+
+    def find(self, request: str) -> Interpreter:
+        with self._lock:
+            if request not in self._found:
+                self._found[request] = self._describe(Path(request)) if is_path(request) else self._search(request)
+        if found := self._found[request]:
+            return found
+        if is_path(request):
+            raise Unavailable(f"{request} is not a working Python 3")
+        fetched = ", and uv could not fetch it" if self._fetch else ""
+        raise Unavailable(f"no interpreter: Python {request} is not on PATH, in pyenv or in uv{fetched}")
+
+    def _search(self, request: str) -> Interpreter | None:
+        for path in self._candidates(request):
+            found = self._describe(path)
+            if found and found.implementation == "cpython" and request in (found.version, found.minor):
+                return found
+        return None
+
+    def _candidates(self, request: str) -> Iterator[Path]:
+        name = f"python{minor_of(request)}"
+        pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+        in_pyenv = [pyenv / path for path in glob(f"versions/*/bin/{name}", root_dir=pyenv)]
+        in_pyenv.sort(key=lambda path: version_of(path.parts[-3]), reverse=True)
+        for folder in map(Path, os.get_exec_path()):
+            # A pyenv shim is slow, and fails unless its version happens to be selected.
+            yield from in_pyenv if folder == pyenv / "shims" else [folder / name]
+        yield from in_pyenv
+        yield from self._in_uv(request)
+        if self._fetch and self._uv("python", "install", "--no-bin", request).status == 0:
+            yield from self._in_uv(request)
+
+    def _in_uv(self, request: str) -> list[Path]:
+        found = self._uv("python", "find", "--managed-python", "--no-project", "--no-python-downloads", request)
+        return [Path(found.stdout.strip())] if found.status == 0 else []
+
+    def _describe(self, path: Path) -> Interpreter | None:
+        path = path.absolute()
+        try:
+            stat = path.stat()
+            with path.open("rb") as file:
+                is_shim = file.read(2) == b"#!"  # may lead to another Python next time
+        except OSError:
+            return None
+        entry = self._cache / f"{digest(str(path), str(path.resolve()), stat.st_size, stat.st_ctime_ns)}.json"
+        facts = None if is_shim else read_json(entry)
+        if not facts:
+            if not os.access(path, os.X_OK):
+                return None
+            try:
+                facts = json.loads(run([str(path), "-I", "-c", DESCRIBE], os.environ, 60).stdout.splitlines()[-1])
+                base = os.stat(facts["base"])
+            except (ValueError, IndexError, TypeError, KeyError, OSError):
+                return None
+            facts["identity"] = digest(facts["base"], facts["identity"], base.st_size, base.st_mtime_ns)
+            write_json(entry, facts)
+        return Interpreter(**{**facts, "prefixes": tuple(facts["prefixes"])})

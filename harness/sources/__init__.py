@@ -1,0 +1,1 @@
+"""Which builds exist, and where their wheels are."""

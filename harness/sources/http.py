@@ -1,0 +1,65 @@
+"""Requests with bounded retries. uv's own variables set the limits, so that both behave alike."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import requests
+
+from harness.model.errors import Inconclusive
+from harness.system.child import check_interrupted, pause
+
+T = TypeVar("T")
+LONGEST_PAUSE = 10.0
+
+
+class Retry(Exception):
+    """A response that arrived, but damaged."""
+
+
+def _setting(name: str, default: int) -> int:
+    value = os.environ.get(name, "")
+    return int(value) if value.isdigit() else default
+
+
+def fetch(url: str, what: str, read: Callable[[requests.Response], T], accept: str = "*/*") -> T | None:
+    """What `read` makes of the response, or None if there is no such page. Errors name `what`, not the URL."""
+    retries, timeout = _setting("UV_HTTP_RETRIES", 3), _setting("UV_HTTP_TIMEOUT", 30)
+    verify = os.environ.get("SSL_CERT_FILE") or True
+    for attempt in range(retries + 1):
+        delay = 0.25 * 2**attempt
+        try:
+            with requests.get(url, headers={"Accept": accept}, timeout=timeout, stream=True, verify=verify) as reply:
+                if reply.status_code == 404:
+                    return None
+                if reply.ok:
+                    return read(reply)
+                cause = f"the server answered {reply.status_code}"
+                if reply.status_code not in (408, 429) and reply.status_code < 500:
+                    hint = "; check the credentials" if reply.status_code in (401, 403) else ""
+                    raise Inconclusive(f"cannot fetch {what}: {cause}{hint}")
+                asked = reply.headers.get("Retry-After", "")
+                delay = float(asked) if asked.isdigit() else delay
+        except Retry as damage:
+            cause = str(damage)
+        except requests.Timeout:
+            cause = f"the server sent nothing for {timeout} s"
+        except requests.exceptions.SSLError:
+            cause = "the server's certificate is not trusted; set SSL_CERT_FILE"
+        except requests.RequestException:
+            cause = "the connection failed, stalled or was cut short"
+        if attempt < retries:
+            pause(min(delay, LONGEST_PAUSE))
+    raise Inconclusive(f"cannot fetch {what}: {cause} (tried {retries + 1} times)")
+
+
+def chunks(response: requests.Response, seconds: float) -> Iterator[bytes]:
+    deadline = time.monotonic() + seconds
+    for chunk in response.iter_content(1 << 16):
+        check_interrupted()
+        if time.monotonic() > deadline:
+            raise Retry("the server is too slow")
+        yield chunk

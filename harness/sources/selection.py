@@ -1,0 +1,105 @@
+"""Builds picked from a history: by requirement, by bound, or as companions. Pure."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from harness.model.builds import Build, Family, version_of
+from harness.model.errors import BadInput, abridge, suggest
+
+
+@dataclass(frozen=True)
+class Selector:
+    """`name`, `name>=1,<2`, `name@latest` or `name@latest:5`, where the name is a package's or a family's."""
+
+    name: str
+    specifier: SpecifierSet = field(default_factory=SpecifierSet)
+    latest: int = 0
+
+    @classmethod
+    def parse(cls, text: str, origin: str) -> Selector:
+        newest = re.fullmatch(r"(.+?)\s*@\s*latest(?::([1-9]\d{0,5}))?", text.strip())
+        try:
+            requirement = Requirement(newest[1] if newest else text)
+            if requirement.url or requirement.marker or requirement.extras:
+                raise InvalidRequirement
+        except InvalidRequirement:
+            hint = "For a wheel file, give its folder with --find-links. " if ".whl" in text else ""
+            forms = "name==1.2, name>=1.2,<2 or name@latest"
+            raise BadInput(f"{origin}: '{text}' does not select builds. {hint}Write {forms}.") from None
+        return cls(canonicalize_name(requirement.name), requirement.specifier, int(newest[2] or 1) if newest else 0)
+
+    @property
+    def pin(self) -> str | None:
+        exact = [part.version for part in self.specifier if part.operator == "==" and "*" not in part.version]
+        return exact[0] if exact else None
+
+
+def select(selector: Selector, family: Family, history: list[Build], *, pre: bool, origin: str) -> list[Build]:
+    if selector.name in family.packages:
+        history = [build for build in history if build.package == selector.name]
+    elif selector.specifier and not selector.pin:  # versions do not compare across a rename
+        history = [build for build in history if build.package == family.packages[-1]]
+    matching = [b for b in history if selector.specifier.contains(version_of(b.version), prereleases=True)]
+    if not (pre or selector.specifier.prereleases):
+        matching = [build for build in matching if not build.prerelease] or matching
+    if selector.latest:
+        matching = [build for build in matching if not build.yanked and build.wheels][-selector.latest :]
+    if not matching:
+        wanted = selector.pin or str(selector.specifier) or "latest"
+        raise BadInput(f"{origin}: no build of {selector.name} matches {wanted}.{_choices(wanted, family, history)}")
+    return matching
+
+
+def _choices(wanted: str, family: Family, history: list[Build]) -> str:
+    shown = [build for build in history if not build.prerelease] or history
+    return suggest(wanted.lstrip("<>=!~"), (build.version for build in shown)) + f" {family.note}".rstrip()
+
+
+def is_prerelease(bound: str | None) -> bool:
+    return bool(bound) and not is_date(bound or "") and version_of(bound).is_prerelease
+
+
+def is_date(bound: str) -> bool:
+    return bool(re.fullmatch(r"\d{4}-\d\d?-\d\d?", bound))
+
+
+def locate(bound: str, family: Family, history: list[Build], usable: list[Build], option: str) -> Build:
+    """The build that a bound names. A date names the newest usable build released by the end of that day."""
+    if is_date(bound):
+        try:
+            day = date(*map(int, bound.split("-"))).isoformat()
+        except ValueError:
+            raise BadInput(f"{option}: {bound} is not a date. Write it as YYYY-MM-DD.") from None
+        dated = [build for build in usable if build.released]
+        if earlier := [build for build in dated if str(build.released)[:10] <= day]:
+            return earlier[-1]
+        listed = abridge([f"{build.version} ({str(build.released)[:10]})" for build in dated], 8)
+        exist = f"There are: {listed}." if dated else "These builds have no dates; give a version."
+        raise BadInput(f"{option}: no build of {family.name} was released by {day}. {exist} {family.note}".strip())
+    try:
+        version = Version(bound)
+    except InvalidVersion:
+        version = None
+    exact = [build for build in history if version_of(build.version) == version]
+    same_day = [build for build in history if version_of(version_of(build.version).public) == version]
+    if exact or len(same_day) == 1:
+        return (exact or same_day)[-1]
+    raise BadInput(f"{option}: {family.name} has no build {bound}.{_choices(bound, family, same_day or history)}")
+
+
+def companion(build: Build, family: Family, releases: list[Build]) -> Build | None:
+    """The newest release not after the build: by version, or by date for a build under a former name."""
+    usable = [r for r in releases if r.wheels and not r.yanked and (build.prerelease or not r.prerelease)]
+    if build.package == family.packages[-1]:
+        usable = [r for r in usable if version_of(r.version) <= version_of(build.version)]
+    else:
+        usable = [r for r in usable if r.released and build.released and r.released <= build.released]
+    return usable[-1] if usable else None

@@ -1,0 +1,1 @@
+"""The records in results/, and views of them."""

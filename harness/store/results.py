@@ -1,0 +1,134 @@
+"""A results folder: one append-only file of JSON lines for each run, so that no two writers ever meet."""
+
+from __future__ import annotations
+
+import os
+import secrets
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from harness.model.builds import Build, digest
+from harness.model.errors import BadInput, Inconclusive
+from harness.model.records import Bisection, History, Record
+from harness.model.repros import Repro
+from harness.store.codec import FORMAT, Entry, NewerFormat, decode, encode
+from harness.system.files import write_atomic
+from harness.system.text import now
+
+
+class Results:
+    """`records` are oldest first. `repros` are by digest, and `warnings` name lines that could not be read."""
+
+    def __init__(self, folder: Path) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise BadInput(f"{folder} is a file, not a results folder.")
+        self.folder = folder
+        self.run = f"{now()[:19].replace(':', '').replace('-', '')}Z-{secrets.token_hex(4)}"
+        self.records: list[Record] = []
+        self.repros: dict[str, Repro] = {}
+        self.bisections: list[Bisection] = []
+        self.warnings: list[str] = []
+        self._builds: dict[str, dict[Build, Build]] = defaultdict(dict)
+        self._ids: set[str] = set()
+        self.include(folder)
+
+    @classmethod
+    def existing(cls, folder: Path) -> Results:
+        if not folder.exists():
+            raise BadInput(f"there is no results folder {folder}.")
+        return cls(folder)
+
+    def include(self, folder: Path) -> None:
+        """Reads another folder's entries too, without copying them."""
+        for path in sorted(folder.glob("*.jsonl")):
+            with path.open("rb") as file:
+                for number, line in enumerate(file, 1):
+                    try:
+                        if line.strip():
+                            self._take(decode(line))
+                    except NewerFormat as found:
+                        raise BadInput(
+                            f"{path}:{number}: written in format {found}, and this release reads format "
+                            f"{FORMAT}. Upgrade repro-matrix. Nothing was changed."
+                        ) from None
+                    except ValueError:
+                        self.warnings.append(f"{path}:{number}: passed over a damaged or cut-off line")
+        self.records.sort(key=lambda record: (record.measured_at, record.id))
+        self.bisections.sort(key=lambda bisection: bisection.measured_at)
+
+    def history(self, family: str) -> list[Build]:
+        return sorted(self._builds[family].values(), key=lambda build: build.order)
+
+    def add(self, record: Record) -> Record:
+        record = replace(record, run=self.run, id=secrets.token_hex(8), measured_at=now())
+        self._append(record)
+        return record
+
+    def note_repro(self, repro: Repro) -> None:
+        if repro.digest not in self.repros:
+            self._append(replace(repro, notices=()))
+
+    def note_history(self, family: str, builds: Iterable[Build]) -> None:
+        known = self._builds[family]
+        news = tuple(build for build in builds if build not in known or known[build].yanked != build.yanked)
+        if news:
+            self._append(History(family, news))
+
+    def add_bisection(self, bisection: Bisection) -> None:
+        self._append(replace(bisection, measured_at=now()))
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever an entry is added."""
+        files = sorted(self.folder.glob("*.jsonl"))
+        return digest([(path.name, path.stat().st_size) for path in files])
+
+    def _take(self, entry: Entry) -> None:
+        match entry:
+            case Record() if not entry.id or entry.id not in self._ids:
+                self._ids.add(entry.id)
+                self.records.append(entry)
+            case Repro():
+                self.repros[entry.digest] = entry
+            case History():
+                self._builds[entry.family].update({build: build for build in entry.builds})
+            case Bisection() if entry not in self.bisections:
+                self.bisections.append(entry)
+
+    def _append(self, entry: Entry) -> None:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with (self.folder / f"{self.run}.jsonl").open("ab", buffering=0) as file:
+                start, data = file.tell(), (encode(entry) + "\n").encode()
+                try:
+                    while data:
+                        data = data[file.write(data) :]
+                except OSError:
+                    os.truncate(file.fileno(), start)
+                    raise
+        except OSError as error:
+            raise Inconclusive(
+                f"cannot write to {self.folder}: {error.strerror}. What was measured before is kept; "
+                "run the command again to finish."
+            ) from None
+        self._take(entry)
+
+
+def merge(sources: list[Path], target: Path) -> list[str]:
+    """Adds every entry of the sources to the target. Returns warnings about damaged lines."""
+    warnings = [warning for source in sources for warning in Results.existing(source).warnings]
+    Results(target)
+    target.mkdir(parents=True, exist_ok=True)
+    copies: dict[str, list[bytes]] = defaultdict(list)
+    for path in (path for folder in (target, *sources) for path in folder.glob("*.jsonl")):
+        copies[path.name].append(path.read_bytes())
+    for name, contents in copies.items():
+        # Copies of one run's file differ only in how far the run had got. Longest first, in any order given.
+        longest, *others = sorted(contents, key=lambda content: (len(content), content), reverse=True)
+        lines = [longest, *(other for other in others if not longest.startswith(other))]
+        merged = b"".join(line + b"\n" for line in dict.fromkeys(b"\n".join(lines).splitlines()) if line)
+        if not (target / name).exists() or (target / name).read_bytes() != merged:
+            write_atomic(target / name, merged.decode(errors="replace"))
+    return warnings

@@ -1,0 +1,74 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harness import load_records
+from harness.store.codec import decode, encode
+from harness.store.results import Results, merge
+from harness.store.views import newest_per_cell
+from tests.support.records import record, stored
+from tests.support.wheels import make_wheel
+
+FORMAT_1 = Path(__file__).with_name("format-1")
+
+
+@given(st.text(), st.dictionaries(st.text(), st.text()), st.floats(0, 1e6) | st.none())
+def test_a_record_survives_the_trip_on_one_line(text, installed, seconds):
+    original = record("1.0", "error", stderr=text, extras=(text,), installed=installed, seconds=seconds)
+    line = encode(original)
+    assert len(line.splitlines()) == 1
+    assert decode(line.encode()) == original
+
+
+def test_results_in_format_1_open_whole():
+    """The folder was written by the first release. It must never be regenerated."""
+    results = Results(FORMAT_1)
+    assert not results.warnings
+    lines = [json.loads(line) for path in FORMAT_1.iterdir() for line in path.read_text().splitlines()]
+    assert {line["kind"] for line in lines} == {"record", "repro", "history", "bisection"}
+    for line in lines:
+        assert line.items() <= json.loads(encode(decode(json.dumps(line).encode()))).items()
+    frame = load_records(FORMAT_1)
+    assert dict(zip(frame["version"], frame["outcome"], strict=True)) == {"0.14.2": "clean", "0.15.0": "fatal"}
+
+
+@pytest.mark.parametrize(
+    "damage", [b'{"format":1,"kind":"rec', b"\0\0\0", b"[]", b'{"format":1,"kind":"record","repro":3}']
+)
+def test_a_damaged_line_costs_only_itself(tmp_path, damage):
+    stored(tmp_path, [record("1.0", "clean"), record("2.0", "hang")])
+    (file,) = tmp_path.iterdir()
+    first, second = file.read_bytes().splitlines()
+    file.write_bytes(b"\r\n".join([first, damage, second]))
+    results = Results(tmp_path)
+    assert [each.outcome for each in results.records] == ["clean", "hang"]
+    assert results.warnings == [f"{file}:2: passed over a damaged or cut-off line"]
+
+
+def test_a_newer_format_is_refused_and_left_alone(project):
+    make_wheel(project.wheels, "1.0")
+    future = project.write("results/future.jsonl", '{"format": 2, "kind": "other"}\n')
+    for words in (project.matrix_words(), ["report"], ["merge", FORMAT_1]):
+        assert "future.jsonl:1: written in format 2" in project.run(*words, status=2).stderr
+    assert list(future.parent.iterdir()) == [future]
+
+
+def test_merging_a_copy_of_an_unfinished_run_doubles_nothing(tmp_path):
+    results = stored(tmp_path / "whole", [record("1.0", "clean")])
+    shutil.copytree(tmp_path / "whole", tmp_path / "part")
+    results.add(record("2.0", "hang"))
+    merge([tmp_path / "part", tmp_path / "whole", tmp_path / "part"], tmp_path / "merged")
+    assert Results(tmp_path / "merged").records == results.records
+
+
+def test_the_newest_verdict_speaks_for_each_cell_and_platform(tmp_path):
+    stored(tmp_path, [record("1.0", "hang"), record("2.0", "hang"), record("1.0", "fatal", platform="other")])
+    stored(tmp_path, [record("1.0", "clean", python="3.11.9"), record("2.0", "inconclusive")])
+    results = stored(tmp_path, [record("1.0", "error", held=True), record("3.0", "fatal"), record("3.0", "clean")])
+    shown = {(each.version, each.platform[0]): each.label for each in newest_per_cell(results.records)}
+    assert shown == {("1.0", "l"): "clean", ("2.0", "l"): "hang", ("1.0", "o"): "fatal", ("3.0", "l"): "fatal 1/2"}
+    assert len(load_records(tmp_path, newest=False)) == 8
