@@ -1,0 +1,61 @@
+"""`repro-matrix affected`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from harness.cli.options import add_existing, add_folders, open_results, running_options
+from harness.config.corpus import load_corpus
+from harness.config.matrix import bundled, load_config
+from harness.report.terminal import Terminal
+from harness.runner.existing import Existing
+from harness.store.codec import record_fields
+from harness.system.text import count
+from harness.workflows.affected import Bug, diagnose
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_existing(parser)
+    add_folders(parser, reports=False)
+
+
+def _show(bug: Bug, terminal: Terminal) -> None:
+    terminal.show(f"\nAffected: {bug.bug}", "bold red")
+    terminal.show(f"  {bug.package} {bug.version}: " + ", ".join(f"{name} ({how})" for name, how in bug.repros.items()))
+    terminal.show(f"  Nearest measured build without it: {bug.nearest or 'none is known for this Python'}")
+    for verdict, tried in (("passes", bug.workarounds), ("does not help", bug.failed_workarounds)):
+        for repro, workarounds in tried.items():
+            for name, text in workarounds.items():
+                terminal.show(f"  Workaround that {verdict} here ({repro} {name}): {text}")
+    for link in bug.links:
+        terminal.show(f"  {link}")
+
+
+def run(args: Namespace) -> int:
+    terminal = Terminal(json_only=args.json)
+    config = load_config(args.config)
+    repros, errors = load_corpus(config.corpus)
+    results = open_results(args.results, terminal)
+    results.include(bundled("results"))
+    here = Existing(args.python, running_options(args), dict(args.env))
+    terminal.say(f"Running the corpus in {here.interpreter.executable} (Python {here.interpreter.version})")
+    diagnosis = diagnose(here, config, repros, results, args.timeout, terminal)
+    for bug in diagnosis.bugs:
+        _show(bug, terminal)
+    terminal.show()
+    for record in diagnosis.unexplained:
+        terminal.show(
+            f"Unknown: {record.repro} gave {record.symptom}, not its bug: {record.signature or record.reason}"
+        )
+    for name, why in diagnosis.skipped.items():
+        terminal.show(f"Not run: {name}: {why}", "dim")
+    ran = sum(record.has_verdict for record in diagnosis.cells)
+    terminal.show(f"{count(len(diagnosis.bugs), 'known bug')} found by {count(ran, 'repro')}.", "bold")
+    cells = list(map(record_fields, diagnosis.cells))
+    terminal.document({"bugs": list(map(asdict, diagnosis.bugs)), "cells": cells, "skipped": diagnosis.skipped})
+    for error in errors:
+        terminal.error(error)
+    if not ran:
+        terminal.error("no repro applies to this environment. Give the one that has your compiler with --python.")
+    return 2 if errors else int(not ran or any(record.outcome == "inconclusive" for record in diagnosis.cells))

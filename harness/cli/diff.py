@@ -1,0 +1,38 @@
+"""`repro-matrix diff`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from harness.cli.options import FOLDER, add_json, open_results
+from harness.report.changes import compare
+from harness.report.files import write_reports
+from harness.report.markdown import changes_markdown
+from harness.report.terminal import Terminal
+from harness.store.codec import record_fields
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("old", type=FOLDER, metavar="OLD", help="a results folder")
+    parser.add_argument("new", type=FOLDER, metavar="NEW", help="a later one")
+    parser.add_argument("--markdown", action="store_true", help="print Markdown")
+    parser.add_argument("--reports", type=FOLDER, metavar="DIR", help="write NEW's report here, with the changes")
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    terminal = Terminal(json_only=args.json)
+    old, new = (open_results(folder, terminal, must_exist=True) for folder in (args.old, args.new))
+    changes = compare(old.records, new.records)
+    if args.markdown:
+        terminal.show(changes_markdown(changes).rstrip())
+    else:
+        terminal.changes(changes)
+    listed = {
+        kind: [{"old": record_fields(found.old), "new": record_fields(found.new)} for found in transitions]
+        for kind, transitions in changes.kinds.items()
+    }
+    terminal.document({**listed, "added": changes.added, "missing": changes.missing})
+    if args.reports:
+        terminal.say(f"Report: {write_reports(new, args.reports, changes)}")
+    return int(bool(changes.kinds["regressed"]))

@@ -1,0 +1,94 @@
+"""The `repro-matrix` command: picks a subcommand, and turns every way of stopping into an exit status."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import NoReturn
+
+from harness import __version__
+from harness.model.errors import BadInput, Inconclusive, Interrupted, Unavailable, suggest
+from harness.system.child import stop_everything
+
+COMMANDS = {
+    "matrix": "where does it break: run repros across Pythons and builds",
+    "bisect": "which release broke or fixed it",
+    "report": "write the HTML report and the tables from results",
+    "probe": "run one file in an existing interpreter, installing nothing",
+    "affected": "which known bugs an existing environment has",
+    "check": "fail if the corpus does not behave as its headers expect",
+    "diff": "what changed between two results folders",
+    "merge": "join results folders",
+    "cache": "show or prune the cache",
+}
+NO_VERDICT = 125  # tells `git bisect run` to skip the commit
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message}. See {self.prog} --help.".replace(".. ", ". "))
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    if not argv or argv[0] not in COMMANDS:
+        if argv and not argv[0].startswith("-"):
+            raise BadInput(f"unknown command '{argv[0]}'." + suggest(argv[0], COMMANDS))
+        top = Parser(prog="repro-matrix", description="Run crash and hang reproducers across Pythons and wheels.")
+        top.add_argument("--version", action="version", version=f"repro-matrix {__version__}")
+        commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+        for name, summary in COMMANDS.items():
+            commands.add_parser(name, help=summary)
+        top.parse_args(argv)
+    command = import_module(f"harness.cli.{argv[0]}")
+    parser = Parser(prog=f"repro-matrix {argv[0]}", description=COMMANDS[argv[0]], allow_abbrev=False)
+    command.configure(parser)
+    args, unknown = parser.parse_known_args(argv[1:])
+    if unknown:
+        options = [name for action in parser._actions for name in action.option_strings if name.startswith("--")]
+        raise BadInput(f"unknown option or argument '{unknown[0]}'." + suggest(unknown[0].partition("=")[0], options))
+    return int(command.run(args))
+
+
+def main(argv: Sequence[str]) -> int:
+    from harness.report.terminal import Terminal
+
+    try:
+        return _dispatch(argv)
+    except BadInput as error:
+        Terminal().error(str(error))
+        return 2
+    except BrokenPipeError:
+        return 128 + signal.SIGPIPE
+    except (Inconclusive, Unavailable, OSError) as error:
+        Terminal().error(str(error))
+        return NO_VERDICT if argv[0] == "probe" else 1
+
+
+def run() -> NoReturn:
+    def interrupt(number: int, _: object) -> None:
+        for each in signals:
+            signal.signal(each, signal.SIG_IGN)
+        raise Interrupted(number)
+
+    signals = [signal.SIGINT, signal.SIGTERM] + [signal.SIGHUP] * (signal.getsignal(signal.SIGHUP) != signal.SIG_IGN)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        for number in signals:
+            signal.signal(number, interrupt)
+        status = main(sys.argv[1:])
+    except Interrupted as stop:
+        status = 128 + stop.args[0]
+        with suppress(OSError):
+            print("\nInterrupted. What was measured is kept; run the command again to resume.", file=sys.stderr)
+    finally:
+        stop_everything()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)  # a thread may still be waiting on a server

@@ -1,0 +1,26 @@
+"""`repro-matrix merge`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from harness.cli.options import FOLDER, add_folders, add_json
+from harness.report.terminal import Terminal
+from harness.store.results import Results, merge
+from harness.system.text import count
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("folders", type=FOLDER, nargs="+", metavar="DIR", help="folders to add to --results")
+    add_folders(parser, reports=False)
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    terminal = Terminal(json_only=args.json)
+    for warning in merge(args.folders, args.results):
+        terminal.warn(warning)
+    records = len(Results(args.results).records)
+    terminal.show(f"{args.results} now holds {count(records, 'record')}.")
+    terminal.document({"records": records})
+    return 0

@@ -1,0 +1,53 @@
+"""`repro-matrix probe`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from harness.cli.main import NO_VERDICT
+from harness.cli.options import add_existing, between, checked, running_options
+from harness.config.corpus import find_repro
+from harness.config.fields import check_pattern
+from harness.config.matrix import load_config
+from harness.model.errors import Inconclusive, Unavailable
+from harness.model.records import Record
+from harness.report.terminal import Terminal
+from harness.runner.existing import Existing
+from harness.runner.observer import no_verdict
+from harness.store.codec import record_fields
+from harness.system.text import Scrubber
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a script, a .mlir file, or a name in the corpus")
+    add("--match", type=checked(check_pattern), metavar="REGEX", help="exit 125 for a failure that does not match")
+    add("--repeat", type=between(int, 1, 10_000), default=1, metavar="N", help="runs; one failure is enough")
+    add_existing(parser)
+
+
+def run(args: Namespace) -> int:
+    terminal = Terminal(json_only=args.json)
+    config = load_config(args.config)
+    repro = find_repro(args.file, config.corpus, "FILE")
+    for notice in repro.notices:
+        terminal.warn(notice)
+    try:
+        here = Existing(args.python, running_options(args), dict(args.env))
+    except (Unavailable, Inconclusive) as cause:
+        record = no_verdict(
+            Record(repro.name, Path(args.python or "").name, None, None, "inconclusive"), cause, Scrubber({})
+        )
+    else:
+        families = [
+            family for family in config.families.values() if repro.applies_to(family) and here.package_of(family)
+        ]
+        family = families[0] if len(families) == 1 else None
+        record = here.measure(repro, family, args.timeout or repro.budget, runs=args.repeat)
+    terminal.record(record)
+    terminal.document(record_fields(record))
+    if record.failed and args.match and not record.matches(args.match):
+        terminal.say("The failure does not match --match.")
+        return NO_VERDICT
+    return int(record.failed) if record.has_verdict else NO_VERDICT

@@ -1,0 +1,84 @@
+"""Lets pytest collect a corpus as one test for each cell: `pytest -p harness.pytest_plugin repros`."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from harness.config.corpus import is_repro, load_repro
+from harness.model.errors import BadInput, Inconclusive
+
+if TYPE_CHECKING:
+    from harness.model.repros import Cell
+    from harness.workflows.session import Session
+
+PLANNED: pytest.StashKey[tuple[Session, list[Cell]]] = pytest.StashKey()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--matrix", default="", metavar="OPTIONS", help="options of `repro-matrix check`, quoted")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
+    collectors = yield
+    if file_path.parent.name == "repros" and is_repro(file_path):
+        # In place of pytest's own collector, which would import a script that is named on the command line.
+        return [ReproFile.from_parent(parent, path=file_path)]
+    return collectors
+
+
+def _planned(config: pytest.Config) -> tuple[Session, list[Cell]]:
+    from harness.cli import check, matrix
+    from harness.cli.main import Parser
+
+    if PLANNED not in config.stash:
+        parser = Parser(prog="repro-matrix check", allow_abbrev=False)
+        check.configure(parser)
+        try:
+            session, plan = matrix.plan_for(parser.parse_args(shlex.split(config.getoption("--matrix"))))
+        except (BadInput, Inconclusive) as error:
+            pytest.exit(str(error), 2 if isinstance(error, BadInput) else 1)
+        config.stash[PLANNED] = session, plan.cells
+    return config.stash[PLANNED]
+
+
+class ReproFile(pytest.File):
+    def collect(self) -> Iterator[CellTest]:
+        try:
+            repro = load_repro(self.path)
+        except BadInput as error:
+            # A failing test rather than a collection error, which would stop the other files' tests.
+            yield CellTest.from_parent(self, name="header", cell=None, problem=str(error))
+            return
+        for cell in _planned(self.config)[1]:
+            if cell.repro.digest == repro.digest:
+                name = f"{cell.build.package}-{cell.build.version}-py{Path(cell.python).name}"
+                yield CellTest.from_parent(self, name=name, cell=cell)
+
+
+class CellTest(pytest.Item):
+    def __init__(self, *, cell: Cell | None, problem: str = "", **node: Any) -> None:
+        super().__init__(**node)
+        self.cell, self.problem = cell, problem
+
+    def runtest(self) -> None:
+        from harness.workflows.check import surprise
+
+        if self.cell is None:
+            pytest.fail(self.problem, pytrace=False)
+        session = _planned(self.config)[0]
+        record = session.store(self.cell, session.measurer.measure(self.cell))
+        self.user_properties += [("outcome", record.outcome), ("cached", record.cached)]
+        if record.outcome == "unavailable":
+            pytest.skip(record.reason or "")
+        problem = surprise(self.cell.repro, record) if record.has_verdict else f"inconclusive: {record.reason}"
+        if problem:
+            pytest.fail(f"{problem}\n{record.stderr}", pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"{self.path.stem} {self.name}"

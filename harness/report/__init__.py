@@ -1,0 +1,1 @@
+"""Records as terminal text, Markdown, CSV and HTML."""

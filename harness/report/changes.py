@@ -1,0 +1,87 @@
+"""What changed between two sets of results. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from harness.model.records import Record
+from harness.store.views import cell_key, newest_per_cell, python_labeller
+
+KINDS = {"regressed": "Regressed", "fixed": "Fixed", "changed": "Changed", "untestable": "Newly untestable"}
+
+
+@dataclass(frozen=True)
+class Transition:
+    """For a build that is new, `old` is of the latest build before it."""
+
+    old: Record
+    new: Record
+
+    @property
+    def cell(self) -> str:
+        new = self.new
+        return f"{new.repro}{f' ({new.workaround})' * bool(new.workaround)}, {new.build}, Python {new.python}"
+
+    @property
+    def summary(self) -> str:
+        old, new = self.old, self.new
+        before = old.symptom + f" on {old.version}" * (old.build != new.build)
+        detail = new.signature or new.reason
+        return f"{before} -> {new.symptom}" + f": {detail}" * bool(detail)
+
+
+@dataclass
+class Changes:
+    """`added` and `missing` count the cells that only one side has."""
+
+    kinds: dict[str, list[Transition]] = field(default_factory=lambda: {kind: [] for kind in KINDS})
+    added: int = 0
+    missing: int = 0
+
+    @property
+    def headline(self) -> str:
+        counts = ", ".join(f"{len(found)} {KINDS[kind].lower()}" for kind, found in self.kinds.items())
+        return (
+            f"{counts}; {self.added} newly measured" + f", {self.missing} not measured again" * bool(self.missing) + "."
+        )
+
+
+def compare(old: Sequence[Record], new: Sequence[Record]) -> Changes:
+    python = python_labeller([*old, *new])
+    before = {cell_key(record, python(record)): record for record in newest_per_cell(old)}
+    after = {cell_key(record, python(record)): record for record in newest_per_cell(new, keep_verdicts=False)}
+
+    def row(record: Record) -> object:
+        return record.repro, record.workaround, record.extras, python(record), record.family, record.platform
+
+    latest = {row(r): r for r in sorted(before.values(), key=lambda r: r.order) if r.has_verdict}
+    seen = {record.id for record in old if record.id}
+    changes = Changes(missing=len(before.keys() - after.keys()))
+    for key, record in sorted(after.items(), key=lambda item: (item[1].repro, item[1].order, item[1].python)):
+        previous = before.get(key)
+        if previous and record.id in seen:
+            continue
+        if not (previous and previous.has_verdict):
+            changes.added += record.has_verdict
+            previous = latest.get(row(record))
+            if not (previous and record.has_verdict and previous.order < record.order):
+                continue
+        if kind := _kind(previous, record):
+            changes.kinds[kind].append(Transition(previous, record))
+    return changes
+
+
+def _kind(old: Record, new: Record) -> str | None:
+    if not new.has_verdict:
+        return "untestable"
+    if old.failed != new.failed:
+        return "regressed" if new.failed else "fixed"
+    # A crash's signature depends on which stack tools a machine has, so only an error's is compared.
+    other_error = new.outcome == "error" and old.signature != new.signature
+    return "changed" if old.symptom != new.symptom or other_error else None
+
+
+def since_last_run(records: Sequence[Record]) -> Changes | None:
+    earlier = [record for record in records if record.run != records[-1].run]
+    return compare(earlier, records) if earlier else None

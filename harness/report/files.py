@@ -1,0 +1,48 @@
+"""Writes reports/ from results/."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from harness import __version__
+from harness.report.changes import Changes, since_last_run
+from harness.report.markdown import changes_markdown
+from harness.report.overview import Overview
+from harness.store.results import Results
+from harness.system.files import write_atomic
+
+FILES = ("compatibility.csv", "compatibility.md", "records.csv", "records.json", "summary.md", "index.html")
+
+
+def _stamp(results: Results) -> str:
+    return f"repro-matrix {__version__} {results.fingerprint}"
+
+
+def is_current(results: Results, folder: Path) -> bool:
+    with suppress(OSError), (folder / "index.html").open("rb") as page:
+        return _stamp(results).encode() in page.read(2000) and all((folder / name).exists() for name in FILES)
+    return False
+
+
+def write_reports(results: Results, folder: Path, changes: Changes | None = None) -> Path:
+    """`changes` are by default those that the latest run made. Returns the page."""
+    from harness.report import tables  # pandas takes longer to import than a cached run takes in all
+    from harness.report.page.render import render_page
+
+    overview = Overview(results)
+    changes = changes or since_last_run(results.records)
+    table = tables.compatibility(overview)
+    outcomes = tables.outcomes(overview, table)
+    contents: tuple[Callable[[], str], ...] = (
+        lambda: tables.to_csv(outcomes),
+        lambda: tables.to_markdown(overview, outcomes),
+        lambda: tables.records_csv(overview),
+        lambda: tables.records_json(overview),
+        lambda: (changes_markdown(changes) + "\n" if changes else "") + tables.conclusions_markdown(overview),
+        lambda: render_page(overview, table, changes, _stamp(results)),
+    )
+    for name, content in zip(FILES, contents, strict=True):
+        write_atomic(folder / name, content())
+    return folder / "index.html"

@@ -1,0 +1,127 @@
+"""The newest records, arranged by bug, repro and family, with what each group shows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from harness.model.builds import python_order
+from harness.model.errors import abridge
+from harness.model.records import Record
+from harness.model.repros import Repro
+from harness.report.conclusions import Finding, conclude, python_ranges
+from harness.store.results import Results
+from harness.store.views import newest_per_cell, python_labeller
+from harness.system.text import count
+
+K = TypeVar("K")
+
+
+def grouped(records: Iterable[Record], key: Callable[[Record], K]) -> dict[K, list[Record]]:
+    groups: dict[K, list[Record]] = defaultdict(list)
+    for record in records:
+        groups[key(record)].append(record)
+    return dict(groups)
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """How one workaround fared in the cells where the bug shows."""
+
+    summary: str
+    repro: str
+    name: str
+    passed: int
+    tried: int
+    where: str
+
+    @property
+    def verdict(self) -> str:
+        if self.passed in (0, self.tried):
+            return f"{'works' if self.passed else 'fails'} in {self.tried} of {count(self.tried, 'bad cell')}"
+        return f"works in only {self.passed} of {self.tried} bad cells"
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A repro, or a bug that several repros show. Findings are by setting: family, extras and platform."""
+
+    title: str
+    repros: list[Repro]
+    records: list[Record]
+    findings: dict[str, Finding]
+    remedies: list[Remedy]
+
+
+class Overview:
+    """Of all results, or of the `records` of one run."""
+
+    def __init__(self, results: Results, records: Sequence[Record] | None = None) -> None:
+        self.results = results
+        self.records = newest_per_cell(results.records) if records is None else list(records)
+        self.python = python_labeller(results.records if records is None else records)
+        self.pythons = sorted(set(map(self.python, self.records)), key=python_order)
+        self._platforms = {record.platform for record in self.records}
+        self._by_repro = dict(sorted(grouped(self.records, lambda record: record.repro).items()))
+        described = {(repro.name, repro.code_digest): repro for repro in results.repros.values()}
+        self.repros: dict[str, Repro] = {}
+        self._crashes: set[str] = set()
+        for name, own in self._by_repro.items():
+            code = max(own, key=lambda record: record.measured_at).code_digest
+            self.repros[name] = described.get((name, code)) or Repro(name, name, "", code)
+            self._crashes |= {name for r in own if r.failed and r.outcome != "error" and not self.is_stale(r)}
+
+    def is_stale(self, record: Record) -> bool:
+        """Measured with an earlier script, so shown but not concluded from."""
+        return record.code_digest != self.repros[record.repro].code_digest
+
+    def is_bug(self, record: Record) -> bool:
+        """Where no header describes the bug, a crash or hang is taken to be it rather than an error."""
+        repro = self.repros[record.repro]
+        side_issue = not repro.expectations and record.outcome == "error" and record.repro in self._crashes
+        return repro.shows_bug(record) and not side_issue
+
+    def setting(self, record: Record) -> str:
+        extras = f" with {', '.join(record.extras)}" if record.extras else ""
+        return f"{record.family}{extras}" + f" on {record.platform}" * (len(self._platforms) > 1)
+
+    @cached_property
+    def by_repro(self) -> list[Topic]:
+        return [self._topic(name, [repro]) for name, repro in self.repros.items()]
+
+    @cached_property
+    def by_bug(self) -> list[Topic]:
+        """Those that show in the most cells first."""
+        titles: dict[str, list[Repro]] = defaultdict(list)
+        for repro in self.repros.values():
+            titles[repro.bug or repro.name].append(repro)
+        topics = [self._topic(title, repros) for title, repros in titles.items()]
+        return sorted(topics, key=lambda topic: -sum(map(self.is_bug, topic.records)))
+
+    def _topic(self, title: str, repros: list[Repro]) -> Topic:
+        records = [record for repro in repros for record in self._by_repro[repro.name]]
+        current = [record for record in records if not self.is_stale(record)]
+        plain = [record for record in current if not record.workaround]
+        findings = {
+            setting: conclude(setting, own, self.results.history(own[0].family or ""), self.is_bug)
+            for setting, own in sorted(grouped(plain, self.setting).items())
+        }
+        return Topic(title, repros, records, findings, self._remedies(current))
+
+    def _remedies(self, records: list[Record]) -> list[Remedy]:
+        def place(record: Record) -> object:
+            return record.repro, self.setting(record), record.build, self.python(record)
+
+        bad = {place(record) for record in records if not record.workaround and self.is_bug(record)}
+        tried = [record for record in records if record.workaround and record.has_verdict and place(record) in bad]
+        remedies = []
+        for (repro, name), own in grouped(tried, lambda record: (record.repro, record.workaround or "")).items():
+            passed = [record for record in own if record.outcome == "clean"]
+            builds = sorted({record.build for record in passed or own}, key=lambda build: (build.package, build.order))
+            where = f"{abridge(list(map(str, builds)), 4)}; Python {python_ranges(r.python for r in passed or own)}"
+            summary = self.repros[repro].workarounds.get(name, name)
+            remedies.append(Remedy(summary, repro, name, len(passed), len(own), where))
+        return sorted(remedies, key=lambda remedy: (remedy.passed < remedy.tried, remedy.repro, remedy.name))

@@ -1,0 +1,162 @@
+"""Everything shown in a terminal. Results go to stdout, unless that is reserved for JSON; the rest to stderr."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+
+from rich.console import Console
+from rich.text import Text
+
+from harness.model.records import Bisection, Record
+from harness.report.changes import KINDS, Changes
+from harness.report.overview import Overview, Topic, grouped
+from harness.system.text import count, one_line, printable, without_userinfo
+
+COLOURS = {"clean": "green", "hang": "bold magenta", "fatal": "bold red", "segfault": "bold red", "error": "yellow"}
+COLOURS |= {"unavailable": "dim", "inconclusive": "bold cyan"}
+
+
+def styled(text: str, style: str = "") -> Text:
+    """Text that rich will not read as markup, and a terminal not as escapes."""
+    return Text(without_userinfo(printable(text)), style)
+
+
+class Terminal:
+    def __init__(self, *, json_only: bool = False) -> None:
+        self._err = Console(stderr=True, soft_wrap=True, highlight=False)
+        self._out = self._err if json_only else Console(soft_wrap=True, highlight=False)
+        self._json_only = json_only
+        self._warned: set[str] = set()
+
+    def say(self, text: str) -> None:
+        self._err.print(styled(text))
+
+    def warn(self, text: str) -> None:
+        if text not in self._warned:
+            self._warned.add(text)
+            self._err.print(styled("note: ", "yellow") + styled(text))
+
+    def error(self, text: str) -> None:
+        self._err.print(styled("error: ", "bold red") + styled(text))
+
+    def show(self, text: str = "", style: str = "") -> None:
+        self._out.print(styled(text, style))
+
+    def document(self, value: object) -> None:
+        if self._json_only:
+            sys.stdout.write(json.dumps(value, indent=1) + "\n")
+
+    def result(self, record: Record, prefix: str = "") -> None:
+        name = record.repro + f" ({record.workaround})" * bool(record.workaround)
+        build = f"{record.package} {record.version}{' (yanked)' * record.yanked}  " * bool(record.package)
+        detail = record.signature or record.reason or ""
+        timing = f"  {record.seconds:.1f} s" + f" x{record.runs}" * (record.runs > 1) if record.seconds else ""
+        outcome = styled(record.label + " at exit" * (record.phase == "exit"), COLOURS[record.outcome])
+        line = styled(f"{prefix}  {name}  {build}Python {record.python}  ") + outcome
+        self._err.print(line + styled(f"{timing}  {one_line(detail)}".rstrip(), "dim"))
+
+    @contextmanager
+    def progress(self, total: int) -> Iterator[Callable[[Record], None]]:
+        """A line for each cell that was run, above a bar where stderr is a terminal."""
+        done = 0
+        bar = None
+        if self._err.is_terminal:
+            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+            bar = Progress(BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), console=self._err, transient=True)
+            task = bar.add_task("", total=total)
+
+        def advance(record: Record) -> None:
+            nonlocal done
+            done += 1
+            if not record.cached and record.outcome != "unavailable":
+                self.result(record, f"[{done}/{total}]")
+            if bar:
+                bar.advance(task)
+
+        with bar or nullcontext():
+            yield advance
+
+    def overview(self, overview: Overview) -> None:
+        for topic in overview.by_repro:
+            self.show()
+            self.show(topic.title, "bold underline")
+            self._grid(overview, topic)
+            for setting, finding in topic.findings.items():
+                for sentence in finding.sentences:
+                    self.show(f"  {setting}: {sentence}", "bold" if finding.affected else "")
+            for remedy in topic.remedies:
+                self.show(f"  workaround {remedy.name} {remedy.verdict}: {remedy.summary}")
+        reasons = Counter(_cause(record) for record in overview.records if not record.has_verdict)
+        self.show()
+        for reason, cells in reasons.most_common(10):
+            self.show(f"{count(cells, 'cell')} {reason}", "dim")
+        for hint in {r.stack_source for r in overview.records if "install" in (r.stack_source or "") and not r.stack}:
+            self.warn(hint or "")
+
+    def _grid(self, overview: Overview, topic: Topic) -> None:
+        """Laid out by hand, since a table that fits itself to a narrow terminal cuts versions short."""
+        rows = [[styled(""), *(styled(python, "bold") for python in overview.pythons)]]
+        ordered = sorted(topic.records, key=lambda r: (overview.setting(r), r.order, r.workaround or ""))
+        for own in grouped(ordered, lambda r: (overview.setting(r), r.build, r.workaround)).values():
+            first, cells = own[0], {overview.python(record): record for record in own}
+            setting = overview.setting(first).removeprefix(first.family or "")
+            name = (
+                f"  + {first.workaround}" if first.workaround else f"{first.build}{' (yanked)' * first.yanked}{setting}"
+            )
+            found = (cells.get(python) for python in overview.pythons)
+            rows.append([styled(name), *(styled(r.label, COLOURS[r.outcome]) if r else styled("-") for r in found)])
+        widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
+        for row in rows:
+            line = Text("  ")
+            for cell, width in zip(row, widths, strict=True):
+                line += cell + Text(" " * (width + 2 - cell.cell_len))
+            line.rstrip()
+            self._out.print(line)
+
+    def record(self, record: Record) -> None:
+        self.show(record.label + f" in phase {record.phase}" * bool(record.phase), COLOURS[record.outcome])
+        facts = {"signature": record.signature, "reason": record.reason, "last pass": record.last_pass}
+        for name, value in {**facts, "stack": record.stack_source}.items():
+            if value:
+                self.show(f"{name}: {value}")
+        for name, text in {
+            "stack": record.stack,
+            "IR": record.ir,
+            "stdout": record.stdout,
+            "stderr": record.stderr,
+        }.items():
+            if text:
+                self.show(f"\n--- {name}", "bold")
+                self.show(text.rstrip())
+
+    def bisection(self, bisection: Bisection) -> None:
+        self.show("\nTrail", "bold")
+        for step in bisection.trail:
+            self.show(f"  {step.version:<22} {step.taken_as:<8} {step}")
+        self.show()
+        if not bisection.changes:
+            self.show(bisection.answer, "bold")
+        for change in bisection.changes:
+            self.show(change.sentence, "bold")
+            for line in change.details:
+                self.show(f"  {line}")
+        for note in bisection.notes:
+            self.show(note)
+
+    def changes(self, changes: Changes) -> None:
+        for kind, transitions in changes.kinds.items():
+            if transitions:
+                self.show(KINDS[kind], {"regressed": "bold red", "fixed": "bold green"}.get(kind, "bold"))
+            for transition in transitions:
+                self.show(f"  {transition.cell}: {transition.summary}")
+        self.show(changes.headline)
+
+
+def _cause(record: Record) -> str:
+    reason = record.reason or ""
+    return f"{record.outcome}: {'no wheel for that Python' if reason.startswith('no wheel') else reason}"

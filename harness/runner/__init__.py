@@ -1,0 +1,1 @@
+"""Measure cells, here or on a Dask cluster."""

@@ -1,0 +1,1 @@
+"""Finds the builds at the edges of a bug. `run.bisect` is the way in."""

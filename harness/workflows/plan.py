@@ -1,0 +1,142 @@
+"""From a profile and options to a list of cells."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from harness.config.corpus import find_repro, load_corpus
+from harness.model.builds import Build, Family, python_order, version_of
+from harness.model.errors import BadInput, Inconclusive, suggest
+from harness.model.records import Record
+from harness.model.repros import Cell, Repro
+from harness.model.settings import MAX_CELLS, Profile
+from harness.sources.selection import Selector, select
+from harness.workflows.session import Session
+
+HEAVY_SECONDS, HEAVY_MB = 3.0, 500
+
+
+@dataclass(frozen=True)
+class Request:
+    """Each list that is given replaces the profile's."""
+
+    profile: str | None = None
+    repros: tuple[str, ...] = ()
+    pythons: tuple[str, ...] = ()
+    builds: tuple[str, ...] = ()
+    shard: tuple[int, int] | None = None
+    workarounds: bool | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`errors` are about corpus files that could not be read."""
+
+    cells: list[Cell]
+    workarounds: bool = False
+    errors: list[str] = field(default_factory=list)
+
+
+def make_plan(session: Session, request: Request) -> Plan:
+    config = session.config
+    name = request.profile or "default"
+    if name not in config.profiles and (request.profile or not request.builds):
+        choices = suggest(name, config.profiles) or " Give --build, or add profiles to matrix.yaml."
+        raise BadInput(f"--profile: unknown profile '{name}'.{choices}")
+    profile = config.profiles.get(name, Profile())
+    session.nightly |= profile.nightly
+
+    wanted = dict.fromkeys(request.repros, "--repro") or profile.repros
+    repros, errors = (_named_repros(session, wanted), []) if wanted else load_corpus(config.corpus)
+    pythons = [os.path.abspath(p) if "/" in p else p for p in request.pythons or profile.pythons or config.pythons]
+    pythons = list(dict.fromkeys(pythons))
+    for python in pythons:
+        session.check_python(python)
+    builds = _builds(session, dict.fromkeys(request.builds, "--build") or profile.builds, repros)
+
+    def applies(repro: Repro, family: Family) -> bool:  # nothing is known of a package outside the families
+        return repro.applies_to(family) or bool(wanted and not family.configured)
+
+    pairs = [(repro, family, build) for build, family in builds.items() for repro in repros if applies(repro, family)]
+    if len(pairs) * len(pythons) > MAX_CELLS:
+        raise BadInput(f"that is {len(pairs) * len(pythons):,} cells, and the limit is {MAX_CELLS:,}. Select fewer.")
+    if not pairs:
+        needs = ", ".join(sorted({need for repro in repros for need in repro.needs}))
+        why = f"They need: {needs}." if repros else f"{config.corpus} has none that can be read."
+        raise BadInput("\n".join([*errors, f"no repro applies to these builds. {why} Give --repro or --build."]))
+    for repro in repros:
+        for notice in repro.notices:
+            session.terminal.warn(notice)
+        if request.repros and not any(repro is paired for paired, _, _ in pairs):
+            session.terminal.warn(f"{repro.name} needs {', '.join(repro.needs)}, which none of these builds offer")
+    cells = [session.cell(repro, pythons[0], family, build) for repro, family, build in pairs]
+    cells = [replace(cell, python=python) for cell in cells for python in pythons]
+    workarounds = profile.workarounds and not request.builds if request.workarounds is None else request.workarounds
+    return Plan(shard(cells, *request.shard) if request.shard else cells, workarounds, errors)
+
+
+def _named_repros(session: Session, wanted: dict[str, str]) -> list[Repro]:
+    repros: dict[str, Repro] = {}
+    for text, origin in wanted.items():
+        repro = find_repro(text, session.config.corpus, origin)
+        if repros.setdefault(repro.name, repro).digest != repro.digest:
+            raise BadInput(f"{origin}: two different files are both named {repro.name}. Rename one.")
+    return list(repros.values())
+
+
+def _builds(session: Session, wanted: dict[str, str], repros: list[Repro]) -> dict[Build, Family]:
+    selectors = [(Selector.parse(text, origin), origin) for text, origin in wanted.items()]
+    chosen: dict[Build, Family] = {}
+    for selector, origin in selectors:
+        family = session.config.family_of(selector.name)
+        if family.configured and not any(repro.applies_to(family) for repro in repros):
+            continue
+        try:
+            _, history = session.history(selector.name, origin)
+            builds = select(selector, family, history, pre=session.pre or session.nightly, origin=origin)
+            session.results.note_history(family.name, [b for b in history if not b.prerelease or b in builds])
+        except (BadInput, Inconclusive):
+            doubt = session.catalog.doubt(family)
+            if doubt and not selector.pin:
+                raise Inconclusive(doubt) from None
+            if not doubt:
+                raise
+            package = selector.name if selector.name in family.packages else family.packages[-1]
+            builds = [Build(package, str(version_of(selector.pin)), era=family.packages.index(package), doubt=doubt)]
+        chosen |= dict.fromkeys(builds, family)
+    return chosen
+
+
+def shard(cells: list[Cell], number: int, of: int) -> list[Cell]:
+    """Deals whole environments out in a fixed order, so the split depends on nothing but the cells."""
+    mine = set(sorted({cell.environment for cell in cells})[number - 1 :: of])
+    return [cell for cell in cells if cell.environment in mine]
+
+
+def in_running_order(cells: list[Cell], earlier: list[Record]) -> list[Cell]:
+    """Cheap cells first, for early answers; then heavy ones, longest first, so that no core idles at the end.
+
+    The cells of one environment stay together, so that a small cache builds each only once.
+    """
+    times: dict[str, list[float]] = defaultdict(list)
+    for record in earlier:
+        if record.seconds:
+            times[record.repro].append(record.seconds)
+    typical = {name: sorted(seconds)[len(seconds) // 2] for name, seconds in times.items()}
+
+    def cost(cell: Cell) -> float:
+        guess = HEAVY_SECONDS * cell.repro.memory_mb / HEAVY_MB
+        return typical.get(cell.repro.name, guess)
+
+    groups: dict[object, list[Cell]] = defaultdict(list)
+    for cell in sorted(cells, key=lambda cell: -cost(cell)):
+        groups[cell.environment].append(cell)
+
+    def rank(group: list[Cell]) -> tuple[object, ...]:
+        first = group[0]
+        heavy = cost(first) >= HEAVY_SECONDS
+        return heavy, -cost(first) * heavy, first.family.name, first.build.order, python_order(first.python)
+
+    return [cell for group in sorted(groups.values(), key=rank) for cell in group]
