@@ -9,7 +9,7 @@
 // [[tool.repro-matrix.expect]]
 // builds = ["iree-compiler>=20231004.665", "iree-base-compiler<=3.8.0"]
 // outcome = "fatal"
-// match = "SIGTRAP"
+// match = "ElementsAttr does not provide iteration facilities"
 //
 // [[tool.repro-matrix.expect]]
 // # These flood their output and never end.

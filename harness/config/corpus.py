@@ -31,10 +31,12 @@ def load_repro(path: Path) -> Repro:
     if is_mlir and block and settings.workarounds:
         raise BadInput(f"{block.where(('workarounds',))}: only a Python script can have workarounds.")
     code = [line for number, line in enumerate(lines) if line and not (block and number in block.span)]
+    source = text if is_mlir else source  # Python accepts a byte order mark, and MLIR does not
     return Repro(
         name=one_line(path.stem),
         filename=path.name,
-        source=text if is_mlir else source,  # Python accepts a byte order mark, and MLIR does not
+        source=source,
+        digest=digest(path.name, source),
         code_digest=digest(code, sorted(header.dependencies)),
         summary=settings.summary,
         bug=settings.bug,

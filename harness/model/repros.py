@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from harness.model.builds import Build, Family, Wheel, digest, minor_of, version_of
+from harness.model.builds import Build, Family, Wheel, minor_of, version_of
 from harness.model.records import Record
 
 DEFAULT_BUDGET = 30.0
@@ -55,12 +54,16 @@ class Expectation:
 
 @dataclass(frozen=True)
 class Repro:
-    """One file. `source` is its bytes as UTF-8 with surrogate escapes; `command` is a RUN line's words."""
+    """One file. `source` is its bytes as UTF-8 with surrogate escapes; `command` is a RUN line's words.
+
+    `digest` covers every byte, and `code_digest` leaves out what only describes the repro.
+    """
 
     name: str
     filename: str
     source: str
     code_digest: str
+    digest: str = ""
     summary: str = ""
     bug: str = ""
     note: str = ""
@@ -74,10 +77,6 @@ class Repro:
     workarounds: dict[str, str] = field(default_factory=dict)
     expectations: tuple[Expectation, ...] = ()
     notices: tuple[str, ...] = ()
-
-    @cached_property
-    def digest(self) -> str:
-        return digest(self.filename, self.source)
 
     @property
     def content(self) -> bytes:

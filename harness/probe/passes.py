@@ -16,7 +16,8 @@ MARK = b"// -----// IR Dump Before "
 _NAME = re.compile(r"\(([\w.-]+)\)|: ([\w.-]+)")
 _AFTER_IR = re.compile(
     r"^(?:\S+: (?:error|warning|note|remark): |error: |Please report|PLEASE submit|Stack dump|LLVM ERROR"
-    r"|\S+: .*Assertion |UNREACHABLE)",
+    r"|\S+: .*Assertion |UNREACHABLE"
+    r"|(?<=\n\n).*\n(?:Please report|PLEASE submit))",  # a message just before the crash banner
     re.MULTILINE,
 )
 

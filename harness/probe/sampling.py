@@ -77,7 +77,11 @@ class Sampler:
         for pid in alive - self._parents.keys():
             with suppress(OSError, IndexError):
                 self._parents[pid] = int(_stat(f"/proc/{pid}")[1])
-        for pid in [pid for pid, parent in self._parents.items() if parent and parent not in self._parents]:
+        for pid in [
+            pid
+            for pid, parent in self._parents.items()
+            if parent not in (0, self._root) and parent not in self._parents
+        ]:
             del self._parents[pid]  # its parent went while we looked, so look again next time
         return sorted(self._below_root())
 

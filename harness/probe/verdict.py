@@ -33,6 +33,8 @@ _LAST_WORDS = re.compile(
     r"(Assertion [`'].*|Assertion failed.*|UNREACHABLE executed|terminate called .*(?:\n +what\(\):.*)?"
     r"|(?:free|malloc|realloc|munmap_chunk)\(\): .*|double free or corruption.*|corrupted .*)"
 )
+# A trap has no message of its own, but LLVM may print one just before its crash banner.
+_BEFORE_BANNER = re.compile(r"^(\S.*)\n(?:Please report issues|PLEASE submit)", re.MULTILINE)
 _EXCEPTION = re.compile(r"^(?:Traceback \(most recent call last\):| +File .*)\n(?: .*\n)*(\S.*)", re.MULTILINE)
 _DIAGNOSTIC = re.compile(r"(?:^|: )(error: .*)", re.MULTILINE)
 _EXHAUSTED = re.compile(
@@ -79,6 +81,8 @@ def judge(evidence: Evidence) -> Verdict:
     if number := crash_signal(status):
         name = signal.Signals(number).name
         words = (declared or _LAST_WORDS.search(text)) if CRASHES[number] == "fatal" else None
+        if not words and number in (signal.SIGTRAP, signal.SIGILL):
+            words = _BEFORE_BANNER.search(text)
         signature = normalize(words[1]) if words else name
         if status < 0:
             return Verdict(CRASHES[number], phase, signature, f"killed by {name}")

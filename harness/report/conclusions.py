@@ -140,19 +140,24 @@ def _window(standings: list[Standing], window: range, is_bug: Callable[[Record],
     if passing := python_ranges(record.python for record in records if record.outcome == "clean"):
         remarks.append(f"some cells clean on {passing}")
     sentence = f"bad {where}: {', '.join(symptoms)}" + (f" ({'; '.join(remarks)})" if remarks else "")
-    before = _neighbour(standings[: window.start][::-1], "clean on {}", "clean on {}")
-    after = _neighbour(standings[window.stop :], "fixed in {}", "clean again on {}")
+    before = _neighbour(inside[0], standings[: window.start][::-1], "clean on {}", "clean on {}")
+    after = _neighbour(inside[-1], standings[window.stop :], "fixed in {}", "clean again on {}")
     if not after:
         later = next((standing for standing in standings[window.stop :] if standing.measured), None)
         after = f"{_version(later)} fails in another way" if later else "no later build measured clean"
     return "; ".join(filter(None, [sentence, before, after]))
 
 
-def _neighbour(outward: list[Standing], adjacent: str, distant: str) -> str | None:
+def _neighbour(edge: Standing, outward: list[Standing], adjacent: str, distant: str) -> str | None:
     for gap, standing in enumerate(outward):
         if standing.measured and standing.state == "clean":
-            unknown = f" ({count(gap, 'build')} between with no answer)"
-            return distant.format(_version(standing)) + unknown if gap else adjacent.format(_version(standing))
+            passed = {minor_of(record.python) for record in standing.records if record.outcome == "clean"}
+            everywhere = passed >= {minor_of(record.python) for record in edge.records if record.failed}
+            caveats = [f"for {python_ranges(passed)}"] * (not everywhere)
+            caveats += [f"{count(gap, 'build')} between with no answer"] * bool(gap)
+            return (distant if gap else adjacent).format(_version(standing)) + f" ({'; '.join(caveats)})" * bool(
+                caveats
+            )
     return None
 
 

@@ -94,12 +94,16 @@ class Overview:
 
     @cached_property
     def by_bug(self) -> list[Topic]:
-        """Those that show in the most cells first."""
+        """Those that show in the most repros, and then cells, first."""
         titles: dict[str, list[Repro]] = defaultdict(list)
         for repro in self.repros.values():
             titles[repro.bug or repro.name].append(repro)
         topics = [self._topic(title, repros) for title, repros in titles.items()]
-        return sorted(topics, key=lambda topic: -sum(map(self.is_bug, topic.records)))
+        return sorted(topics, key=self._reach, reverse=True)
+
+    def _reach(self, topic: Topic) -> tuple[int, int]:
+        showing = [record.repro for record in topic.records if self.is_bug(record)]
+        return len(set(showing)), len(showing)
 
     def _topic(self, title: str, repros: list[Repro]) -> Topic:
         records = [record for repro in repros for record in self._by_repro[repro.name]]

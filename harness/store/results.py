@@ -15,11 +15,11 @@ from harness.model.records import Bisection, History, Record
 from harness.model.repros import Repro
 from harness.store.codec import FORMAT, Entry, NewerFormat, decode, encode
 from harness.system.files import write_atomic
-from harness.system.text import now
+from harness.system.text import Scrubber, now
 
 
 class Results:
-    """`records` are oldest first. `repros` are by digest, and `warnings` name lines that could not be read."""
+    """`records` are oldest first. `repros` are by name and digest, and `warnings` name lines that could not be read."""
 
     def __init__(self, folder: Path) -> None:
         if folder.exists() and not folder.is_dir():
@@ -27,11 +27,12 @@ class Results:
         self.folder = folder
         self.run = f"{now()[:19].replace(':', '').replace('-', '')}Z-{secrets.token_hex(4)}"
         self.records: list[Record] = []
-        self.repros: dict[str, Repro] = {}
+        self.repros: dict[tuple[str, str], Repro] = {}
         self.bisections: list[Bisection] = []
         self.warnings: list[str] = []
         self._builds: dict[str, dict[Build, Build]] = defaultdict(dict)
         self._ids: set[str] = set()
+        self._sizes: dict[str, int] = {}
         self.include(folder)
 
     @classmethod
@@ -55,6 +56,7 @@ class Results:
                         ) from None
                     except ValueError:
                         self.warnings.append(f"{path}:{number}: passed over a damaged or cut-off line")
+                self._sizes[path.stem] = file.tell()
         self.records.sort(key=lambda record: (record.measured_at, record.id))
         self.bisections.sort(key=lambda bisection: bisection.measured_at)
 
@@ -67,8 +69,11 @@ class Results:
         return record
 
     def note_repro(self, repro: Repro) -> None:
-        if repro.digest not in self.repros:
-            self._append(replace(repro, notices=()))
+        """Keeps a copy to show in reports, without this machine's paths."""
+        if (repro.name, repro.digest) not in self.repros:
+            scrub = Scrubber({})
+            requirements = tuple(map(scrub, repro.requirements))
+            self._append(replace(repro, source=scrub(repro.source), requirements=requirements, notices=()))
 
     def note_history(self, family: str, builds: Iterable[Build]) -> None:
         known = self._builds[family]
@@ -81,9 +86,8 @@ class Results:
 
     @property
     def fingerprint(self) -> str:
-        """Changes whenever an entry is added."""
-        files = sorted(self.folder.glob("*.jsonl"))
-        return digest([(path.name, path.stat().st_size) for path in files])
+        """Of what was read and written here, which is less than the folder holds if another run is adding to it."""
+        return digest(self._sizes)
 
     def _take(self, entry: Entry) -> None:
         match entry:
@@ -91,7 +95,7 @@ class Results:
                 self._ids.add(entry.id)
                 self.records.append(entry)
             case Repro():
-                self.repros[entry.digest] = entry
+                self.repros[entry.name, entry.digest] = entry
             case History():
                 self._builds[entry.family].update({build: build for build in entry.builds})
             case Bisection() if entry not in self.bisections:
@@ -108,6 +112,7 @@ class Results:
                 except OSError:
                     os.truncate(file.fileno(), start)
                     raise
+                self._sizes[self.run] = file.tell()
         except OSError as error:
             raise Inconclusive(
                 f"cannot write to {self.folder}: {error.strerror}. What was measured before is kept; "

@@ -75,6 +75,8 @@ class Session:
         asked = [text for text in (*family.requires, *repro.requirements) if name_of(text) not in overridden]
         moving = [name for need in repro.needs for name in family.companions.get(need, ()) if name not in overridden]
         fixed = {*family.packages, *moving}
+        for name in overridden & fixed:
+            self.terminal.warn(f"--with {name} does not apply where {name} is the build")
         requirements = tuple(dict.fromkeys(text for text in (*asked, *self.extras) if name_of(text) not in fixed))
         companions = [companion(build, family, self._builds(name, family)) for name in moving]
         missing = [name for name, found in zip(moving, companions, strict=True) if not found]
@@ -87,10 +89,15 @@ class Session:
             family=family,
             budget=self.budget or repro.budget,
             requirements=requirements,
-            extras=self.extras,
+            extras=self._shown_extras,
             companions=tuple(filter(None, companions)),
             pins=tuple(pin for text in requirements if (pin := self._pin(text, family))),
         )
+
+    @cached_property
+    def _shown_extras(self) -> tuple[str, ...]:
+        """As records name them: one that is given by address may hold a path, a host or a password."""
+        return tuple(f"{name_of(text)} @ <url>" if Requirement(text).url else text for text in self.extras)
 
     def _builds(self, package: str, family: Family) -> list[Build]:
         if (package, family.name) not in self._releases:

@@ -55,7 +55,7 @@ def load(tmp_path_factory):
 def test_a_header_as_people_save_it_reads_like_a_clean_one(load, variant):
     repro = load(variant)
     assert repro.expectations[0] == Expectation(("toy==1.0",), ("hang",), "==3.10")
-    assert replace(repro, source=CLEAN) == load(CLEAN)
+    assert replace(repro, source=CLEAN, digest="") == replace(load(CLEAN), digest="")
     assert repro.content == variant.encode()
 
 

@@ -28,6 +28,9 @@ TRACEBACK = 'Traceback (most recent call last):\n  File "{0}", line {1}, in <mod
             "terminate called after throwing an instance of 'E' what(): x",
         ),
         (251, "", "SIGTRAP"),
+        (251, "PLEASE submit a bug report\nStack dump:\n", "SIGTRAP"),
+        (251, "cannot iterate\nPlease report issues to us\nStack dump:\n", "cannot iterate"),
+        (245, "unrelated\nPlease report issues to us\nStack dump:\n", "SIGSEGV"),
     ],
 )
 def test_signatures_leave_out_paths_addresses_and_lines(status, stderr, signature):
@@ -59,11 +62,9 @@ def test_top_frames_pass_over_waiting_and_missing_symbols():
     assert top_frames(stack, 3) == ["mlir::Op", "g"]
 
 
-@given(st.integers(1, 200))
-def test_the_last_dump_is_found_however_the_stream_is_cut(size):
-    stream = (
-        MARK + b"A (first) //----- //\nold\n\n" + MARK + b"B (second) //----- //\nfunc {\n}\n\nx.mlir:1:1: error: no\n"
-    )
+@given(st.integers(1, 200), st.sampled_from([b"x.mlir:1:1: error: no\n", b"PLEASE submit\n", b"no\nPlease report\n"]))
+def test_the_last_dump_is_found_however_the_stream_is_cut(size, ending):
+    stream = MARK + b"A (first) //----- //\nold\n\n" + MARK + b"B (second) //----- //\nfunc {\n}\n\n" + ending
     dump = LastDump()
     for start in range(0, len(stream), size):
         dump.feed(stream[start : start + size])

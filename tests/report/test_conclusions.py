@@ -39,6 +39,11 @@ def test_a_clean_run_on_a_python_that_never_failed_is_no_fix():
     assert found.advice is None
 
 
+def test_a_fix_is_claimed_only_for_the_pythons_that_ran_clean():
+    (sentence,) = finding("H.", record("1", "fatal", python="3.13.0")).sentences
+    assert sentence == "bad on 1: hang on 3.11, fatal on 3.13; fixed in 2 (for 3.11)"
+
+
 def test_advice_prefers_a_build_that_was_run_on_every_affected_python():
     advice = finding("H..", record("1", "fatal", python="3.12.1"), record("2", "clean", python="3.12.1")).advice
     assert (advice.requirement, advice.pythons) == ("toy==2", "3.11-3.12")

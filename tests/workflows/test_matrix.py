@@ -142,7 +142,9 @@ print(__file__, os.getcwd(), os.__file__, "on", socket.gethostname(), "https://m
 raise ValueError(sys.executable)
 """
     make_wheel(project.wheels, "1.0", noisy)
-    shown = project.run(*project.matrix_words())
+    project.write("bug.py", f"import toy  # {project.folder}/notes.txt\ntoy.run()\n")
+    extra = make_wheel(project.folder / "elsewhere", "1.0", name="extra")
+    shown = project.run(*project.matrix_words("--with", f"extra @ {extra.as_uri()}"))
     (cell,) = project.matrix()
     assert "\ufffd\ufffd red \ufffd [bold]\n<env>/lib/" in cell["stderr"]
     assert " on <host> https://example.org/x" in cell["stderr"]

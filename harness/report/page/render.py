@@ -96,13 +96,14 @@ def _anchor(**parameters: str) -> str:
 
 
 def render_page(overview: Overview, table: pd.DataFrame, changes: Changes | None, stamp: str) -> str:
-    bugs_in: dict[Build, set[str]] = {}
+    bugs_in: dict[Build, dict[str, str]] = {}
     for record in overview.records:
         if overview.is_bug(record) and not record.workaround:
-            bugs_in.setdefault(record.build, set()).add(overview.repros[record.repro].bug or record.repro)
+            bugs_in.setdefault(record.build, {})[overview.repros[record.repro].bug or record.repro] = record.repro
 
-    def other_bugs(topic: Topic, advice: Advice) -> list[str]:
-        return sorted(bugs_in.get(advice.build, set()) - {topic.title})
+    def other_bugs(topic: Topic, advice: Advice) -> dict[str, str]:
+        """The title of each, and a repro that shows it."""
+        return {title: name for title, name in sorted(bugs_in.get(advice.build, {}).items()) if title != topic.title}
 
     def as_text(value: object) -> object:
         return printable(value) if type(value) is str else value

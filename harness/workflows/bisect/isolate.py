@@ -8,6 +8,7 @@ from harness.model.builds import Build, Wheel
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.repros import Cell
 from harness.runner.observer import Repeat
+from harness.system.text import Scrubber
 from harness.workflows.bisect.ends import RETRIES
 from harness.workflows.bisect.narrow import CONFIRMATIONS
 from harness.workflows.bisect.trail import Trail
@@ -26,7 +27,7 @@ def isolate(trail: Trail, good: Build, bad: Build, *, flaky: bool, seconds: floa
     try:
         own = {build: _others(trail, cell) for build, cell in cells.items()}
     except (Unavailable, Inconclusive) as cause:
-        return Isolation(f"What else differs between the two environments is unknown: {cause}.")
+        return Isolation(f"What else differs between the two environments is unknown: {Scrubber({})(str(cause))}.")
     differences = _differences(own[good], own[bad])
     if not differences:
         return Isolation("Everything else installed is the same for both builds.")
