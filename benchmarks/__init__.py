@@ -1,0 +1,1 @@
+"""`nox -s bench`. docs/performance.md has the method and the figures."""
