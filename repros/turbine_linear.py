@@ -17,7 +17,7 @@
 #
 # [[tool.repro-matrix.expect]]
 # builds = "iree-base-compiler>=3.3.0,<=3.6.0"
-# python = "<3.12"
+# python = ">=3.10,<3.12"
 # outcome = "hang"
 # phase = "exit"
 #
@@ -27,6 +27,14 @@
 # outcome = "fatal"
 # phase = "exit"
 # match = "global import state already initialized"
+#
+# [[tool.repro-matrix.expect]]
+# # iree-turbine installs on 3.9, but cannot be imported there.
+# builds = "iree-base-compiler>=3.2.0"
+# python = "3.9"
+# outcome = "error"
+# match = "unsupported operand type"
+# unrelated = true
 # ///
 import gc
 import sys

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,6 +81,7 @@ class Disk:
         self.cache, self.budget = cache, budget
         self._uv = uv
         self._ledger = cache / "usage.json"
+        self._estimated = cache / "usage-estimated"
         self._guard = cache / "in-use" / "ledger"
 
     def slots(self) -> list[Slot]:
@@ -104,44 +105,48 @@ class Disk:
             slot.claim.unlink(missing_ok=True)
 
     def _admit(self, slot: Slot, contents: Lock, private: bool) -> bool:
-        sizes = {wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
+        owner = f"{slot.folder.name}/"  # a name with it in front is shared with no other environment
+        mine = {owner * private + wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
+        mine[owner] = EMPTY_ENVIRONMENT
         with lock(self._guard):
-            need = EMPTY_ENVIRONMENT + sum(sizes.values())
-            while need > min(self._room(slot)):
-                held = set() if private else self.held_wheels()  # reads every environment, so only if tight
-                need = EMPTY_ENVIRONMENT + sum(size for name, size in sizes.items() if name not in held)
-                free, allowed = self._room(slot)
-                if need <= min(free, allowed):
+            together = self._claims(slot) | mine
+            while sum(together.values()) > self._room():
+                held = self.held_wheels()  # reads every environment, so only if tight
+                need = sum(together[name] for name in together.keys() - held)
+                if need <= self._room():
                     break
-                if self._evict_one(keep=contents):
-                    need = EMPTY_ENVIRONMENT + sum(sizes.values())
-                elif self._claimed(slot) or any(other.ready.exists() for other in self.slots()):
+                if together != mine:
+                    return False  # the builds under way may take less than they claimed
+                if self._recount() or self._evict_one(keep={wheel.filename for wheel in contents.wheels}):
+                    continue
+                if any(other.ready.exists() for other in self.slots()):
                     return False
-                elif free < need // 2:  # the estimate is generous, so refuse only what cannot fit
+                if self._free() < need // 2:  # the estimate is generous, so refuse only what cannot fit
                     raise Inconclusive(
                         f"the cache's disk is full: about {format_size(need)} is needed and "
-                        f"{format_size(max(0, free))} is free. Free some, or use --cache-dir"
+                        f"{format_size(max(0, self._free()))} is free. Free some, or use --cache-dir"
                     )
-                else:
-                    self._sweep()
-                    break
-            write_json(slot.claim, need)
+                self._sweep()
+                break
+            write_json(slot.claim, mine)
             return True
 
-    def _room(self, slot: Slot) -> tuple[int, int]:
-        """What the disk has free and what the budget allows, after the builds that are under way."""
-        claimed = self._claimed(slot)
-        return shutil.disk_usage(self.cache).free - claimed - SPARE_DISK, self.budget - claimed - self._usage()
+    def _free(self) -> int:
+        return shutil.disk_usage(self.cache).free - SPARE_DISK
 
-    def _claimed(self, slot: Slot) -> int:
-        total = 0
-        for other in (Slot(self.cache / "envs" / claim.name) for claim in slot.claim.parent.glob("[!.]*")):
+    def _room(self) -> int:
+        return min(self._free(), self.budget - self._usage())
+
+    def _claims(self, slot: Slot | None = None) -> dict[str, int]:
+        """The size of each wheel that the builds under way, other than this one, may add."""
+        sizes: dict[str, int] = {}
+        for other in (Slot(self.cache / "envs" / claim.name) for claim in self.cache.glob("claims/[!.]*")):
             if other != slot and self._is_busy(other):
-                total += read_json(other.claim) or 0
+                sizes |= read_json(other.claim) or {}
             elif other.claim.exists():  # its builder was killed, after an unknown amount was downloaded
                 other.claim.unlink(missing_ok=True)
                 self._ledger.unlink(missing_ok=True)
-        return total
+        return sizes
 
     def _sweep(self) -> None:
         """Empties uv's cache, which with no environment left holds only what no eviction accounts for."""
@@ -151,11 +156,18 @@ class Disk:
     def add(self, size: int) -> None:
         with lock(self._guard):
             if isinstance(known := read_json(self._ledger), int):
+                self._estimated.touch()
                 write_json(self._ledger, known + size)
+
+    def _recount(self) -> bool:
+        """Measures if the ledger is an estimate. It runs high when two builds each count a file that they share."""
+        if stale := self._estimated.exists():
+            self.measure()
+        return stale
 
     def trim(self, target: int) -> None:
         with lock(self._guard):
-            while self._usage() > target and self._evict_one():
+            while self._usage() > target and (self._recount() or self._evict_one(keep=self._claims().keys())):
                 pass
             if self._usage() > target and not any(map(self._is_busy, self.slots())):
                 self._sweep()
@@ -170,6 +182,7 @@ class Disk:
                     stat = os.lstat(f"{folder}/{name}")
                     inodes[stat.st_ino] = stat.st_blocks * 512
         total = sum(inodes.values()) + sum(int(slot.facts.get("own", 0)) for slot in self.slots())
+        self._estimated.unlink(missing_ok=True)
         with suppress(OSError):  # on a full disk, eviction must still work
             self._ledger.unlink(missing_ok=True)
             write_json(self._ledger, total)
@@ -183,7 +196,7 @@ class Disk:
         with try_lock(slot.lock) as idle:
             return not idle
 
-    def _evict_one(self, keep: Lock | None = None) -> bool:
+    def _evict_one(self, keep: Set[str]) -> bool:
         for slot in self.slots():
             with try_lock(slot.lock) as idle:
                 if not idle:
@@ -192,10 +205,7 @@ class Disk:
                 slot.remove()
             if slot.folder.exists():
                 continue
-            wanted = self.held_wheels() | {wheel.filename for wheel in (keep.wheels if keep else ())}
-            # uv cleans by package, not by version. Other versions live on in their environments' links.
-            unwanted = {package for name, package in wheels.items() if name not in wanted}
-            self._uv("cache", *(["clean", *sorted(unwanted)] if unwanted else ["prune"]))
+            self._uv.drop({name: wheels[name] for name in wheels.keys() - self.held_wheels() - keep})
             bytecode.drop_unused(self.cache)
             self.measure()
             return True

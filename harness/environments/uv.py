@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
+import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -50,6 +52,21 @@ class Uv:
     def __call__(self, *arguments: str | Path, scratch: Path | None = None) -> Finished:
         flags = ["--no-progress", "--color", "never", *["--offline"] * self.locations.offline]
         return run([find_uv_bin(), *map(str, arguments), *flags], self._env, LONGEST_CALL, ".", str(scratch or ""))
+
+    def drop(self, wheels: Mapping[str, str]) -> None:
+        """Frees these wheels, given as package by file name, and whatever else nothing links to.
+
+        `uv cache clean` takes a whole package, so the wheels of it that are still in use would be downloaded
+        and stored a second time. Hence the links to just these are removed, and uv prunes what they led to.
+        """
+        for filename, package in wheels.items():
+            key = filename.removesuffix(".whl").partition("-")[2]
+            links = [path for path in self.cache.glob(f"wheels-v*/*/*/{package}/*") if path.is_symlink()]
+            shortened = re.compile(re.escape(key.partition("-")[0]) + "-[0-9a-f]+")  # uv hashes long tags
+            exact = [link for link in links if link.name == key]
+            for link in exact or [link for link in links if shortened.fullmatch(link.name)]:
+                shutil.rmtree(link.parent, ignore_errors=True)
+        self("cache", "prune")
 
     @contextmanager
     def requirements(self, lines: list[str]) -> Iterator[Path]:

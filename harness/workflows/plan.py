@@ -118,7 +118,8 @@ def shard(cells: list[Cell], number: int, of: int) -> list[Cell]:
 def in_running_order(cells: list[Cell], earlier: list[Record]) -> list[Cell]:
     """Cheap cells first, for early answers; then heavy ones, longest first, so that no core idles at the end.
 
-    The cells of one environment stay together, so that a small cache builds each only once.
+    The cells of one environment stay together, and the heavy ones of one Python, so that a small cache builds
+    each environment and downloads each big wheel only once.
     """
     times: dict[str, list[float]] = defaultdict(list)
     for record in earlier:
@@ -137,6 +138,7 @@ def in_running_order(cells: list[Cell], earlier: list[Record]) -> list[Cell]:
     def rank(group: list[Cell]) -> tuple[object, ...]:
         first = group[0]
         heavy = cost(first) >= HEAVY_SECONDS
-        return heavy, -cost(first) * heavy, first.family.name, first.build.order, python_order(first.python)
+        python = python_order(first.python)
+        return heavy, (python, -cost(first)) if heavy else (), first.family.name, first.build.order, python
 
     return [cell for group in sorted(groups.values(), key=rank) for cell in group]

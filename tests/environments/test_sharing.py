@@ -67,7 +67,9 @@ def test_a_wheel_whose_own_record_is_wrong_still_runs(project):
 
 
 def disk_used(folder):
-    return int(subprocess.run(["du", "-sB1", folder], capture_output=True, text=True).stdout.split()[0])
+    """By inode, since du counts a file twice if it is moved meanwhile."""
+    listed = subprocess.run(["find", folder, "-printf", "%i %b\\n"], capture_output=True, text=True).stdout
+    return sum(int(blocks) * 512 for blocks in dict(map(str.split, listed.splitlines())).values())
 
 
 def test_a_budget_smaller_than_the_matrix_is_kept_throughout(project):
@@ -103,6 +105,27 @@ def test_the_least_recently_used_environment_goes_first(project):
     pruned = project.json("cache", "--prune", "5.5MB")
     assert [entry["build"] for entry in pruned["environments"]] == ["toy 1.0", "toy 3.0"]
     assert project.json("cache", "--prune", "0")["bytes"] < 500_000
+
+
+@pytest.mark.parametrize("tag", ["py3-none-any", ".".join(f"py3{minor}" for minor in range(20)) + "-none-any"])
+def test_an_eviction_frees_its_own_wheels_and_no_others(project, index, tag):
+    for number in (1, 2):
+        big = {"toy/big": random.Random(number).randbytes(2_000_000)}
+        make_wheel(project.wheels, f"{number}.0", files=big, tag=tag)
+        project.matrix(build=f"toy=={number}.0")
+    make_wheel(project.wheels, "1.0", name="extra")
+    pruned = project.json("cache", "--prune", "3.5MB")
+    assert [entry["build"] for entry in pruned["environments"]] == ["toy 2.0"]
+    project.matrix("--with", "extra", build="toy==2.0")
+    assert len(installed(project, "big")) == 2
+    assert len({path.stat().st_ino for path in installed(project, "big")}) == 1
+
+
+def test_environments_that_share_a_big_wheel_are_not_evicted_for_it(project):
+    make_wheel(project.wheels, "1.0", name="big", files={"big/data": random.Random(0).randbytes(6_000_000)})
+    make_history(project.wheels, [CLEAN] * 6, requires=["big"])
+    assert outcomes(project.matrix("--cache-budget", "13MB", "--jobs", "4")) == ["clean"] * 6
+    assert len(project.json("cache")["environments"]) == 6
 
 
 def test_a_folder_that_is_no_cache_is_not_pruned(project):
