@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from harness.environments import seal
@@ -16,7 +17,9 @@ from harness.environments.uv import Uv, complaint
 from harness.model.builds import Interpreter, Lock, Wheel, digest, version_of
 from harness.model.errors import Inconclusive
 from harness.system.child import pause
-from harness.system.files import lock, read_json, try_lock, walk_files, write_json
+from harness.system.files import local_path, lock, read_json, try_lock, walk_files, write_json
+
+BIG_WHEEL = 25_000_000
 
 
 class Environment:
@@ -87,7 +90,7 @@ class Environments:
     def _build(self, slot: Slot, interpreter: Interpreter, contents: Lock, *, private: bool) -> None:
         slot.remove()
         try:
-            with self.disk.room_for(slot, contents, private=private):
+            with self.disk.room_for(slot, contents, private=private), self._turn_for(contents):
                 audit = self._fill(slot, interpreter, contents, private=private)
                 _check_versions(slot.venv, contents)
                 write_json(slot.folder / "sources.json", audit.sources)
@@ -100,6 +103,18 @@ class Environments:
         except (Inconclusive, OSError):
             slot.remove()
             raise
+
+    @contextmanager
+    def _turn_for(self, contents: Lock) -> Iterator[None]:
+        """One build at a time for each big wheel.
+
+        Where an index sends no caching headers, every uv that started before a download ended repeats it.
+        """
+        big = sorted(wheel.filename for wheel in contents.wheels if (wheel.size or BIG_WHEEL) >= BIG_WHEEL)
+        with ExitStack() as held:
+            for name in big:
+                held.enter_context(lock(self._cache / "in-use" / f"wheel-{digest(name)}"))
+            yield
 
     def _fill(self, slot: Slot, interpreter: Interpreter, contents: Lock, *, private: bool) -> seal.Audit:
         made = self._uv("venv", "--no-project", "--quiet", "--python", interpreter.base, slot.venv)
@@ -118,13 +133,16 @@ class Environments:
         return audit
 
     def _install(self, slot: Slot, wheels: Iterable[Wheel], *flags: str) -> None:
+        """From a pylock, since for a list of addresses uv would fetch each wheel's metadata again."""
         where = self._uv.locations
-        lines = [
-            f"{wheel.package} @ {where.authorize(wheel.url)}" + f" --hash=sha256:{wheel.sha256}" * bool(wheel.sha256)
-            for wheel in wheels
-        ]
-        flags += ("--python", str(slot.venv / "bin" / "python"), "--no-deps", "--no-compile-bytecode", "--quiet")
-        with self._uv.requirements(lines) as file:
+        lines = ['lock-version = "1.0"', 'created-by = "repro-matrix"']
+        for wheel in wheels:
+            path = local_path(wheel.url)
+            place = f"path = {_quoted(path)}" if path else f"url = {_quoted(where.authorize(wheel.url))}"
+            hashes = f'sha256 = "{wheel.sha256}"' if wheel.sha256 else ""
+            lines += ["[[packages]]", f'name = "{wheel.package}"', f"archive = {{ {place}, hashes = {{ {hashes} }} }}"]
+        flags += ("--python", str(slot.venv / "bin" / "python"), "--no-compile-bytecode", "--quiet")
+        with self._uv.requirements(lines, "pylock.toml") as file:
             done = self._uv("pip", "install", "-r", file, *flags, scratch=file.parent)
         if done.status != 0:
             raise Inconclusive(f"{'offline, and ' * where.offline}uv could not install: {complaint(done)}")
@@ -137,6 +155,10 @@ class Environments:
                 if hashes and entry.stat().st_mtime_ns != seal.SEAL and seal.content_hash(entry.path) in hashes:
                     os.unlink(entry.path)
         self._uv("cache", "clean", *sorted(audit.wrong))
+
+
+def _quoted(text: object) -> str:
+    return json.dumps(str(text), ensure_ascii=False)
 
 
 def _site_packages(venv: Path) -> Path:

@@ -69,10 +69,10 @@ class Uv:
         self("cache", "prune")
 
     @contextmanager
-    def requirements(self, lines: list[str]) -> Iterator[Path]:
+    def requirements(self, lines: list[str], name: str = "requirements.txt") -> Iterator[Path]:
         """A requirements file in a private scratch folder, since it may hold credentials."""
         with tempfile.TemporaryDirectory(prefix="repro-matrix-") as folder:
-            path = Path(folder, "requirements.txt")
+            path = Path(folder, name)
             path.write_text("".join(line + "\n" for line in lines), encoding="utf-8")
             yield path
 
