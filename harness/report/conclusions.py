@@ -51,6 +51,10 @@ class Finding:
     affected: bool
     advice: Advice | None
 
+    @property
+    def bad_cells(self) -> int:
+        return sum(record.failed for s in self.standings if s.state == "bad" for record in s.records)
+
 
 def python_ranges(pythons: Iterable[str]) -> str:
     """`3.9-3.11 and 3.13`. A range never spans a Python that is not in it."""

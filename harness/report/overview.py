@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import TypeVar
 
 from harness.model.builds import python_order
-from harness.model.errors import abridge
 from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.report.conclusions import Finding, conclude, python_ranges
@@ -25,6 +24,16 @@ def grouped(records: Iterable[Record], key: Callable[[Record], K]) -> dict[K, li
     for record in records:
         groups[key(record)].append(record)
     return dict(groups)
+
+
+def builds_of(records: Iterable[Record]) -> str:
+    """`circt 1.106.0; iree-base-compiler 3.3.0 to 3.6.0 (4 builds)`."""
+    spans = []
+    for own in grouped(sorted(records, key=lambda record: record.order), lambda record: record.package).values():
+        builds = len({record.version for record in own})
+        rest = f" and {own[-1].version}" if builds == 2 else f" to {own[-1].version} ({builds} builds)"
+        spans.append(str(own[0].build) + rest * (builds > 1))
+    return "; ".join(spans)
 
 
 @dataclass(frozen=True)
@@ -124,8 +133,8 @@ class Overview:
         remedies = []
         for (repro, name), own in grouped(tried, lambda record: (record.repro, record.workaround or "")).items():
             passed = [record for record in own if record.outcome == "clean"]
-            builds = sorted({record.build for record in passed or own}, key=lambda build: (build.package, build.order))
-            where = f"{abridge(list(map(str, builds)), 4)}; Python {python_ranges(r.python for r in passed or own)}"
+            verb, shown = ("Worked", passed) if 0 < len(passed) < len(own) else ("Tried", own)
+            where = f"{verb} on {builds_of(shown)}; Python {python_ranges(record.python for record in shown)}."
             summary = self.repros[repro].workarounds.get(name, name)
             remedies.append(Remedy(summary, repro, name, len(passed), len(own), where))
         return sorted(remedies, key=lambda remedy: (remedy.passed < remedy.tried, remedy.repro, remedy.name))

@@ -18,7 +18,7 @@ from harness.model.builds import Build
 from harness.model.records import OUTCOMES, Bisection, Record
 from harness.report.changes import KINDS, Changes
 from harness.report.conclusions import Advice, python_ranges
-from harness.report.overview import Overview, Topic, grouped
+from harness.report.overview import Overview, Topic, builds_of, grouped
 from harness.report.page.evidence import cell_id, embed
 from harness.report.page.timeline import timeline
 from harness.system.text import count, printable
@@ -76,13 +76,9 @@ def _groups(overview: Overview) -> list[list[Group]]:
 
 
 def _group(overview: Overview, records: list[Record]) -> Group:
-    spans = []
-    for own in grouped(sorted(records, key=lambda record: record.order), lambda record: record.package).values():
-        builds = len({record.version for record in own})
-        spans.append(str(own[0].build) + f" to {own[-1].version} ({builds} builds)" * (builds > 1))
     example = max(records, key=lambda record: bool(record.stack))
     bug = (overview.repros[example.repro].bug or example.repro) if overview.is_bug(example) else None
-    return Group(example, bug, len(records), "; ".join(spans), python_ranges(record.python for record in records))
+    return Group(example, bug, len(records), builds_of(records), python_ranges(record.python for record in records))
 
 
 def _bisections(overview: Overview) -> list[Bisection]:

@@ -11,6 +11,7 @@ from harness.report.conclusions import Finding, Standing
 
 WORDS = {"bad": "has the bug", "clean": "clean", "other": "fails in another way", "unknown": "unknown"}
 NARROWEST = 0.5  # percent of the axis
+LAST_TICK = 90  # beyond this, a label would be cut off
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def timeline(findings: Iterable[Finding]) -> Timeline | None:
         shown = [span for span in spans if span[2].measured or span[1] > span[0]]
         if shown:
             lanes.append(Lane(family, _bands(shown), _edges(shown)))
-    return Timeline(lanes, [(at(when), label) for when, label in _ticks(start, end)])
+    return Timeline(lanes, [(at(when), label) for when, label in _ticks(start, end) if at(when) < LAST_TICK])
 
 
 def _bands(spans: list[tuple[float, float, Standing]]) -> list[Band]:
