@@ -63,7 +63,8 @@ def bisect(bench: Bench) -> Iterator[Row]:
 
     for version in versions:
         bench.timed("uv", "venv", "--python", bench.python("3.11"), version)
-        bench.timed("uv", "pip", "install", "--python", version, "--compile-bytecode", f"iree-base-compiler=={version}")
+        install = ["uv", "pip", "install", "--python", f"./{version}", "--compile-bytecode"]
+        bench.timed(*install, f"iree-base-compiler=={version}")
     wrapper = bench.folder / "try.sh"
     wrapper.write_text(f'#!/bin/sh\ntimeout 30 "./$1/bin/python" "{REPRO}" || exit 1\n')
     wrapper.chmod(0o755)

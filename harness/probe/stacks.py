@@ -15,10 +15,12 @@ ATTACH_SECONDS = 60
 NO_SYMBOL = "??"
 GDB = ["-nx", "-batch", "-iex", "set auto-load off", "-iex", "set print frame-arguments none"]
 GDB += ["-iex", "set width 0", "-iex", "set print address on"]
+GDB += ["-iex", "set demangle-style none"]  # demangling every symbol of an LLVM library takes seconds
 
 _THREAD = re.compile(r"TID \d+:|Thread \d+ \(")
 _EU_FRAME = re.compile(r"#\d+ +0x[0-9a-f]+ +(?P<function>.*?) ?- (?P<file>\S.*)")
 _GDB_FRAME = re.compile(r"#\d+ +(?:0x[0-9a-f]+ in )?(?P<function>.+?) \([^()]*\)(?: from (?P<file>.+)| at \S+)?$")
+_MANGLED = re.compile(r"(?<= )_Z[\w.]+(?= \()", re.ASCII)
 _STORED_FRAME = re.compile(r"#\d+ (.*?)(?: \([^()]*\))?$")
 # Frames of waiting and of dying, which are alike in every bug.
 _PLUMBING = re.compile(
@@ -47,7 +49,19 @@ def _attach(tool: str, pid: int) -> str:
         command = ["eu-stack", "-m", "-n", str(MAX_FRAMES), "-p", str(pid)]
     # With no DEBUGINFOD_URLS in their environment, neither tool asks a server for symbols.
     output = run(command, {"PATH": os.environ.get("PATH", os.defpath)}, ATTACH_SECONDS).stdout
-    return _tidy(output, _GDB_FRAME if tool == "gdb" else _EU_FRAME)
+    return _tidy(_demangled(output), _GDB_FRAME) if tool == "gdb" else _tidy(output, _EU_FRAME)
+
+
+def _demangled(backtrace: str) -> str:
+    names = sorted(set(_MANGLED.findall(backtrace)))[: MAX_FRAMES * MAX_THREADS]
+    if not names:
+        return backtrace
+    steps = [
+        word for name in names for step in (f"echo \\n{name}=", f"demangle -l c++ {name}") for word in ("-ex", step)
+    ]
+    output = run(["gdb", "-nx", "-batch", *steps], {"PATH": os.environ.get("PATH", os.defpath)}, ATTACH_SECONDS).stdout
+    plain = {name: text for name, _, text in (line.partition("=") for line in output.splitlines())}
+    return _MANGLED.sub(lambda found: plain.get(found[0]) or found[0], backtrace)
 
 
 def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> tuple[str | None, str]:
@@ -69,7 +83,7 @@ def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> t
         env = {**stage.env, "SHELL": "/bin/sh"}
         output = run(command, env, 2 * trial.budget + ATTACH_SECONDS, stage.cwd, str(stage.root)).stdout
     before, _, backtrace = output.rpartition("\nSTOPPED\n")
-    stack = _tidy(backtrace, _GDB_FRAME)
+    stack = _tidy(_demangled(backtrace), _GDB_FRAME)
     same = f"signal {signal_name}" in before if signal_name else "Catchpoint" in before and _dying(stack)
     if stack and same:
         return stack, "a second run, under gdb"

@@ -14,14 +14,21 @@ from harness.probe.sampling import Sample, Sampler, proportional_memory
 from harness.system.child import Child
 
 TICK_SECONDS = 0.05
+IDLE_TICKS = 3
 FLOOD_BYTES = 1 << 16
 MAX_PROCESSES = 2000
 
 
-def supervise(trial: Trial, *, want_stack: bool = True, on_stderr: Callable[[bytes], None] | None = None) -> Evidence:
+def supervise(
+    trial: Trial,
+    *,
+    want_stack: bool = True,
+    on_stderr: Callable[[bytes], None] | None = None,
+    on_idle: Callable[[bool], None] = lambda _: None,
+) -> Evidence:
     with staged(trial) as stage, Child(stage.command, stage.env, stage.cwd, str(stage.root), on_stderr) as child:
         watch = _Watch(child, trial)
-        stopped = watch.until_done()
+        stopped = watch.until_done(on_idle)
         evidence = Evidence(
             status=child.status,
             stopped=stopped,
@@ -38,6 +45,10 @@ def supervise(trial: Trial, *, want_stack: bool = True, on_stderr: Callable[[byt
         return evidence
 
 
+def _asleep(sample: Sample) -> bool:
+    return bool(sample.threads) and all(thread.state in "SZ" for thread in sample.threads.values())
+
+
 class _Watch:
     def __init__(self, child: Child, trial: Trial) -> None:
         self.child, self.trial = child, trial
@@ -48,11 +59,13 @@ class _Watch:
         self._charged = 0.0
         self._output = 0
 
-    def until_done(self) -> Stop | None:
+    def until_done(self, on_idle: Callable[[bool], None]) -> Stop | None:
         while self.child.wait(TICK_SECONDS) is None:
             # The child may have ended while we looked.
             if (stop := self._look()) and self.child.wait(TICK_SECONDS / 5) is None:
                 return stop
+            recent = list(self.window)[-IDLE_TICKS:]
+            on_idle(len(recent) == IDLE_TICKS and all(map(_asleep, recent)))
         return None
 
     def _look(self) -> Stop | None:

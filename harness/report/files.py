@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 
 from harness import __version__
 from harness.report.changes import Changes, since_last_run
@@ -24,6 +26,11 @@ def is_current(results: Results, folder: Path) -> bool:
     with suppress(OSError), (folder / "index.html").open("rb") as page:
         return _stamp(results).encode() in page.read(2000) and all((folder / name).exists() for name in FILES)
     return False
+
+
+def import_ahead() -> None:
+    """Loads what `write_reports` needs while the first cells wait for the index."""
+    Thread(target=import_module, args=["harness.report.page.render"], daemon=True).start()
 
 
 def write_reports(results: Results, folder: Path, changes: Changes | None = None) -> Path:

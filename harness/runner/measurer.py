@@ -6,6 +6,7 @@ import secrets
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -96,6 +97,14 @@ class Measurer:
                 raise
         except Exception as cause:
             return [no_verdict(base, cause, self._scrubber({}))]
+
+    def resolve_ahead(self, cell: Cell) -> None:
+        """A failure is left for the cell to meet and record."""
+        with suppress(Unavailable, Inconclusive, OSError):
+            interpreter = self.interpreters.find(cell.python)
+            _check_possible(cell, interpreter)
+            if not self._locations.archive:  # that would download, ahead of any need
+                self.locks.get(cell, interpreter)
 
     def lock_for(self, cell: Cell) -> Lock:
         """What the cell's environment holds. With an archive, every wheel is put there and taken from there."""

@@ -57,15 +57,15 @@ class Observer:
         done, failed, last_seconds = 0, False, 0.0
 
         def once(_: int) -> tuple[Verdict, Evidence]:
-            with self.capacity.slot(trial.repro):
-                evidence = supervise(trial, want_stack=self._policy != "never" and not failed)
+            with self.capacity.slot(trial.repro) as set_idle:
+                evidence = supervise(trial, want_stack=self._policy != "never" and not failed, on_idle=set_idle)
             self.capacity.saw(trial.repro, evidence.peak_mb)
             evidence = replace(evidence, stdout=scrub(evidence.stdout), stderr=scrub(evidence.stderr))
             return judge(evidence), evidence
 
-        with ThreadPoolExecutor(self.capacity.jobs) as pool:
+        with ThreadPoolExecutor(self.capacity.most) as pool:
             while wave := repeat.remaining(done, failed, time.monotonic() - started + last_seconds):
-                wave = min(wave, self.capacity.jobs)
+                wave = min(wave, self.capacity.most, max(self.capacity.jobs, repeat.least - done))
                 for verdict, evidence in pool.map(once, range(wave)):
                     message = verdict.signature if verdict.outcome != "hang" else evidence.stopped
                     results.setdefault((verdict.outcome, verdict.phase, message), []).append((verdict, evidence))

@@ -28,10 +28,10 @@ def edge(line: Sequence[Tally], *, flaky: bool = False) -> Edge:
 
 
 def choose(line: Sequence[Tally]) -> Probe | None:
-    """Plain bisection, stepping around builds that give no answer."""
+    """Plain bisection, around builds that give no answer. A tie goes to the good side, where runs are quicker."""
     found = edge(line)
     suspects = [index for index in found.untested if line[index].untried]
-    return Probe(suspects[len(suspects) // 2], 1, len(suspects) + 1) if suspects else None
+    return Probe(suspects[(len(suspects) - 1) // 2], 1, len(suspects) + 1) if suspects else None
 
 
 def choose_flaky(line: Sequence[Tally], confidence: float) -> Probe | None:

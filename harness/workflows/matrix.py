@@ -13,6 +13,7 @@ from harness.model.builds import Wheel
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record
 from harness.model.repros import Cell
+from harness.report.files import import_ahead
 from harness.runner.local import in_parallel, measure_here
 from harness.system.text import count, format_size
 from harness.workflows.plan import Plan, in_running_order
@@ -78,6 +79,8 @@ def _measure_locally(session: Session, cells: list[Cell], runs: int) -> Iterator
         f"{'Workarounds' if cells[0].workaround else 'Plan'}: {_extent(cells)}: {len(todo):,} to run, "
         f"{cached:,} cached, {len(known) - cached:,} unavailable. Download: {_download(session, todo)}."
     )
+    if todo:
+        import_ahead()
     return chain(known, measure_here(session.measurer, todo, runs))
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from harness.config.corpus import find_repro, load_corpus
-from harness.model.builds import Build, Family, python_order, version_of
+from harness.model.builds import Build, Family, minor_of, python_order, version_of
 from harness.model.errors import BadInput, Inconclusive, suggest
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro
@@ -119,13 +119,16 @@ def in_running_order(cells: list[Cell], earlier: list[Record]) -> list[Cell]:
     """Cheap cells first, for early answers; then heavy ones, longest first, so that no core idles at the end.
 
     The cells of one environment stay together, and the heavy ones of one Python, so that a small cache builds
-    each environment and downloads each big wheel only once.
+    each environment and downloads each big wheel only once. Cheap cells that deadlocked before lead, since
+    others can run while their proof takes its second.
     """
     times: dict[str, list[float]] = defaultdict(list)
     for record in earlier:
         if record.seconds:
             times[record.repro].append(record.seconds)
     typical = {name: sorted(seconds)[len(seconds) // 2] for name, seconds in times.items()}
+
+    hung = {(r.repro, r.build, minor_of(r.python)) for r in earlier if r.proof == "deadlock"}
 
     def cost(cell: Cell) -> float:
         guess = HEAVY_SECONDS * cell.repro.memory_mb / HEAVY_MB
@@ -139,6 +142,7 @@ def in_running_order(cells: list[Cell], earlier: list[Record]) -> list[Cell]:
         first = group[0]
         heavy = cost(first) >= HEAVY_SECONDS
         python = python_order(first.python)
-        return heavy, (python, -cost(first)) if heavy else (), first.family.name, first.build.order, python
+        waits = any((cell.repro.name, cell.build, minor_of(cell.python)) in hung for cell in group)
+        return heavy, (python, -cost(first)) if heavy else (not waits,), first.family.name, first.build.order, python
 
     return [cell for group in sorted(groups.values(), key=rank) for cell in group]

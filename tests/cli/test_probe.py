@@ -71,6 +71,12 @@ def test_a_crash_gets_its_stack_from_a_second_run_that_never_changes_the_verdict
     assert (record["outcome"], record["stack"]) == ("segfault", None)
 
 
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+def test_the_names_in_a_stack_are_demangled(project):
+    stack = probe(project, "import ctypes; ctypes.CDLL('libstdc++.so.6')._ZSt9terminatev()", status=1)["stack"]
+    assert " std::terminate() (libstdc++" in stack
+
+
 @pytest.mark.parametrize(("code", "outcome"), [(DEADLOCK, "hang"), (ABORT, "fatal")])
 def test_without_stack_tools_the_verdict_stands_and_says_what_to_install(project, code, outcome):
     only_tools(project)

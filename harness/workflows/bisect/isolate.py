@@ -51,6 +51,17 @@ def isolate(trail: Trail, good: Build, bad: Build, *, flaky: bool, seconds: floa
     return Isolation(f"The two builds could not be run with all else equal. These differ too: {differences}.")
 
 
+def prepare(trail: Trail, good: Build, bad: Build) -> None:
+    """Resolves what `isolate` will try first, while the pair is being confirmed."""
+    lender, borrower = trail.cell(bad), trail.cell(good)
+
+    def resolve() -> None:
+        if _differences(_others(trail, borrower), wheels := _others(trail, lender)):
+            _equalize(trail, lender, borrower, wheels)
+
+    trail.ahead(resolve)
+
+
 def _others(trail: Trail, cell: Cell) -> tuple[Wheel, ...]:
     return trail.session.measurer.lock_for(cell).wheels[1:]
 

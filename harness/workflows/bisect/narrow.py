@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from math import ceil, log2
 
 from harness.model.builds import Build
 from harness.runner.observer import Repeat
-from harness.search.observations import Edge, Probe
+from harness.search.observations import Edge, Probe, Tally
 from harness.search.walk import Walk
 from harness.system.text import count
 from harness.workflows.bisect.ends import check_good
 from harness.workflows.bisect.trail import Trail
 
 CONFIRMATIONS = 3
-SAMPLE_SECONDS = 2.0  # beyond the confirmations, a quick repro is run for this long on each side
+SAMPLE_SECONDS = 1.5  # beyond the confirmations, a quick repro is run for this long on each side
 SAMPLE_GOOD, SAMPLE_BAD = 60, 20
 
 
@@ -30,7 +32,10 @@ class Reach:
 
 @dataclass
 class Narrowing:
-    """`builds` is the history, which changes only where the order of one day's builds is unknown."""
+    """`builds` is the history, which changes only where the order of one day's builds is unknown.
+
+    `on_pair` is told of each good and bad build that are about to be confirmed.
+    """
 
     trail: Trail
     builds: list[Build]
@@ -39,6 +44,7 @@ class Narrowing:
     confidence: float
     seconds: float
     assume_flaky: bool
+    on_pair: Callable[[Build, Build], None]
     _confirmed: set[Build] = field(default_factory=set)
     _ordered: set[Build] = field(default_factory=set)
 
@@ -65,6 +71,14 @@ class Narrowing:
             elif not self._order_ties(edges) and (self.flaky or not self._confirm(edges)):
                 return edges
 
+    def foresee(self, supposed: dict[Build, Tally]) -> None:
+        """Resolves the builds that would come next if these results came, so that no step waits for the index."""
+        tallies = [self.trail.tally(build) + supposed.get(build, Tally()) for build in self.builds]
+        for reach in self.reaches if not self.flaky else ():
+            if probe := self._walk(reach).choose(tallies):
+                cell = self.trail.cell(self.builds[probe.index])
+                self.trail.ahead(partial(self.trail.session.measurer.resolve_ahead, cell))
+
     def _walk(self, reach: Reach) -> Walk:
         end = self.builds.index(reach.good) if reach.good else (len(self.builds) - 1) * reach.newer
         return Walk(self.builds.index(self.anchor), end, reach.outward, self.confidence if self.flaky else None)
@@ -79,6 +93,8 @@ class Narrowing:
                 steps = f"about {count(ceil(log2(max(2, probe.suspects))), 'step')} left"
                 status = f"{span}, {steps if edge.confidence is None else f'{edge.confidence:.0%} sure of that pair'}"
             self.trail.session.terminal.say(status)
+            for result in (Tally(fails=1), Tally(passes=1)):
+                self.foresee({self.builds[probe.index]: result})
         self.trail.run((self.builds[probe.index], Repeat(1, probe.runs, until_failure=True)) for probe, _ in probes)
 
     def _confirm(self, edges: list[Edge]) -> bool:
@@ -86,10 +102,13 @@ class Narrowing:
         samples = {self.builds[edge.bad]: SAMPLE_BAD for edge in edges if edge.good is not None}
         samples |= {self.builds[edge.good]: SAMPLE_GOOD for edge in edges if edge.good is not None}
         requests = []
-        for build in sorted(samples.keys() - self._confirmed, key=self.builds.index):
+        for build in (build for build in samples if build not in self._confirmed):  # the slower bad ones first
             least = max(1, CONFIRMATIONS - self.trail.real_runs(build))
             requests.append((build, Repeat(least, samples[build], SAMPLE_SECONDS)))
         if requests:
+            for edge in edges:
+                if edge.good is not None:
+                    self.on_pair(self.builds[edge.good], self.builds[edge.bad])
             self.trail.session.terminal.say(f"Confirming {' and '.join(build.version for build, _ in requests)}")
             self.trail.run(requests)
         self._confirmed |= samples.keys()

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
+from functools import partial
 
 from harness.config.corpus import find_repro
 from harness.environments.tags import best_wheel
 from harness.model.builds import Build, Interpreter
 from harness.model.errors import BadInput, Inconclusive, abridge
 from harness.model.records import Bisection, Change, Record
+from harness.report.files import import_ahead
+from harness.search.observations import Tally
 from harness.sources.selection import is_prerelease, locate
 from harness.system.text import count
 from harness.workflows.bisect import answer, ends
 from harness.workflows.bisect.header import corpus_header
-from harness.workflows.bisect.isolate import isolate
+from harness.workflows.bisect.isolate import isolate, prepare
 from harness.workflows.bisect.narrow import Narrowing, Reach
 from harness.workflows.bisect.trail import NoAnswer, Trail
 from harness.workflows.session import Session
@@ -57,6 +60,7 @@ def bisect(session: Session, question: Question) -> tuple[Bisection, Findings, T
     bounds = " ".join(f"--{name} {end.version}" for name, end in (("good", good), ("bad", bad)) if end)
     scope = f"{count(len(builds), 'build')} of {trail.family.name}"
     session.terminal.say(f"Bisecting {trail.repro.name} on Python {interpreter.version}, in {scope}. {bounds}".strip())
+    import_ahead()
     try:
         findings = _search(trail, question, builds, good, bad, left_out)
         sentence = " ".join(change.sentence for change in findings.changes) or findings.notes.pop(0)
@@ -136,6 +140,13 @@ def _search(
     else:
         trail.recall(builds[builds.index(good) if good else 0 :])
         reaches = [Reach(False, good), Reach(True)]
+
+    def narrowing(anchor: Build) -> Narrowing:
+        limits = question.confidence, question.seconds, question.flaky
+        return Narrowing(trail, builds, anchor, reaches, *limits, on_pair=partial(prepare, trail))
+
+    if bad:
+        narrowing(bad).foresee({bad: Tally(fails=1)} | ({good: Tally(passes=1)} if good else {}))
     ends.run_ends(trail, list(filter(None, (good, bad))))
     if bad:
         ends.establish_bad(trail, bad, good, question.seconds)
@@ -143,8 +154,7 @@ def _search(
         bad = ends.hunt(trail, builds[builds.index(good) + 1 if good else 0 :], good, flaky=question.flaky)
     if good:
         ends.establish_good(trail, good)
-    search = Narrowing(trail, builds, bad, reaches, question.confidence, question.seconds, question.flaky)
-    return _conclude(search, left_out)
+    return _conclude(narrowing(bad), left_out)
 
 
 def _conclude(search: Narrowing, left_out: list[Build]) -> Findings:

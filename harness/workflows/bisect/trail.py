@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
 
 from harness.model.builds import Build, Family
 from harness.model.records import Record, Step
 from harness.model.repros import Cell, Repro
-from harness.runner.local import INSTALLERS, in_parallel
+from harness.runner.local import INSTALLERS, RESOLVERS, in_parallel
 from harness.runner.observer import Repeat
 from harness.search.observations import Tally
 from harness.store.views import pool
@@ -55,6 +56,7 @@ class Trail:
         self.probes: list[Record] = []
         self.records: dict[Build, list[Record]] = defaultdict(list)
         self._stuck: set[Build] = set()
+        self._background = ThreadPoolExecutor(RESOLVERS)
 
     def cell(self, build: Build) -> Cell:
         return self.session.cell(self.repro, self.python, self.family, build)
@@ -75,6 +77,10 @@ class Trail:
             self.records[build] += records
             if not any(record.has_verdict for record in records):
                 self._stuck.add(build)
+
+    def ahead(self, work: Callable[[], object]) -> None:
+        """Work that only saves later waiting. If it fails, whatever needs it fails again and says why."""
+        self._background.submit(work)
 
     def run_cells(self, requests: list[tuple[Cell, Repeat]]) -> list[list[Record]]:
         measurer = self.session.measurer
