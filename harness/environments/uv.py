@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +12,7 @@ from pathlib import Path
 from uv import find_uv_bin
 
 from harness.model.settings import Locations
-from harness.system.child import Finished, run
+from harness.system.child import Finished, run, scratch_folder
 from harness.system.text import clip, one_line, without_urls
 
 LONGEST_CALL = 3600
@@ -71,8 +70,8 @@ class Uv:
     @contextmanager
     def requirements(self, lines: list[str], name: str = "requirements.txt") -> Iterator[Path]:
         """A requirements file in a private scratch folder, since it may hold credentials."""
-        with tempfile.TemporaryDirectory(prefix="repro-matrix-") as folder:
-            path = Path(folder, name)
+        with scratch_folder() as folder:
+            path = folder / name
             path.write_text("".join(line + "\n" for line in lines), encoding="utf-8")
             yield path
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from pathlib import Path
 from harness.model.errors import Unavailable
 from harness.model.records import Progress
 from harness.model.repros import Repro
+from harness.system.child import scratch_folder
 
 HOOK = Path(__file__).parent / "hook" / "sitecustomize.py"
 MARKERS: tuple[Progress, ...] = ("body", "atexit")
@@ -48,8 +48,7 @@ class Stage:
 
 @contextmanager
 def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
-    with tempfile.TemporaryDirectory(prefix="repro-matrix-", ignore_cleanup_errors=True) as name:
-        root = Path(name)
+    with scratch_folder() as root:
         for folder in ("work", "home", "tmp", "hook"):
             (root / folder).mkdir()
         (root / "work" / trial.repro.filename).write_bytes(trial.repro.content)

@@ -9,10 +9,11 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self
 
 from harness.model.errors import Inconclusive, Interrupted
@@ -21,7 +22,7 @@ KEEPER = str(Path(__file__).with_name("keeper.py"))
 HEAD_BYTES, TAIL_BYTES = 16 * 1024, 128 * 1024
 
 _stopping = threading.Event()
-_alive: set[subprocess.Popen[bytes]] = set()
+_alive: set[object] = set()  # children and scratch folders
 
 
 def check_interrupted() -> None:
@@ -35,11 +36,23 @@ def pause(seconds: float) -> None:
 
 
 def stop_everything() -> None:
-    """Make every thread drop its child, and wait until the children are gone."""
+    """Make every thread drop its child, and wait until the children and their folders are gone."""
     _stopping.set()
     deadline = time.monotonic() + 5
     while _alive and time.monotonic() < deadline:
         time.sleep(0.01)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A private folder, which an interruption does not leave behind."""
+    _alive.add(token := object())
+    try:
+        check_interrupted()
+        with TemporaryDirectory(prefix="repro-matrix-", ignore_cleanup_errors=True) as name:
+            yield Path(name)
+    finally:
+        _alive.discard(token)
 
 
 class Capture:

@@ -35,8 +35,8 @@ def test_an_installed_wheel_finds_the_real_exit_bug(project, tmp_path):
     assert answer["changes"][0]["bad_commit"] == hang["commit"]
     assert len(hang["commit"]) == 40
 
-    (trap,) = project.json(
-        "check", "--repro=resource_reshape", "--build=iree==3.6.0", "--python=3.11", "--stacks=never", **installed
-    )["cells"]
+    (trap,) = project.json("check", "--repro=resource_reshape", "--build=iree==3.6.0", "--python=3.11", **installed)[
+        "cells"
+    ]
     assert (trap["outcome"], trap["last_pass"]) == ("fatal", "iree-stablehlo-canonicalize")
     assert "dense_resource<scales>" in trap["ir"]

@@ -124,13 +124,17 @@ def test_the_budget_ends_what_cannot_be_proved(code):
 
 def test_a_starved_run_is_not_charged_for_waiting():
     pin = f"import os; os.sched_setaffinity(0, {{{min(os.sched_getaffinity(0))}}})\n"
-    hogs = [subprocess.Popen([sys.executable, "-c", pin + "while True: pass"]) for _ in range(4)]
+    hog = [sys.executable, "-c", pin + "print(flush=True)\nwhile True: pass"]
+    # In sessions of their own, since the kernel may share a core between sessions first.
+    hogs = [subprocess.Popen(hog, stdout=subprocess.PIPE, start_new_session=True) for _ in range(4)]
     try:
+        for hog in hogs:
+            hog.stdout.readline()
         verdict, evidence = run(pin + "while time.process_time() < 0.6: pass", seconds=1.2)
     finally:
         for hog in hogs:
             hog.kill()
-            hog.wait()
+            hog.communicate()
     assert verdict.outcome == "clean"
     assert evidence.seconds > 1.2
 
