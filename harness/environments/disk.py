@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import shutil
 import zipfile
+from collections import Counter
 from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -117,7 +118,7 @@ class Disk:
                     break
                 if together != mine:
                     return False  # the builds under way may take less than they claimed
-                if self._recount() or self._evict_one(keep={wheel.filename for wheel in contents.wheels}):
+                if self._recount() or self._evict(need - self._room(), {wheel.filename for wheel in contents.wheels}):
                     continue
                 if any(other.ready.exists() for other in self.slots()):
                     return False
@@ -167,8 +168,9 @@ class Disk:
 
     def trim(self, target: int) -> None:
         with lock(self._guard):
-            while self._usage() > target and (self._recount() or self._evict_one(keep=self._claims().keys())):
-                pass
+            while (excess := self._usage() - target) > 0:
+                if not (self._recount() or self._evict(excess, self._claims().keys())):
+                    break
             if self._usage() > target and not any(map(self._is_busy, self.slots())):
                 self._sweep()
 
@@ -196,17 +198,33 @@ class Disk:
         with try_lock(slot.lock) as idle:
             return not idle
 
-    def _evict_one(self, keep: Set[str]) -> bool:
-        for slot in self.slots():
+    def _evict(self, shortage: int, keep: Set[str]) -> bool:
+        """Removes idle environments until they may add up to the shortage. Returns whether there was any.
+
+        Measuring after each one would take minutes. The estimate errs high, so this may have to be called again.
+        """
+        slots = {slot: slot.facts for slot in self.slots()}
+        users = Counter(name for facts in slots.values() for name in facts.get("wheels", {}))
+        unused: dict[str, str] = {}
+        evicted = False
+        for slot, facts in slots.items():
             with try_lock(slot.lock) as idle:
                 if not idle:
                     continue
-                wheels: dict[str, str] = slot.facts.get("wheels", {})
                 slot.remove()
             if slot.folder.exists():
                 continue
-            self._uv.drop({name: wheels[name] for name in wheels.keys() - self.held_wheels() - keep})
+            evicted = True
+            wheels: dict[str, str] = facts.get("wheels", {})
+            users.subtract(wheels.keys())
+            freed = {name: package for name, package in wheels.items() if not users[name] and name not in keep}
+            unused |= freed
+            sizes = facts.get("sizes")
+            shortage -= facts["own"] + sum(sizes[name] for name in freed) if sizes else shortage
+            if shortage <= 0:
+                break
+        if evicted:
+            self._uv.drop({name: unused[name] for name in unused.keys() - self.held_wheels()})
             bytecode.drop_unused(self.cache)
             self.measure()
-            return True
-        return False
+        return evicted

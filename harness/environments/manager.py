@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness.environments import seal
 from harness.environments.bytecode import BytecodePool
-from harness.environments.disk import Disk, Slot
+from harness.environments.disk import Disk, Slot, unpacked_size
 from harness.environments.inventory import installed_in
 from harness.environments.uv import Uv, complaint
 from harness.model.builds import Interpreter, Lock, Wheel, digest, version_of
@@ -98,6 +98,7 @@ class Environments:
                 wheels = {wheel.filename: wheel.package for wheel in contents.wheels}
                 facts = {"python": interpreter.version, "wheels": wheels, "files": audit.files, "own": own}
                 facts["build"] = f"{contents.wheels[0].package} {contents.wheels[0].version}"
+                facts["sizes"] = {wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
                 self.disk.add(audit.added + own - audit.own)
                 write_json(slot.ready, facts)
         except (Inconclusive, OSError):

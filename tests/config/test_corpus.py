@@ -80,6 +80,7 @@ def test_a_compiler_input_loses_only_its_byte_order_mark(load):
         (CLEAN.replace("dependencies", "dependences"), r":3: unknown key 'dependences'"),
         (CLEAN.replace('"==3.10"', '"a"\n# python = "b"'), r":8: .*duplicate key"),
         (CLEAN.replace('"==3.10"', "oops"), r":7: the header is not valid TOML"),
+        (CLEAN.replace("python = ", "python\xa0= "), r":7: .*no-break space"),
         (CLEAN.replace("repro-matrix", "repro_matrix"), r":5: unknown table 'repro_matrix'"),
         (CLEAN.replace("# ///\n", ""), r":2: this block is never closed"),
         (CLEAN * 2, r":16: a second"),
