@@ -34,11 +34,21 @@ class Locks:
 
     def stored(self, cell: Cell, interpreter: Interpreter) -> Lock | None:
         key = self._key(cell, interpreter)
-        if key not in self._resolved and not self._fresh and (entry := read_json(self._folder / f"{key}.json")):
-            lock = Lock(tuple(Wheel(**wheel) for wheel in entry["wheels"]), entry["as_of"], entry["note"])
-            if all(map(_unchanged, lock.wheels)):
-                self._resolved[key] = lock
+        if key not in self._resolved and not self._fresh and (lock := self._read(key)):
+            self._resolved[key] = lock
         return self._resolved.get(key)
+
+    def likely(self, cell: Cell, interpreter: Interpreter) -> Lock | None:
+        """What resolving again will almost surely give: the earlier answer, if that was for a date."""
+        key = self._key(cell, interpreter)
+        lock = self._read(key) if self._fresh and key not in self._resolved else None
+        return lock if lock and lock.as_of else None
+
+    def _read(self, key: str) -> Lock | None:
+        if not (entry := read_json(self._folder / f"{key}.json")):
+            return None
+        lock = Lock(tuple(Wheel(**wheel) for wheel in entry["wheels"]), entry["as_of"], entry["note"])
+        return lock if all(map(_unchanged, lock.wheels)) else None
 
     def get(self, cell: Cell, interpreter: Interpreter) -> Lock:
         key = self._key(cell, interpreter)

@@ -56,10 +56,16 @@ class Environments:
         self.disk = Disk(cache, uv, budget)
         self._cache, self._uv = cache, uv
 
+    def _slot(self, interpreter: Interpreter, contents: Lock) -> Slot:
+        # The cache's path is part of the name because installed scripts have it in their first line.
+        return Slot(self._cache / "envs" / digest(interpreter.identity, contents.identity, str(self._cache)))
+
+    def is_built(self, interpreter: Interpreter, contents: Lock) -> bool:
+        return self._slot(interpreter, contents).ready.exists()
+
     @contextmanager
     def shared(self, interpreter: Interpreter, contents: Lock) -> Iterator[Environment]:
-        # The cache's path is part of the name because installed scripts have it in their first line.
-        slot = Slot(self._cache / "envs" / digest(interpreter.identity, contents.identity, str(self._cache)))
+        slot = self._slot(interpreter, contents)
         while True:
             with lock(slot.lock, shared=True):
                 if slot.facts:

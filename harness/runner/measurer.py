@@ -79,11 +79,27 @@ class Measurer:
 
     def run(self, cell: Cell, repeat: Repeat, *, reuse: bool = False) -> list[Record]:
         """One record for each distinct result. A failure of ours is a record too, so it stops no other cell."""
+        likely = self._likely_lock(cell)
+        records = self._run_with(likely, cell, repeat, reuse)
+        with suppress(Unavailable, Inconclusive, OSError):
+            if not likely or likely == self.lock_for(cell):
+                return records
+        return self._run_with(None, cell, repeat, reuse)
+
+    def _likely_lock(self, cell: Cell) -> Lock | None:
+        """Lets a fresh run start while `resolve_ahead` is still asking the index. It counts only if that agrees."""
+        with suppress(Unavailable, Inconclusive, OSError):
+            interpreter = self.interpreters.find(cell.python)
+            likely = None if self._locations.archive else self.locks.likely(cell, interpreter)
+            return likely if likely and self.environments.is_built(interpreter, likely) else None
+        return None
+
+    def _run_with(self, contents: Lock | None, cell: Cell, repeat: Repeat, reuse: bool) -> list[Record]:
         base = blank_record(cell)
         try:
             interpreter = self.interpreters.find(cell.python)
             base = replace(base, python=interpreter.version)
-            contents = self.lock_for(cell)
+            contents = contents or self.lock_for(cell)
             key = self._key(cell, interpreter, contents)
             if reuse and (found := self._reusable(key, repeat.least)):
                 return [found]

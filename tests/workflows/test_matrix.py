@@ -76,6 +76,18 @@ def test_dependencies_resolve_as_of_the_build_or_the_record_says_why_not(project
     assert project.matrix("--with", "dep==2.0")[1]["resolved_as_of"] == "2021-01-02T12:00:00Z"
 
 
+def test_a_fresh_run_counts_only_with_what_resolves_now(project, index):
+    make_wheel(project.wheels, "1.0", "import dep; dep.run()", requires=["dep"])
+    make_history(project.wheels, [CLEAN, ABORT], name="dep")
+    index.uploaded = {"toy-1.0": "2020-01-01", "dep-1.0": "2019-01-01", "dep-2.0": "2019-06-01"}
+    assert outcomes(project.matrix()) == ["fatal"]
+    index.yanked = {"2.0"}
+    (cell,) = project.matrix("--fresh")
+    assert (cell["outcome"], cell["installed"]["dep"]) == ("clean", "1.0")
+    index.yanked = set()
+    assert outcomes(project.matrix("--fresh")) == ["fatal"]
+
+
 def test_a_companion_is_its_newest_release_not_after_the_build(project):
     make_history(project.wheels, [CLEAN] * 3)
     for version in ("1.0", "1.5", "3.1"):

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from harness.model.builds import Build, Family
@@ -85,6 +86,8 @@ class Trail:
     def run_cells(self, requests: list[tuple[Cell, Repeat]]) -> list[list[Record]]:
         measurer = self.session.measurer
         results: list[list[Record]] = [[] for _ in requests]
+        for cell, _ in requests:
+            self.ahead(partial(measurer.resolve_ahead, cell))
         threads = measurer.observer.capacity.jobs + INSTALLERS
         for number, records in in_parallel(lambda n: measurer.run(*requests[n]), range(len(requests)), threads):
             results[number] = [self.session.store(requests[number][0], record) for record in records]
