@@ -26,6 +26,7 @@ print(json.dumps({
     "abi": getattr(sys, "abiflags", ""),
     "identity": sys.version,
     "prefixes": [sys.prefix, sys.base_prefix],
+    "built_in": sysconfig.get_config_var("abs_srcdir") or "",
     "user_base": site.getuserbase(),
 }))
 """

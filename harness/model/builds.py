@@ -127,6 +127,7 @@ class Interpreter:
     identity: str
     prefixes: tuple[str, ...]
     user_base: str
+    built_in: str = ""  # the folder that its debug information names
 
     @property
     def minor(self) -> str:

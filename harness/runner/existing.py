@@ -34,7 +34,8 @@ class Existing:
         # The home folder is replaced, but packages that the user installed in it are part of this Python.
         self._env = {"PYTHONUSERBASE": self.interpreter.user_base, "PATH": os.environ.get("PATH", ""), **env}
         self.installed = installed_in(search_path(self.interpreter, self._env))
-        self._scrub = Scrubber(dict(zip(self.interpreter.prefixes, ("<env>", "<python>"), strict=True)))
+        paths = dict(zip(self.interpreter.prefixes, ("<env>", "<python>"), strict=True))
+        self._scrub = Scrubber({self.interpreter.built_in: "<cpython>", **paths})
 
     def package_of(self, family: Family) -> str | None:
         return next((package for package in reversed(family.packages) if package in self.installed), None)

@@ -163,7 +163,8 @@ class Measurer:
         limit = self.observer.memory_limit
         trial = Trial(cell.repro, environment.python, cell.budget, limit, cell.workaround, cell.family.env)
         base = replace(base, commit=installed_commit(cell.family, environment.site_packages))
-        paths = dict.fromkeys(interpreter.prefixes, "<python>") | {str(environment.root): "<env>"}
+        paths = {interpreter.built_in: "<cpython>", **dict.fromkeys(interpreter.prefixes, "<python>")}
+        paths[str(environment.root)] = "<env>"
         return self.observer.observe(trial, base, repeat, self._scrubber(paths))
 
     def _scrubber(self, paths: dict[str, str]) -> Scrubber:
