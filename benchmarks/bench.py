@@ -46,11 +46,11 @@ class Bench:
         """The interpreter that the harness would pick, so that its rivals use the same one."""
         return Interpreters(self.folder, Uv(self.folder, Locations())).find(version).base
 
-    def timed(self, *command: str | Path, check: bool = True) -> tuple[float, str]:
+    def timed(self, *command: str | Path) -> tuple[float, str]:
         started = time.perf_counter()
         done = subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True, text=True)
         seconds = time.perf_counter() - started
-        if check and done.returncode:
+        if done.returncode:
             raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stderr[-3000:]}")
         return seconds, done.stdout
 

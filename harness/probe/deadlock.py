@@ -28,7 +28,7 @@ def proves_deadlock(window: Sequence[Sample]) -> bool:
         return False
     if any(sample.threads.keys() != last.threads.keys() for sample in window):
         return False
-    if not any(all(thread.state in "SZ" for thread in sample.threads.values()) for sample in window):
+    if not any(sample.asleep for sample in window):
         return False
     lives = [[sample.threads[tid] for sample in window] for tid in last.threads]
     lives = [life for life in lives if any(thread.state != "Z" for thread in life)]

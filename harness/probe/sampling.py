@@ -31,6 +31,10 @@ class Sample:
     threads: dict[int, Thread]
     resident: dict[int, int]
 
+    @property
+    def asleep(self) -> bool:
+        return bool(self.threads) and all(thread.state in "SZ" for thread in self.threads.values())
+
 
 def read(path: str) -> str:
     descriptor = os.open(path, os.O_RDONLY)

@@ -47,19 +47,25 @@ def _attach(tool: str, pid: int) -> str:
         command = ["gdb", *GDB, "-p", str(pid), "-ex", f"thread apply all -ascending bt {MAX_FRAMES}"]
     else:
         command = ["eu-stack", "-m", "-n", str(MAX_FRAMES), "-p", str(pid)]
-    # With no DEBUGINFOD_URLS in their environment, neither tool asks a server for symbols.
-    output = run(command, {"PATH": os.environ.get("PATH", os.defpath)}, ATTACH_SECONDS).stdout
+    output = _ask(command)
     return _tidy(_demangled(output), _GDB_FRAME) if tool == "gdb" else _tidy(output, _EU_FRAME)
+
+
+def _ask(command: list[str]) -> str:
+    """With no DEBUGINFOD_URLS in their environment, neither tool asks a server for symbols."""
+    return run(command, {"PATH": os.environ.get("PATH", os.defpath)}, ATTACH_SECONDS).stdout
+
+
+def _as_options(steps: list[str]) -> list[str]:
+    return [word for step in steps for word in ("-ex", step)]
 
 
 def _demangled(backtrace: str) -> str:
     names = sorted(set(_MANGLED.findall(backtrace)))[: MAX_FRAMES * MAX_THREADS]
     if not names:
         return backtrace
-    steps = [
-        word for name in names for step in (f"echo \\n{name}=", f"demangle -l c++ {name}") for word in ("-ex", step)
-    ]
-    output = run(["gdb", "-nx", "-batch", *steps], {"PATH": os.environ.get("PATH", os.defpath)}, ATTACH_SECONDS).stdout
+    steps = [step for name in names for step in (f"echo \\n{name}=", f"demangle -l c++ {name}")]
+    output = _ask(["gdb", "-nx", "-batch", *_as_options(steps)])
     plain = {name: text for name, _, text in (line.partition("=") for line in output.splitlines())}
     return _MANGLED.sub(lambda found: plain.get(found[0]) or found[0], backtrace)
 
@@ -79,7 +85,7 @@ def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> t
     with staged(trial, track_phase=False) as stage:
         quiet = "set exec-wrapper /bin/sh -c 'exec \"$@\" >/dev/null 2>&1' sh"
         program = stage.command if not trial.repro.command else _with_interpreter(stage.command, trial.python)
-        command = [gdb, *GDB, *(word for step in [quiet, *steps] for word in ("-ex", step)), "--args", *program]
+        command = [gdb, *GDB, *_as_options([quiet, *steps]), "--args", *program]
         env = {**stage.env, "SHELL": "/bin/sh"}
         output = run(command, env, 2 * trial.budget + ATTACH_SECONDS, stage.cwd, str(stage.root)).stdout
     before, _, backtrace = output.rpartition("\nSTOPPED\n")

@@ -45,10 +45,6 @@ def supervise(
         return evidence
 
 
-def _asleep(sample: Sample) -> bool:
-    return bool(sample.threads) and all(thread.state in "SZ" for thread in sample.threads.values())
-
-
 class _Watch:
     def __init__(self, child: Child, trial: Trial) -> None:
         self.child, self.trial = child, trial
@@ -65,7 +61,7 @@ class _Watch:
             if (stop := self._look()) and self.child.wait(TICK_SECONDS / 5) is None:
                 return stop
             recent = list(self.window)[-IDLE_TICKS:]
-            on_idle(len(recent) == IDLE_TICKS and all(map(_asleep, recent)))
+            on_idle(len(recent) == IDLE_TICKS and all(sample.asleep for sample in recent))
         return None
 
     def _look(self) -> Stop | None:

@@ -48,8 +48,11 @@ class Finding:
     family: str
     standings: list[Standing]
     sentences: list[str]
-    affected: bool
     advice: Advice | None
+
+    @property
+    def affected(self) -> bool:
+        return self.bad_cells > 0
 
     @property
     def bad_cells(self) -> int:
@@ -84,7 +87,7 @@ def conclude(
         sentences.append(f"fails in another way ({', '.join(outcomes)}) on {_versions(others)}")
     if not sentences:
         sentences.append(f"unknown, because no cell reached a verdict: {records[-1].reason}")
-    return Finding(family, standings, sentences, bool(showing), _advice(clean, showing))
+    return Finding(family, standings, sentences, _advice(clean, showing))
 
 
 def _standings(

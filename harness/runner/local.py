@@ -14,7 +14,6 @@ from harness.runner.measurer import Measurer
 A = TypeVar("A")
 B = TypeVar("B")
 INSTALLERS = 2  # threads beyond the running cells, so that the next environments are ready in time
-RESOLVERS = 4
 
 
 def in_parallel(function: Callable[[A], B], items: Iterable[A], threads: int) -> Iterator[tuple[A, B]]:
@@ -35,11 +34,7 @@ def in_parallel(function: Callable[[A], B], items: Iterable[A], threads: int) ->
 
 def measure_here(measurer: Measurer, cells: list[Cell], runs: int) -> Iterator[tuple[Cell, Record]]:
     """Resolving is mostly waiting for the index, so it goes ahead of the cells."""
-    resolvers = ThreadPoolExecutor(RESOLVERS)
-    try:
-        for cell in {cell.environment: cell for cell in cells}.values():
-            resolvers.submit(measurer.resolve_ahead, cell)
-        threads = measurer.observer.capacity.jobs + INSTALLERS
-        yield from in_parallel(lambda cell: measurer.measure(cell, runs), cells, threads)
-    finally:
-        resolvers.shutdown(wait=False, cancel_futures=True)
+    for cell in {cell.environment: cell for cell in cells}.values():
+        measurer.resolve_ahead(cell)
+    threads = measurer.observer.capacity.jobs + INSTALLERS
+    return in_parallel(lambda cell: measurer.measure(cell, runs), cells, threads)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +31,8 @@ from harness.system import machine
 from harness.system.files import lock, read_json, write_json
 from harness.system.text import Scrubber
 
+RESOLVERS = 4
+
 
 class Measurer:
     """Safe to share between threads. `earlier` records may be reused; `only_new` accepts any machine's."""
@@ -46,6 +49,7 @@ class Measurer:
         self.environments = Environments(self.cache, uv, machine.cache_budget(options.cache_budget))
         self.observer = Observer(options, earlier)
         self._only_new = only_new
+        self._background = ThreadPoolExecutor(RESOLVERS)
         self._earlier: dict[object, list[Record]] = defaultdict(list)
         self.learn(earlier)
 
@@ -79,11 +83,12 @@ class Measurer:
 
     def run(self, cell: Cell, repeat: Repeat, *, reuse: bool = False) -> list[Record]:
         """One record for each distinct result. A failure of ours is a record too, so it stops no other cell."""
-        likely = self._likely_lock(cell)
-        records = self._run_with(likely, cell, repeat, reuse)
-        with suppress(Unavailable, Inconclusive, OSError):
-            if not likely or likely == self.lock_for(cell):
-                return records
+        if likely := self._likely_lock(cell):
+            self.resolve_ahead(cell)
+            records = self._run_with(likely, cell, repeat, reuse)
+            with suppress(Unavailable, Inconclusive, OSError):
+                if likely == self.lock_for(cell):
+                    return records
         return self._run_with(None, cell, repeat, reuse)
 
     def _likely_lock(self, cell: Cell) -> Lock | None:
@@ -114,13 +119,13 @@ class Measurer:
         except Exception as cause:
             return [no_verdict(base, cause, self._scrubber({}))]
 
+    def ahead(self, work: Callable[[], object]) -> None:
+        """Work that only saves later waiting. If it fails, whatever needs it fails again and says why."""
+        self._background.submit(work)
+
     def resolve_ahead(self, cell: Cell) -> None:
-        """A failure is left for the cell to meet and record."""
-        with suppress(Unavailable, Inconclusive, OSError):
-            interpreter = self.interpreters.find(cell.python)
-            _check_possible(cell, interpreter)
-            if not self._locations.archive:  # that would download, ahead of any need
-                self.locks.get(cell, interpreter)
+        if not self._locations.archive:  # that would download, ahead of any need
+            self.ahead(lambda: self.lock_for(cell))
 
     def lock_for(self, cell: Cell) -> Lock:
         """What the cell's environment holds. With an archive, every wheel is put there and taken from there."""

@@ -59,7 +59,7 @@ def prepare(trail: Trail, good: Build, bad: Build) -> None:
         if _differences(_others(trail, borrower), wheels := _others(trail, lender)):
             _equalize(trail, lender, borrower, wheels)
 
-    trail.ahead(resolve)
+    trail.session.measurer.ahead(resolve)
 
 
 def _others(trail: Trail, cell: Cell) -> tuple[Wheel, ...]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from math import ceil, log2
 
 from harness.model.builds import Build
@@ -73,11 +72,12 @@ class Narrowing:
 
     def foresee(self, supposed: dict[Build, Tally]) -> None:
         """Resolves the builds that would come next if these results came, so that no step waits for the index."""
+        if self.flaky:
+            return
         tallies = [self.trail.tally(build) + supposed.get(build, Tally()) for build in self.builds]
-        for reach in self.reaches if not self.flaky else ():
+        for reach in self.reaches:
             if probe := self._walk(reach).choose(tallies):
-                cell = self.trail.cell(self.builds[probe.index])
-                self.trail.ahead(partial(self.trail.session.measurer.resolve_ahead, cell))
+                self.trail.session.measurer.resolve_ahead(self.trail.cell(self.builds[probe.index]))
 
     def _walk(self, reach: Reach) -> Walk:
         end = self.builds.index(reach.good) if reach.good else (len(self.builds) - 1) * reach.newer

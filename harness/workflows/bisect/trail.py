@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 from harness.model.builds import Build, Family
 from harness.model.records import Record, Step
 from harness.model.repros import Cell, Repro
-from harness.runner.local import INSTALLERS, RESOLVERS, in_parallel
+from harness.runner.local import INSTALLERS, in_parallel
 from harness.runner.observer import Repeat
 from harness.search.observations import Tally
 from harness.store.views import pool
@@ -57,7 +55,6 @@ class Trail:
         self.probes: list[Record] = []
         self.records: dict[Build, list[Record]] = defaultdict(list)
         self._stuck: set[Build] = set()
-        self._background = ThreadPoolExecutor(RESOLVERS)
 
     def cell(self, build: Build) -> Cell:
         return self.session.cell(self.repro, self.python, self.family, build)
@@ -79,15 +76,9 @@ class Trail:
             if not any(record.has_verdict for record in records):
                 self._stuck.add(build)
 
-    def ahead(self, work: Callable[[], object]) -> None:
-        """Work that only saves later waiting. If it fails, whatever needs it fails again and says why."""
-        self._background.submit(work)
-
     def run_cells(self, requests: list[tuple[Cell, Repeat]]) -> list[list[Record]]:
         measurer = self.session.measurer
         results: list[list[Record]] = [[] for _ in requests]
-        for cell, _ in requests:
-            self.ahead(partial(measurer.resolve_ahead, cell))
         threads = measurer.observer.capacity.jobs + INSTALLERS
         for number, records in in_parallel(lambda n: measurer.run(*requests[n]), range(len(requests)), threads):
             results[number] = [self.session.store(requests[number][0], record) for record in records]
