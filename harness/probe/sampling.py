@@ -49,6 +49,10 @@ def _stat(folder: str) -> list[str]:
     return read(f"{folder}/stat").rpartition(")")[2].split()
 
 
+def _resident(pid: int) -> int:
+    return int(_stat(f"/proc/{pid}")[21]) * PAGE
+
+
 class Sampler:
     """Samples the descendants of one process. `sees_calls` says whether deadlocks can be proved."""
 
@@ -66,7 +70,7 @@ class Sampler:
             return Sample(at, threads, resident)
         for pid in self._descendants():
             with suppress(OSError, IndexError):
-                resident[pid] = int(_stat(f"/proc/{pid}")[21]) * PAGE
+                resident[pid] = _resident(pid)
                 for tid in os.listdir(f"/proc/{pid}/task"):
                     with suppress(OSError, IndexError, ValueError):
                         threads[int(tid)] = self._thread(pid, f"/proc/{pid}/task/{tid}")
@@ -122,11 +126,12 @@ class Sampler:
 
 
 def proportional_memory(sample: Sample) -> int:
-    """Memory with shared pages counted once. Slower than the sum of `resident`, and never larger."""
+    """Memory with shared pages counted once. Slower than the sum of `resident`."""
     total = 0
     for pid, resident in sample.resident.items():
         try:
             total += int(read(f"/proc/{pid}/smaps_rollup").partition("\nPss:")[2].split()[0]) * 1024
         except (OSError, IndexError):
-            total += resident
+            with suppress(OSError, IndexError):  # one that has ended since the sample holds nothing
+                total += _resident(pid) if HAS_PROC else resident
     return total
