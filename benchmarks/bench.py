@@ -13,8 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from harness.environments.interpreters import Interpreters
-from harness.environments.uv import Uv
-from harness.model.settings import Locations
 
 ROOT = Path(__file__).parents[1]
 NOX = [sys.executable, "-m", "nox"]
@@ -44,7 +42,7 @@ class Bench:
 
     def python(self, version: str) -> str:
         """The interpreter that the harness would pick, so that its rivals use the same one."""
-        return Interpreters(self.folder, Uv(self.folder, Locations())).find(version).base
+        return Interpreters.at_hand(self.folder).find(version).base
 
     def timed(self, *command: str | Path) -> tuple[float, str]:
         started = time.perf_counter()

@@ -72,7 +72,7 @@ class CellTest(pytest.Item):
         if self.cell is None:
             pytest.fail(self.problem, pytrace=False)
         session = _planned(self.config)[0]
-        record = session.store(self.cell, session.measurer.measure(self.cell))
+        record = session.results.keep(self.cell.repro, session.measurer.measure(self.cell))
         self.user_properties += [("outcome", record.outcome), ("cached", record.cached)]
         if record.outcome == "unavailable":
             pytest.skip(record.reason or "")

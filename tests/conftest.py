@@ -1,8 +1,9 @@
 import pytest
 from hypothesis import settings
 
-from tests.support.project import Project
+from tests.support.project import PYTHON, Project
 from tests.support.server import Index
+from tests.support.wheels import ABORT, CLEAN, SCRIPT, make_history
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -19,3 +20,12 @@ def index(project):
     project.use(server)
     yield server
     server.stop()
+
+
+@pytest.fixture
+def corpus(project):
+    make_history(project.wheels, [CLEAN, ABORT, CLEAN, CLEAN])
+    project.write("matrix.yaml", f"pythons: {PYTHON}\nprofiles:\n  default: {{builds: toy}}\n")
+    project.write("repros/planted.py", SCRIPT.format(builds="toy==2.0"))
+    project.sources += ["--stacks", "never"]
+    return project

@@ -5,14 +5,14 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from harness.cli.options import add_existing, add_folders, open_results, running_options
+from harness.cli.options import add_existing, add_folders, open_existing, open_results
 from harness.config.corpus import load_corpus
 from harness.config.matrix import bundled, load_config
 from harness.report.terminal import Terminal
-from harness.runner.existing import Existing
 from harness.store.codec import record_fields
+from harness.system import machine
 from harness.system.text import count
-from harness.workflows.affected import Bug, diagnose
+from harness.workflows.affected import Bug, applicable, diagnose
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -38,9 +38,10 @@ def run(args: Namespace) -> int:
     repros, errors = load_corpus(config.corpus)
     results = open_results(args.results, terminal)
     results.include(bundled("results"))
-    here = Existing(args.python, running_options(args), dict(args.env))
-    terminal.say(f"Running the corpus in {here.interpreter.executable} (Python {here.interpreter.version})")
-    diagnosis = diagnose(here, config, repros, results, args.timeout, terminal)
+    here, measurer = open_existing(args)
+    terminal.say(f"Running the corpus in {here.python.executable} (Python {here.python.version})")
+    applying, skipped = applicable(here, config, repros, args.timeout)
+    diagnosis = diagnose(applying, measurer, args.jobs or machine.cores(), results, terminal)
     for bug in diagnosis.bugs:
         _show(bug, terminal)
     terminal.show()
@@ -48,12 +49,12 @@ def run(args: Namespace) -> int:
         terminal.show(
             f"Unknown: {record.repro} gave {record.symptom}, not its bug: {record.signature or record.reason}"
         )
-    for name, why in diagnosis.skipped.items():
+    for name, why in skipped.items():
         terminal.show(f"Not run: {name}: {why}", "dim")
     ran = sum(record.has_verdict for record in diagnosis.cells)
     terminal.show(f"{count(len(diagnosis.bugs), 'known bug')} found by {count(ran, 'repro')}.", "bold")
     cells = list(map(record_fields, diagnosis.cells))
-    terminal.document({"bugs": list(map(asdict, diagnosis.bugs)), "cells": cells, "skipped": diagnosis.skipped})
+    terminal.document({"bugs": list(map(asdict, diagnosis.bugs)), "cells": cells, "skipped": skipped})
     for error in errors:
         terminal.error(error)
     if not ran:

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from harness.cli.options import PYTHON, SECONDS, add_measuring, between, checked, open_session, update_reports
 from harness.config.fields import check_package, check_pattern
-from harness.model.records import Bisection
+from harness.config.matrix import load_config
 from harness.model.settings import without_credentials
 from harness.report.bug_report import bug_report, bug_report_name, standalone_command
 from harness.store.codec import record_fields
 from harness.system.files import write_atomic
-from harness.workflows.bisect.run import Findings, Question, bisect
-from harness.workflows.bisect.trail import Trail
+from harness.workflows.bisect.question import Question
+from harness.workflows.bisect.run import Answer, bisect
+from harness.workflows.session import Session
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -43,48 +44,50 @@ def configure(parser: ArgumentParser) -> None:
     add_measuring(parser)
 
 
-def _write_bug_report(bisection: Bisection, findings: Findings, trail: Trail, folder: Path) -> Path | None:
-    if not (findings.failure and findings.answered):
+def _write_bug_report(session: Session, answer: Answer, folder: Path) -> Path | None:
+    if not (exhibit := answer.exhibit):
         return None
-    session = trail.session
-    links = [*map(without_credentials, session.options.links), *trail.family.nightly * session.nightly]
-    links = [str(session.options.archive)] if session.options.archive else links
-    pyenv = "pyenv" in session.measurer.interpreters.find(trail.python).base
-    command = standalone_command(trail.repro, findings.failure, links, pyenv=pyenv)
-    path = folder / bug_report_name(bisection, findings.failure)
-    write_atomic(path, bug_report(bisection, trail.repro, findings.failure, findings.passing, command))
+    links = list(map(without_credentials, session.options.links))
+    if session.choices.nightly:
+        links += exhibit.cell.family.nightly
+    if session.options.archive:
+        links = [str(session.options.archive)]
+    launcher = session.measurer.backend.launcher(exhibit.cell, exhibit.failure.installed, links)
+    command = standalone_command(answer.repro, exhibit.failure, launcher)
+    path = folder / bug_report_name(answer.bisection, exhibit.failure)
+    write_atomic(path, bug_report(answer.bisection, answer.repro, exhibit.failure, exhibit.passing, command))
     return path
 
 
 def run(args: Namespace) -> int:
-    session = open_session(args)
+    session = open_session(args, load_config(args.config))
     question = Question(
-        args.good,
-        args.bad,
-        args.package,
-        args.repro,
-        args.python,
-        args.match,
-        args.flaky,
-        args.confidence,
-        args.time_limit,
+        good=args.good,
+        bad=args.bad,
+        package=args.package,
+        repro=args.repro,
+        python=args.python,
+        match=args.match,
+        flaky=args.flaky,
+        confidence=args.confidence,
+        seconds=args.time_limit,
     )
-    bisection, findings, trail = bisect(session, question)
-    terminal = session.terminal
+    answer = bisect(session, question)
+    terminal, bisection = session.terminal, answer.bisection
     terminal.bisection(bisection)
-    if findings.header:
-        terminal.show(f"\nTo add {trail.repro.filename} to the corpus, copy it to repros/ with this header:\n")
-        terminal.show(findings.header + "\n")
-    path = _write_bug_report(bisection, findings, trail, args.reports)
+    if answer.header:
+        terminal.show(f"\nTo add {answer.repro.filename} to the corpus, copy it to repros/ with this header:\n")
+        terminal.show(answer.header + "\n")
+    path = _write_bug_report(session, answer, args.reports)
     if path:
         terminal.say(f"Bug report: {path}")
     terminal.document(
         {
             "changes": list(map(asdict, bisection.changes)),
-            "probes": list(map(record_fields, trail.probes)),
+            "probes": list(map(record_fields, answer.probes)),
             "answer": bisection.answer,
             "notes": bisection.notes,
-            "header": findings.header,
+            "header": answer.header,
             "bug_report": path and str(path),
         }
     )

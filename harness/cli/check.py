@@ -18,13 +18,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     session, plan = matrix.plan_for(args)
-    outcome = run_matrix(session, plan, args.repeat, args.scheduler)
-    surprises = [(record, found) for cell, record in outcome.cells if (found := surprise(cell.repro, record))]
+    measured = run_matrix(session, plan, args.repeat, args.scheduler)
+    surprises = [(record, found) for cell, record in measured.cells if (found := surprise(cell.repro, record))]
     for record, found in surprises:
         session.terminal.show(f"{record.repro}, {record.build}, Python {record.python}: {found}", "red")
-    checked = sum(record.has_verdict for _, record in outcome.cells)
-    rest = f"{len(outcome.cells) - checked:,} more had no verdict"
+    checked = sum(record.has_verdict for _, record in measured.cells)
+    rest = f"{len(measured.cells) - checked:,} more had no verdict"
     session.terminal.show(f"{count(len(surprises), 'surprise')} in {count(checked, 'cell')}; {rest}.", "bold")
     listed = [{**record_fields(record), "surprise": found} for record, found in surprises]
-    session.terminal.document({**matrix.document(outcome), "surprises": listed})
-    return matrix.finish(session, plan, outcome, args) or int(bool(surprises))
+    session.terminal.document({**matrix.document(measured), "surprises": listed})
+    return matrix.finish(session, plan, measured, args) or int(bool(surprises))

@@ -6,10 +6,11 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 
 from harness.cli.options import PYTHON, add_measuring, between, open_session, update_reports
+from harness.config.matrix import load_config
 from harness.report.overview import Overview
 from harness.store.codec import record_fields
-from harness.workflows.matrix import Outcome, run_matrix
-from harness.workflows.plan import Plan, Request, make_plan
+from harness.workflows.matrix import MatrixRun, run_matrix
+from harness.workflows.plan import Plan, Request, choose_profile, make_plan
 from harness.workflows.session import Session
 
 
@@ -35,34 +36,35 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def plan_for(args: Namespace) -> tuple[Session, Plan]:
-    session = open_session(args)
-    session.only_new = args.only_new
     request = Request(
         args.profile, tuple(args.repro), tuple(args.python), tuple(args.build), args.shard, args.workarounds
     )
-    plan = make_plan(session, request)
+    config = load_config(args.config)
+    profile = choose_profile(config, request)
+    session = open_session(args, config, nightly=profile.nightly, only_new=args.only_new)
+    plan = make_plan(session, profile, request)
     for error in plan.errors:
         session.terminal.error(error)
     return session, plan
 
 
-def document(outcome: Outcome) -> dict[str, object]:
-    parts = {"cells": outcome.cells, "workarounds": outcome.workarounds}
-    return {name: [record_fields(record) for _, record in measured] for name, measured in parts.items()}
+def document(measured: MatrixRun) -> dict[str, object]:
+    parts = {"cells": measured.cells, "workarounds": measured.workarounds}
+    return {name: [record_fields(record) for _, record in pairs] for name, pairs in parts.items()}
 
 
-def finish(session: Session, plan: Plan, outcome: Outcome, args: Namespace) -> int:
+def finish(session: Session, plan: Plan, measured: MatrixRun, args: Namespace) -> int:
     session.results.folder.mkdir(parents=True, exist_ok=True)  # so that an empty shard can be merged
     update_reports(session, args.reports)
-    for problem in filter(None, [*plan.errors, outcome.shortfall]):
+    for problem in filter(None, [*plan.errors, measured.shortfall]):
         session.terminal.error(problem)
-    return 2 if plan.errors else int(bool(outcome.shortfall))
+    return 2 if plan.errors else int(bool(measured.shortfall))
 
 
 def run(args: Namespace) -> int:
     session, plan = plan_for(args)
-    outcome = run_matrix(session, plan, args.repeat, args.scheduler)
-    records = [record for _, record in (*outcome.cells, *outcome.workarounds)]
+    measured = run_matrix(session, plan, args.repeat, args.scheduler)
+    records = [record for _, record in (*measured.cells, *measured.workarounds)]
     session.terminal.overview(Overview(session.results, records))
-    session.terminal.document(document(outcome))
-    return finish(session, plan, outcome, args)
+    session.terminal.document(document(measured))
+    return finish(session, plan, measured, args)

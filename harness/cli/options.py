@@ -10,13 +10,16 @@ from pathlib import Path
 from typing import TypeVar
 
 from harness.config.fields import check_python, check_requirement, check_url
-from harness.config.matrix import load_config
+from harness.environments.existing import Existing
 from harness.model.errors import BadInput
-from harness.model.settings import Options
+from harness.model.settings import Choices, Config, Options
 from harness.report.files import is_current, write_reports
 from harness.report.terminal import Terminal
+from harness.runner.capacity import Capacity
+from harness.runner.measurer import Measurer
 from harness.sources.locations import as_url
 from harness.store.results import Results
+from harness.system import machine
 from harness.system.files import local_path
 from harness.system.text import parse_size
 from harness.workflows.session import Session
@@ -43,7 +46,8 @@ def between(kind: type[int] | type[float], least: float, most: float) -> Callabl
                 return kind(text)
         except ValueError:
             pass
-        raise ArgumentTypeError(f"'{text}' is not a {'whole ' * (kind is int)}number from {least:g} to {most:g}")
+        noun = "whole number" if kind is int else "number"
+        raise ArgumentTypeError(f"'{text}' is not a {noun} from {least:g} to {most:g}")
 
     return convert
 
@@ -75,7 +79,12 @@ def _variable(text: str) -> tuple[str, str]:
 
 
 def _python(text: str) -> str:
-    python = os.path.expanduser(check_python(text))
+    try:
+        python = os.path.expanduser(check_python(text))
+    except BadInput:
+        if not os.path.exists(text):
+            raise
+        python = f"./{text}"
     if "/" in python and os.path.isfile(f"{python}/bin/python"):
         return f"{python}/bin/python"  # an environment stands for its interpreter
     if "/" in python and not os.path.isfile(python):
@@ -167,7 +176,7 @@ def open_results(folder: Path, terminal: Terminal, *, must_exist: bool = False) 
     return results
 
 
-def open_session(args: Namespace) -> Session:
+def open_session(args: Namespace, config: Config, *, nightly: bool = False, only_new: bool = False) -> Session:
     terminal = Terminal(json_only=args.json)
     options = replace(
         running_options(args),
@@ -176,9 +185,17 @@ def open_session(args: Namespace) -> Session:
         offline=args.offline,
         archive=args.archive and args.archive.resolve(),
         fresh=args.fresh,
+        only_new=only_new,
     )
-    config, results = load_config(args.config), open_results(args.results, terminal)
-    return Session(config, options, results, terminal, args.timeout, tuple(args.extras), args.pre, args.nightly)
+    nightly = nightly or args.nightly
+    choices = Choices(args.timeout, tuple(args.extras), args.pre or nightly, nightly)
+    return Session.open(config, options, choices, open_results(args.results, terminal), terminal)
+
+
+def open_existing(args: Namespace) -> tuple[Existing, Measurer]:
+    options = running_options(args)
+    here = Existing(args.python, machine.cache_dir(options.cache_dir), dict(args.env))
+    return here, Measurer.within(here, options, Capacity.of_machine(options.jobs))
 
 
 def update_reports(session: Session, folder: Path) -> None:

@@ -6,15 +6,16 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from harness.cli.main import NO_VERDICT
-from harness.cli.options import add_existing, between, checked, running_options
+from harness.cli.options import add_existing, between, checked, open_existing
 from harness.config.corpus import find_repro
 from harness.config.fields import check_pattern
 from harness.config.matrix import load_config
+from harness.model.builds import NO_FAMILY
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record
 from harness.report.terminal import Terminal
-from harness.runner.existing import Existing
-from harness.runner.observer import no_verdict
+from harness.runner.recording import no_verdict
+from harness.search import criteria
 from harness.store.codec import record_fields
 from harness.system.text import Scrubber
 
@@ -34,20 +35,17 @@ def run(args: Namespace) -> int:
     for notice in repro.notices:
         terminal.warn(notice)
     try:
-        here = Existing(args.python, running_options(args), dict(args.env))
+        here, measurer = open_existing(args)
     except (Unavailable, Inconclusive) as cause:
-        record = no_verdict(
-            Record(repro.name, Path(args.python or "").name, None, None, "inconclusive"), cause, Scrubber({})
-        )
+        blank = Record(repro.name, Path(args.python or "").name, None, None, "inconclusive")
+        record = no_verdict(blank, cause, Scrubber({}))
     else:
-        families = [
-            family for family in config.families.values() if repro.applies_to(family) and here.package_of(family)
-        ]
-        family = families[0] if len(families) == 1 else None
-        record = here.measure(repro, family, args.timeout or repro.budget, runs=args.repeat)
+        families = [family for family in config.families.values() if repro.applies_to(family) and here.build_of(family)]
+        family = families[0] if len(families) == 1 else NO_FAMILY
+        record = measurer.measure(here.cell(repro, family, args.timeout), args.repeat)
     terminal.record(record)
     terminal.document(record_fields(record))
-    if record.failed and args.match and not record.matches(args.match):
+    judgement = criteria.asked(args.match).judge(record)
+    if record.failed and judgement.meaning == "skipped":
         terminal.say("The failure does not match --match.")
-        return NO_VERDICT
-    return int(record.failed) if record.has_verdict else NO_VERDICT
+    return {"good": 0, "bad": 1, "skipped": NO_VERDICT}[judgement.meaning]

@@ -3,58 +3,58 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from harness.config.fields import read_limited
 from harness.config.header import find_block, parse_header
-from harness.config.run_line import parse_run_line
+from harness.config.kinds import SUFFIXES, kind_of
 from harness.model.builds import digest
 from harness.model.errors import BadInput, suggest
 from harness.model.repros import Expectation, Repro
 from harness.system.text import one_line
 
 MAX_REPRO_BYTES = 10_000_000
-SUFFIXES = (".py", ".mlir")
 
 
 def load_repro(path: Path) -> Repro:
     source = read_limited(path, MAX_REPRO_BYTES).decode(errors="surrogateescape")
     if "\0" in source:
         raise BadInput(f"{path}:1: not readable as text. Save it as UTF-8.")
-    is_mlir = path.suffix.lower() == ".mlir"
     text = source.removeprefix("\ufeff")
     lines = re.split(r"\r\n|\r|\n", text)
-    block = find_block(str(path), lines, "//" if is_mlir else "#")
+    kind = kind_of(path, text)
+    block = find_block(str(path), lines, kind.comment)
     header = parse_header(block)
     settings = header.tool.repro_matrix
-    command, notices = parse_run_line(str(path), lines) if is_mlir else ((), ())
-    if is_mlir and block and settings.workarounds:
+    if block and settings.workarounds and not kind.has_workarounds:
         raise BadInput(f"{block.where(('workarounds',))}: only a Python script can have workarounds.")
     code = [line for number, line in enumerate(lines) if line and not (block and number in block.span)]
-    source = text if is_mlir else source  # Python accepts a byte order mark, and MLIR does not
-    return Repro(
+    repro = Repro(
         name=one_line(path.stem),
         filename=path.name,
         source=source,
-        digest=digest(path.name, source),
         code_digest=digest(code, sorted(header.dependencies)),
         summary=settings.summary,
         bug=settings.bug,
         note=settings.note,
         links=tuple(settings.links),
-        needs=(*settings.needs, *command[:1]),
+        needs=tuple(settings.needs),
         requirements=tuple(header.dependencies),
         requires_python=header.requires_python,
         budget=settings.timeout,
         memory_mb=settings.memory_mb,
-        command=command,
         workarounds=settings.workarounds,
         expectations=tuple(
             Expectation(tuple(e.builds), tuple(e.outcome), e.python, e.phase, e.match, e.flaky, e.unrelated)
             for e in settings.expect
         ),
-        notices=notices,
+        form=kind.name,
+        language=kind.language,
+        comment=kind.comment,
     )
+    repro = kind.complete(repro, path, lines)
+    return replace(repro, digest=digest(path.name, repro.source))
 
 
 def is_repro(path: Path) -> bool:

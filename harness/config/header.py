@@ -123,8 +123,6 @@ def parse_header(block: Block | None) -> Header:
         cause, _, position = str(error).rpartition(" (at ")
         line = int(found[1]) if (found := re.match(r"line (\d+)", position)) else len(block.lines)
         cause = cause.replace("Cannot overwrite a value", "duplicate key")
-        if "\N{NO-BREAK SPACE}" in "".join(block.lines[line - 1 : line]):
-            cause += ". The line has a no-break space: retype it"
         raise BadInput(f"{block.at(line - 1)}: the header is not valid TOML: {cause}.") from None
     except (RecursionError, ValueError):
         raise BadInput(f"{block.at(0)}: the header is nested too deeply, or a number is too long.") from None

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from harness.config.fields import Many, Package, Pattern, Python, RequirementText, Section, Specifier, Url, validate
+from harness.config.kinds import SUFFIXES
 from harness.config.yaml_tree import Tree
 from harness.model.builds import Family, RefRule
 from harness.model.errors import BadInput, suggest
@@ -117,7 +118,7 @@ def load_config(chosen: Path | None = None) -> Config:
 
 
 def _beside(folder: Path, repro: str) -> str:
-    return str(folder / repro) if repro.endswith((".py", ".mlir")) else repro
+    return str(folder / repro) if repro.endswith(SUFFIXES) else repro
 
 
 def _profile(name: str, section: ProfileSection, tree: Tree, folder: Path) -> Profile:

@@ -42,8 +42,6 @@ class Tree:
         tabbed = "\\t" in str(error.problem) or b"".join(content.splitlines()[line : line + 1]).startswith(b"\t")
         context = f" ({error.context}, line {error.context_mark.line + 1})" if error.context_mark else ""
         cause = "a tab. YAML allows only spaces here." if tabbed else f"{error.problem}{context}."
-        if "\N{NO-BREAK SPACE}".encode() in b"".join(content.splitlines()[max(0, line - 2) : line + 1]):
-            cause += " There is a no-break space on this line or just above: retype it."
         return BadInput(f"{self._path}:{line + 1}: {cause}")
 
     def _check_limits(self, content: bytes) -> None:

@@ -1,1 +1,1 @@
-"""Interpreters, and the isolated environments that uv builds for them."""
+"""Where repros run: the backends, the interpreters that they build on, and the cache that they share."""

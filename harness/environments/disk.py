@@ -10,14 +10,15 @@ import os
 import shutil
 import zipfile
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from harness.environments import bytecode
-from harness.environments.uv import Uv
+from harness.environments.admission import Decision, Situation, decide
+from harness.environments.uv.tool import Uv
 from harness.model.builds import Lock, Wheel
 from harness.model.errors import Inconclusive
 from harness.system.child import pause
@@ -63,6 +64,22 @@ class Slot:
         except OSError:
             return 0.0
 
+    @contextmanager
+    def in_use(self, build: Callable[[], None]) -> Iterator[None]:
+        """Keeps it from eviction. If it is not there, one user builds it while the others wait."""
+        while True:
+            with lock(self.lock, shared=True):
+                if self.facts:
+                    with suppress(FileNotFoundError):
+                        os.utime(self.ready)
+                    yield
+                    return
+            with try_lock(self.lock) as mine:
+                if not mine:
+                    pause(0.02)
+                elif not self.facts:
+                    build()
+
     def remove(self) -> None:
         self.ready.unlink(missing_ok=True)
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -107,30 +124,49 @@ class Disk:
 
     def _admit(self, slot: Slot, contents: Lock, private: bool) -> bool:
         owner = f"{slot.folder.name}/"  # a name with it in front is shared with no other environment
-        mine = {owner * private + wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
+        prefix = owner if private else ""
+        mine = {prefix + wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
         mine[owner] = EMPTY_ENVIRONMENT
         with lock(self._guard):
-            together = self._claims(slot) | mine
-            while sum(together.values()) > self._room():
-                held = self.held_wheels()  # reads every environment, so only if tight
-                need = sum(together[name] for name in together.keys() - held)
-                if need <= self._room():
-                    break
-                if together != mine:
-                    return False  # the builds under way may take less than they claimed
-                if self._recount() or self._evict(need - self._room(), {wheel.filename for wheel in contents.wheels}):
-                    continue
-                if any(other.ready.exists() for other in self.slots()):
-                    return False
-                if self._free() < need // 2:  # the estimate is generous, so refuse only what cannot fit
-                    raise Inconclusive(
-                        f"the cache's disk is full: about {format_size(need)} is needed and "
-                        f"{format_size(max(0, self._free()))} is free. Free some, or use --cache-dir"
-                    )
+            decision, situation = self._make_room(self._claims(slot), mine, {w.filename for w in contents.wheels})
+            if decision == "wait":
+                return False
+            if decision == "full":
+                raise Inconclusive(
+                    f"the cache's disk is full: about {format_size(situation.need)} is needed and "
+                    f"{format_size(max(0, situation.free))} is free. Free some, or use --cache-dir"
+                )
+            if decision == "sweep":
                 self._sweep()
-                break
             write_json(slot.claim, mine)
             return True
+
+    def _make_room(self, theirs: dict[str, int], mine: dict[str, int], keep: Set[str]) -> tuple[Decision, Situation]:
+        """Recounts and evicts for as long as that may help."""
+        any_idle = True
+        while True:
+            situation = self._situation(theirs, mine, any_idle)
+            decision = decide(situation)
+            if decision == "recount":
+                self.measure()
+            elif decision == "evict":
+                any_idle = self._evict(situation.need - situation.room, keep)
+            else:
+                return decision, situation
+
+    def _situation(self, theirs: dict[str, int], mine: dict[str, int], any_idle: bool) -> Situation:
+        together = theirs | mine
+        roomy = Situation(sum(together.values()), self._room(), self._free())
+        if decide(roomy) == "admit":  # the rest reads every environment, so only if tight
+            return roomy
+        return replace(
+            roomy,
+            need=sum(together[name] for name in together.keys() - self.held_wheels()),
+            others_building=together != mine,
+            usage_is_estimate=self._estimated.exists(),
+            any_idle=any_idle,
+            any_built=any(slot.ready.exists() for slot in self.slots()),
+        )
 
     def _free(self) -> int:
         return shutil.disk_usage(self.cache).free - SPARE_DISK

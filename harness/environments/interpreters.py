@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from glob import glob
 from pathlib import Path
 
-from harness.environments.uv import Uv
+from harness.environments.uv.tool import Uv
 from harness.model.builds import Interpreter, digest, minor_of, version_of
 from harness.model.errors import Unavailable
+from harness.model.settings import Locations
 from harness.system.child import run
 from harness.system.files import read_json, write_json
 
@@ -44,6 +45,11 @@ class Interpreters:
         self._found: dict[str, Interpreter | None] = {}
         self._lock = threading.Lock()
 
+    @classmethod
+    def at_hand(cls, cache: Path) -> Interpreters:
+        """Only those that this machine already has."""
+        return cls(cache, Uv(cache, Locations()), fetch=False)
+
     def find(self, request: str) -> Interpreter:
         with self._lock:
             if request not in self._found:
@@ -51,9 +57,11 @@ class Interpreters:
         if found := self._found[request]:
             return found
         if is_path(request):
-            raise Unavailable(f"{request} is not a working Python 3")
+            raise Unavailable(f"{request} is not a working Python 3", "no interpreter")
         fetched = ", and uv could not fetch it" if self._fetch else ""
-        raise Unavailable(f"no interpreter: Python {request} is not on PATH, in pyenv or in uv{fetched}")
+        raise Unavailable(
+            f"no interpreter: Python {request} is not on PATH, in pyenv or in uv{fetched}", "no interpreter"
+        )
 
     def _search(self, request: str) -> Interpreter | None:
         for path in self._candidates(request):

@@ -75,7 +75,8 @@ def audit(venv: Path, site_packages: Path, trusted: Set[str] = frozenset()) -> A
                     continue
             seal(entry.path)
             result.added += stat.st_blocks * 512
-        result.own += stat.st_blocks * 512 * (stat.st_nlink == 1)
+        if stat.st_nlink == 1:
+            result.own += stat.st_blocks * 512
         if entry.name.endswith(".py"):
             result.sources[entry.path[len(str(venv)) + 1 :]] = f"{stat.st_ino}-{stat.st_size}-{min(hashes, default='')}"
     result.wrong |= {owners[path] for path in expected} - trusted

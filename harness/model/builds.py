@@ -7,6 +7,7 @@ import json
 from dataclasses import dataclass, field
 from functools import cache
 
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 Order = tuple[int, Version, str, str]
@@ -35,7 +36,7 @@ def history_order(era: int, version: str | None, released: str | None) -> Order:
 def minor_of(python: str) -> str:
     """3.11 for 3.11.7, and 3.13t for the free-threaded 3.13.0t."""
     short = ".".join(python.removesuffix("t").split(".")[:2])
-    return short + "t" * python.endswith("t")
+    return f"{short}t" if python.endswith("t") else short
 
 
 def python_order(python: str) -> tuple[Version, str]:
@@ -69,6 +70,9 @@ class Family:
     commit_file: str | None = None
     refs: tuple[RefRule, ...] = ()
     note: str = ""
+
+
+NO_FAMILY = Family("", ())
 
 
 @dataclass(frozen=True)
@@ -111,8 +115,15 @@ class Build:
     def prerelease(self) -> bool:
         return version_of(self.version).is_prerelease
 
+    @property
+    def title(self) -> str:
+        return f"{self} (yanked)" if self.yanked else str(self)
+
     def __str__(self) -> str:
         return f"{self.package} {self.version}"
+
+
+NO_BUILD = Build("", "")
 
 
 @dataclass(frozen=True)
@@ -133,18 +144,36 @@ class Interpreter:
     def minor(self) -> str:
         return minor_of(self.version)
 
+    @property
+    def places(self) -> dict[str, str]:
+        """What records call its folders."""
+        return {self.built_in: "<cpython>", **dict.fromkeys(self.prefixes, "<python>")}
+
+    def satisfies(self, requires_python: str | None) -> bool:
+        try:
+            wanted = SpecifierSet(requires_python or "")
+        except InvalidSpecifier:
+            return True  # installers ignore a malformed range too
+        return wanted.contains(version_of(self.version.removesuffix("t")).base_version)
+
 
 @dataclass(frozen=True)
 class Lock:
-    """Everything in one environment, the build first. `as_of` is the cutoff; `note` says why there is none."""
+    """Everything in one environment.
 
-    wheels: tuple[Wheel, ...]
+    `wheels` are to be installed, the build first, and `present` are the versions of what is there without them.
+    `as_of` is the date that dependencies were resolved for, and `note` says why there is none.
+    """
+
+    interpreter: Interpreter
+    wheels: tuple[Wheel, ...] = ()
     as_of: str | None = None
     note: str | None = None
+    present: dict[str, str] = field(default_factory=dict)
 
     @property
     def versions(self) -> dict[str, str]:
-        return {wheel.package: wheel.version for wheel in self.wheels}
+        return {wheel.package: wheel.version for wheel in self.wheels} | self.present
 
     @property
     def identity(self) -> str:

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Literal
+
+Obstacle = Literal["no wheel", "no interpreter", "wrong Python", "unresolvable", "no tool"]
 
 
 class BadInput(ValueError):
@@ -9,7 +12,11 @@ class BadInput(ValueError):
 
 
 class Unavailable(Exception):
-    """The cell cannot exist: no wheel, no interpreter, or dependencies that do not resolve."""
+    """The cell cannot exist. `obstacle` is the kind of cause, and the message has the details."""
+
+    def __init__(self, message: str, obstacle: Obstacle) -> None:
+        super().__init__(message)
+        self.obstacle = obstacle
 
 
 class Inconclusive(Exception):

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from harness.model.builds import Build, Order, history_order
+from harness.model.errors import Obstacle
 
 Outcome = Literal["clean", "hang", "fatal", "segfault", "error", "unavailable", "inconclusive"]
 Phase = Literal["body", "exit"]
@@ -16,6 +19,15 @@ OUTCOMES = (*VERDICTS, "unavailable", "inconclusive")
 
 Stop = Literal["deadlock", "budget", "wall", "memory", "processes"]
 Progress = Literal["body", "atexit", "teardown"]
+
+
+@dataclass(frozen=True)
+class Stack:
+    """`source` says where the frames came from, or why there are none. `missing_tool` would have given them."""
+
+    frames: str | None
+    source: str
+    missing_tool: str | None = None
 
 
 @dataclass(frozen=True)
@@ -29,17 +41,19 @@ class Evidence:
     stderr: str = ""
     seconds: float = 0.0
     peak_mb: int = 0
-    stack: str | None = None
-    stack_source: str | None = None
+    stack: Stack | None = None
     provable: bool = True
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """`signal` is the name of the one behind a crash."""
+
     outcome: Outcome
     phase: Phase | None = None
     signature: str | None = None
     reason: str | None = None
+    signal: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +103,9 @@ class Record:
     key: str | None = None
     repro_digest: str = ""
     code_digest: str = ""
+    obstacle: Obstacle | None = None
+    signal: str | None = None
+    missing_tool: str | None = None
 
     @property
     def failed(self) -> bool:
@@ -117,6 +134,16 @@ class Record:
         return self.outcome + (" at exit" if self.phase == "exit" else "")
 
     @property
+    def description(self) -> str:
+        detail = self.signature or self.reason
+        return f"{self.symptom} ({detail})" if detail else self.symptom
+
+    @property
+    def variant(self) -> str:
+        """The repro's name, with the workaround if one ran."""
+        return f"{self.repro} ({self.workaround})" if self.workaround else self.repro
+
+    @property
     def order(self) -> Order:
         return history_order(self.era, self.version, self.released)
 
@@ -129,74 +156,20 @@ class Record:
         return any(re.search(pattern, text, re.MULTILINE) for text in texts if text)
 
 
+def pool(records: Sequence[Record]) -> Record:
+    """Several measurements of one cell as one: all their counts, and the commonest failure's evidence."""
+    if len(records) == 1:
+        return records[0]
+    counts: Counter[str] = Counter()
+    for record in records:
+        counts.update(record.counts)
+    telling = max(records, key=lambda r: (r.failed, r.has_verdict, counts[r.outcome], bool(r.stack or r.ir)))
+    return replace(telling, counts=dict(counts), measured_at=records[-1].measured_at)
+
+
 @dataclass(frozen=True)
 class History:
     """The builds that a family was known to have, so that a report can tell which were not measured."""
 
     family: str
     builds: tuple[Build, ...]
-
-
-@dataclass(frozen=True)
-class Change:
-    """One edge of a bug's window. docs/bisect.md describes each field."""
-
-    good: str | None
-    bad: str
-    untested: tuple[str, ...] = ()
-    confidence: float | None = None
-    direction: Literal["broke", "fixed"] = "broke"
-    reason: str | None = None
-    sentence: str = ""
-    good_package: str | None = None
-    bad_package: str | None = None
-    good_date: str | None = None
-    bad_date: str | None = None
-    good_commit: str | None = None
-    bad_commit: str | None = None
-    compare: str | None = None
-    exact: bool | None = None
-    notes: tuple[str, ...] = ()
-
-    @property
-    def details(self) -> list[str]:
-        """The two builds, the link between them, and the notes."""
-        sides = [("good", self.good_package, self.good, self.good_date, self.good_commit)] * bool(self.good)
-        sides.append(("bad", self.bad_package, self.bad, self.bad_date, self.bad_commit))
-        lines = [
-            f"{side}: {package} {version}" + f", {date}" * bool(date) + f", commit {commit}" * bool(commit)
-            for side, package, version, date, commit in (sides if self.direction == "broke" else sides[::-1])
-        ]
-        link = [f"changes ({'exact' if self.exact else 'approximate'}): {self.compare}"] * bool(self.compare)
-        return [*lines, *link, *self.notes]
-
-
-@dataclass(frozen=True)
-class Step:
-    """One line of a bisection's trail."""
-
-    version: str
-    label: str
-    runs: int
-    taken_as: str
-    cached: bool = False
-    held: bool = False
-    yanked: bool = False
-
-    def __str__(self) -> str:
-        marks = {f"{self.runs} runs": self.runs > 1, "cached": self.cached, "all else equal": self.held}
-        return ", ".join([self.label, *(mark for mark, on in {**marks, "yanked": self.yanked}.items() if on)])
-
-
-@dataclass(frozen=True)
-class Bisection:
-    repro: str
-    family: str
-    python: str
-    answer: str
-    answered: bool
-    changes: tuple[Change, ...] = ()
-    trail: tuple[Step, ...] = ()
-    notes: tuple[str, ...] = ()
-    bounds: str = ""
-    measured_at: str = ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from math import inf
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -39,13 +40,6 @@ class Expectation:
             for wanted in map(Requirement, self.builds)
         )
 
-    def describes(self, record: Record) -> bool:
-        return (
-            record.outcome in self.outcomes
-            and self.phase in (None, record.phase)
-            and (self.match is None or record.matches(self.match))
-        )
-
     def __str__(self) -> str:
         phase = f" in phase {self.phase}" if self.phase else ""
         match = f" matching '{self.match}'" if self.match else ""
@@ -54,8 +48,10 @@ class Expectation:
 
 @dataclass(frozen=True)
 class Repro:
-    """One file. `source` is its bytes as UTF-8 with surrogate escapes; `command` is a RUN line's words.
+    """A file, and the steps that run it. The reader of its kind, which `form` names, fills these in.
 
+    `source` is the file's bytes as UTF-8 with surrogate escapes. `command` is a tool and its arguments, or empty
+    for `python FILE`. `language` names its syntax in Markdown, and `comment` starts a line of its header.
     `digest` covers every byte, and `code_digest` leaves out what only describes the repro.
     """
 
@@ -77,6 +73,14 @@ class Repro:
     workarounds: dict[str, str] = field(default_factory=dict)
     expectations: tuple[Expectation, ...] = ()
     notices: tuple[str, ...] = ()
+    form: str = "script"
+    language: str = "python"
+    comment: str = "#"
+
+    @property
+    def title(self) -> str:
+        """Of the bug that it shows."""
+        return self.bug or self.name
 
     @property
     def content(self) -> bytes:
@@ -84,11 +88,6 @@ class Repro:
 
     def applies_to(self, family: Family) -> bool:
         return set(self.needs) <= {*family.offers, *family.packages, family.name}
-
-    def shows_bug(self, record: Record) -> bool:
-        """Whether a failure is the bug that the header describes. With no description, any failure is."""
-        symptoms = [expectation for expectation in self.expectations if not expectation.unrelated]
-        return record.failed and (not symptoms or any(symptom.describes(record) for symptom in symptoms))
 
     def words(self, workaround: str | None = None) -> list[str]:
         """The command that runs the file in its own folder, with the program as a bare name."""
@@ -124,3 +123,19 @@ class Cell:
         """Equal for cells that share an environment."""
         others = [*sorted(self.requirements), *map(str, self.companions)]
         return " ".join(others), self.build.package, self.build.version, self.python
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """Run `least` times, then on up to `most` while `seconds` last. `until_failure` stops at a failure."""
+
+    least: int = 1
+    most: int = 1
+    seconds: float = inf
+    until_failure: bool = False
+
+    def remaining(self, done: int, failed: bool, elapsed: float) -> int:
+        if failed and self.until_failure:
+            return 0
+        wanted = max(self.least, self.most) if elapsed < self.seconds else self.least
+        return max(0, wanted - done)

@@ -94,3 +94,14 @@ class Options:
     archive: Path | None = None
     fresh: bool = False
     stacks: Stacks = "once"
+    only_new: bool = False
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user chose for every cell. `budget` replaces the repro's, and `extras` are installed too."""
+
+    budget: float | None = None
+    extras: tuple[str, ...] = ()
+    pre: bool = False
+    nightly: bool = False

@@ -74,5 +74,5 @@ def _find_tool(name: str, tools: str, trial: Trial) -> str:
     if not found and trial.tools_on_path:
         found = shutil.which(name, path=trial.env.get("PATH"))
     if not found:
-        raise Unavailable(f"this environment has no {name}")
+        raise Unavailable(f"this environment has no {name}", "no tool")
     return os.path.abspath(found)

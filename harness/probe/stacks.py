@@ -7,6 +7,7 @@ import re
 import shutil
 from collections.abc import Iterator
 
+from harness.model.records import Stack
 from harness.probe.launch import Trial, staged
 from harness.system.child import run
 
@@ -29,17 +30,17 @@ _PLUMBING = re.compile(
 )
 
 
-def of_live_processes(pids: list[int]) -> tuple[str | None, str]:
-    """The stack of a hung tree, and where it came from or why there is none."""
+def of_live_processes(pids: list[int]) -> Stack:
+    """The stack of a hung tree."""
     tools = [tool for tool in ("eu-stack", "gdb") if shutil.which(tool)]
     if not tools:
-        return None, "no stack: install elfutils (for eu-stack) or gdb"
+        return Stack(None, "no stack: install elfutils (for eu-stack) or gdb", missing_tool="eu-stack")
     for tool in tools:
         dumps = [_attach(tool, pid) for pid in pids[:MAX_PROCESSES]]
         if any(dumps):
             titled = [f"Process {n}\n{dump}" for n, dump in enumerate(filter(None, dumps), 1)]
-            return "\n\n".join(titled if len(titled) > 1 else filter(None, dumps)), f"the hung run, by {tool}"
-    return None, f"no stack: {' and '.join(tools)} could not attach; ptrace may be denied here"
+            return Stack("\n\n".join(titled if len(titled) > 1 else filter(None, dumps)), f"the hung run, by {tool}")
+    return Stack(None, f"no stack: {' and '.join(tools)} could not attach; ptrace may be denied here")
 
 
 def _attach(tool: str, pid: int) -> str:
@@ -70,17 +71,20 @@ def _demangled(backtrace: str) -> str:
     return _MANGLED.sub(lambda found: plain.get(found[0]) or found[0], backtrace)
 
 
-def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> tuple[str | None, str]:
+def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> Stack:
     """The stack of a crash, by running it again under gdb.
 
     `signal_name` is what killed the first run; None means that it reported a fatal error and exited.
     """
     gdb = shutil.which("gdb")
     if not gdb:
-        return None, "no stack: install gdb"
+        return Stack(None, "no stack: install gdb", missing_tool="gdb")
     steps = ["set disable-randomization off", "handle all nostop noprint pass", "unset environment SHELL"]
     steps += ["handle SIGSEGV SIGBUS SIGABRT SIGILL SIGFPE stop print"]
-    steps += ["set follow-fork-mode child"] * in_child + ["catch syscall exit_group"] * (not signal_name)
+    if in_child:
+        steps.append("set follow-fork-mode child")
+    if not signal_name:
+        steps.append("catch syscall exit_group")
     steps += ["run", "echo \\nSTOPPED\\n", f"bt {MAX_FRAMES}"]
     with staged(trial, track_phase=False) as stage:
         quiet = "set exec-wrapper /bin/sh -c 'exec \"$@\" >/dev/null 2>&1' sh"
@@ -92,8 +96,8 @@ def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> t
     stack = _tidy(_demangled(backtrace), _GDB_FRAME)
     same = f"signal {signal_name}" in before if signal_name else "Catchpoint" in before and _dying(stack)
     if stack and same:
-        return stack, "a second run, under gdb"
-    return None, "no stack: a second run under gdb did not crash the same way, or ptrace is denied here"
+        return Stack(stack, "a second run, under gdb")
+    return Stack(None, "no stack: a second run under gdb did not crash the same way, or ptrace is denied here")
 
 
 def _dying(stack: str) -> bool:

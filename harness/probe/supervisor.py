@@ -40,8 +40,7 @@ def supervise(
             provable=watch.sampler.sees_calls and bool(deadlock.CALLS),
         )
         if stopped in ("deadlock", "budget") and want_stack:  # only now: attaching disturbs a process
-            stack, source = stacks.of_live_processes(list(watch.window[-1].resident))
-            evidence = replace(evidence, stack=stack, stack_source=source)
+            evidence = replace(evidence, stack=stacks.of_live_processes(list(watch.window[-1].resident)))
         return evidence
 
 

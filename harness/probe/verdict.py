@@ -60,7 +60,9 @@ def judge(evidence: Evidence) -> Verdict:
         return Verdict("inconclusive", reason=NO_VERDICT[evidence.stopped])
     if evidence.stopped == "deadlock":
         reason = "proved deadlock: no thread can ever run again"
-        return Verdict("hang", phase, with_frames("deadlock", evidence.stack), reason)
+        return Verdict(
+            "hang", phase, with_frames("deadlock", evidence.stack.frames if evidence.stack else None), reason
+        )
     if evidence.stopped == "budget":
         blind = "" if evidence.provable else "; deadlocks cannot be proved on this machine"
         return Verdict("hang", phase, "budget ran out", f"the budget ran out{blind}")
@@ -85,8 +87,8 @@ def judge(evidence: Evidence) -> Verdict:
             words = _BEFORE_BANNER.search(text)
         signature = normalize(words[1]) if words else name
         if status < 0:
-            return Verdict(CRASHES[number], phase, signature, f"killed by {name}")
-        return Verdict(CRASHES[number], "body", signature, f"exit status {status}: a child's {name}, passed on")
+            return Verdict(CRASHES[number], phase, signature, f"killed by {name}", name)
+        return Verdict(CRASHES[number], "body", signature, f"exit status {status}: a child's {name}, passed on", name)
     ended = f"exit status {status}" if status > 0 else f"killed by signal {-status}"
     if declared:
         return Verdict("fatal", phase, normalize(declared[1]), ended)

@@ -5,31 +5,28 @@ from __future__ import annotations
 import base64
 import re
 import shlex
-from collections.abc import Sequence
 
+from harness.model.bisections import Bisection
 from harness.model.builds import minor_of
-from harness.model.records import Bisection, Record
+from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.report.markdown import escape, fenced
 from harness.system.text import printable
 
 
-def standalone_command(repro: Repro, record: Record, links: Sequence[str], *, pyenv: bool = False) -> str:
-    """One line that writes the script and runs it with the measured packages. It needs only uv."""
+def standalone_command(repro: Repro, record: Record, launcher: str) -> str:
+    """One line that writes the script and runs it after `launcher`, which provides the measured packages."""
     target = shlex.quote(f"./{repro.filename}")
     if printable(repro.source) == repro.source and "\t" not in repro.source:
         lines = repro.source.removesuffix("\n").split("\n")
         write = f"printf '%s\\n' {shlex.join(lines)} > {target}"
     else:  # a shell would not take these characters pasted
         write = f"echo {base64.b64encode(repro.content).decode()} | base64 -d > {target}"
-    words = ["uv", "run", "--quiet", "--no-project", "--isolated", "--python", minor_of(record.python)]
-    words += [f"--find-links={link}" for link in links]
-    words += [f"--with={package}=={version}" for package, version in record.installed.items()]
+    words = repro.words(record.workaround)
     if record.outcome == "hang":
         seconds = (record.seconds or 0) * 3 + 10 if record.proof == "deadlock" else record.budget
-        words += ["timeout", "--verbose", "--kill-after=5", f"{seconds:.0f}"]
-    selected = f"PYENV_VERSION={shlex.quote(record.python)} " * pyenv  # or else uv cannot see past the shims
-    run = selected + shlex.join([*words, *repro.words(record.workaround)])
+        words = ["timeout", "--verbose", "--kill-after=5", f"{seconds:.0f}", *words]
+    run = f"{launcher} {shlex.join(words)}"
     return f'{write} && {run} || (s=$?; echo "exit status $s"; exit $s)'
 
 
@@ -39,7 +36,7 @@ def bug_report(bisection: Bisection, repro: Repro, failure: Record, passing: Rec
         details = (_keep_link(line, change.compare) for line in change.details)
         parts += [escape(change.sentence), "\n".join(f"- {line}" for line in details)]
     parts += map(escape, bisection.notes)
-    parts += ["## Script", fenced(repro.source, "mlir" if repro.command else "python")]
+    parts += ["## Script", fenced(repro.source, repro.language)]
     parts += ["## To reproduce", "In an empty folder, with [uv](https://docs.astral.sh/uv/):", fenced(command, "sh")]
     expected = "It exits with status 0."
     if passing:
@@ -50,7 +47,9 @@ def bug_report(bisection: Bisection, repro: Repro, failure: Record, passing: Rec
     parts += [fenced(output) for output in (failure.stdout, failure.stderr) if output.strip()]
     if failure.stack_source:
         source = f"From {failure.stack_source}." if failure.stack else failure.stack_source
-        parts += ["## Stack", escape(source), *[fenced(failure.stack or "")] * bool(failure.stack)]
+        parts += ["## Stack", escape(source)]
+    if failure.stack:
+        parts.append(fenced(failure.stack))
     if failure.last_pass:
         parts += ["## Last pass", f"{escape(failure.last_pass)}, which was given:", fenced(failure.ir or "", "mlir")]
     installed = "\n".join(f"{package}=={version}" for package, version in failure.installed.items())
@@ -63,7 +62,7 @@ def bug_report(bisection: Bisection, repro: Repro, failure: Record, passing: Rec
 
 def _keep_link(line: str, link: str | None) -> str:
     text = line.removesuffix(link or "")
-    return escape(text) + f" <{link}>" * (text != line)
+    return escape(text) if text == line else f"{escape(text)} <{link}>"
 
 
 def bug_report_name(bisection: Bisection, failure: Record) -> str:

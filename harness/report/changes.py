@@ -21,14 +21,14 @@ class Transition:
     @property
     def cell(self) -> str:
         new = self.new
-        return f"{new.repro}{f' ({new.workaround})' * bool(new.workaround)}, {new.build}, Python {new.python}"
+        return f"{new.variant}, {new.build}, Python {new.python}"
 
     @property
     def summary(self) -> str:
         old, new = self.old, self.new
-        before = old.symptom + f" on {old.version}" * (old.build != new.build)
+        before = old.symptom if old.build == new.build else f"{old.symptom} on {old.version}"
         detail = new.signature or new.reason
-        return f"{before} -> {new.symptom}" + f": {detail}" * bool(detail)
+        return f"{before} -> {new.symptom}: {detail}" if detail else f"{before} -> {new.symptom}"
 
 
 @dataclass
@@ -42,9 +42,8 @@ class Changes:
     @property
     def headline(self) -> str:
         counts = ", ".join(f"{len(found)} {KINDS[kind].lower()}" for kind, found in self.kinds.items())
-        return (
-            f"{counts}; {self.added} newly measured" + f", {self.missing} not measured again" * bool(self.missing) + "."
-        )
+        missing = f", {self.missing} not measured again" if self.missing else ""
+        return f"{counts}; {self.added} newly measured{missing}."
 
 
 def compare(old: Sequence[Record], new: Sequence[Record]) -> Changes:

@@ -51,6 +51,11 @@ class Finding:
     advice: Advice | None
 
     @property
+    def windows(self) -> int:
+        """How many of the sentences, from the first, are about a window of bad builds."""
+        return len(_windows(self.standings))
+
+    @property
     def affected(self) -> bool:
         return self.bad_cells > 0
 
@@ -160,16 +165,16 @@ def _neighbour(edge: Standing, outward: list[Standing], adjacent: str, distant: 
         if standing.measured and standing.state == "clean":
             passed = {minor_of(record.python) for record in standing.records if record.outcome == "clean"}
             everywhere = passed >= {minor_of(record.python) for record in edge.records if record.failed}
-            caveats = [f"for {python_ranges(passed)}"] * (not everywhere)
-            caveats += [f"{count(gap, 'build')} between with no answer"] * bool(gap)
-            return (distant if gap else adjacent).format(_version(standing)) + f" ({'; '.join(caveats)})" * bool(
-                caveats
-            )
+            caveats = [] if everywhere else [f"for {python_ranges(passed)}"]
+            if gap:
+                caveats.append(f"{count(gap, 'build')} between with no answer")
+            phrase = (distant if gap else adjacent).format(_version(standing))
+            return f"{phrase} ({'; '.join(caveats)})" if caveats else phrase
     return None
 
 
 def _version(standing: Standing) -> str:
-    return standing.build.version + " (yanked)" * standing.build.yanked
+    return f"{standing.build.version} (yanked)" if standing.build.yanked else standing.build.version
 
 
 def _versions(standings: list[Standing]) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from threading import Thread
 
 from harness import __version__
 from harness.report.changes import Changes, since_last_run
@@ -28,9 +27,9 @@ def is_current(results: Results, folder: Path) -> bool:
     return False
 
 
-def import_ahead() -> None:
-    """Loads what `write_reports` needs while the first cells wait for the index."""
-    Thread(target=import_module, args=["harness.report.page.render"], daemon=True).start()
+def load_renderer() -> None:
+    """Imports what `write_reports` needs, which takes long enough to be worth doing early."""
+    import_module("harness.report.page.render")
 
 
 def write_reports(results: Results, folder: Path, changes: Changes | None = None) -> Path:

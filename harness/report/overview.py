@@ -12,6 +12,8 @@ from harness.model.builds import python_order
 from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.report.conclusions import Finding, conclude, python_ranges
+from harness.search import criteria
+from harness.search.criteria import Criterion
 from harness.store.results import Results
 from harness.store.views import newest_per_cell, python_labeller
 from harness.system.text import count
@@ -32,7 +34,7 @@ def builds_of(records: Iterable[Record]) -> str:
     for own in grouped(sorted(records, key=lambda record: record.order), lambda record: record.package).values():
         builds = len({record.version for record in own})
         rest = f" and {own[-1].version}" if builds == 2 else f" to {own[-1].version} ({builds} builds)"
-        spans.append(str(own[0].build) + rest * (builds > 1))
+        spans.append(f"{own[0].build}{rest}" if builds > 1 else str(own[0].build))
     return "; ".join(spans)
 
 
@@ -77,25 +79,23 @@ class Overview:
         self._by_repro = dict(sorted(grouped(self.records, lambda record: record.repro).items()))
         described = {(repro.name, repro.code_digest): repro for repro in results.repros.values()}
         self.repros: dict[str, Repro] = {}
-        self._crashes: set[str] = set()
+        self._criteria: dict[str, Criterion] = {}
         for name, own in self._by_repro.items():
             code = max(own, key=lambda record: record.measured_at).code_digest
             self.repros[name] = described.get((name, code)) or Repro(name, name, "", code)
-            self._crashes |= {name for r in own if r.failed and r.outcome != "error" and not self.is_stale(r)}
+            self._criteria[name] = criteria.known(self.repros[name], (r for r in own if not self.is_stale(r)))
 
     def is_stale(self, record: Record) -> bool:
         """Measured with an earlier script, so shown but not concluded from."""
         return record.code_digest != self.repros[record.repro].code_digest
 
     def is_bug(self, record: Record) -> bool:
-        """Where no header describes the bug, a crash or hang is taken to be it rather than an error."""
-        repro = self.repros[record.repro]
-        side_issue = not repro.expectations and record.outcome == "error" and record.repro in self._crashes
-        return repro.shows_bug(record) and not side_issue
+        return self._criteria[record.repro].shows_bug(record)
 
     def setting(self, record: Record) -> str:
         extras = f" with {', '.join(record.extras)}" if record.extras else ""
-        return f"{record.family}{extras}" + f" on {record.platform}" * (len(self._platforms) > 1)
+        platform = f" on {record.platform}" if len(self._platforms) > 1 else ""
+        return f"{record.family}{extras}{platform}"
 
     @cached_property
     def by_repro(self) -> list[Topic]:
@@ -106,7 +106,7 @@ class Overview:
         """Those that show in the most repros, and then cells, first."""
         titles: dict[str, list[Repro]] = defaultdict(list)
         for repro in self.repros.values():
-            titles[repro.bug or repro.name].append(repro)
+            titles[repro.title].append(repro)
         topics = [self._topic(title, repros) for title, repros in titles.items()]
         return sorted(topics, key=self._reach, reverse=True)
 

@@ -44,7 +44,8 @@ def compatibility(overview: Overview) -> pd.DataFrame:
 
 
 def outcomes(overview: Overview, table: pd.DataFrame) -> pd.DataFrame:
-    labels = [*(record.label + " (earlier script)" * overview.is_stale(record) for record in overview.records), ""]
+    labels = [f"{r.label} (earlier script)" if overview.is_stale(r) else r.label for r in overview.records]
+    labels.append("")  # for position -1
     return table.map(labels.__getitem__).reset_index()
 
 

@@ -11,7 +11,8 @@ from contextlib import contextmanager, nullcontext
 from rich.console import Console
 from rich.text import Text
 
-from harness.model.records import Bisection, Record
+from harness.model.bisections import Bisection
+from harness.model.records import Record
 from harness.report.changes import KINDS, Changes
 from harness.report.overview import Overview, Topic, grouped
 from harness.system.text import count, one_line, printable, without_userinfo
@@ -51,12 +52,12 @@ class Terminal:
             sys.stdout.write(json.dumps(value, indent=1) + "\n")
 
     def result(self, record: Record, prefix: str = "") -> None:
-        name = record.repro + f" ({record.workaround})" * bool(record.workaround)
-        build = f"{record.package} {record.version}{' (yanked)' * record.yanked}  " * bool(record.package)
+        build = f"{record.build.title}  " if record.package else ""
         detail = record.signature or record.reason or ""
-        timing = f"  {record.seconds:.1f} s" + f" x{record.runs}" * (record.runs > 1) if record.seconds else ""
-        outcome = styled(record.label + " at exit" * (record.phase == "exit"), COLOURS[record.outcome])
-        line = styled(f"{prefix}  {name}  {build}Python {record.python}  ") + outcome
+        times = f" x{record.runs}" if record.runs > 1 else ""
+        timing = f"  {record.seconds:.1f} s{times}" if record.seconds else ""
+        outcome = styled(f"{record.label} at exit" if record.phase == "exit" else record.label, COLOURS[record.outcome])
+        line = styled(f"{prefix}  {record.variant}  {build}Python {record.python}  ") + outcome
         self._err.print(line + styled(f"{timing}  {one_line(detail)}".rstrip(), "dim"))
 
     @contextmanager
@@ -95,7 +96,7 @@ class Terminal:
         self.show()
         for reason, cells in reasons.most_common(10):
             self.show(f"{count(cells, 'cell')} {reason}", "dim")
-        for hint in {r.stack_source for r in overview.records if "install" in (r.stack_source or "") and not r.stack}:
+        for hint in {r.stack_source for r in overview.records if r.missing_tool}:
             self.warn(hint or "")
 
     def _grid(self, overview: Overview, topic: Topic) -> None:
@@ -105,9 +106,7 @@ class Terminal:
         for own in grouped(ordered, lambda r: (overview.setting(r), r.build, r.workaround)).values():
             first, cells = own[0], {overview.python(record): record for record in own}
             setting = overview.setting(first).removeprefix(first.family or "")
-            name = (
-                f"  + {first.workaround}" if first.workaround else f"{first.build}{' (yanked)' * first.yanked}{setting}"
-            )
+            name = f"  + {first.workaround}" if first.workaround else f"{first.build.title}{setting}"
             found = (cells.get(python) for python in overview.pythons)
             rows.append([styled(name), *(styled(r.label, COLOURS[r.outcome]) if r else styled("-") for r in found)])
         widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
@@ -119,7 +118,7 @@ class Terminal:
             self._out.print(line)
 
     def record(self, record: Record) -> None:
-        self.show(record.label + f" in phase {record.phase}" * bool(record.phase), COLOURS[record.outcome])
+        self.show(f"{record.label} in phase {record.phase}" if record.phase else record.label, COLOURS[record.outcome])
         facts = {"signature": record.signature, "reason": record.reason, "last pass": record.last_pass}
         for name, value in {**facts, "stack": record.stack_source}.items():
             if value:
@@ -158,5 +157,4 @@ class Terminal:
 
 
 def _cause(record: Record) -> str:
-    reason = record.reason or ""
-    return f"{record.outcome}: {'no wheel for that Python' if reason.startswith('no wheel') else reason}"
+    return f"{record.outcome}: {'no wheel for that Python' if record.obstacle == 'no wheel' else record.reason}"

@@ -13,13 +13,15 @@ from pathlib import Path
 from typing import Any
 
 import harness
+from harness.environments.cache import Cache
 from harness.model.builds import digest
 from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.model.settings import Options, without_credentials
 from harness.runner.capacity import Capacity
-from harness.runner.measurer import Measurer, blank_record
+from harness.runner.measurer import Measurer
+from harness.runner.recording import blank_record
 from harness.sources.locations import find_locations
 from harness.system.child import pause
 from harness.system.files import local_path
@@ -46,17 +48,16 @@ class Task:
     cells: tuple[Cell, ...]
     runs: int
     earlier: tuple[Record, ...]
-    only_new: bool
 
 
 def work(task: Task) -> list[Record]:
     """Runs on a worker, with the worker's own cache, interpreters and index settings."""
     if task.identity != identity():
         raise Inconclusive(f"a worker runs repro-matrix {identity()}, and the client {task.identity}")
-    measurer = Measurer(task.options, find_locations(task.options), task.earlier, only_new=task.only_new)
-    measurer.observer.capacity = _shared_capacity()
+    own = Cache(task.options, find_locations(task.options))
+    measurer = Measurer.installing(task.options, own, _shared_capacity(), task.earlier)
     records = [measurer.measure(cell, task.runs) for cell in task.cells]
-    measurer.environments.disk.trim(measurer.environments.disk.budget)
+    own.trim()
     return records
 
 
@@ -71,7 +72,7 @@ def _inspect_worker(paths: list[str]) -> tuple[str, list[str]]:
 
 
 class Cluster:
-    def __init__(self, address: str, options: Options, earlier: Sequence[Record], *, only_new: bool) -> None:
+    def __init__(self, address: str, options: Options, earlier: Sequence[Record]) -> None:
         try:
             from distributed import Client
         except ImportError:
@@ -87,7 +88,6 @@ class Cluster:
         except (OSError, RuntimeError):
             raise Inconclusive(f"no Dask scheduler answered at {shown} within {CONNECT_SECONDS} s.") from None
         self._options = replace(options, cache_dir=None, jobs=1)
-        self._only_new = only_new
         self._earlier: dict[object, list[Record]] = defaultdict(list)
         for record in earlier:
             self._earlier[record.package, record.version].append(record)
@@ -148,7 +148,7 @@ class Cluster:
 
     def _submit(self, cells: list[Cell], runs: int, priority: int) -> Any:
         earlier = tuple(self._earlier[cells[0].build.package, cells[0].build.version])
-        task = Task(identity(), self._options, tuple(cells), runs, earlier, self._only_new)
+        task = Task(identity(), self._options, tuple(cells), runs, earlier)
         # Bound, so that Dask does not take the task apart; impure, so that it never answers from memory.
         return self._client.submit(partial(work, task), pure=False, priority=priority)
 

@@ -1,1 +1,1 @@
-"""Pure bisection: choose the next build, record an observation, conclude."""
+"""Pure: what counts as the bug, and which position of a line to run next. `bisection.Search` is the way in."""

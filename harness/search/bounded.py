@@ -8,11 +8,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import accumulate
 
-from harness.search.observations import Edge, Probe, Tally
+from harness.search.observations import Choice, Edge, Tally
 
 LOWEST_RATE = 0.05
 MOST_RUNS = 10
-# A pass says less than a failure, so the most telling build lies a little to the good side of even odds.
+# Running a position that is bad with chance p, in a batch that catches a bad one with chance c, gives
+# H(pc) - p H(c) bits. For c = 1 that peaks at p = 1/2. A batch of 1/rate runs has c near 1 - 1/e, for which it
+# peaks at p = 0.42: a pass says less than a failure. p (1 - p)^SKEW is cheaper, and peaks there too, at 1/(1 + SKEW).
 SKEW = 1.4
 
 
@@ -27,14 +29,14 @@ def edge(line: Sequence[Tally], *, flaky: bool = False) -> Edge:
     return Edge(good, bad, tuple(range(good + 1, bad)), sum(odds[good + 1 :]) / sum(odds) if odds else None)
 
 
-def choose(line: Sequence[Tally]) -> Probe | None:
+def choose(line: Sequence[Tally]) -> Choice | None:
     """Plain bisection, around builds that give no answer. A tie goes to the good side, where runs are quicker."""
     found = edge(line)
     suspects = [index for index in found.untested if line[index].untried]
-    return Probe(suspects[(len(suspects) - 1) // 2], 1, len(suspects) + 1) if suspects else None
+    return Choice(suspects[(len(suspects) - 1) // 2], 1, len(suspects) + 1) if suspects else None
 
 
-def choose_flaky(line: Sequence[Tally], confidence: float) -> Probe | None:
+def choose_flaky(line: Sequence[Tally], confidence: float) -> Choice | None:
     """The build whose next runs say the most, until the answer has this confidence."""
     found = edge(line, flaky=True)
     usable = [index for index in range(found.bad) if not line[index].skipped]
@@ -47,9 +49,9 @@ def choose_flaky(line: Sequence[Tally], confidence: float) -> Probe | None:
     chance_bad = [mass / total for mass in accumulate(odds)]
     suspects = sum(0.01 < chance < 0.99 for chance in chance_bad) + 1
     if chance_bad[usable[-1]] < 0.1:  # only confirmation is left, and the nearest build counts for all
-        return Probe(usable[-1], MOST_RUNS, suspects)
+        return Choice(usable[-1], MOST_RUNS, suspects)
     index = max(usable, key=lambda index: chance_bad[index] * max(1e-9, 1 - chance_bad[index]) ** SKEW)
-    return Probe(index, min(MOST_RUNS, round(1 / rate)), suspects)
+    return Choice(index, min(MOST_RUNS, round(1 / rate)), suspects)
 
 
 def _odds(before_bad: Sequence[Tally], rate: float) -> list[float]:

@@ -36,7 +36,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Probe:
+class Choice:
     """Run this build next, up to `runs` times. `suspects` builds may still be the one."""
 
     index: int

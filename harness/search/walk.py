@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from harness.search import bounded
-from harness.search.observations import Edge, Probe, Tally, coarse_to_fine
+from harness.search.observations import Choice, Edge, Tally, coarse_to_fine
 
 FLAKY_FOOTHOLD = 30  # passes before a flaky search stops looking further out
 BEYOND_SKIPS = 8  # builds to try past the point where answers stop, before an edge is called open
@@ -24,15 +24,15 @@ class Walk:
     outward: bool = False
     confidence: float | None = None
 
-    def choose(self, tallies: Sequence[Tally]) -> Probe | None:
+    def choose(self, tallies: Sequence[Tally]) -> Choice | None:
         line = self._line(tallies)
         if self.outward and self._foothold(line) is None:
-            probe = self._look_further(line)
+            choice = self._look_further(line)
         elif self.confidence is None:
-            probe = bounded.choose(line)
+            choice = bounded.choose(line)
         else:
-            probe = bounded.choose_flaky(line, self.confidence)
-        return replace(probe, index=self._positions[probe.index]) if probe else None
+            choice = bounded.choose_flaky(line, self.confidence)
+        return replace(choice, index=self._positions[choice.index]) if choice else None
 
     def conclude(self, tallies: Sequence[Tally]) -> Edge:
         found = bounded.edge(self._line(tallies), flaky=self.confidence is not None)
@@ -60,7 +60,7 @@ class Walk:
         sure = (i for i in reversed(range(len(line))) if line[i].good and line[i].passes >= self._passes_needed)
         return next(sure, None)
 
-    def _look_further(self, line: Sequence[Tally]) -> Probe | None:
+    def _look_further(self, line: Sequence[Tally]) -> Choice | None:
         """Steps of doubling length to the end of the history, then into what the steps passed over."""
         last = len(line) - 1
         strides = [max(0, last - 2**power) for power in range(last.bit_length() + 1)]
@@ -70,5 +70,5 @@ class Walk:
         beyond = list(coarse_to_fine(next_skip + 1))[:BEYOND_SKIPS]
         for index in [*strides, *gap, *beyond]:
             if not line[index].bad and not line[index].skipped:
-                return Probe(index, self._passes_needed - line[index].passes, outermost)
+                return Choice(index, self._passes_needed - line[index].passes, outermost)
         return None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -17,6 +16,7 @@ from harness.model.errors import Inconclusive
 from harness.model.settings import Locations
 from harness.sources.archive import with_note
 from harness.sources.pages import Listing, Source, read_listing
+from harness.system.threads import map_parallel
 
 
 class Catalog:
@@ -33,8 +33,7 @@ class Catalog:
     def history(self, family: Family) -> list[Build]:
         """Oldest first. Raises Inconclusive if a source failed and nothing stands in for it."""
         wanted = SpecifierSet(family.versions)
-        with ThreadPoolExecutor() as pool:
-            named = list(pool.map(lambda package: self.builds(package, family), family.packages))
+        named = map_parallel(lambda package: self.builds(package, family), family.packages, len(family.packages))
         builds = [replace(build, era=era) for era, builds in enumerate(named) for build in builds]
         if not builds and (doubt := self.doubt(family)):
             raise Inconclusive(doubt)

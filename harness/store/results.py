@@ -9,11 +9,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from harness.model.bisections import Bisection
 from harness.model.builds import Build, digest
 from harness.model.errors import BadInput, Inconclusive
-from harness.model.records import Bisection, History, Record
+from harness.model.records import History, Record
 from harness.model.repros import Repro
 from harness.store.codec import FORMAT, Entry, NewerFormat, decode, encode
+from harness.store.views import cell_key
 from harness.system.files import write_atomic
 from harness.system.text import Scrubber, now
 
@@ -32,6 +34,7 @@ class Results:
         self.warnings: list[str] = []
         self._builds: dict[str, dict[Build, Build]] = defaultdict(dict)
         self._ids: set[str] = set()
+        self._latest: dict[object, Record] = {}
         self._sizes: dict[str, int] = {}
         self.include(folder)
 
@@ -58,6 +61,7 @@ class Results:
                         self.warnings.append(f"{path}:{number}: passed over a damaged or cut-off line")
                 self._sizes[path.stem] = file.tell()
         self.records.sort(key=lambda record: (record.measured_at, record.id))
+        self._latest = {cell_key(record, record.python): record for record in self.records}
         self.bisections.sort(key=lambda bisection: bisection.measured_at)
 
     def history(self, family: str) -> list[Build]:
@@ -67,6 +71,13 @@ class Results:
         record = replace(record, run=self.run, id=secrets.token_hex(8), measured_at=now())
         self._append(record)
         return record
+
+    def keep(self, repro: Repro, record: Record) -> Record:
+        """Adds a record, unless it is a stored one or says again why a cell cannot exist."""
+        self.note_repro(repro)
+        last = self._latest.get(cell_key(record, record.python))
+        same = last and (last.reason, last.code_digest) == (record.reason, record.code_digest)
+        return record if record.cached or (record.outcome == "unavailable" and same) else self.add(record)
 
     def note_repro(self, repro: Repro) -> None:
         """Keeps a copy to show in reports, without this machine's paths."""

@@ -2,25 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from harness.model.builds import minor_of
-from harness.model.records import Record
+from harness.model.records import Record, pool
 
 CellKey = tuple[object, ...]
-
-
-def pool(records: Sequence[Record]) -> Record:
-    """Several measurements of one cell as one: all their counts, and the commonest failure's evidence."""
-    if len(records) == 1:
-        return records[0]
-    counts: Counter[str] = Counter()
-    for record in records:
-        counts.update(record.counts)
-    telling = max(records, key=lambda r: (r.failed, r.has_verdict, counts[r.outcome], bool(r.stack or r.ir)))
-    return replace(telling, counts=dict(counts), measured_at=records[-1].measured_at)
 
 
 def python_labeller(records: Iterable[Record]) -> Callable[[Record], str]:

@@ -46,7 +46,8 @@ def _last_part(url: str) -> str:
 def clip(text: str, head: int, tail: int) -> str:
     if len(text) <= head + tail:
         return text
-    return f"{text[:head]}\n[... cut ...]\n{text[len(text) - tail :]}".removeprefix("\n" * (not head))
+    start = text[:head] + "\n" if head else ""
+    return f"{start}[... cut ...]\n{text[len(text) - tail :]}"
 
 
 class Scrubber:
@@ -86,7 +87,7 @@ def format_size(size: float) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def now() -> str:

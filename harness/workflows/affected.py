@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from harness.model.builds import Family, minor_of
+from harness.environments.existing import Existing
+from harness.model.builds import minor_of
 from harness.model.records import Record
-from harness.model.repros import Repro, name_of
+from harness.model.repros import Cell, Repro, name_of
 from harness.model.settings import Config
 from harness.report.terminal import Terminal
-from harness.runner.existing import Existing
-from harness.runner.local import in_parallel
+from harness.runner.measurer import Measurer
+from harness.search import criteria
 from harness.store.results import Results
 from harness.store.views import newest_per_cell
+from harness.system.threads import in_parallel
 
 
 @dataclass(frozen=True)
@@ -35,52 +37,52 @@ class Diagnosis:
     bugs: list[Bug] = field(default_factory=list)
     cells: list[Record] = field(default_factory=list)
     unexplained: list[Record] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)
 
 
-def diagnose(
-    here: Existing, config: Config, repros: list[Repro], results: Results, budget: float | None, terminal: Terminal
-) -> Diagnosis:
+def diagnose(cells: list[Cell], measurer: Measurer, jobs: int, results: Results, terminal: Terminal) -> Diagnosis:
     diagnosis = Diagnosis()
-    jobs = _applicable(here, config, repros, diagnosis.skipped)
-    threads = here.observer.capacity.jobs
-    found: dict[tuple[str, str], list[tuple[Repro, Record]]] = defaultdict(list)
-    with terminal.progress(len(jobs)) as advance:
-        for (repro, family), record in in_parallel(lambda j: here.measure(*j, budget or j[0].budget), jobs, threads):
+    found: dict[tuple[str, str], list[tuple[Cell, Record]]] = defaultdict(list)
+    with terminal.progress(len(cells)) as advance:
+        for cell, record in in_parallel(measurer.measure, cells, jobs):
             advance(record)
             diagnosis.cells.append(record)
-            if repro.shows_bug(record):
-                found[repro.bug or repro.name, family.name].append((repro, record))
+            if criteria.known(cell.repro).shows_bug(record):
+                found[cell.repro.title, cell.family.name].append((cell, record))
             elif record.outcome != "clean":
                 diagnosis.unexplained.append(record)
-    for (title, name), shown in sorted(found.items(), key=lambda item: item[0]):
-        family = config.family_of(name)
-        shown.sort(key=lambda pair: pair[0].name)
-        works: dict[str, dict[str, str]] = defaultdict(dict)
-        fails: dict[str, dict[str, str]] = defaultdict(dict)
-        for repro, _ in shown:
-            for workaround, summary in repro.workarounds.items():
-                tried = here.measure(repro, family, budget or repro.budget, workaround)
-                passed = tried.outcome == "clean"
-                (works if passed else fails)[repro.name][workaround] = summary if passed else tried.symptom
-        first = shown[0][1]
-        links = list(dict.fromkeys(link for repro, _ in shown for link in repro.links))
-        symptoms = {repro.name: record.symptom for repro, record in shown}
-        nearest = _nearest_clean([record for _, record in shown], results)
-        diagnosis.bugs.append(
-            Bug(title, first.package, first.version, symptoms, nearest, dict(works), dict(fails), links)
-        )
+    for _, shown in sorted(found.items(), key=lambda item: item[0]):
+        diagnosis.bugs.append(_bug(sorted(shown, key=lambda pair: pair[0].repro.name), measurer, results))
     return diagnosis
 
 
-def _applicable(
-    here: Existing, config: Config, repros: list[Repro], skipped: dict[str, str]
-) -> list[tuple[Repro, Family]]:
-    """Requirements count by name alone: the question is about the versions that the user has."""
-    jobs = []
+def _bug(shown: list[tuple[Cell, Record]], measurer: Measurer, results: Results) -> Bug:
+    works: dict[str, dict[str, str]] = defaultdict(dict)
+    fails: dict[str, dict[str, str]] = defaultdict(dict)
+    for cell, _ in shown:
+        for workaround, summary in cell.repro.workarounds.items():
+            tried = measurer.measure(replace(cell, workaround=workaround))
+            if criteria.known(cell.repro).judge(tried).meaning == "good":
+                works[cell.repro.name][workaround] = summary
+            else:
+                fails[cell.repro.name][workaround] = tried.symptom
+    cell, first = shown[0]
+    links = list(dict.fromkeys(link for cell, _ in shown for link in cell.repro.links))
+    symptoms = {record.repro: record.symptom for _, record in shown}
+    nearest = _nearest_clean([record for _, record in shown], results)
+    return Bug(cell.repro.title, first.package, first.version, symptoms, nearest, dict(works), dict(fails), links)
+
+
+def applicable(
+    here: Existing, config: Config, repros: list[Repro], budget: float | None
+) -> tuple[list[Cell], dict[str, str]]:
+    """The cells to run, and why each other repro has none.
+
+    Requirements count by name alone: the question is about the versions that the user has.
+    """
+    cells, skipped = [], {}
     for repro in repros:
         candidates = [*config.families.values(), *map(config.family_of, repro.needs)]
-        families = {f.name: f for f in candidates if here.package_of(f) and repro.applies_to(f)}
+        families = {f.name: f for f in candidates if here.build_of(f) and repro.applies_to(f)}
         if not families:
             skipped[repro.name] = f"nothing installed offers {', '.join(repro.needs) or 'a known build'}"
         for family in families.values():
@@ -89,8 +91,8 @@ def _applicable(
             if missing := sorted(wanted - here.installed.keys()):
                 skipped[repro.name] = f"needs {', '.join(missing)}"
             else:
-                jobs.append((repro, family))
-    return jobs
+                cells.append(here.cell(repro, family, budget))
+    return cells, skipped
 
 
 def _nearest_clean(failures: list[Record], results: Results) -> str | None:

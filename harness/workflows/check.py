@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness.model.records import FAILURES, Record
 from harness.model.repros import Repro
+from harness.search.criteria.expected import Expected
 
 
 def surprise(repro: Repro, record: Record) -> str | None:
@@ -20,6 +21,6 @@ def surprise(repro: Repro, record: Record) -> str | None:
         return f"new failure: {got}"
     allowed = {outcome for expectation in expected for outcome in expectation.outcomes}
     others = {outcome for outcome in record.counts if outcome in FAILURES} - allowed
-    if others or not any(expectation.describes(record) for expectation in expected):
+    if others or not Expected(tuple(expected)).shows_bug(record):
         return f"different failure: expected {wanted}, and got {got}"
     return f"known failure is now flaky: {got}" if "clean" in record.counts and not may_pass else None

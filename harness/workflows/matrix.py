@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
-from harness.environments.tags import best_wheel
-from harness.model.builds import Wheel
-from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record
 from harness.model.repros import Cell
-from harness.report.files import import_ahead
-from harness.runner.local import in_parallel, measure_here
+from harness.report.files import load_renderer
+from harness.search import criteria
 from harness.system.text import count, format_size
 from harness.workflows.plan import Plan, in_running_order
 from harness.workflows.session import Session
@@ -24,7 +21,7 @@ Measure = Callable[[list[Cell], int], Iterator[tuple[Cell, Record]]]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class MatrixRun:
     """`cells` are in the plan's order."""
 
     cells: Measured
@@ -39,35 +36,35 @@ class Outcome:
         return "nothing could run." if records and not any(record.has_verdict for record in records) else None
 
 
-def run_matrix(session: Session, plan: Plan, runs: int = 1, scheduler: str | None = None) -> Outcome:
+def run_matrix(session: Session, plan: Plan, runs: int = 1, scheduler: str | None = None) -> MatrixRun:
     if not scheduler:
-        outcome = _run(session, plan, runs, partial(_measure_locally, session))
-        session.finish()
-        return outcome
+        measured = _run(session, plan, runs, partial(_measure_locally, session))
+        session.cache.trim()
+        return measured
     from harness.runner.cluster import Cluster
 
-    with closing(Cluster(scheduler, session.options, session.results.records, only_new=session.only_new)) as cluster:
+    with closing(Cluster(scheduler, session.options, session.results.records)) as cluster:
         waiting = "" if cluster.workers else ", once one connects"
         session.terminal.say(f"Plan: {_extent(plan.cells)}, on {count(cluster.workers, 'worker')}{waiting}.")
         cluster.check(plan.cells)
         return _run(session, plan, runs, cluster.measure)
 
 
-def _run(session: Session, plan: Plan, runs: int, measure: Measure) -> Outcome:
+def _run(session: Session, plan: Plan, runs: int, measure: Measure) -> MatrixRun:
     def gather(cells: list[Cell]) -> Measured:
         records: dict[int, Record] = {}
         if cells:
             stream = measure(in_running_order(cells, session.results.records), runs)
             with session.terminal.progress(len(cells)) as advance:
                 for cell, record in stream:
-                    records[id(cell)] = session.store(cell, record)
+                    records[id(cell)] = session.results.keep(cell.repro, record)
                     advance(record)
         return [(cell, records[id(cell)]) for cell in cells]
 
     cells = gather(plan.cells)
-    failing = [cell for cell, record in cells if plan.workarounds and cell.repro.shows_bug(record)]
+    failing = [cell for cell, record in cells if plan.workarounds and criteria.known(cell.repro).shows_bug(record)]
     variants = [replace(cell, workaround=name) for cell in failing for name in cell.repro.workarounds]
-    return Outcome(cells, gather(variants))
+    return MatrixRun(cells, gather(variants))
 
 
 def _measure_locally(session: Session, cells: list[Cell], runs: int) -> Iterator[tuple[Cell, Record]]:
@@ -75,13 +72,14 @@ def _measure_locally(session: Session, cells: list[Cell], runs: int) -> Iterator
     known = [(cell, record) for cell, record in answers if record]
     todo = [cell for cell, record in answers if not record]
     cached = sum(record.cached for _, record in known)
+    download = _download(session.measurer.backend.downloads(todo))
     session.terminal.say(
         f"{'Workarounds' if cells[0].workaround else 'Plan'}: {_extent(cells)}: {len(todo):,} to run, "
-        f"{cached:,} cached, {len(known) - cached:,} unavailable. Download: {_download(session, todo)}."
+        f"{cached:,} cached, {len(known) - cached:,} unavailable. Download: {download}."
     )
     if todo:
-        import_ahead()
-    return chain(known, measure_here(session.measurer, todo, runs))
+        session.prefetcher.start(load_renderer)
+    return chain(known, session.local.measure(todo, runs))
 
 
 def _extent(cells: list[Cell]) -> str:
@@ -90,27 +88,6 @@ def _extent(cells: list[Cell]) -> str:
     return f"{count(len(cells), 'cell')} ({', '.join(parts)})"
 
 
-def _download(session: Session, cells: list[Cell]) -> str:
-    """Builds are sized from their listings. Requirements are resolved, but only once for each Python."""
-    if not cells:
-        return "nothing"
-    measurer = session.measurer
-    wheels: dict[str, Wheel] = {}
-    for cell in cells:
-        with suppress(Unavailable, Inconclusive):
-            interpreter = measurer.interpreters.find(cell.python)
-            chosen = (best_wheel(build.wheels, interpreter) for build in (cell.build, *cell.companions))
-            wheels |= {wheel.filename: wheel for wheel in chosen if wheel}
-
-    def dependencies(cell: Cell) -> tuple[Wheel, ...]:
-        with suppress(Unavailable, Inconclusive, OSError):
-            return measurer.locks.get(cell, measurer.interpreters.find(cell.python)).wheels
-        return ()
-
-    samples = {(cell.python, cell.requirements): cell for cell in cells if cell.requirements}
-    for _, found in in_parallel(dependencies, samples.values(), 4):
-        wheels = {wheel.filename: wheel for wheel in found} | wheels
-    held = measurer.environments.disk.held_wheels()
-    sizes = [wheel.size for name, wheel in wheels.items() if name not in held and not wheel.url.startswith("file:")]
+def _download(sizes: list[int | None]) -> str:
     unsized = f", and {count(sizes.count(None), 'wheel')} of unlisted size" if None in sizes else ""
     return f"about {format_size(sum(filter(None, sizes)))}{unsized}" if sizes else "nothing"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
@@ -11,7 +10,7 @@ from harness.model.builds import Build, Family, minor_of, python_order, version_
 from harness.model.errors import BadInput, Inconclusive, suggest
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro
-from harness.model.settings import MAX_CELLS, Profile
+from harness.model.settings import MAX_CELLS, Config, Profile
 from harness.sources.selection import Selector, select
 from harness.workflows.session import Session
 
@@ -39,21 +38,19 @@ class Plan:
     errors: list[str] = field(default_factory=list)
 
 
-def make_plan(session: Session, request: Request) -> Plan:
-    config = session.config
+def choose_profile(config: Config, request: Request) -> Profile:
     name = request.profile or "default"
     if name not in config.profiles and (request.profile or not request.builds):
         choices = suggest(name, config.profiles) or " Give --build, or add profiles to matrix.yaml."
         raise BadInput(f"--profile: unknown profile '{name}'.{choices}")
-    profile = config.profiles.get(name, Profile())
-    session.nightly |= profile.nightly
+    return config.profiles.get(name, Profile())
 
+
+def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
+    config = session.config
     wanted = dict.fromkeys(request.repros, "--repro") or profile.repros
     repros, errors = (_named_repros(session, wanted), []) if wanted else load_corpus(config.corpus)
-    pythons = [os.path.abspath(p) if "/" in p else p for p in request.pythons or profile.pythons or config.pythons]
-    pythons = list(dict.fromkeys(pythons))
-    for python in pythons:
-        session.check_python(python)
+    pythons = list(dict.fromkeys(map(session.python, request.pythons or profile.pythons or config.pythons)))
     builds = _builds(session, dict.fromkeys(request.builds, "--build") or profile.builds, repros)
 
     def applies(repro: Repro, family: Family) -> bool:  # nothing is known of a package outside the families
@@ -71,7 +68,7 @@ def make_plan(session: Session, request: Request) -> Plan:
             session.terminal.warn(notice)
         if request.repros and not any(repro is paired for paired, _, _ in pairs):
             session.terminal.warn(f"{repro.name} needs {', '.join(repro.needs)}, which none of these builds offer")
-    cells = [session.cell(repro, pythons[0], family, build) for repro, family, build in pairs]
+    cells = [session.cells.make(repro, pythons[0], family, build) for repro, family, build in pairs]
     cells = [replace(cell, python=python) for cell in cells for python in pythons]
     workarounds = profile.workarounds and not request.builds if request.workarounds is None else request.workarounds
     return Plan(shard(cells, *request.shard) if request.shard else cells, workarounds, errors)
@@ -95,7 +92,7 @@ def _builds(session: Session, wanted: dict[str, str], repros: list[Repro]) -> di
             continue
         try:
             _, history = session.history(selector.name, origin)
-            builds = select(selector, family, history, pre=session.pre or session.nightly, origin=origin)
+            builds = select(selector, family, history, pre=session.choices.pre, origin=origin)
             session.results.note_history(family.name, [b for b in history if not b.prerelease or b in builds])
         except (BadInput, Inconclusive):
             doubt = session.catalog.doubt(family)

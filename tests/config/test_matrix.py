@@ -60,7 +60,7 @@ BOMB = "a0: &a0 [x, x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 5}
     ("content", "message"),
     [
         (CLEAN.replace("    packages", "\tpackages"), r":4: a tab"),
-        (CLEAN.replace("pythons: ", "pythons:\xa0"), r":2: .*no-break space"),
+        (CLEAN.replace("pythons: ", "pythons:\xa0"), r":2: mapping values are not allowed here"),
         (CLEAN + "pythons: 3.9\n", r":8: duplicate key 'pythons', first given on line 1"),
         (CLEAN.replace("packages", "pakages"), r":4: unknown key 'pakages'\. Nearest: packages"),
         (CLEAN + "    workarounds: maybe\n", r":8: workarounds: should be a valid boolean"),

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.model.records import OUTCOMES, Evidence
-from harness.probe.passes import MARK, LastDump
-from harness.probe.stacks import top_frames
 from harness.probe.verdict import judge
+from tests.support.probing import child, run
+from tests.support.wheels import ABORT, SEGFAULT
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "{0}", line {1}, in <module>\n    f()\nOSError: no {0} at {2}\n'
 
@@ -51,21 +51,33 @@ def test_only_status_zero_is_clean_and_every_failure_is_described(status, stderr
     assert verdict.outcome in ("clean", "inconclusive") or (verdict.phase and verdict.signature)
 
 
-def test_top_frames_pass_over_waiting_and_missing_symbols():
-    frames = [
-        "__futex_abstimed_wait_common (libc.so.6)",
-        "?? (x.so)",
-        "void mlir::Op<int>::f(int) const (x.so)",
-        "g.part.0 (y)",
-    ]
-    stack = "Thread 1\n" + "\n".join(f"#{n} {frame}" for n, frame in enumerate(frames)) + "\nThread 2\n#0 other (z)"
-    assert top_frames(stack, 3) == ["mlir::Op", "g"]
+ENDINGS = {
+    "exception": ("{}['key']", "error", "body", "KeyError: 'key'"),
+    "status": ("sys.exit(7)", "error", "body", "exit status 7"),
+    "status 255": ("sys.exit(255)", "error", "body", "exit status 255"),
+    "status at exit": ("atexit.register(os._exit, 4)", "error", "exit", "exit status 4"),
+    "abort": (ABORT, "fatal", "body", "SIGABRT"),
+    "trap": ("os.kill(os.getpid(), signal.SIGTRAP)", "fatal", "body", "SIGTRAP"),
+    "fatal error": ("ctypes.pythonapi.Py_FatalError(b'planted')", "fatal", "body", "Fatal Python error: planted"),
+    "llvm error": ("sys.exit('LLVM ERROR: bad at 0x7f12')", "fatal", "exit", "LLVM ERROR: bad at 0x"),
+    "segfault": (SEGFAULT, "segfault", "body", "SIGSEGV"),
+    "bus error": ("os.kill(os.getpid(), signal.SIGBUS)", "segfault", "body", "SIGBUS"),
+    "segfault at exit": ("atexit.register(ctypes.string_at, 0)", "segfault", "exit", "SIGSEGV"),
+    "faulthandler": (f"import faulthandler; faulthandler.enable(); {SEGFAULT}", "segfault", "body", "SIGSEGV"),
+    "passed on by python": (f"sys.exit({child(SEGFAULT)}).returncode)", "segfault", "body", "SIGSEGV"),
+    "passed on by a shell": ("sys.exit(134)", "fatal", "body", "SIGABRT"),
+    "forked child ends first": (f"os.fork() or sys.exit()\nos.wait(); {SEGFAULT}", "segfault", "body", "SIGSEGV"),
+    "killed from outside": ("os.kill(os.getpid(), signal.SIGKILL)", "inconclusive", None, None),
+    "out of memory": ("raise MemoryError", "inconclusive", None, None),
+    "alarming words": ("print('Fatal Python error: x\\nPython runtime state:', file=sys.stderr)", "clean", None, None),
+    "words in an error": ("sys.exit('Fatal Python error: no')", "error", "body", "Fatal Python error: no"),
+    "reads stdin": ("assert sys.stdin.read() == ''", "clean", None, None),
+    "closes its output": ("os.close(1); os.close(2); time.sleep(0.3); os._exit(5)", "error", "body", "exit status 5"),
+}
 
 
-@given(st.integers(1, 200), st.sampled_from([b"x.mlir:1:1: error: no\n", b"PLEASE submit\n", b"no\nPlease report\n"]))
-def test_the_last_dump_is_found_however_the_stream_is_cut(size, ending):
-    stream = MARK + b"A (first) //----- //\nold\n\n" + MARK + b"B (second) //----- //\nfunc {\n}\n\n" + ending
-    dump = LastDump()
-    for start in range(0, len(stream), size):
-        dump.feed(stream[start : start + size])
-    assert dump.result() == ("second", "func {\n}")
+@pytest.mark.parametrize("name", ENDINGS)
+def test_endings(name):
+    code, *expected = ENDINGS[name]
+    verdict, _ = run(code)
+    assert [verdict.outcome, verdict.phase, verdict.signature] == expected

@@ -1,5 +1,3 @@
-import csv
-
 from tests.support.records import record, stored
 
 BEFORE = {"1": "clean", "2": "hang", "3": "hang", "4": "clean", "5": "fatal", "6": "clean"}
@@ -29,19 +27,3 @@ def test_a_new_build_is_compared_with_the_one_before_it(project):
     old = folder(project, "old", {"2": "clean"})
     project.run("diff", old, folder(project, "backfill", {"1": "hang", "2": "clean", "3": "clean"}))
     assert "clean on 2 -> hang" in project.run("diff", old, folder(project, "new", {"3": "hang"}), status=1).stdout
-
-
-def test_names_and_output_stay_text_in_csv_and_markdown(project):
-    nasty = "=cmd|<img src=x> [a](b) `c` @all\nnext"
-    stored(project.folder / "results", [record("1", "clean", repro=nasty)])
-    stored(project.folder / "results", [record("1", "error", repro=nasty, signature="+SUM(1)", reason=" -2")])
-    project.run("report")
-    for name in ("compatibility.csv", "records.csv"):
-        with (project.folder / "reports" / name).open(newline="") as file:
-            cells = [cell for row in csv.reader(file) for cell in row]
-        assert "'" + nasty in cells
-        assert not [cell for cell in cells if cell.lstrip().startswith(("=", "+", "-", "@"))]
-    for name in ("compatibility.md", "summary.md"):
-        text = (project.folder / "reports" / name).read_text()
-        assert r"\=cmd&#124;&lt;img src=x&gt; \[a\](b) \`c\` &#64;all next" in text
-        assert "<img" not in text

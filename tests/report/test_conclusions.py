@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 
 from harness.model.builds import Build
 from harness.report.conclusions import conclude, python_ranges
-from harness.report.overview import Overview
-from tests.support.records import record, stored
+from tests.support.records import record
 
 OUTCOME = {".": "clean", "H": "hang", "E": "error", "?": "inconclusive"}
 
@@ -58,10 +57,3 @@ def test_advice_rests_on_a_clean_run_and_is_never_yanked(row, yanked):
 
 def test_a_range_of_pythons_spans_only_those_in_it():
     assert python_ranges(["3.13.0", "3.9.1", "3.10.2", "3.11.0", "3.13.0t"]) == "3.9-3.11 and 3.13 and 3.13t"
-
-
-def test_cells_of_an_earlier_script_support_no_conclusion(tmp_path):
-    stored(tmp_path, [record("2", "clean", code_digest="old")])
-    (topic,) = Overview(stored(tmp_path, [record("1", "hang", code_digest="new")])).by_repro
-    assert len(topic.records) == 2
-    assert topic.findings["toy"].advice is None

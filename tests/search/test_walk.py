@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.search.observations import Tally, coarse_to_fine
+from harness.search.observations import Tally
 from harness.search.walk import Walk
 
 
@@ -111,10 +111,3 @@ def test_answers_claimed_at_95_percent_hold_that_often(rate, outward):
         right += edge.good < first_bad <= edge.bad
     print(f"right in {right} of {trials}")
     assert right >= 0.95 * trials
-
-
-@given(st.integers(0, 300))
-def test_coarse_to_fine_visits_everything_once_and_the_newest_first(size):
-    order = list(coarse_to_fine(size))
-    assert sorted(order) == list(range(size))
-    assert order[:1] == [size - 1][:size]

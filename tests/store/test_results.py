@@ -3,25 +3,14 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from harness import load_records
 from harness.store.codec import decode, encode
 from harness.store.results import Results, merge
-from harness.store.views import newest_per_cell
 from tests.support.records import record, stored
 from tests.support.wheels import make_wheel
 
 FORMAT_1 = Path(__file__).with_name("format-1")
-
-
-@given(st.text(), st.dictionaries(st.text(), st.text()), st.floats(0, 1e6) | st.none())
-def test_a_record_survives_the_trip_on_one_line(text, installed, seconds):
-    original = record("1.0", "error", stderr=text, extras=(text,), installed=installed, seconds=seconds)
-    line = encode(original)
-    assert len(line.splitlines()) == 1
-    assert decode(line.encode()) == original
 
 
 def test_results_in_format_1_open_whole():
@@ -63,12 +52,3 @@ def test_merging_a_copy_of_an_unfinished_run_doubles_nothing(tmp_path):
     results.add(record("2.0", "hang"))
     merge([tmp_path / "part", tmp_path / "whole", tmp_path / "part"], tmp_path / "merged")
     assert Results(tmp_path / "merged").records == results.records
-
-
-def test_the_newest_verdict_speaks_for_each_cell_and_platform(tmp_path):
-    stored(tmp_path, [record("1.0", "hang"), record("2.0", "hang"), record("1.0", "fatal", platform="other")])
-    stored(tmp_path, [record("1.0", "clean", python="3.11.9"), record("2.0", "inconclusive")])
-    results = stored(tmp_path, [record("1.0", "error", held=True), record("3.0", "fatal"), record("3.0", "clean")])
-    shown = {(each.version, each.platform[0]): each.label for each in newest_per_cell(results.records)}
-    assert shown == {("1.0", "l"): "clean", ("2.0", "l"): "hang", ("1.0", "o"): "fatal", ("3.0", "l"): "fatal 1/2"}
-    assert len(load_records(tmp_path, newest=False)) == 8

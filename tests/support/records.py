@@ -18,3 +18,12 @@ def stored(folder, records, repros=()):
     for each in records:
         results.add(each)
     return results
+
+
+def holds(new, old):
+    """Whether JSON data has all that older data had, at any depth. It may have more fields."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old

@@ -43,3 +43,22 @@ def make_wheel(
 def make_history(folder, bodies, **details):
     """Versions 1.0, 2.0, ... with these bodies."""
     return [make_wheel(folder, f"{number}.0", body, **details) for number, body in enumerate(bodies, 1)]
+
+
+def every(nth, counter):
+    """Fails on each `nth` run: flaky, but the same each time."""
+    return f"import os\nwith open({str(counter)!r}, 'ab', 0) as f: f.write(b'x'); f.tell() % {nth} or os.abort()"
+
+
+SCRIPT = """# /// script
+# [tool.repro-matrix]
+# bug = "The planted abort"
+# needs = "toy"
+# workarounds = {{skip = "Do less", hope = "Hope"}}
+# [[tool.repro-matrix.expect]]
+# builds = "{builds}"
+# outcome = "fatal"
+# ///
+import sys, toy
+"skip" in sys.argv or toy.run()
+"""

@@ -24,12 +24,16 @@ def _options(overview: Overview, record: Record) -> str:
     """The command that measures the cell again, up to the options for its build and Python."""
     repro = overview.repros[record.repro]
     words = ["repro-matrix", "matrix", "--fresh", f"--repro={repro.name if repro.needs else repro.filename}"]
-    words += [f"--with={extra}" for extra in record.extras] + ["--workarounds"] * bool(record.workaround)
+    words += [f"--with={extra}" for extra in record.extras]
+    if record.workaround:
+        words.append("--workarounds")
     if record.budget and record.budget != repro.budget:
         words.append(f"--timeout={record.budget:g}")
     if record.runs > 1:
         words.append(f"--repeat={record.runs}")
-    return shlex.join(words + ["--nightly"] * record.nightly)
+    if record.nightly:
+        words.append("--nightly")
+    return shlex.join(words)
 
 
 def _fields(overview: Overview, record: Record) -> dict[str, str | None]:
@@ -40,7 +44,7 @@ def _fields(overview: Overview, record: Record) -> dict[str, str | None]:
     others = (f"{name}=={version}" for name, version in record.installed.items() if name != record.package)
     return {
         "repro": record.repro,
-        "build": f"{record.build}{' (yanked)' * record.yanked}",
+        "build": record.build.title,
         "python": record.python,
         "outcome": record.outcome,
         "label": record.label,
@@ -48,8 +52,8 @@ def _fields(overview: Overview, record: Record) -> dict[str, str | None]:
         "phase": record.phase,
         "signature": record.signature,
         "reason": record.reason,
-        "stale": "Measured with an earlier version of the script." * overview.is_stale(record),
-        "other": "yes" * (record.failed and not overview.is_bug(record)),
+        "stale": "Measured with an earlier version of the script." if overview.is_stale(record) else None,
+        "other": "yes" if record.failed and not overview.is_bug(record) else None,
         "runs": runs if record.runs > 1 else None,
         "seconds": None if record.seconds is None else f"{record.seconds:.1f} s",
         "day": record.measured_at[:10],

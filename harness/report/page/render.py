@@ -14,8 +14,9 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from harness.model.bisections import Bisection
 from harness.model.builds import Build
-from harness.model.records import OUTCOMES, Bisection, Record
+from harness.model.records import OUTCOMES, Record
 from harness.report.changes import KINDS, Changes
 from harness.report.conclusions import Advice, python_ranges
 from harness.report.overview import Overview, Topic, builds_of, grouped
@@ -77,7 +78,7 @@ def _groups(overview: Overview) -> list[list[Group]]:
 
 def _group(overview: Overview, records: list[Record]) -> Group:
     example = max(records, key=lambda record: bool(record.stack))
-    bug = (overview.repros[example.repro].bug or example.repro) if overview.is_bug(example) else None
+    bug = overview.repros[example.repro].title if overview.is_bug(example) else None
     return Group(example, bug, len(records), builds_of(records), python_ranges(record.python for record in records))
 
 
@@ -95,7 +96,7 @@ def render_page(overview: Overview, table: pd.DataFrame, changes: Changes | None
     bugs_in: dict[Build, dict[str, str]] = {}
     for record in overview.records:
         if overview.is_bug(record) and not record.workaround:
-            bugs_in.setdefault(record.build, {})[overview.repros[record.repro].bug or record.repro] = record.repro
+            bugs_in.setdefault(record.build, {})[overview.repros[record.repro].title] = record.repro
 
     def other_bugs(topic: Topic, advice: Advice) -> dict[str, str]:
         """The title of each, and a repro that shows it."""

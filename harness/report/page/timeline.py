@@ -72,10 +72,10 @@ def _bands(spans: list[tuple[float, float, Standing]]) -> list[Band]:
     for _, group in groupby(spans, key=lambda span: span[2].build if span[2].measured else span[2].state):
         run = list(group)
         first, last = run[0][2], run[-1][2]
-        builds = str(first.build) + f" to {last.build.version}" * (first is not last)
+        builds = str(first.build) if first is last else f"{first.build} to {last.build.version}"
         outcomes = ", ".join(sorted({record.outcome for record in first.records if record.failed}))
         known = f"not measured, inferred: {WORDS[first.state]}" if first.inferred else outcomes or WORDS[first.state]
-        width = round(max(NARROWEST * first.measured, run[-1][1] - run[0][0]), 2)
+        width = round(max(NARROWEST if first.measured else 0, run[-1][1] - run[0][0]), 2)
         title = f"{builds} ({(first.build.released or '')[:10]}): {known}"
         bands.append(Band(run[0][0], width, first.state, first.inferred, title))
     return bands

@@ -1,1 +1,1 @@
-"""Finds the builds at the edges of a bug. `run.bisect` is the way in."""
+"""Finds the edges of a bug along an axis. `run.bisect` is the way in."""

@@ -7,50 +7,75 @@ import re
 from collections.abc import Mapping
 from itertools import groupby
 
-from harness.model.builds import Build, minor_of, version_of
-from harness.model.repros import DEFAULT_BUDGET
-from harness.workflows.bisect.trail import Trail
+from harness.model.builds import minor_of, version_of
+from harness.model.records import Record
+from harness.model.repros import DEFAULT_BUDGET, Cell
+from harness.search.bisection import Search
+from harness.search.trail import Trail
+from harness.workflows.bisect.axes.axis import Axis
 
 
-def corpus_header(trail: Trail, builds: list[Build], *, flaky: bool) -> str:
+def corpus_header(search: Search, axis: Axis, match: str | None) -> str:
     """Expects what was measured: the bug from each first to last bad build, and other failures one by one."""
-    repro, reference = trail.repro, trail.criterion.reference
-    assert reference
-    python = {"python": f"=={minor_of(reference.python).removesuffix('t')}"}
-    answered = [build for build in builds if trail.tally(build).bad or trail.tally(build).good]
+    trail, reference = search.trail, search.reference
+    assert reference and search.narrowing
+    measured = [position for position in search.narrowing.order if trail.records[position]]
+    cell = axis.cell(search.narrowing.anchor)
+    repro = cell.repro
+    top = {"requires-python": repro.requires_python, "dependencies": [*repro.requirements, *cell.extras]}
+    lines = ["/// script", *_assignments(top), "[tool.repro-matrix]", *_assignments(_settings(cell, reference))]
+    lines += _assignments({f"workarounds.{name}": summary for name, summary in repro.workarounds.items()})
+    for table in [_bug(trail, measured, reference, match), *_other_failures(trail, measured)]:
+        lines += ["", "[[tool.repro-matrix.expect]]", *_assignments(table)]
+    return "\n".join(f"{repro.comment} {line}".rstrip() for line in [*lines, "///"])
+
+
+def _settings(cell: Cell, reference: Record) -> dict[str, object]:
+    repro = cell.repro
+    needs = [need for need in repro.needs if need not in repro.command[:1]]
+    return {
+        "bug": repro.bug or f"{repro.name}: {reference.symptom}",
+        "summary": repro.summary,
+        "links": list(repro.links),
+        "needs": needs if repro.needs else [cell.family.name],
+        "timeout": None if cell.budget == DEFAULT_BUDGET else cell.budget,
+        "memory-mb": repro.memory_mb,
+    }
+
+
+def _bug(trail: Trail, measured: list[int], reference: Record, match: str | None) -> dict[str, object]:
+    answered = [at for at in measured if trail.tally(at).bad or trail.tally(at).good]
     ranges = []
-    for (bad, package), group in groupby(answered, key=lambda build: (trail.tally(build).bad, build.package)):
-        first, *rest = group
+    for (bad, package), group in groupby(answered, key=lambda at: (trail.tally(at).bad, trail.summary(at).package)):
+        first, *rest = (trail.summary(at).version for at in group)
         if bad and rest:
-            ranges.append(f"{package}>={version_of(first.version).public},<={version_of(rest[-1].version).public}")
+            ranges.append(f"{package}>={version_of(first).public},<={version_of(rest[-1]).public}")
         elif bad:
-            ranges.append(f"{package}=={first.version}")
-    failures = list(filter(None, map(trail.failure, builds)))
-    bug: dict[str, object] = {"builds": ranges, **python, "outcome": sorted({record.outcome for record in failures})}
-    if len({record.phase for record in failures}) == 1:
-        bug["phase"] = reference.phase
-    if trail.criterion.match or reference.outcome == "error":
-        bug["match"] = trail.criterion.match or re.escape(reference.signature or "").replace("\\ ", " ")
-    if flaky:
-        bug["flaky"] = True
-    tables = [bug]
-    others = [trail.summary(b) for b in builds if trail.records[b] and not trail.failure(b) and trail.summary(b).failed]
+            ranges.append(f"{package}=={first}")
+    failures = list(filter(None, map(trail.failure, measured)))
+    if not match and reference.outcome == "error":
+        match = re.escape(reference.signature or "").replace("\\ ", " ")
+    return {
+        "builds": ranges,
+        "python": _python(reference),
+        "outcome": sorted({record.outcome for record in failures}),
+        "phase": reference.phase if len({record.phase for record in failures}) == 1 else None,
+        "match": match,
+        "flaky": trail.flaky,
+    }
+
+
+def _other_failures(trail: Trail, measured: list[int]) -> list[dict[str, object]]:
+    others = [trail.summary(at) for at in measured if not trail.failure(at) and trail.summary(at).failed]
+    tables: list[dict[str, object]] = []
     for outcome in sorted({record.outcome for record in others}):
         pins = [f"{record.package}=={record.version}" for record in others if record.outcome == outcome]
-        tables.append({"builds": pins, **python, "outcome": outcome, "unrelated": True})
+        tables.append({"builds": pins, "python": _python(others[0]), "outcome": outcome, "unrelated": True})
+    return tables
 
-    cell = trail.cell(builds[0])
-    top = {"requires-python": repro.requires_python, "dependencies": [*repro.requirements, *cell.extras]}
-    needs = [need for need in repro.needs if need not in repro.command[:1]]
-    settings: dict[str, object] = {"bug": repro.bug or f"{repro.name}: {reference.symptom}", "summary": repro.summary}
-    settings |= {"links": list(repro.links), "needs": needs or [trail.family.name] * (not repro.command)}
-    settings |= {"timeout": cell.budget * (cell.budget != DEFAULT_BUDGET), "memory-mb": repro.memory_mb}
-    lines = ["/// script", *_assignments(top), "[tool.repro-matrix]", *_assignments(settings)]
-    lines += _assignments({f"workarounds.{name}": summary for name, summary in repro.workarounds.items()})
-    for table in tables:
-        lines += ["", "[[tool.repro-matrix.expect]]", *_assignments(table)]
-    comment = "//" if repro.command else "#"
-    return "\n".join(f"{comment} {line}".rstrip() for line in [*lines, "///"])
+
+def _python(record: Record) -> str:
+    return f"=={minor_of(record.python).removesuffix('t')}"
 
 
 def _assignments(table: Mapping[str, object]) -> list[str]:

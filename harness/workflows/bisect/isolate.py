@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from harness.model.builds import Build, Wheel
+from harness.environments.backend import Backend
+from harness.model.builds import Wheel
 from harness.model.errors import Inconclusive, Unavailable
-from harness.model.repros import Cell
-from harness.runner.observer import Repeat
+from harness.model.repros import Cell, Repeat
+from harness.search.bisection import Search
+from harness.search.ends import RETRIES
+from harness.search.narrow import CONFIRMATIONS
 from harness.system.text import Scrubber
-from harness.workflows.bisect.ends import RETRIES
-from harness.workflows.bisect.narrow import CONFIRMATIONS
-from harness.workflows.bisect.trail import Trail
+from harness.workflows.bisect.axes.axis import Axis
+from harness.workflows.bisect.bench import Bench
 
 
 @dataclass(frozen=True)
@@ -22,48 +24,63 @@ class Isolation:
     innocent: bool = False
 
 
-def isolate(trail: Trail, good: Build, bad: Build, *, flaky: bool, seconds: float) -> Isolation:
-    cells = {build: trail.cell(build) for build in (good, bad)}
+def isolate(search: Search, axis: Axis, bench: Bench, good: int, bad: int) -> Isolation:
+    trail, cells = search.trail, {position: axis.cell(position) for position in (good, bad)}
     try:
-        own = {build: _others(trail, cell) for build, cell in cells.items()}
+        differences = _differences(_others(bench.backend, cells[good]), _others(bench.backend, cells[bad]))
     except (Unavailable, Inconclusive) as cause:
         return Isolation(f"What else differs between the two environments is unknown: {Scrubber({})(str(cause))}.")
-    differences = _differences(own[good], own[bad])
     if not differences:
         return Isolation("Everything else installed is the same for both builds.")
-    trail.session.terminal.say(f"Holding everything else equal: {differences}")
+    bench.say(f"Holding everything else equal: {differences}")
+    repeats = _repeats(search, good, bad)
     for lender, borrower in ((bad, good), (good, bad)):
-        if not (held := _equalize(trail, cells[lender], cells[borrower], own[lender])):
+        held = dict(zip((borrower, lender), equalized(bench.backend, cells[lender], cells[borrower]), strict=False))
+        if not held:
             continue
-        repeats = {good: Repeat(CONFIRMATIONS), bad: Repeat(CONFIRMATIONS)}
-        if flaky:
-            repeats[good] = Repeat(CONFIRMATIONS, trail.tally(good).passes, seconds, until_failure=True)
-            repeats[bad] = Repeat(CONFIRMATIONS, 2 * RETRIES, seconds, until_failure=True)
-        tallies = {build: trail.tally(build) for build in (good, bad)}
-        results = trail.run_cells([(cell, repeats[cell.build]) for cell in held])
-        tallies |= {cell.build: trail.count(records) for cell, records in zip(held, results, strict=True)}
+        measured = bench.run([(cell, repeats[position]) for position, cell in held.items()])
+        tallies = {position: trail.tally(position) for position in (good, bad)}
+        tallies |= {position: trail.count(records) for position, records in zip(held, measured, strict=True)}
         if tallies[good].good and tallies[bad].bad:
             return Isolation("Confirmed with everything else installed equal.")
         if tallies[good].bad or tallies[bad].good:
-            changed = f"{good.version} fails too" if tallies[good].bad else f"{bad.version} passes too"
-            note = f"With everything else as installed for {lender.version}, {changed}. Look at: {differences}."
+            label = {position: axis.points[position].label for position in cells}
+            changed = f"{label[good]} fails too" if tallies[good].bad else f"{label[bad]} passes too"
+            note = f"With everything else as installed for {label[lender]}, {changed}. Look at: {differences}."
             return Isolation(note, innocent=True)
     return Isolation(f"The two builds could not be run with all else equal. These differ too: {differences}.")
 
 
-def prepare(trail: Trail, good: Build, bad: Build) -> None:
-    """Resolves what `isolate` will try first, while the pair is being confirmed."""
-    lender, borrower = trail.cell(bad), trail.cell(good)
-
-    def resolve() -> None:
-        if _differences(_others(trail, borrower), wheels := _others(trail, lender)):
-            _equalize(trail, lender, borrower, wheels)
-
-    trail.session.measurer.ahead(resolve)
+def _repeats(search: Search, good: int, bad: int) -> dict[int, Repeat]:
+    if not (search.narrowing and search.narrowing.flaky):
+        return dict.fromkeys((good, bad), Repeat(CONFIRMATIONS))
+    most = {good: search.trail.tally(good).passes, bad: 2 * RETRIES}
+    return {at: Repeat(CONFIRMATIONS, runs, search.limits.seconds, until_failure=True) for at, runs in most.items()}
 
 
-def _others(trail: Trail, cell: Cell) -> tuple[Wheel, ...]:
-    return trail.session.measurer.lock_for(cell).wheels[1:]
+def equalized(backend: Backend, lender: Cell, borrower: Cell) -> list[Cell]:
+    """The borrower with the lender's other packages, and then the lender too if the borrower needs more.
+
+    Empty if nothing else differs, or if the two cannot be made equal.
+    """
+    try:
+        wheels = _others(backend, lender)
+        if not _differences(wheels, _others(backend, borrower)):
+            return []
+        if any(wheel.package == borrower.build.package for wheel in wheels):
+            return []
+        borrowed = replace(borrower, held=wheels)
+        union = _others(backend, borrowed)
+        if not _differences(wheels, union):
+            return [borrowed]
+        widened = replace(lender, held=union)
+        return [] if _differences(union, _others(backend, widened)) else [borrowed, widened]
+    except (Unavailable, Inconclusive):
+        return []
+
+
+def _others(backend: Backend, cell: Cell) -> tuple[Wheel, ...]:
+    return backend.resolve(cell).wheels[1:]
 
 
 def _differences(good: tuple[Wheel, ...], bad: tuple[Wheel, ...]) -> str:
@@ -72,18 +89,3 @@ def _differences(good: tuple[Wheel, ...], bad: tuple[Wheel, ...]) -> str:
     return ", ".join(
         f"{name} {before.get(name, 'absent')} (good) vs {after.get(name, 'absent')} (bad)" for name in names
     )
-
-
-def _equalize(trail: Trail, lender: Cell, borrower: Cell, wheels: tuple[Wheel, ...]) -> list[Cell] | None:
-    """The cells to run again so that both have the lender's packages, and any more that the borrower needs."""
-    if any(wheel.package == borrower.build.package for wheel in wheels):
-        return None
-    try:
-        borrowed = replace(borrower, held=wheels)
-        union = _others(trail, borrowed)
-        if not _differences(wheels, union):
-            return [borrowed]
-        widened = replace(lender, held=union)
-        return None if _differences(union, _others(trail, widened)) else [borrowed, widened]
-    except (Unavailable, Inconclusive):
-        return None

@@ -1,0 +1,80 @@
+"""What every way of getting an environment provides."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harness.model.builds import Build, Interpreter, Lock
+from harness.model.errors import Unavailable
+from harness.model.repros import Cell
+
+
+@dataclass
+class Environment:
+    """An open environment. `places` says what records call its folders, and `env` is set for every run in it.
+
+    `tools_on_path` lets a repro use tools from the PATH in `env`, beside the environment's own.
+    """
+
+    python: str
+    places: dict[str, str]
+    site_packages: Path | None = None
+    env: dict[str, str] = field(default_factory=dict)
+    tools_on_path: bool = False
+
+    def still_intact(self) -> bool:
+        """False if a file changed since it was built, which voids what ran here."""
+        return True
+
+
+class Backend(ABC):
+    """Resolves a cell to a lock, and opens an environment for a lock. Safe to share between threads.
+
+    Any method raises Unavailable if the cell cannot exist, and Inconclusive if that could not be found out.
+    """
+
+    @abstractmethod
+    def interpreter(self, cell: Cell) -> Interpreter: ...
+
+    def fits(self, cell: Cell) -> bool:
+        """Whether the cell's build has a file for its Python and this machine."""
+        return True
+
+    def made_for(self, build: Build) -> list[str]:
+        """The Pythons that a build has files for, in the backend's own words."""
+        return []
+
+    def check(self, cell: Cell) -> None:
+        """Raises what `resolve` would, as far as that is known without the network."""
+        if not self.interpreter(cell).satisfies(cell.repro.requires_python):
+            raise Unavailable(f"{cell.repro.name} requires Python {cell.repro.requires_python}", "wrong Python")
+
+    @abstractmethod
+    def resolve(self, cell: Cell) -> Lock: ...
+
+    @abstractmethod
+    def open(self, lock: Lock, *, private: bool = False) -> AbstractContextManager[Environment]:
+        """A `private` environment shares no file with any other, and is for one use."""
+
+    def stored(self, cell: Cell) -> Lock | None:
+        """What `resolve` would give, if that takes no network."""
+        return None
+
+    def likely(self, cell: Cell) -> Lock | None:
+        """What `resolve` will almost surely give once it has asked again, if that is already built."""
+        return None
+
+    def forget(self, cell: Cell) -> None:  # noqa: B027 - a backend that keeps no lock has none to forget
+        """For a lock that could not be installed."""
+
+    def downloads(self, cells: Sequence[Cell]) -> list[int | None]:
+        """About what these cells would fetch: each file's size, or None where it is not listed."""
+        return []
+
+    def launcher(self, cell: Cell, installed: dict[str, str], links: Sequence[str]) -> str:
+        """The start of a shell command that runs what follows it in this environment, without the harness."""
+        return ""

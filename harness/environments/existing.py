@@ -1,0 +1,50 @@
+"""An interpreter that is already set up. Nothing is installed."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from harness.environments.backend import Backend, Environment
+from harness.environments.interpreters import Interpreters
+from harness.environments.inventory import installed_in, search_path
+from harness.model.builds import NO_BUILD, Build, Family, Interpreter, Lock
+from harness.model.repros import Cell, Repro
+
+
+class Existing(Backend):
+    """`python` is by default the one that the user's shell would start. `env` is what they asked to pass on."""
+
+    def __init__(self, python: str | None, cache: Path, env: Mapping[str, str]) -> None:
+        python = python or shutil.which("python") or shutil.which("python3") or sys.executable
+        self.python = Interpreters.at_hand(cache).find(python)
+        # The home folder is replaced, but packages that the user installed in it are part of this Python.
+        self._env = {"PYTHONUSERBASE": self.python.user_base, "PATH": os.environ.get("PATH", ""), **env}
+        self.installed = installed_in(search_path(self.python, self._env))
+
+    def build_of(self, family: Family) -> Build | None:
+        """The family's build that is installed here."""
+        for era, package in reversed(list(enumerate(family.packages))):
+            if package in self.installed:
+                return Build(package, self.installed[package], era=era)
+        return None
+
+    def cell(self, repro: Repro, family: Family, budget: float | None) -> Cell:
+        return Cell(repro, self.python.executable, self.build_of(family) or NO_BUILD, family, budget or repro.budget)
+
+    def interpreter(self, cell: Cell) -> Interpreter:
+        return self.python
+
+    def resolve(self, cell: Cell) -> Lock:
+        self.check(cell)
+        return Lock(self.python, present=self.installed)
+
+    @contextmanager
+    def open(self, lock: Lock, *, private: bool = False) -> Iterator[Environment]:
+        prefix, base = self.python.prefixes
+        places = {self.python.built_in: "<cpython>", prefix: "<env>", base: "<python>"}
+        yield Environment(self.python.executable, places, env=self._env, tools_on_path=True)

@@ -1,0 +1,167 @@
+"""Builds an environment for a lock, lends it out, and notices when it has been changed."""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from harness.environments import seal
+from harness.environments.backend import Environment
+from harness.environments.bytecode import BytecodePool
+from harness.environments.disk import Disk, Slot, unpacked_size
+from harness.environments.inventory import installed_in
+from harness.environments.uv.tool import Uv, complaint
+from harness.model.builds import Lock, Wheel, digest, version_of
+from harness.model.errors import Inconclusive
+from harness.system.files import local_path, lock, read_json, walk_files, write_json
+
+BIG_WHEEL = 25_000_000
+
+
+class SharedEnvironment(Environment):
+    """Its files are hard links, so a write to one would reach other environments."""
+
+    def __init__(self, slot: Slot, contents: Lock, pool: BytecodePool, disk: Disk) -> None:
+        super().__init__(*_describe(slot, contents))
+        self._slot, self._pool, self._disk = slot, pool, disk
+        self._files = slot.facts.get("files", 0)
+        self._sources: dict[str, str] = read_json(slot.folder / "sources.json") or {}
+        pool.seed(slot.venv, self._sources)
+
+    def still_intact(self) -> bool:
+        intact, compiled = seal.inspect(self._slot.venv, self._files)
+        if not (intact and os.path.exists(self.python)):
+            self._slot.ready.unlink(missing_ok=True)  # forces a rebuild
+            return False
+        if compiled:
+            self._disk.add(self._pool.harvest(self._slot.venv, self._sources, compiled))
+        return True
+
+
+def _describe(slot: Slot, contents: Lock) -> tuple[str, dict[str, str], Path]:
+    places = {**contents.interpreter.places, str(slot.venv): "<env>"}
+    return str(slot.venv / "bin" / "python"), places, _site_packages(slot.venv)
+
+
+class Installer:
+    def __init__(self, cache: Path, uv: Uv, disk: Disk) -> None:
+        self.disk = disk
+        self._cache, self._uv = cache, uv
+
+    def _slot(self, contents: Lock) -> Slot:
+        # The cache's path is part of the name because installed scripts have it in their first line.
+        return Slot(self._cache / "envs" / digest(contents.interpreter.identity, contents.identity, str(self._cache)))
+
+    def is_built(self, contents: Lock) -> bool:
+        return self._slot(contents).ready.exists()
+
+    @contextmanager
+    def shared(self, contents: Lock) -> Iterator[Environment]:
+        slot = self._slot(contents)
+        with slot.in_use(lambda: self._build(slot, contents, private=False)):
+            yield SharedEnvironment(slot, contents, BytecodePool(self._cache, contents.interpreter), self.disk)
+
+    @contextmanager
+    def private(self, contents: Lock) -> Iterator[Environment]:
+        """A copy that shares no file with any other, for one use."""
+        slot = Slot(self._cache / "envs" / f"private-{secrets.token_hex(6)}")
+        with lock(slot.lock):
+            try:
+                self._build(slot, contents, private=True)
+                yield Environment(*_describe(slot, contents))
+            finally:
+                own = slot.facts.get("own", 0)
+                slot.remove()
+                slot.lock.unlink()
+                self.disk.add(-own)
+
+    def _build(self, slot: Slot, contents: Lock, *, private: bool) -> None:
+        slot.remove()
+        try:
+            with self.disk.room_for(slot, contents, private=private), self._turn_for(contents):
+                audit = self._fill(slot, contents, private=private)
+                _check_versions(slot.venv, contents)
+                write_json(slot.folder / "sources.json", audit.sources)
+                own = audit.own + (slot.folder / "sources.json").stat().st_size + 4 * seal.BLOCK
+                wheels = {wheel.filename: wheel.package for wheel in contents.wheels}
+                facts = {"python": contents.interpreter.version, "wheels": wheels, "files": audit.files, "own": own}
+                facts["build"] = f"{contents.wheels[0].package} {contents.wheels[0].version}"
+                facts["sizes"] = {wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
+                self.disk.add(audit.added + own - audit.own)
+                write_json(slot.ready, facts)
+        except (Inconclusive, OSError):
+            slot.remove()
+            raise
+
+    @contextmanager
+    def _turn_for(self, contents: Lock) -> Iterator[None]:
+        """One build at a time for each big wheel.
+
+        Where an index sends no caching headers, every uv that started before a download ended repeats it.
+        """
+        big = sorted(wheel.filename for wheel in contents.wheels if (wheel.size or BIG_WHEEL) >= BIG_WHEEL)
+        with ExitStack() as held:
+            for name in big:
+                held.enter_context(lock(self._cache / "in-use" / f"wheel-{digest(name)}"))
+            yield
+
+    def _fill(self, slot: Slot, contents: Lock, *, private: bool) -> seal.Audit:
+        made = self._uv("venv", "--no-project", "--quiet", "--python", contents.interpreter.base, slot.venv)
+        if made.status != 0:
+            raise Inconclusive(f"uv could not create an environment: {complaint(made)}")
+        self._install(slot, contents.wheels, f"--link-mode={'copy' if private else 'hardlink'}")
+        audit = seal.audit(slot.venv, _site_packages(slot.venv))
+        if audit.wrong:
+            self._purge(audit)
+            suspects = [wheel for wheel in contents.wheels if wheel.package in audit.wrong]
+            self._install(slot, suspects, "--no-cache", "--reinstall")
+            first, audit = audit, seal.audit(slot.venv, _site_packages(slot.venv), trusted=audit.wrong)
+            audit.added += first.added
+        if audit.wrong:
+            raise Inconclusive(f"files of {', '.join(sorted(audit.wrong))} changed while they were installed")
+        return audit
+
+    def _install(self, slot: Slot, wheels: Iterable[Wheel], *flags: str) -> None:
+        """From a pylock, since for a list of addresses uv would fetch each wheel's metadata again."""
+        where = self._uv.locations
+        lines = ['lock-version = "1.0"', 'created-by = "repro-matrix"']
+        for wheel in wheels:
+            path = local_path(wheel.url)
+            place = f"path = {_quoted(path)}" if path else f"url = {_quoted(where.authorize(wheel.url))}"
+            hashes = f'sha256 = "{wheel.sha256}"' if wheel.sha256 else ""
+            lines += ["[[packages]]", f'name = "{wheel.package}"', f"archive = {{ {place}, hashes = {{ {hashes} }} }}"]
+        flags += ("--python", str(slot.venv / "bin" / "python"), "--no-compile-bytecode", "--quiet")
+        with self._uv.requirements(lines, "pylock.toml") as file:
+            done = self._uv("pip", "install", "-r", file, *flags, scratch=file.parent)
+        if done.status != 0:
+            cause = f"uv could not install: {complaint(done)}"
+            raise Inconclusive(f"offline, and {cause}" if where.offline else cause)
+
+    def _purge(self, audit: seal.Audit) -> None:
+        """Gets changed files out of uv's cache, which would otherwise link them in again."""
+        for entry in walk_files(self._uv.cache):
+            with suppress(OSError):
+                hashes = entry.is_file(follow_symlinks=False) and audit.wrong_content.get(entry.stat().st_size)
+                if hashes and entry.stat().st_mtime_ns != seal.SEAL and seal.content_hash(entry.path) in hashes:
+                    os.unlink(entry.path)
+        self._uv("cache", "clean", *sorted(audit.wrong))
+
+
+def _quoted(text: object) -> str:
+    return json.dumps(str(text), ensure_ascii=False)
+
+
+def _site_packages(venv: Path) -> Path:
+    return next(venv.glob("lib/*/site-packages"), venv)
+
+
+def _check_versions(venv: Path, contents: Lock) -> None:
+    installed = installed_in([str(_site_packages(venv))])
+    for package in installed.keys() | contents.versions.keys():
+        found, wanted = installed.get(package), contents.versions.get(package)
+        if not found or not wanted or version_of(found) != version_of(wanted):
+            raise Inconclusive(f"{package} was to be {wanted or 'absent'}, but uv installed {found or 'nothing'}")

@@ -1,0 +1,185 @@
+"""Resolves what goes into an environment, once, and keeps the answer."""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+import tomllib
+from dataclasses import asdict, replace
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from packaging.pylock import Package, PackageArchive, PackageWheel, Pylock, PylockValidationError
+
+from harness.environments.uv.tags import best_wheel, wheel_for
+from harness.environments.uv.tool import Uv, complaint
+from harness.model.builds import Interpreter, Lock, Wheel, digest
+from harness.model.errors import Inconclusive, Unavailable
+from harness.model.repros import Cell
+from harness.model.settings import without_credentials
+from harness.system.files import local_path, read_json, sha256_of, write_json
+
+# uv words these like a conflict, but they say nothing about the packages.
+_NOT_A_CONFLICT = re.compile(r"network was disabled|cache when offline|401 Unauthorized|403 Forbidden")
+
+
+class Locks:
+    def __init__(self, cache: Path, uv: Uv, *, fresh: bool) -> None:
+        self._folder = cache / "locks"
+        self._uv = uv
+        self._fresh = fresh
+        self._resolved: dict[str, Lock] = {}
+        self._guards: dict[str, threading.Lock] = {}
+
+    def stored(self, cell: Cell, interpreter: Interpreter) -> Lock | None:
+        key = self._key(cell, interpreter)
+        if key not in self._resolved and not self._fresh and (lock := self._read(key, interpreter)):
+            self._resolved[key] = lock
+        return self._resolved.get(key)
+
+    def likely(self, cell: Cell, interpreter: Interpreter) -> Lock | None:
+        """What resolving again will almost surely give: the earlier answer, if that was for a date."""
+        key = self._key(cell, interpreter)
+        lock = self._read(key, interpreter) if self._fresh and key not in self._resolved else None
+        return lock if lock and lock.as_of else None
+
+    def _read(self, key: str, interpreter: Interpreter) -> Lock | None:
+        if not (entry := read_json(self._folder / f"{key}.json")):
+            return None
+        lock = Lock(interpreter, tuple(Wheel(**wheel) for wheel in entry["wheels"]), entry["as_of"], entry["note"])
+        return lock if all(map(_unchanged, lock.wheels)) else None
+
+    def get(self, cell: Cell, interpreter: Interpreter) -> Lock:
+        key = self._key(cell, interpreter)
+        with self._guards.setdefault(key, threading.Lock()):
+            if not (lock := self.stored(cell, interpreter)):
+                lock = self._resolved[key] = self._resolve(cell, interpreter)
+                entry = {"wheels": list(map(asdict, lock.wheels)), "as_of": lock.as_of, "note": lock.note}
+                write_json(self._folder / f"{key}.json", entry)
+            return lock
+
+    def forget(self, cell: Cell, interpreter: Interpreter) -> None:
+        """For a lock that could not be installed: its addresses or hashes may be what is wrong."""
+        if not self._uv.locations.offline:
+            (self._folder / f"{self._key(cell, interpreter)}.json").unlink(missing_ok=True)
+
+    def _key(self, cell: Cell, interpreter: Interpreter) -> str:
+        chosen = [(wheel.filename, wheel.sha256 or wheel.url) for wheel in _chosen(cell, interpreter)]
+        where = self._uv.locations
+        sources = [list(map(without_credentials, where.urls)), where.no_index, os.environ.get("UV_TORCH_BACKEND")]
+        return digest(interpreter.identity, chosen, sorted(cell.requirements), cell.held is None, sources)
+
+    def _resolve(self, cell: Cell, interpreter: Interpreter) -> Lock:
+        chosen = _chosen(cell, interpreter)
+        if cell.held is not None:
+            note = "every other package was held as in the neighbouring build's environment"
+            return Lock(interpreter, self._compile(cell, interpreter, chosen, None), None, note)
+        cutoff = _cutoff(cell, interpreter)
+        note = "the build has no upload time, so dependencies are the newest"
+        if cutoff:
+            try:
+                return Lock(interpreter, self._compile(cell, interpreter, chosen, cutoff), cutoff)
+            except Unavailable:
+                note = f"dependencies did not resolve as of {cutoff[:10]}, so the date was dropped"
+        try:
+            return Lock(interpreter, self._compile(cell, interpreter, chosen, None), None, note)
+        except Unavailable as conflict:
+            if self._uv.locations.offline:
+                raise Inconclusive(f"offline, and the cache and archive lack a package: {conflict}") from None
+            raise
+
+    def _compile(
+        self, cell: Cell, interpreter: Interpreter, chosen: list[Wheel], cutoff: str | None
+    ) -> tuple[Wheel, ...]:
+        where = self._uv.locations
+        links = [link for link in where.links if not where.offline or link.startswith("file:")]
+        if where.archive and where.archive.is_dir() and (where.offline or where.no_index):
+            links.append(where.archive.as_uri())
+        flags = [f"--find-links={link}" for link in links]
+        if where.no_index:
+            flags.append("--no-index")
+        if cutoff:
+            flags.append(f"--exclude-newer={cutoff}")
+        flags += ["--python", interpreter.base, "--only-binary=:all:", "--quiet", "--no-header", "--no-annotate"]
+        flags += [f"--no-emit-package={wheel.package}" for wheel in chosen]
+        lines = [*map(self._by_address, chosen), *cell.requirements]
+        if any(local_path(wheel.url) or not wheel.sha256 for wheel in chosen):
+            # To write a pylock, uv would unpack these into its cache, outside the cache's budget.
+            pins = self._ask_uv(lines, flags, "pins.txt")[0].splitlines()
+            lines, flags = [pin for pin in pins if pin[:1].isalnum()], [*flags, "--no-deps"]
+        if not lines:
+            return tuple(chosen)
+        pylock, folder = self._ask_uv(lines, flags, "pylock.toml")
+        return (*chosen, *(_wheel(package, interpreter, folder) for package in _packages(pylock)))
+
+    def _by_address(self, wheel: Wheel) -> str:
+        """A requirement for which no other file of the same version can stand in."""
+        address = f"{wheel.package} @ {self._uv.locations.authorize(wheel.url)}"
+        return f"{address}#sha256={wheel.sha256}" if wheel.sha256 else address
+
+    def _ask_uv(self, lines: list[str], flags: list[str], name: str) -> tuple[str, Path]:
+        """The file that uv wrote, whose name sets its format, and the folder that its paths start from."""
+        with self._uv.requirements(lines) as file:
+            output = file.with_name(name)
+            done = self._uv("pip", "compile", file, "--output-file", output, *flags, scratch=file.parent)
+            if done.status == 0:
+                return output.read_text(encoding="utf-8"), file.parent
+        offline = self._uv.locations.offline
+        if "No solution found" in done.stderr and (offline or not _NOT_A_CONFLICT.search(done.stderr)):
+            raise Unavailable(f"dependencies cannot be resolved: {complaint(done)}", "unresolvable")
+        raise Inconclusive(f"uv could not resolve: {complaint(done)}")
+
+
+def _chosen(cell: Cell, interpreter: Interpreter) -> list[Wheel]:
+    others = cell.held if cell.held is not None else [wheel_for(build, interpreter) for build in cell.companions]
+    return [wheel_for(cell.build, interpreter), *others]
+
+
+def _cutoff(cell: Cell, interpreter: Interpreter) -> str | None:
+    """A day after the latest upload among the build, its companions and the pins."""
+    builds = (cell.build, *cell.companions, *cell.pins)
+    times = [wheel.uploaded or b.released for b in builds if (wheel := best_wheel(b.wheels, interpreter))]
+    if not times[0]:
+        return None
+    return (datetime.fromisoformat(max(filter(None, times))) + timedelta(days=1)).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _unchanged(wheel: Wheel) -> bool:
+    path = local_path(wheel.url)
+    if path is None or not path.is_file():
+        return path is None
+    return path.with_name(path.name + ".json").exists() or sha256_of(path) == wheel.sha256
+
+
+def _packages(pylock: str) -> list[Package]:
+    document: dict[str, Any] = {"packages": [], **tomllib.loads(pylock)}
+    # For an index that lists no hashes uv writes none, which the standard forbids.
+    for package in document["packages"]:
+        for file in [*package.get("wheels", []), *(package[key] for key in ("archive", "sdist") if key in package)]:
+            file["hashes"] = file.get("hashes") or {"none": ""}
+    try:
+        return list(Pylock.from_dict(document).packages)
+    except PylockValidationError as error:
+        raise Inconclusive(f"cannot read the lock that uv wrote: {error}") from None
+
+
+def _wheel(package: Package, interpreter: Interpreter, base: Path) -> Wheel:
+    listed: list[PackageWheel | PackageArchive] = [*(package.wheels or ()), *filter(None, [package.archive])]
+    files = []
+    for file in listed:
+        url = without_credentials(file.url) if file.url else (base / str(file.path)).resolve().as_uri()
+        name = file.filename if isinstance(file, PackageWheel) else unquote(urlsplit(url).path.rpartition("/")[2])
+        if name.endswith(".whl"):
+            files.append(
+                Wheel(package.name, str(package.version or ""), name, url, file.hashes.get("sha256"), file.size)
+            )
+    wheel = best_wheel(tuple(files), interpreter)
+    if wheel is None:
+        raise Unavailable(
+            f"dependencies cannot be resolved: {package.name} has no wheel for this Python", "unresolvable"
+        )
+    path = local_path(wheel.url)
+    return replace(wheel, sha256=sha256_of(path), size=path.stat().st_size) if path else wheel

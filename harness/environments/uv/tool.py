@@ -1,0 +1,88 @@
+"""Calls uv, with our cache and the user's indexes."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from uv import find_uv_bin
+
+from harness.model.settings import Locations
+from harness.system.child import Finished, run, scratch_folder
+from harness.system.text import clip, one_line, without_urls
+
+LONGEST_CALL = 3600
+# Settings that would change which files land in an environment, or how.
+OVERRIDDEN = {
+    "UV_COMPILE_BYTECODE",
+    "UV_CONSTRAINT",
+    "UV_EXCLUDE",
+    "UV_EXCLUDE_NEWER",
+    "UV_FIND_LINKS",
+    "UV_LINK_MODE",
+    "UV_MANAGED_PYTHON",
+    "UV_NO_CACHE",
+    "UV_NO_VERIFY_HASHES",
+    "UV_OVERRIDE",
+    "UV_PYTHON",
+    "UV_REQUIRE_HASHES",
+    "UV_SYSTEM_PYTHON",
+    "UV_VENV_SEED",
+    "PYTHONHOME",
+    "PYTHONPATH",
+    "VIRTUAL_ENV",
+}
+
+
+class Uv:
+    def __init__(self, cache: Path, locations: Locations) -> None:
+        self.cache = cache / "uv"
+        self.locations = locations
+        self._env = {name: value for name, value in os.environ.items() if name not in OVERRIDDEN}
+        features = [self._env.get("UV_PREVIEW_FEATURES"), "content-addressed-cache"]  # one copy of equal files
+        self._env |= locations.uv_env
+        self._env |= {"UV_CACHE_DIR": str(self.cache), "UV_PREVIEW_FEATURES": ",".join(filter(None, features))}
+        self._env |= {"UV_LOCK_TIMEOUT": str(LONGEST_CALL), "UV_NO_WRAP": "1"}
+
+    def __call__(self, *arguments: str | Path, scratch: Path | None = None) -> Finished:
+        flags = ["--no-progress", "--color", "never"]
+        if self.locations.offline:
+            flags.append("--offline")
+        return run([find_uv_bin(), *map(str, arguments), *flags], self._env, LONGEST_CALL, ".", str(scratch or ""))
+
+    def drop(self, wheels: Mapping[str, str]) -> None:
+        """Frees these wheels, given as package by file name, and whatever else nothing links to.
+
+        `uv cache clean` takes a whole package, so the wheels of it that are still in use would be downloaded
+        and stored a second time. Hence the links to just these are removed, and uv prunes what they led to.
+        """
+        for filename, package in wheels.items():
+            key = filename.removesuffix(".whl").partition("-")[2]
+            links = [path for path in self.cache.glob(f"wheels-v*/*/*/{package}/*") if path.is_symlink()]
+            shortened = re.compile(re.escape(key.partition("-")[0]) + "-[0-9a-f]+")  # uv hashes long tags
+            exact = [link for link in links if link.name == key]
+            for link in exact or [link for link in links if shortened.fullmatch(link.name)]:
+                shutil.rmtree(link.parent, ignore_errors=True)
+        self("cache", "prune")
+
+    @contextmanager
+    def requirements(self, lines: list[str], name: str = "requirements.txt") -> Iterator[Path]:
+        """A requirements file in a private scratch folder, since it may hold credentials."""
+        with scratch_folder() as folder:
+            path = folder / name
+            path.write_text("".join(line + "\n" for line in lines), encoding="utf-8")
+            yield path
+
+
+def complaint(finished: Finished) -> str:
+    """Why uv failed, in one line and without addresses."""
+    if finished.status is None:
+        return f"uv did not finish in {LONGEST_CALL} s"
+    lines = finished.stderr.splitlines()
+    start = next((n for n, line in enumerate(lines) if line.lstrip().startswith(("error", "\u00d7"))), 0)
+    text = one_line(without_urls(" ".join(lines[start:]))).removeprefix("error: ")
+    return one_line(clip(text, 400, 300)) or f"uv ended with status {finished.status}"

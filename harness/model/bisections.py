@@ -1,0 +1,76 @@
+"""What a bisection found, as it is stored and shown."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Change:
+    """One edge of a bug's window. docs/bisect.md describes each field."""
+
+    good: str | None
+    bad: str
+    untested: tuple[str, ...] = ()
+    confidence: float | None = None
+    direction: Literal["broke", "fixed"] = "broke"
+    reason: str | None = None
+    sentence: str = ""
+    good_package: str | None = None
+    bad_package: str | None = None
+    good_date: str | None = None
+    bad_date: str | None = None
+    good_commit: str | None = None
+    bad_commit: str | None = None
+    compare: str | None = None
+    exact: bool | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def details(self) -> list[str]:
+        """The two builds, the link between them, and the notes."""
+        lines = [_side("bad", self.bad_package, self.bad, self.bad_date, self.bad_commit)]
+        if self.good:
+            lines.insert(0, _side("good", self.good_package, self.good, self.good_date, self.good_commit))
+        if self.direction == "fixed":
+            lines.reverse()
+        if self.compare:
+            lines.append(f"changes ({'exact' if self.exact else 'approximate'}): {self.compare}")
+        return [*lines, *self.notes]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a bisection's trail."""
+
+    version: str
+    label: str
+    runs: int
+    taken_as: str
+    cached: bool = False
+    held: bool = False
+    yanked: bool = False
+
+    def __str__(self) -> str:
+        marks = {f"{self.runs} runs": self.runs > 1, "cached": self.cached, "all else equal": self.held}
+        return ", ".join([self.label, *(mark for mark, on in {**marks, "yanked": self.yanked}.items() if on)])
+
+
+@dataclass(frozen=True)
+class Bisection:
+    repro: str
+    family: str
+    python: str
+    answer: str
+    answered: bool
+    changes: tuple[Change, ...] = ()
+    trail: tuple[Step, ...] = ()
+    notes: tuple[str, ...] = ()
+    bounds: str = ""
+    measured_at: str = ""
+
+
+def _side(name: str, package: str | None, version: str, date: str | None, commit: str | None) -> str:
+    parts = [f"{name}: {package} {version}", date, f"commit {commit}" if commit else None]
+    return ", ".join(filter(None, parts))

@@ -1,0 +1,232 @@
+"""The lines of a results file, as they are stored. docs/results.md describes the format.
+
+These are the promise to users, so they change only by gaining a field with a default. The model is free to change:
+`load` and `of` translate. Unknown fields are passed over, so that an earlier release can read a later one's lines.
+"""
+
+from __future__ import annotations
+
+import re
+from abc import abstractmethod
+from typing import Annotated, Any, Literal, Self
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from pydantic import AfterValidator, BaseModel, ConfigDict, NonNegativeInt, model_validator
+
+from harness.model.bisections import Bisection, Change, Step
+from harness.model.builds import Build
+from harness.model.errors import Obstacle
+from harness.model.records import History, Outcome, Phase, Record
+from harness.model.repros import DEFAULT_BUDGET, Expectation, Repro
+
+# The first release stored only the reason's text.
+_OBSTACLES: dict[str, Obstacle] = {
+    "no wheel": "no wheel",
+    "no interpreter": "no interpreter",
+    "dependencies cannot be resolved": "unresolvable",
+}
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(error) from None
+    return text
+
+
+def _requirement(text: str) -> str:
+    Requirement(text)
+    return text
+
+
+def _specifier(text: str) -> str:
+    SpecifierSet(text)
+    return text
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(from_attributes=True, defer_build=True)
+
+    @classmethod
+    def of(cls, value: object) -> Self:
+        return cls.model_validate(value)
+
+    @abstractmethod
+    def load(self) -> Any: ...
+
+
+class RecordShape(Shape):
+    repro: str
+    python: str
+    package: str | None
+    version: str | None
+    outcome: Outcome
+    phase: Phase | None = None
+    signature: str | None = None
+    reason: str | None = None
+    stack: str | None = None
+    seconds: float | None = None
+    cached: bool = False
+    workaround: str | None = None
+    extras: tuple[str, ...] = ()
+    held: bool = False
+    family: str | None = None
+    era: int = 0
+    released: str | None = None
+    yanked: bool = False
+    nightly: bool = False
+    commit: str | None = None
+    platform: str = ""
+    system: str = ""
+    proof: str | None = None
+    exit_status: int | None = None
+    stack_source: str | None = None
+    stdout: str = ""
+    stderr: str = ""
+    last_pass: str | None = None
+    ir: str | None = None
+    counts: dict[Outcome, NonNegativeInt] = {}
+    budget: float | None = None
+    peak_mb: int | None = None
+    installed: dict[str, str] = {}
+    wheel: str | None = None
+    wheel_sha256: str | None = None
+    resolved_as_of: str | None = None
+    lock_note: str | None = None
+    measured_at: str = ""
+    id: str = ""
+    run: str = ""
+    key: str | None = None
+    repro_digest: str = ""
+    code_digest: str = ""
+    obstacle: Obstacle | None = None
+    signal: str | None = None
+    missing_tool: str | None = None
+
+    @model_validator(mode="after")
+    def _counts_hold_the_outcome(self) -> Self:
+        if self.counts and not self.counts.get(self.outcome):
+            raise ValueError("counts lack the outcome")
+        return self
+
+    def load(self) -> Record:
+        fields = dict(vars(self))
+        if self.outcome == "unavailable" and "obstacle" not in self.model_fields_set:
+            fields["obstacle"] = _OBSTACLES.get((self.reason or "").partition(":")[0])
+        return Record(**fields)
+
+
+class ExpectationShape(Shape):
+    builds: tuple[Annotated[str, AfterValidator(_requirement)], ...]
+    outcomes: tuple[str, ...]
+    python: Annotated[str, AfterValidator(_specifier)] = ""
+    phase: str | None = None
+    match: Annotated[str, AfterValidator(_pattern)] | None = None
+    flaky: bool = False
+    unrelated: bool = False
+
+    def load(self) -> Expectation:
+        return Expectation(**vars(self))
+
+
+class ReproShape(Shape):
+    name: str
+    filename: str
+    source: str
+    code_digest: str
+    digest: str = ""
+    summary: str = ""
+    bug: str = ""
+    note: str = ""
+    links: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    requirements: tuple[str, ...] = ()
+    requires_python: str = ""
+    budget: float = DEFAULT_BUDGET
+    memory_mb: int = 0
+    command: tuple[str, ...] = ()
+    workarounds: dict[str, str] = {}
+    expectations: tuple[ExpectationShape, ...] = ()
+    notices: tuple[str, ...] = ()
+    form: str = "script"
+    language: str = "python"
+    comment: str = "#"
+
+    def load(self) -> Repro:
+        fields = {**vars(self), "expectations": tuple(each.load() for each in self.expectations)}
+        if self.command and "form" not in self.model_fields_set:  # in the first release only these had a command
+            fields |= {"form": "lit", "language": "mlir", "comment": "//"}
+        return Repro(**fields)
+
+
+class BuildShape(Shape):
+    package: str
+    version: str
+    era: int = 0
+    released: str | None = None
+    yanked: bool = False
+
+    def load(self) -> Build:
+        return Build(**vars(self))
+
+
+class HistoryShape(Shape):
+    family: str
+    builds: tuple[BuildShape, ...]
+
+    def load(self) -> History:
+        return History(self.family, tuple(build.load() for build in self.builds))
+
+
+class ChangeShape(Shape):
+    good: str | None
+    bad: str
+    untested: tuple[str, ...] = ()
+    confidence: float | None = None
+    direction: Literal["broke", "fixed"] = "broke"
+    reason: str | None = None
+    sentence: str = ""
+    good_package: str | None = None
+    bad_package: str | None = None
+    good_date: str | None = None
+    bad_date: str | None = None
+    good_commit: str | None = None
+    bad_commit: str | None = None
+    compare: str | None = None
+    exact: bool | None = None
+    notes: tuple[str, ...] = ()
+
+    def load(self) -> Change:
+        return Change(**vars(self))
+
+
+class StepShape(Shape):
+    version: str
+    label: str
+    runs: int
+    taken_as: str
+    cached: bool = False
+    held: bool = False
+    yanked: bool = False
+
+    def load(self) -> Step:
+        return Step(**vars(self))
+
+
+class BisectionShape(Shape):
+    repro: str
+    family: str
+    python: str
+    answer: str
+    answered: bool
+    changes: tuple[ChangeShape, ...] = ()
+    trail: tuple[StepShape, ...] = ()
+    notes: tuple[str, ...] = ()
+    bounds: str = ""
+    measured_at: str = ""
+
+    def load(self) -> Bisection:
+        changes, trail = (tuple(part.load() for part in parts) for parts in (self.changes, self.trail))
+        return Bisection(**{**vars(self), "changes": changes, "trail": trail})

@@ -1,0 +1,67 @@
+"""From a finished search to what can be claimed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from harness.model.bisections import Change
+from harness.model.errors import abridge
+from harness.model.records import Record
+from harness.model.repros import Cell
+from harness.search.bisection import Search
+from harness.workflows.bisect.axes.axis import Axis
+from harness.workflows.bisect.bench import Bench
+from harness.workflows.bisect.changes import closed_change, open_change
+from harness.workflows.bisect.isolate import Isolation, isolate
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """The failing cell at the first change, and the records on either side of it."""
+
+    cell: Cell
+    failure: Record
+    passing: Record | None = None
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    sentence: str
+    answered: bool
+    changes: tuple[Change, ...] = ()
+    notes: tuple[str, ...] = ()
+    exhibit: Exhibit | None = None
+
+
+def conclude(search: Search, axis: Axis, bench: Bench) -> Conclusion:
+    trail, narrowing = search.trail, search.narrowing
+    assert narrowing
+    changes: list[Change] = []
+    exhibits: list[Exhibit] = []
+    acquittals: list[str] = []
+    notes: list[str] = []
+    all_sure = True
+    for reach, edge in zip(search.reaches, search.edges, strict=True):
+        failure = trail.failure(edge.bad)
+        assert failure
+        if edge.good is None:
+            changes.append(open_change(search, axis, edge, newer=reach.newer))
+            exhibits.append(Exhibit(axis.cell(edge.bad), failure))
+            continue
+        sure = edge.confidence is None or edge.confidence >= search.limits.confidence
+        all_sure &= sure
+        isolation = isolate(search, axis, bench, edge.good, edge.bad) if sure else Isolation("")
+        if isolation.innocent:
+            pair = f"{axis.points[edge.good].label} passes and {axis.points[edge.bad].label} fails"
+            acquittals.append(f"The build is not the cause, although {pair}. {isolation.note}")
+            continue
+        changes.append(closed_change(search, axis, edge, isolation.note, fixed=reach.newer))
+        exhibits.append(Exhibit(axis.cell(edge.bad), failure, trail.summary(edge.good)))
+        again = [axis.points[at].label for at in narrowing.between(edge.bad, narrowing.anchor) if trail.tally(at).good]
+        if again and not narrowing.flaky:
+            notes.append(f"The bug comes and goes: {abridge(again)} ran well, so there are more changes.")
+    exhibit = min(exhibits, key=lambda exhibit: exhibit.passing is None, default=None)
+    if not changes:
+        return Conclusion(" ".join(acquittals), answered=False)
+    sentence = " ".join(change.sentence for change in changes)
+    return Conclusion(sentence, all_sure and not acquittals, tuple(changes), (*acquittals, *notes), exhibit)

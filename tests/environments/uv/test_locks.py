@@ -1,0 +1,23 @@
+from tests.support.wheels import CLEAN, make_history, make_wheel
+
+
+def test_a_lock_is_resolved_again_only_when_asked(project):
+    make_wheel(project.wheels, "1.0", requires=["dep"])
+    make_wheel(project.wheels, "1.0", name="dep")
+    project.matrix()
+    make_wheel(project.wheels, "2.0", name="dep")
+    assert project.matrix()[0]["installed"]["dep"] == "1.0"
+    assert project.matrix("--fresh")[0]["installed"]["dep"] == "2.0"
+    assert project.matrix("--with", "dep<2")[0]["installed"]["dep"] == "1.0"
+
+
+def test_dependencies_resolve_as_of_the_build_or_the_record_says_why_not(project, index):
+    make_history(project.wheels, [CLEAN] * 3, requires=["dep"])
+    make_history(project.wheels, [CLEAN] * 2, name="dep")
+    index.uploaded = {"toy-1.0": "2019-01-01", "toy-2.0": "2020-06-02", "toy-3.0": "2022-01-01"}
+    index.uploaded |= {"dep-1.0": "2020-06-01", "dep-2.0": "2021-01-01"}
+    cells = project.matrix()
+    assert [cell["installed"]["dep"] for cell in cells] == ["2.0", "1.0", "2.0"]
+    assert [cell["resolved_as_of"] for cell in cells] == [None, "2020-06-03T12:00:00Z", "2022-01-02T12:00:00Z"]
+    assert "the date was dropped" in cells[0]["lock_note"]
+    assert project.matrix("--with", "dep==2.0")[1]["resolved_as_of"] == "2021-01-02T12:00:00Z"

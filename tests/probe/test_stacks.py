@@ -1,0 +1,56 @@
+import shutil
+
+import pytest
+
+from harness.probe.stacks import top_frames
+from tests.support.probing import deny_ptrace, only_tools, probe
+from tests.support.wheels import ABORT, DEADLOCK, SEGFAULT
+
+
+@pytest.mark.parametrize("tool", ["eu-stack", "gdb"])
+def test_a_hang_gets_its_stack_from_either_tool(project, tool):
+    only_tools(project, tool)
+    record = probe(project, DEADLOCK, status=1)
+    assert "PyThread_acquire_lock" in record["stack"]
+    assert record["stack_source"] == f"the hung run, by {tool}"
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+def test_a_crash_gets_its_stack_from_a_second_run_that_never_changes_the_verdict(project):
+    record = probe(project, SEGFAULT, status=1)
+    assert "ffi_call" in record["stack"] and record["stack_source"].startswith("a second run")
+    once = f"open({str(project.folder / 'ran')!r}, 'x'); {SEGFAULT}"
+    record = probe(project, once, status=1)
+    assert (record["outcome"], record["stack"]) == ("segfault", None)
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+def test_the_names_in_a_stack_are_demangled(project):
+    stack = probe(project, "import ctypes; ctypes.CDLL('libstdc++.so.6')._ZSt9terminatev()", status=1)["stack"]
+    assert " std::terminate() (libstdc++" in stack
+
+
+@pytest.mark.parametrize(("code", "outcome"), [(DEADLOCK, "hang"), (ABORT, "fatal")])
+def test_without_stack_tools_the_verdict_stands_and_says_what_to_install(project, code, outcome):
+    only_tools(project)
+    record = probe(project, code, status=1)
+    assert (record["outcome"], record["stack"]) == (outcome, None)
+    assert "install" in record["stack_source"] and "gdb" in record["stack_source"]
+
+
+@pytest.mark.parametrize(("code", "outcome"), [(DEADLOCK, "hang"), (SEGFAULT, "segfault")])
+def test_with_ptrace_denied_the_verdict_stands(project, code, outcome):
+    record = probe(project, code, status=1, preexec_fn=deny_ptrace)
+    assert (record["outcome"], record["stack"]) == (outcome, None)
+    assert "ptrace" in record["stack_source"]
+
+
+def test_top_frames_pass_over_waiting_and_missing_symbols():
+    frames = [
+        "__futex_abstimed_wait_common (libc.so.6)",
+        "?? (x.so)",
+        "void mlir::Op<int>::f(int) const (x.so)",
+        "g.part.0 (y)",
+    ]
+    stack = "Thread 1\n" + "\n".join(f"#{n} {frame}" for n, frame in enumerate(frames)) + "\nThread 2\n#0 other (z)"
+    assert top_frames(stack, 3) == ["mlir::Op", "g"]

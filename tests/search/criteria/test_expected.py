@@ -1,0 +1,26 @@
+import pytest
+
+from harness.model.repros import Expectation, Repro
+from harness.search import criteria
+from tests.support.records import record
+
+HEADER = (Expectation(("toy",), ("hang",), phase="exit"), Expectation(("toy",), ("error",), unrelated=True))
+
+
+@pytest.mark.parametrize(
+    ("seen", "meaning"),
+    [
+        (record("1", "hang", phase="exit"), "bad"),
+        (record("1", "hang"), "skipped"),
+        (record("1", "error"), "skipped"),
+        (record("1", "clean"), "good"),
+    ],
+)
+def test_a_header_says_which_failure_is_the_bug(seen, meaning):
+    assert criteria.known(Repro("bug", "bug.py", "", "", expectations=HEADER)).judge(seen).meaning == meaning
+
+
+def test_with_no_header_an_error_is_the_bug_only_where_nothing_crashes():
+    repro, error = Repro("bug", "bug.py", "", ""), record("1", "error")
+    assert criteria.known(repro, [error]).shows_bug(error)
+    assert not criteria.known(repro, [error, record("2", "fatal")]).shows_bug(error)

@@ -1,0 +1,96 @@
+"""The commands in the README and docs/, typed as they stand, on tiny wheels that have the real packages' names."""
+
+import re
+import shlex
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+from uv import find_uv_bin
+
+from harness.cli.main import COMMANDS, Parser
+from tests.support.project import PYTHON, ROOT
+from tests.support.wheels import ABORT, CLEAN, make_wheel
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# What these need cannot be stood in for, so their options are only parsed.
+ONLY_PARSED = ("--scheduler", "nightly", "--archive", "example.com", "~/wheels")
+RELEASES = {
+    "iree-base-compiler": {"3.2.0": CLEAN, "3.3.0": ABORT, "3.6.0": ABORT, "3.7.0": CLEAN},
+    "circt": {"1.105.0": CLEAN, "1.126.0": ABORT, "1.127.0": CLEAN},
+    "msgspec": {"0.14.2": CLEAN, "0.15.0": ABORT, "0.15.1": CLEAN},
+}
+MATRIX = f"""
+pythons: {PYTHON}
+families:
+  iree: {{packages: iree-base-compiler, offers: mlir-bindings}}
+  circt: {{packages: circt, offers: mlir-bindings}}
+profiles:
+  default: {{builds: iree}}
+  quick: {{builds: circt}}
+bisect: {{repro: get_from_buffer, package: iree}}
+"""
+SCRIPT = """
+from importlib.util import find_spec
+for name in ("iree_base_compiler", "circt", "msgspec"):
+    find_spec(name) and __import__(name).run()
+"""
+
+
+def commands(page):
+    """Each line of a page's shell blocks that runs the harness, and the harness's own words."""
+    for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL):
+        for line in block.replace("\\\n", " ").splitlines():
+            if found := re.search(rf"(?:nox -s|repro-matrix) ({'|'.join(COMMANDS)})\b(?: -- )?(.*)", line):
+                unclosed = found[2].count("'") % 2
+                yield (
+                    line,
+                    [found[1], *shlex.split(found[2].removesuffix("'") if unclosed else found[2], comments=True)],
+                )
+
+
+@pytest.fixture
+def reader(project):
+    """A folder with what the pages take their reader to have."""
+    for name, releases in RELEASES.items():
+        for version, body in releases.items():
+            make_wheel(project.wheels, version, body, name=name)
+    project.write("matrix.yaml", MATRIX)
+    project.write("my_crash.py", SCRIPT)
+    project.write("../my_crash.py", SCRIPT)
+    project.write("repros/get_from_buffer.py", SCRIPT)
+    project.write("uv.toml", 'no-index = true\nfind-links = ["wheels"]\n')
+    del project.env["UV_NO_CONFIG"]
+    project.env["UV_CONFIG_FILE"] = str(project.folder / "uv.toml")
+    uv = [find_uv_bin(), "--no-cache", "--quiet"]
+    for venv in (project.folder / ".venv", project.folder / "path/to/.venv"):
+        subprocess.run([*uv, "venv", "--python", sys.executable, venv], check=True)
+        subprocess.run([*uv, "pip", "install", "--python", venv, "circt==1.127.0"], check=True, env=project.env)
+    for name in ("results", "old-results", "shard-2", "shard-3"):
+        (project.folder / name).mkdir()
+    return project
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.name)
+def test_the_commands_of_a_page_work(reader, page, monkeypatch):
+    monkeypatch.chdir(reader.folder)
+    monkeypatch.setenv("HOME", str(reader.folder))
+    for line, words in commands(page):
+        if page.name == "corpus.md" or any(mark in line for mark in ONLY_PARSED):
+            parser = Parser(allow_abbrev=False)
+            import_module(f"harness.cli.{words[0]}").configure(parser)
+            assert parser.parse_known_args(words[1:])[1] == [], line
+        else:
+            reader.run(*(PYTHON if word in ("3.11", "3.13") else word for word in words))
+
+
+def test_every_link_between_the_pages_leads_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            file = page.parent / target if target else page
+            assert file.exists(), f"{page.name}: {target}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+                assert anchor in anchors, f"{page.name}: {target}#{anchor}"

@@ -1,0 +1,26 @@
+import pytest
+
+from tests.support.project import pairs
+from tests.support.wheels import ABORT, CLEAN, make_history, make_wheel
+
+
+@pytest.mark.parametrize("guilty", ["toy", "dep"])
+def test_the_final_pair_is_confirmed_with_all_else_equal(project, index, guilty):
+    for name, others in (("toy", ["dep"]), ("dep", [])):
+        make_history(project.wheels, [CLEAN, ABORT if name == guilty else CLEAN], name=name, requires=others)
+        index.uploaded |= {f"{name}-1.0": "2020-01-01", f"{name}-2.0": "2021-01-01"}
+    project.write("bug.py", "import dep, toy\ndep.run()\ntoy.run()\n")
+    answer = project.bisect("--good", "2020-06-30", "--bad", "2021-01-01", status=int(guilty == "dep"))
+    assert pairs(answer) == [("1.0", "2.0")] * (guilty == "toy")
+    assert ("The build is not the cause" in answer["answer"] and "dep 1.0 (good) vs 2.0" in answer["answer"]) == (
+        guilty == "dep"
+    )
+    assert ",1.0,clean" in (project.folder / "reports/compatibility.csv").read_text()
+
+
+def test_what_cannot_be_held_equal_is_listed(project):
+    for version, body in (("1.0", CLEAN), ("2.0", ABORT)):
+        make_wheel(project.wheels, version, body, requires=[f"dep=={version}"])
+        make_wheel(project.wheels, version, name="dep")
+    (change,) = project.bisect("--good", "1.0", "--bad", "2.0")["changes"]
+    assert "These differ too: dep 1.0 (good) vs 2.0 (bad)." in change["notes"][0]
