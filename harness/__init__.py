@@ -16,14 +16,13 @@ __version__ = "0.1.0"
 def load_records(results: str | PathLike[str] = "results", *, newest: bool = True) -> pd.DataFrame:
     """Return the records in a results folder, one a row, with the columns of docs/results.md.
 
-    With `newest`, only the newest measurement of each cell and platform is kept.
+    With `newest`, each cell and platform has one row, which counts all its runs in its newest environment.
     Raises ValueError if the folder is missing or was written by a later release.
     """
     from pathlib import Path
 
     from harness.store.frame import to_frame
     from harness.store.results import Results
-    from harness.store.views import newest_per_cell
 
-    records = Results.existing(Path(results)).records
-    return to_frame(newest_per_cell(records) if newest else records)
+    stored = Results.existing(Path(results))
+    return to_frame(stored.newest() if newest else stored.records)

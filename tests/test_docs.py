@@ -1,5 +1,6 @@
 """The commands in the README and docs/, typed as they stand, on tiny wheels that have the real packages' names."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -94,3 +95,16 @@ def test_every_link_between_the_pages_leads_somewhere():
                 headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
                 anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
                 assert anchor in anchors, f"{page.name}: {target}#{anchor}"
+
+
+@pytest.mark.parametrize(("script", "culprit"), [("my_crash.py", True), ("typo.py", False)])
+def test_the_git_bisect_recipe_names_a_commit_and_stops_at_a_typo(reader, script, culprit):
+    recipe = re.search(r"```sh\ngit bisect start.*\n((?:.*\n)+?)```", (ROOT / "docs/bisect.md").read_text())[1]
+    reader.write("../my_crash.py", f"exec(open({str(reader.folder / 'code.py')!r}).read())")
+    commit = "git add code.py; git -c user.name=t -c user.email=t@example.org commit -qm"
+    history = "".join(f"echo '{code}' > code.py; {commit} step{n}; " for n, code in enumerate(["0", "1", "1/0", "2/0"]))
+    steps = f"git init -q; {history} git bisect start HEAD HEAD~3; {recipe.replace('my_crash.py', script)}"
+    env = reader.env | {"PATH": f"{os.path.dirname(sys.executable)}:{reader.env['PATH']}"}
+    done = subprocess.run(["sh", "-c", steps], cwd=reader.folder, env=env, capture_output=True, text=True)
+    assert bool(re.search(r"is the first bad commit(.|\n)*step2", done.stdout)) == (done.returncode == 0) == culprit
+    assert culprit or "first bad commit" not in done.stdout

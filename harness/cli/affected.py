@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import shlex
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from harness.cli.options import add_existing, add_folders, open_existing, open_results
 from harness.config.corpus import load_corpus
 from harness.config.matrix import bundled, load_config
+from harness.report.overview import Overview
 from harness.report.terminal import Terminal
 from harness.store.codec import record_fields
 from harness.system import machine
@@ -24,6 +26,8 @@ def _show(bug: Bug, terminal: Terminal) -> None:
     terminal.show(f"\nAffected: {bug.bug}", "bold red")
     terminal.show(f"  {bug.package} {bug.version}: " + ", ".join(f"{name} ({how})" for name, how in bug.repros.items()))
     terminal.show(f"  Nearest measured build without it: {bug.nearest or 'none is known for this Python'}")
+    if bug.advice:
+        terminal.show(f"  Ran clean with: {shlex.join(bug.advice)}")
     for verdict, tried in (("passes", bug.workarounds), ("does not help", bug.failed_workarounds)):
         for repro, workarounds in tried.items():
             for name, text in workarounds.items():
@@ -41,7 +45,7 @@ def run(args: Namespace) -> int:
     here, measurer = open_existing(args)
     terminal.say(f"Running the corpus in {here.python.executable} (Python {here.python.version})")
     applying, skipped = applicable(here, config, repros, args.timeout)
-    diagnosis = diagnose(applying, measurer, args.jobs or machine.cores(), results, terminal)
+    diagnosis = diagnose(applying, measurer, args.jobs or machine.cores(), Overview(results), terminal)
     for bug in diagnosis.bugs:
         _show(bug, terminal)
     terminal.show()

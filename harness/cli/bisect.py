@@ -52,7 +52,7 @@ def _write_bug_report(session: Session, answer: Answer, folder: Path) -> Path | 
         links += exhibit.cell.family.nightly
     if session.options.archive:
         links = [str(session.options.archive)]
-    launcher = session.measurer.backend.launcher(exhibit.cell, exhibit.failure.installed, links)
+    launcher = session.measurer.backend.launcher(exhibit.cell, links)
     command = standalone_command(answer.repro, exhibit.failure, launcher)
     path = folder / bug_report_name(answer.bisection, exhibit.failure)
     write_atomic(path, bug_report(answer.bisection, answer.repro, exhibit.failure, exhibit.passing, command))
@@ -60,7 +60,7 @@ def _write_bug_report(session: Session, answer: Answer, folder: Path) -> Path | 
 
 
 def run(args: Namespace) -> int:
-    session = open_session(args, load_config(args.config))
+    session = open_session(args, load_config(args.config), patterns=tuple(filter(None, [args.match])))
     question = Question(
         good=args.good,
         bad=args.bad,

@@ -84,6 +84,8 @@ def run() -> NoReturn:
         for number in signals:
             signal.signal(number, interrupt)
         status = main(sys.argv[1:])
+    except SystemExit as early:  # after --help or --version
+        status = int(early.code or 0)
     except Interrupted as stop:
         status = 128 + stop.args[0]
         with suppress(OSError):
@@ -91,6 +93,8 @@ def run() -> NoReturn:
     finally:
         stop_everything()
     for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError):
+        try:
             stream.flush()
+        except OSError as error:
+            status = 128 + signal.SIGPIPE if isinstance(error, BrokenPipeError) else status
     os._exit(status)  # a thread may still be waiting on a server

@@ -176,7 +176,9 @@ def open_results(folder: Path, terminal: Terminal, *, must_exist: bool = False) 
     return results
 
 
-def open_session(args: Namespace, config: Config, *, nightly: bool = False, only_new: bool = False) -> Session:
+def open_session(
+    args: Namespace, config: Config, *, nightly: bool = False, only_new: bool = False, patterns: tuple[str, ...] = ()
+) -> Session:
     terminal = Terminal(json_only=args.json)
     options = replace(
         running_options(args),
@@ -188,7 +190,7 @@ def open_session(args: Namespace, config: Config, *, nightly: bool = False, only
         only_new=only_new,
     )
     nightly = nightly or args.nightly
-    choices = Choices(args.timeout, tuple(args.extras), args.pre or nightly, nightly)
+    choices = Choices(args.timeout, tuple(args.extras), args.pre or nightly, nightly, patterns)
     return Session.open(config, options, choices, open_results(args.results, terminal), terminal)
 
 

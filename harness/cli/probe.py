@@ -42,10 +42,13 @@ def run(args: Namespace) -> int:
     else:
         families = [family for family in config.families.values() if repro.applies_to(family) and here.build_of(family)]
         family = families[0] if len(families) == 1 else NO_FAMILY
-        record = measurer.measure(here.cell(repro, family, args.timeout), args.repeat)
+        record = measurer.measure(
+            here.cell(repro, family, args.timeout, tuple(filter(None, [args.match]))), args.repeat
+        )
     terminal.record(record)
     terminal.document(record_fields(record))
     judgement = criteria.asked(args.match).judge(record)
     if record.failed and judgement.meaning == "skipped":
-        terminal.say("The failure does not match --match.")
+        unreached = "The repro did not reach the code. If that is the failure sought, give --match."
+        terminal.say("The failure does not match --match." if args.match else unreached)
     return {"good": 0, "bad": 1, "skipped": NO_VERDICT}[judgement.meaning]

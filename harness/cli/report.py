@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from harness.cli.options import FOLDER, add_folders, add_json, open_results
 from harness.report.changes import compare
 from harness.report.files import FILES, write_reports
+from harness.report.overview import Overview, conclusions_document
 from harness.report.terminal import Terminal
 
 
@@ -25,5 +26,7 @@ def run(args: Namespace) -> int:
     if not results.records:
         terminal.warn(f"{args.results} holds no records yet")
     terminal.show(f"Report: {write_reports(results, args.reports, changes)}")
-    terminal.document({"files": [str(args.reports / name) for name in FILES]})
+    terminal.document(
+        {"files": [str(args.reports / name) for name in FILES], "conclusions": conclusions_document(Overview(results))}
+    )
     return 0

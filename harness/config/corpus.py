@@ -11,7 +11,7 @@ from harness.config.header import find_block, parse_header
 from harness.config.kinds import SUFFIXES, kind_of
 from harness.model.builds import digest
 from harness.model.errors import BadInput, suggest
-from harness.model.repros import Expectation, Repro
+from harness.model.repros import Repro
 from harness.system.text import one_line
 
 MAX_REPRO_BYTES = 10_000_000
@@ -45,10 +45,7 @@ def load_repro(path: Path) -> Repro:
         budget=settings.timeout,
         memory_mb=settings.memory_mb,
         workarounds=settings.workarounds,
-        expectations=tuple(
-            Expectation(tuple(e.builds), tuple(e.outcome), e.python, e.phase, e.match, e.flaky, e.unrelated)
-            for e in settings.expect
-        ),
+        expectations=tuple(each.load() for each in settings.expect),
         form=kind.name,
         language=kind.language,
         comment=kind.comment,

@@ -21,7 +21,7 @@ from harness.config.fields import (
     validate,
 )
 from harness.model.errors import BadInput
-from harness.model.repros import DEFAULT_BUDGET
+from harness.model.repros import DEFAULT_BUDGET, Expectation
 
 TOOL = "repro-matrix"
 
@@ -33,7 +33,10 @@ def _check_workaround(name: str) -> str:
 
 
 def _python_range(text: str) -> str:
-    return check_specifier(f"=={text}" if text[:1].isdigit() else text)
+    """A `t` after a version, for free-threaded Pythons only, is kept at the end."""
+    plain = re.sub(r"(?<=\d)t\b", "", text)
+    wanted = check_specifier(f"=={plain}" if plain[:1].isdigit() else plain)
+    return wanted if plain == text else f"{wanted}t"
 
 
 Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -47,6 +50,18 @@ class Expect(Section):
     match: Pattern | None = None
     flaky: bool = False
     unrelated: bool = False
+
+    def load(self) -> Expectation:
+        return Expectation(
+            builds=tuple(self.builds),
+            outcomes=tuple(self.outcome),
+            python=self.python.removesuffix("t"),
+            phase=self.phase,
+            match=self.match,
+            flaky=self.flaky,
+            unrelated=self.unrelated,
+            free_threaded=self.python.endswith("t"),
+        )
 
 
 class Settings(Section):

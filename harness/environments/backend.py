@@ -44,6 +44,10 @@ class Backend(ABC):
         """Whether the cell's build has a file for its Python and this machine."""
         return True
 
+    def is_for_this_machine(self, build: Build) -> bool:
+        """Whether a build has a file for this machine, on any Python."""
+        return True
+
     def made_for(self, build: Build) -> list[str]:
         """The Pythons that a build has files for, in the backend's own words."""
         return []
@@ -52,6 +56,8 @@ class Backend(ABC):
         """Raises what `resolve` would, as far as that is known without the network."""
         if not self.interpreter(cell).satisfies(cell.repro.requires_python):
             raise Unavailable(f"{cell.repro.name} requires Python {cell.repro.requires_python}", "wrong Python")
+        if cell.lacking:
+            raise Unavailable(f"no companion: {cell.lacking[0]} has no release for {cell.build}", "no companion")
 
     @abstractmethod
     def resolve(self, cell: Cell) -> Lock: ...
@@ -68,13 +74,13 @@ class Backend(ABC):
         """What `resolve` will almost surely give once it has asked again, if that is already built."""
         return None
 
-    def forget(self, cell: Cell) -> None:  # noqa: B027 - a backend that keeps no lock has none to forget
-        """For a lock that could not be installed."""
+    def doubt(self, cell: Cell) -> None:  # noqa: B027 - a backend that keeps no lock has none to doubt
+        """For a lock that could not be installed: its versions stand, but its addresses or hashes may be stale."""
 
     def downloads(self, cells: Sequence[Cell]) -> list[int | None]:
         """About what these cells would fetch: each file's size, or None where it is not listed."""
         return []
 
-    def launcher(self, cell: Cell, installed: dict[str, str], links: Sequence[str]) -> str:
+    def launcher(self, cell: Cell, links: Sequence[str]) -> str:
         """The start of a shell command that runs what follows it in this environment, without the harness."""
         return ""

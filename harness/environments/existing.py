@@ -33,8 +33,9 @@ class Existing(Backend):
                 return Build(package, self.installed[package], era=era)
         return None
 
-    def cell(self, repro: Repro, family: Family, budget: float | None) -> Cell:
-        return Cell(repro, self.python.executable, self.build_of(family) or NO_BUILD, family, budget or repro.budget)
+    def cell(self, repro: Repro, family: Family, budget: float | None, patterns: tuple[str, ...] = ()) -> Cell:
+        build = self.build_of(family) or NO_BUILD
+        return Cell(repro, self.python.executable, build, family, budget or repro.budget, patterns=patterns)
 
     def interpreter(self, cell: Cell) -> Interpreter:
         return self.python

@@ -84,7 +84,8 @@ class Interpreters:
             yield from self._in_uv(request)
 
     def _in_uv(self, request: str) -> list[Path]:
-        found = self._uv("python", "find", "--managed-python", "--no-project", "--no-python-downloads", request)
+        wanted = request if request.endswith("t") else f"{request}+gil"  # or else a free-threaded one may answer
+        found = self._uv("python", "find", "--managed-python", "--no-project", "--no-python-downloads", wanted)
         return [Path(found.stdout.strip())] if found.status == 0 else []
 
     def _describe(self, path: Path) -> Interpreter | None:

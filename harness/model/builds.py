@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass, field
 from functools import cache
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
-Order = tuple[int, Version, str, str]
+Order = tuple[int, Version, str, tuple[int, ...], str, str]
+
+_COUNTER = re.compile(r"(?:build|b|r|rev|post|dev|git|d|nightly|ci|local|patch|dirty)?(?P<number>\d*)")
 
 
 def digest(*parts: object) -> str:
@@ -29,8 +32,47 @@ def version_of(text: str | None) -> Version:
 
 def history_order(era: int, version: str | None, released: str | None) -> Order:
     """Position in a family's history. A `+commit` part says nothing about order, so it comes last."""
-    parsed = version_of(version)
-    return era, version_of(parsed.public), released or "", parsed.local or ""
+    parsed, local = version_of(version), local_part(version)
+    return era, version_of(parsed.public), local.variant, local.numbers, released or "", parsed.local or ""
+
+
+@dataclass(frozen=True)
+class LocalPart:
+    """What follows the `+` of a version: which `variant` it is, and its place among that variant's builds."""
+
+    variant: str = ""
+    numbers: tuple[int, ...] = ()
+
+
+@cache
+def local_part(version: str | None) -> LocalPart:
+    """`+cu121` and `+rocm6.1` are variants, `+build.9` and `+9` are numbered, and `+g940242e` is neither."""
+    words: list[str] = []
+    numbers: list[int] = []
+    for part in filter(None, (version_of(version).local or "").split(".")):
+        counter = _COUNTER.fullmatch(part)
+        if _is_commit(part):
+            break
+        if not counter or (part.isdigit() and words and words[-1][-1].isdigit() and not numbers):
+            words.append(part)
+        elif counter["number"]:
+            numbers.append(int(counter["number"]))
+    return LocalPart(".".join(words), tuple(numbers))
+
+
+def _is_commit(part: str) -> bool:
+    """Digits alone are a commit only if there are too many for a build's number, and they are no date."""
+    if part.isdigit():
+        return len(part) >= 7 and not re.fullmatch(r"20\d\d[01]\d[0-3]\d(\d\d){0,3}", part)
+    return bool(re.fullmatch(r"(g|git|sha)?[0-9a-f]{7,40}", part)) and not re.fullmatch(r"(git|d)20\d{6}", part)
+
+
+def came_out_before(one: Build, other: Build) -> bool:
+    """Whether `one` has the higher version but was out first, as it is when `other` is a backport."""
+    if not (one.released and other.released and one.released[:10] < other.released[:10]):
+        return False
+    on_another_branch = version_of(one.version).release[:2] != version_of(other.version).release[:2]
+    return on_another_branch and one.order > other.order and not (one.prerelease or other.prerelease)
 
 
 def minor_of(python: str) -> str:
@@ -77,7 +119,7 @@ NO_FAMILY = Family("", ())
 
 @dataclass(frozen=True)
 class Wheel:
-    """One file. `url` never holds credentials."""
+    """One file. `url` never holds credentials. With no hash, `stamp` tells it from one rebuilt under its name."""
 
     package: str
     version: str
@@ -88,6 +130,7 @@ class Wheel:
     uploaded: str | None = None
     requires_python: str | None = None
     yanked: bool = False
+    stamp: str = ""
 
 
 @dataclass(frozen=True)
@@ -110,6 +153,14 @@ class Build:
     @property
     def order(self) -> Order:
         return history_order(self.era, self.version, self.released)
+
+    @property
+    def variant(self) -> str:
+        return local_part(self.version).variant
+
+    @property
+    def requirement(self) -> str:
+        return f"{self.package}=={self.version}"
 
     @property
     def prerelease(self) -> bool:
@@ -177,7 +228,7 @@ class Lock:
 
     @property
     def identity(self) -> str:
-        return digest(sorted((wheel.filename, wheel.sha256 or wheel.url) for wheel in self.wheels))
+        return digest(sorted((wheel.filename, wheel.sha256 or wheel.url + wheel.stamp) for wheel in self.wheels))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Literal
 
-Obstacle = Literal["no wheel", "no interpreter", "wrong Python", "unresolvable", "no tool"]
+Obstacle = Literal[
+    "no wheel", "no interpreter", "wrong Python", "unresolvable", "no tool", "no companion", "no extra", "not installed"
+]
 
 
 class BadInput(ValueError):

@@ -43,17 +43,23 @@ class Evidence:
     peak_mb: int = 0
     stack: Stack | None = None
     provable: bool = True
+    matched: dict[str, bool] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`signal` is the name of the one behind a crash."""
+    """docs/results.md describes each field, as a record's."""
 
     outcome: Outcome
     phase: Phase | None = None
     signature: str | None = None
     reason: str | None = None
     signal: str | None = None
+    detail: str | None = None
+    exception: str | None = None
+    refusal: bool = False
+    diagnostic: bool = False
+    obstacle: Obstacle | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +112,15 @@ class Record:
     obstacle: Obstacle | None = None
     signal: str | None = None
     missing_tool: str | None = None
+    detail: str | None = None
+    exception: str | None = None
+    refusal: bool = False
+    diagnostic: bool = False
+    matched: dict[str, bool] = field(default_factory=dict)
+    clipped: bool = False
+    examined: bool = False
+    revision: int = 1
+    setup: str = ""
 
     @property
     def failed(self) -> bool:
@@ -139,7 +154,7 @@ class Record:
         return f"{self.symptom} ({detail})" if detail else self.symptom
 
     @property
-    def variant(self) -> str:
+    def name(self) -> str:
         """The repro's name, with the workaround if one ran."""
         return f"{self.repro} ({self.workaround})" if self.workaround else self.repro
 
@@ -151,9 +166,21 @@ class Record:
     def build(self) -> Build:
         return Build(self.package or "", self.version or "", (), self.era, self.released, self.yanked)
 
+    @property
+    def gist(self) -> str:
+        """The failure's whole message, less the numbers that may differ from run to run."""
+        return without_numbers(self.detail or self.signature or "")
+
     def matches(self, pattern: str) -> bool:
+        """In all the output if the pattern was known to the run, and in what is kept of it."""
+        if self.matched.get(pattern):
+            return True
         texts = (self.signature, self.stderr, self.stdout, self.stack)
         return any(re.search(pattern, text, re.MULTILINE) for text in texts if text)
+
+
+def without_numbers(text: str) -> str:
+    return re.sub(r"\b[0-9a-f]{8,}\b|[-+]?\d+(\.\d*)?(e[-+]?\d+)?", "N", text)
 
 
 def pool(records: Sequence[Record]) -> Record:

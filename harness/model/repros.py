@@ -31,14 +31,21 @@ class Expectation:
     match: str | None = None
     flaky: bool = False
     unrelated: bool = False
+    free_threaded: bool = False
 
     def covers(self, record: Record) -> bool:
-        python = version_of(minor_of(record.python).removesuffix("t"))
-        return SpecifierSet(self.python).contains(python) and any(
+        return self._covers_python(record.python) and any(
             canonicalize_name(wanted.name) == record.package
             and wanted.specifier.contains(version_of(record.version), prereleases=True)
             for wanted in map(Requirement, self.builds)
         )
+
+    def _covers_python(self, python: str) -> bool:
+        """A bound with no patch level is about the whole minor version, so that <=3.11 holds 3.11.7."""
+        full, minor = (version_of(text.removesuffix("t")).base_version for text in (python, minor_of(python)))
+        if self.free_threaded and not python.endswith("t"):
+            return False
+        return all(part.contains(full if part.version.count(".") > 1 else minor) for part in SpecifierSet(self.python))
 
     def __str__(self) -> str:
         phase = f" in phase {self.phase}" if self.phase else ""
@@ -76,6 +83,7 @@ class Repro:
     form: str = "script"
     language: str = "python"
     comment: str = "#"
+    noted_at: str = ""
 
     @property
     def title(self) -> str:
@@ -85,6 +93,10 @@ class Repro:
     @property
     def content(self) -> bytes:
         return self.source.encode(errors="surrogateescape")
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each.match for each in self.expectations if each.match))
 
     def applies_to(self, family: Family) -> bool:
         return set(self.needs) <= {*family.offers, *family.packages, family.name}
@@ -103,7 +115,8 @@ class Cell:
     """A repro, a Python (a version or a path) and a build.
 
     `pins` are the releases that the requirements pin, known here for their dates. `held` is set when
-    every other package is to be exactly as in another environment.
+    every other package is to be exactly as in another environment. `features` are the build's own extras, and
+    `lacking` are companions that have no release for it. All output is searched for each of `patterns`.
     """
 
     repro: Repro
@@ -117,11 +130,14 @@ class Cell:
     pins: tuple[Build, ...] = ()
     workaround: str | None = None
     held: tuple[Wheel, ...] | None = None
+    features: tuple[str, ...] = ()
+    lacking: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
 
     @property
     def environment(self) -> tuple[str, ...]:
         """Equal for cells that share an environment."""
-        others = [*sorted(self.requirements), *map(str, self.companions)]
+        others = [*sorted(self.requirements), *map(str, self.companions), *self.features]
         return " ".join(others), self.build.package, self.build.version, self.python
 
 

@@ -54,7 +54,8 @@ class Locations:
     """Where wheels come from. The URLs may hold credentials.
 
     `default_index` is None for the client library's own default. `uv_env` tells uv the pip settings
-    that were carried over.
+    that were carried over, and `uv_settings` those of its project's own that still apply. An index in
+    `ignored_statuses` answers with those for a package that it lacks.
     """
 
     default_index: str | None = None
@@ -65,6 +66,8 @@ class Locations:
     offline: bool = False
     archive: Path | None = None
     uv_env: dict[str, str] = field(default_factory=dict)
+    uv_settings: dict[str, object] = field(default_factory=dict)
+    ignored_statuses: dict[str, tuple[int, ...]] = field(default_factory=dict)
 
     @property
     def urls(self) -> list[str]:
@@ -105,3 +108,4 @@ class Choices:
     extras: tuple[str, ...] = ()
     pre: bool = False
     nightly: bool = False
+    patterns: tuple[str, ...] = ()

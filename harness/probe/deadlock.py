@@ -11,15 +11,30 @@ from functools import cache
 from pathlib import Path
 
 from harness.probe.sampling import Sample, Thread, read
+from harness.probe.wakers import Tree, caught_signals
 
 WINDOW_SECONDS = 1.0
 GIL_WAITER_NANOSECONDS = 200_000  # CPU per wake-up; a thread that gets the GIL uses far more
 GIL_WAITER_WAKEUPS = 10  # it wakes every 5 ms
 CALLS = {
-    "x86_64": {0: "read", 7: "poll", 19: "read", 61: "wait", 202: "futex", 247: "wait", 271: "ppoll"},
-    "aarch64": {63: "read", 65: "read", 73: "ppoll", 95: "wait", 98: "futex", 260: "wait"},
+    "x86_64": {0: "read", 19: "read", 7: "poll", 271: "ppoll", 232: "epoll", 281: "epoll", 34: "pause"}
+    | {61: "wait", 247: "wait", 202: "futex"},
+    "aarch64": {63: "read", 65: "read", 73: "ppoll", 22: "epoll", 95: "wait", 260: "wait", 98: "futex"},
 }.get(platform.machine(), {})
 FUTEX_WAITS = (0, 9)  # FUTEX_WAIT and FUTEX_WAIT_BITSET
+FUTEX_PRIVATE = 128
+NO_TIMEOUT = 0x80000000  # the sign of an int
+# Caught by any Python, by glibc or by a crash handler, so no sign that a program waits to be signalled.
+USUAL_SIGNALS = {
+    signal.SIGINT,
+    signal.SIGCHLD,
+    signal.SIGSEGV,
+    signal.SIGBUS,
+    signal.SIGABRT,
+    signal.SIGILL,
+    signal.SIGFPE,
+}
+GLIBC_SIGNALS = {32, 33}
 
 
 def proves_deadlock(window: Sequence[Sample]) -> bool:
@@ -30,45 +45,56 @@ def proves_deadlock(window: Sequence[Sample]) -> bool:
         return False
     if not any(sample.asleep for sample in window):
         return False
-    lives = [[sample.threads[tid] for sample in window] for tid in last.threads]
-    lives = [life for life in lives if any(thread.state != "Z" for thread in life)]
+    lives = {tid: [sample.threads[tid] for sample in window] for tid in last.threads}
+    lives = {tid: life for tid, life in lives.items() if any(thread.state != "Z" for thread in life)}
+    tree = Tree({life[0].pid for life in lives.values()})
     try:
         return (
             bool(lives)
-            and all(_frozen(life) or _waits_for_gil(life) for life in lives)
-            and not any(_expects_timer(pid) for pid in {life[0].pid for life in lives})
+            and all(
+                _frozen(life, tree, is_main=tid in tree.pids) or _waits_for_gil(life) for tid, life in lives.items()
+            )
+            and not any(_expects_timer(pid) for pid in tree.pids)
         )
     except (OSError, ValueError):
         return False
 
 
-def _frozen(life: list[Thread]) -> bool:
+def _frozen(life: list[Thread], tree: Tree, *, is_main: bool) -> bool:
     thread = life[-1]
     if thread.call is None or any(earlier != thread for earlier in life):
         return False
-    number, first, second, third, fourth = thread.call[:5]
-    match CALLS.get(number):
+    pid, (number, first, second, third, fourth) = thread.pid, thread.call[:5]
+    name = CALLS.get(number)
+    if name == "ppoll" and third == second == 0:
+        name = "pause"  # as aarch64 spells it
+    match name:
         case "futex":
-            return second & 0x7F in FUTEX_WAITS and fourth == 0
+            untimed = second & 0x7F in FUTEX_WAITS and fourth == 0
+            return untimed and (bool(second & FUTEX_PRIVATE) or tree.owns_memory(pid, first))
         case "wait":
             return True
-        case "read":
-            return _is_pipe(thread.pid, first)
+        case "read":  # a socket may have a timeout of its own, which cannot be seen
+            return os.readlink(f"/proc/{pid}/fd/{first}").startswith("pipe:")
         case "poll":
-            return bool(third & 0x80000000) and _polls_pipes(thread.pid, first, second)
+            return bool(third & NO_TIMEOUT) and _polls_own(tree, pid, first, second)
         case "ppoll":
-            return third == 0 and _polls_pipes(thread.pid, first, second)
+            return third == 0 and _polls_own(tree, pid, first, second)
+        case "epoll":
+            return bool(fourth & NO_TIMEOUT) and tree.owns_epoll(pid, first) and not _awaits_signal(pid)
+        case "pause":  # newer Pythons park a thread there if it wants the GIL during finalization
+            return not (is_main and _awaits_signal(pid))
     return False
 
 
-def _is_pipe(pid: int, descriptor: int) -> bool:
-    return os.readlink(f"/proc/{pid}/fd/{descriptor}").startswith("pipe:")
-
-
-def _polls_pipes(pid: int, address: int, count: int) -> bool:
+def _polls_own(tree: Tree, pid: int, address: int, count: int) -> bool:
     with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
         entries = os.pread(memory.fileno(), 8 * count, address)
-    return count > 0 and all(_is_pipe(pid, entry[0]) for entry in struct.iter_unpack("ihh", entries))
+    return count > 0 and all(tree.owns_descriptor(pid, entry[0]) for entry in struct.iter_unpack("ihh", entries))
+
+
+def _awaits_signal(pid: int) -> bool:
+    return bool(caught_signals(pid) - USUAL_SIGNALS - GLIBC_SIGNALS)
 
 
 def _waits_for_gil(life: list[Thread]) -> bool:
@@ -113,6 +139,5 @@ def _runtime_symbol(path: str) -> tuple[int, int] | None:
 
 
 def _expects_timer(pid: int) -> bool:
-    caught = int(read(f"/proc/{pid}/status").partition("SigCgt:")[2].split()[0], 16)
     timers = f"/proc/{pid}/timers"
-    return bool(caught >> (signal.SIGALRM - 1) & 1) or (os.path.exists(timers) and bool(read(timers)))
+    return signal.SIGALRM in caught_signals(pid) or (os.path.exists(timers) and bool(read(timers)))

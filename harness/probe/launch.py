@@ -29,6 +29,7 @@ class Trial:
     workaround: str | None = None
     env: dict[str, str] = field(default_factory=dict)
     tools_on_path: bool = False
+    patterns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 PAGE = os.sysconf("SC_PAGE_SIZE")
+IDLE_SECONDS = 0.5
 HAS_PROC = os.path.exists("/proc/self/schedstat")
 
 
@@ -60,6 +61,7 @@ class Sampler:
         self.sees_calls = HAS_PROC
         self._root = root
         self._parents: dict[int, int] = {}
+        self._first_seen: dict[tuple[int, int], float] = {}
 
     def sample(self) -> Sample:
         threads: dict[int, Thread] = {}
@@ -115,13 +117,16 @@ class Sampler:
     def _sample_portably(self, threads: dict[int, Thread], resident: dict[int, int]) -> None:
         import psutil
 
-        states = {psutil.STATUS_RUNNING: "R", psutil.STATUS_DISK_SLEEP: "D", psutil.STATUS_STOPPED: "T"}
+        states = {psutil.STATUS_DISK_SLEEP: "D", psutil.STATUS_STOPPED: "T"}
         with suppress(psutil.Error):
             for process in psutil.Process(self._root).children(recursive=True):
                 with suppress(psutil.Error):
                     times = process.cpu_times()
                     cpu = int((times.user + times.system) * 1e9)
-                    threads[process.pid] = Thread(process.pid, states.get(process.status(), "S"), cpu)
+                    # macOS calls a sleeping process "running", so go by whether it has lately used any time.
+                    idle = time.monotonic() - self._first_seen.setdefault((process.pid, cpu), time.monotonic())
+                    state = states.get(process.status(), "R" if idle < IDLE_SECONDS else "S")
+                    threads[process.pid] = Thread(process.pid, state, cpu)
                     resident[process.pid] = process.memory_info().rss
 
 

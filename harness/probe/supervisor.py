@@ -10,6 +10,7 @@ from dataclasses import replace
 from harness.model.records import Evidence, Stop
 from harness.probe import budget, deadlock, stacks
 from harness.probe.launch import Trial, staged
+from harness.probe.matching import Matcher
 from harness.probe.sampling import Sample, Sampler, proportional_memory
 from harness.system.child import Child
 
@@ -26,9 +27,15 @@ def supervise(
     on_stderr: Callable[[bytes], None] | None = None,
     on_idle: Callable[[bool], None] = lambda _: None,
 ) -> Evidence:
-    with staged(trial) as stage, Child(stage.command, stage.env, stage.cwd, str(stage.root), on_stderr) as child:
+    """`on_stderr` takes that stream in place of the search for the trial's patterns."""
+    out, err = Matcher(trial.patterns), Matcher(trial.patterns)
+    with (
+        staged(trial) as stage,
+        Child(stage.command, stage.env, stage.cwd, str(stage.root), out.feed, on_stderr or err.feed) as child,
+    ):
         watch = _Watch(child, trial)
         stopped = watch.until_done(on_idle)
+        found = out.finish() | err.finish()
         evidence = Evidence(
             status=child.status,
             stopped=stopped,
@@ -38,6 +45,7 @@ def supervise(
             seconds=round(time.monotonic() - watch.started, 3),
             peak_mb=watch.peak // 10**6,
             provable=watch.sampler.sees_calls and bool(deadlock.CALLS),
+            matched={pattern: pattern in found for pattern in trial.patterns},
         )
         if stopped in ("deadlock", "budget") and want_stack:  # only now: attaching disturbs a process
             evidence = replace(evidence, stack=stacks.of_live_processes(list(watch.window[-1].resident)))

@@ -6,12 +6,15 @@ import re
 import signal
 
 from harness.model.records import Evidence, Outcome, Phase, Verdict
+from harness.probe import refusals
 from harness.probe.stacks import top_frames
+from harness.probe.tracebacks import Traceback, last_traceback
 from harness.system.text import one_line
 
 # Part of every record's reuse key. Raise it when a change could alter a verdict.
-REVISION = 1
+REVISION = 2
 
+DETAIL_CHARACTERS = 800
 CRASHES: dict[int, Outcome] = {
     signal.SIGSEGV: "segfault",
     signal.SIGBUS: "segfault",
@@ -35,13 +38,9 @@ _LAST_WORDS = re.compile(
 )
 # A trap has no message of its own, but LLVM may print one just before its crash banner.
 _BEFORE_BANNER = re.compile(r"^(\S.*)\n(?:Please report issues|PLEASE submit)", re.MULTILINE)
-_EXCEPTION = re.compile(r"^(?:Traceback \(most recent call last\):| +File .*)\n(?: .*\n)*(\S.*)", re.MULTILINE)
 _DIAGNOSTIC = re.compile(r"(?:^|: )(error: .*)", re.MULTILINE)
-_EXHAUSTED = re.compile(
-    r"^\S*MemoryError\b|^LLVM ERROR: out of memory|No space left on device|Disk quota exceeded"
-    r"|Cannot allocate memory|can't start new thread",
-    re.MULTILINE,
-)
+_PASS = re.compile(r"^\d+\.\s+(Running pass '.*?')", re.MULTILINE)
+_INTERRUPTS_ITSELF = re.compile(r"raise|kill|interrupt_main|^$")
 _NOISE = [
     (re.compile(r"(?:<\w+>|~|(?<![\w>]))(?:/[\w.+@-]+){2,}"), "<path>"),
     (re.compile(r"\b0x[0-9a-fA-F]+"), "0x"),
@@ -59,59 +58,87 @@ def judge(evidence: Evidence) -> Verdict:
     if evidence.stopped in NO_VERDICT:
         return Verdict("inconclusive", reason=NO_VERDICT[evidence.stopped])
     if evidence.stopped == "deadlock":
-        reason = "proved deadlock: no thread can ever run again"
-        return Verdict(
-            "hang", phase, with_frames("deadlock", evidence.stack.frames if evidence.stack else None), reason
-        )
+        signature = with_frames("deadlock", evidence.stack.frames if evidence.stack else None)
+        return Verdict("hang", phase, signature, "proved deadlock: no thread can ever run again", detail="deadlock")
     if evidence.stopped == "budget":
         blind = "" if evidence.provable else "; deadlocks cannot be proved on this machine"
         return Verdict("hang", phase, "budget ran out", f"the budget ran out{blind}")
+    assert evidence.status is not None
+    return Verdict("clean") if evidence.status == 0 else _failure(evidence, evidence.status, phase)
 
-    status = evidence.status
-    assert status is not None
-    if status == 0:
-        return Verdict("clean")
+
+def _failure(evidence: Evidence, status: int, phase: Phase) -> Verdict:
+    text, traceback = evidence.stderr, last_traceback(evidence.stderr)
+    if status == -signal.SIGINT and traceback and _interrupted_itself(traceback):
+        return _exception(traceback, text, "body", "killed by SIGINT, after its own KeyboardInterrupt")
     if -status in FROM_OUTSIDE or status in (128 + signal.SIGKILL, 256 - signal.SIGKILL):
         name = signal.Signals(-status).name if status < 0 else "SIGKILL"
         return Verdict("inconclusive", reason=f"killed by {name}, as for lack of memory or by another program")
-    text = evidence.stderr
-    ending = "\n".join(text.splitlines()[-3:])
-    if exhausted := _EXHAUSTED.search(ending):
-        return Verdict("inconclusive", reason=f"the machine ran out of a resource: {exhausted[0]}")
-
-    declared = _FATAL_PYTHON.search(text) or _LLVM_ERROR.search(text)
-    if number := crash_signal(status):
-        name = signal.Signals(number).name
-        words = (declared or _LAST_WORDS.search(text)) if CRASHES[number] == "fatal" else None
-        if not words and number in (signal.SIGTRAP, signal.SIGILL):
-            words = _BEFORE_BANNER.search(text)
-        signature = normalize(words[1]) if words else name
-        if status < 0:
-            return Verdict(CRASHES[number], phase, signature, f"killed by {name}", name)
-        return Verdict(CRASHES[number], "body", signature, f"exit status {status}: a child's {name}, passed on", name)
+    number, declared = crash_signal(status), _FATAL_PYTHON.search(text) or _LLVM_ERROR.search(text)
+    # A crash is about the machine only if its own last words say so. What came before it may have been handled.
+    if number or declared:
+        ran_out = declared and refusals.exhausted(declared[1], None)
+    else:
+        ran_out = refusals.exhausted(text, traceback)
+    if ran_out:
+        return Verdict("inconclusive", reason=f"the machine ran out of a resource: {ran_out}")
+    if number:
+        return _crash(text, status, number, phase, declared)
     ended = f"exit status {status}" if status > 0 else f"killed by signal {-status}"
     if declared:
         return Verdict("fatal", phase, normalize(declared[1]), ended)
     # An interpreter that ran all its exit handlers took its status from the script.
-    cut_short = evidence.progress == "atexit" or status < 0
-    return Verdict("error", phase if cut_short else "body", _error_message(evidence) or ended, ended)
+    if evidence.progress != "atexit" and status > 0:
+        phase = "body"
+    return _exception(traceback, text, phase, ended) if traceback else _message(text, phase, ended)
 
 
-def _error_message(evidence: Evidence) -> str:
-    text = evidence.stderr
-    exceptions = _EXCEPTION.findall(text)
-    if exceptions:
-        return normalize(exceptions[-1])
+def _interrupted_itself(traceback: Traceback) -> bool:
+    source = traceback.frames[-1].source if traceback.frames else ""
+    return traceback.exception == "KeyboardInterrupt" and bool(_INTERRUPTS_ITSELF.search(source))
+
+
+def _crash(text: str, status: int, number: int, phase: Phase, declared: re.Match[str] | None) -> Verdict:
+    name = signal.Signals(number).name
+    words = (declared or _LAST_WORDS.search(text)) if CRASHES[number] == "fatal" else None
+    if not words and number in (signal.SIGTRAP, signal.SIGILL):
+        words = _BEFORE_BANNER.search(text)
+    signature = normalize(words[1]) if words else name
+    clues = _PASS.findall(text)[-1:]
+    if not words and not clues and number == signal.SIGABRT:
+        clues = text.strip().splitlines()[-1:]  # code that aborts says why just before, in words of its own
+    detail = normalize(" ".join([signature, *clues]), DETAIL_CHARACTERS)
+    if status < 0:
+        return Verdict(CRASHES[number], phase, signature, f"killed by {name}", name, detail)
+    reason = f"exit status {status}: a child's {name}, passed on"
+    return Verdict(CRASHES[number], "body", signature, reason, name, detail)
+
+
+def _exception(traceback: Traceback, text: str, phase: Phase, ended: str) -> Verdict:
+    signature = normalize(traceback.headline)
+    if module := refusals.missing_module(traceback):
+        reason = f"the repro imports {module}, which is not installed. Name its package with --with"
+        return Verdict("unavailable", None, signature, reason, obstacle="not installed")
+    # Where it was raised tells apart two errors with one message, or with none.
+    places = [frame.source for frame in (traceback.own_frame, *traceback.frames[-1:]) if frame]
+    detail = normalize(" at ".join([traceback.message, *dict.fromkeys(places)]), DETAIL_CHARACTERS)
+    refusal = refusals.refused_by_api(traceback) or refusals.refused_by_child(text, traceback)
+    return Verdict("error", phase, signature, ended, detail=detail, exception=traceback.exception, refusal=refusal)
+
+
+def _message(text: str, phase: Phase, ended: str) -> Verdict:
+    if refusal := refusals.refusal_of_a_tool(text):
+        return Verdict("error", phase, normalize(refusal), ended, refusal=True)
     if diagnostic := _DIAGNOSTIC.search(text):
-        return normalize(diagnostic[1])
-    return normalize(text.strip().rpartition("\n")[2])
+        return Verdict("error", phase, normalize(diagnostic[1]), ended, diagnostic=True)
+    return Verdict("error", phase, normalize(text.strip().rpartition("\n")[2]) or ended, ended)
 
 
-def normalize(message: str) -> str:
-    message = one_line(message[:2000])
+def normalize(message: str, limit: int = 200) -> str:
+    message = one_line(message[:4000])
     for noise, replacement in _NOISE:
         message = noise.sub(replacement, message)
-    return message[:200]
+    return message[:limit]
 
 
 def with_frames(signature: str, stack: str | None) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from harness.model.builds import minor_of
 from harness.model.records import Record
 from harness.store.views import cell_key, newest_per_cell, python_labeller
 
@@ -21,7 +22,7 @@ class Transition:
     @property
     def cell(self) -> str:
         new = self.new
-        return f"{new.variant}, {new.build}, Python {new.python}"
+        return f"{new.name}, {new.build}, Python {new.python}"
 
     @property
     def summary(self) -> str:
@@ -50,16 +51,25 @@ def compare(old: Sequence[Record], new: Sequence[Record]) -> Changes:
     python = python_labeller([*old, *new])
     before = {cell_key(record, python(record)): record for record in newest_per_cell(old)}
     after = {cell_key(record, python(record)): record for record in newest_per_cell(new, keep_verdicts=False)}
+    by_minor = {cell_key(record, minor_of(record.python)): record for record in before.values() if record.has_verdict}
 
     def row(record: Record) -> object:
-        return record.repro, record.workaround, record.extras, python(record), record.family, record.platform
+        return (
+            record.repro,
+            record.workaround,
+            record.extras,
+            minor_of(record.python),
+            record.family,
+            record.build.variant,
+            record.platform,
+        )
 
     latest = {row(r): r for r in sorted(before.values(), key=lambda r: r.order) if r.has_verdict}
     seen = {record.id for record in old if record.id}
     changes = Changes(missing=len(before.keys() - after.keys()))
     for key, record in sorted(after.items(), key=lambda item: (item[1].repro, item[1].order, item[1].python)):
-        previous = before.get(key)
-        if previous and record.id in seen:
+        previous = before.get(key) or by_minor.get(cell_key(record, minor_of(record.python)))
+        if previous and record.id in seen and record.counts == previous.counts:
             continue
         if not (previous and previous.has_verdict):
             changes.added += record.has_verdict
@@ -75,10 +85,15 @@ def _kind(old: Record, new: Record) -> str | None:
     if not new.has_verdict:
         return "untestable"
     if old.failed != new.failed:
-        return "regressed" if new.failed else "fixed"
+        return "regressed" if new.failed else "fixed" if _is_like_for_like(old, new) else "changed"
     # A crash's signature depends on which stack tools a machine has, so only an error's is compared.
     other_error = new.outcome == "error" and old.signature != new.signature
     return "changed" if old.symptom != new.symptom or other_error else None
+
+
+def _is_like_for_like(failed: Record, passed: Record) -> bool:
+    """A pass is no fix if the script or the Python is another, or if the failure did not come every time."""
+    return (failed.code_digest, failed.python) == (passed.code_digest, passed.python) and "clean" not in failed.counts
 
 
 def since_last_run(records: Sequence[Record]) -> Changes | None:

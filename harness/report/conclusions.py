@@ -1,176 +1,173 @@
-"""What a set of records says about one family's history. Pure."""
+"""What a set of records says about one family's history: its windows, their fixes, and advice. Pure.
+
+The terminal, `affected`, the page and `report --json` all take theirs from here.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from harness.model.builds import Build, minor_of, python_order
+from harness.model.builds import Build, came_out_before, minor_of
 from harness.model.errors import abridge
 from harness.model.records import FAILURES, Record
+from harness.report.advice import Advice, advise
+from harness.report.standings import Place, Standing, place_of, python_ranges, standings_of, windows_of
 from harness.system.text import count
-
-State = Literal["bad", "clean", "other", "unknown"]
-
-
-@dataclass(frozen=True)
-class Standing:
-    """One build. `other` is a failure that is not the bug. An `inferred` state is that of both neighbours."""
-
-    build: Build
-    state: State
-    records: tuple[Record, ...] = ()
-    inferred: bool = False
-
-    @property
-    def measured(self) -> bool:
-        return self.state != "unknown" and not self.inferred
-
-
-@dataclass(frozen=True)
-class Advice:
-    """A build to pin, and the repros and Pythons that all ran clean on it."""
-
-    build: Build
-    pythons: str
-    repros: tuple[str, ...]
-
-    @property
-    def requirement(self) -> str:
-        return f"{self.build.package}=={self.build.version}"
 
 
 @dataclass(frozen=True)
 class Finding:
+    """The first `windows` of the sentences are each about a run of bad builds. The bug has shown in `showing`."""
+
     family: str
     standings: list[Standing]
     sentences: list[str]
+    windows: int
+    fixed_in: list[Build]
+    showing: set[Place]
     advice: Advice | None
 
     @property
-    def windows(self) -> int:
-        """How many of the sentences, from the first, are about a window of bad builds."""
-        return len(_windows(self.standings))
-
-    @property
     def affected(self) -> bool:
-        return self.bad_cells > 0
+        return bool(self.showing)
 
     @property
     def bad_cells(self) -> int:
         return sum(record.failed for s in self.standings if s.state == "bad" for record in s.records)
 
 
-def python_ranges(pythons: Iterable[str]) -> str:
-    """`3.9-3.11 and 3.13`. A range never spans a Python that is not in it."""
-    runs: list[list[str]] = []
-    for python in sorted(set(map(minor_of, pythons)), key=python_order):
-        major, _, minor = python.partition(".")
-        if runs and minor.isdigit() and runs[-1][-1] == f"{major}.{int(minor) - 1}":
-            runs[-1].append(python)
-        else:
-            runs.append([python])
-    return " and ".join(run[0] if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)
-
-
 def conclude(
-    family: str, records: Sequence[Record], history: Sequence[Build], is_bug: Callable[[Record], bool]
+    family: str,
+    records: Sequence[Record],
+    history: Sequence[Build],
+    is_bug: Callable[[Record], bool],
+    held: Sequence[Record] = (),
 ) -> Finding:
-    showing = {(record.repro, minor_of(record.python)) for record in records if is_bug(record)}
-    standings = _infer(_standings(records, history, is_bug, showing))
-    sentences = [_window(standings, window, is_bug) for window in _windows(standings)]
-    clean = [standing for standing in standings if standing.measured and standing.state == "clean"]
-    if clean and not sentences:
-        pythons = python_ranges(r.python for standing in clean for r in standing.records if r.outcome == "clean")
-        sentences.append(f"clean on {_versions(clean)}, with Python {pythons}")
-    others = [standing for standing in standings if standing.state == "other"]
-    if others:
-        outcomes = sorted({record.outcome for standing in others for record in standing.records if record.failed})
-        sentences.append(f"fails in another way ({', '.join(outcomes)}) on {_versions(others)}")
-    if not sentences:
-        sentences.append(f"unknown, because no cell reached a verdict: {records[-1].reason}")
-    return Finding(family, standings, sentences, _advice(clean, showing))
+    standings = standings_of(records, history, is_bug, held)
+    pythons = {record.python for record in records if record.has_verdict}
+    reading = _Reading(standings, is_bug, by_patch=len(pythons) > len(set(map(minor_of, pythons))))
+    windows = windows_of(standings)
+    sentences = [*map(reading.window, windows), *reading.rest(any_bad=bool(windows))]
+    showing = {place_of(record) for record in records if is_bug(record)}
+    return Finding(
+        family=family,
+        standings=standings,
+        sentences=sentences or [f"unknown, because no cell reached a verdict: {records[-1].reason}"],
+        windows=len(windows),
+        fixed_in=[standings[window.stop].build for window in windows if reading.is_fixed(window)],
+        showing=showing,
+        advice=advise(standings, showing, by_patch=reading.by_patch),
+    )
 
 
-def _standings(
-    records: Sequence[Record], history: Sequence[Build], is_bug: Callable[[Record], bool], showing: set[tuple[str, str]]
-) -> list[Standing]:
-    by_build: dict[Build, list[Record]] = defaultdict(list)
-    for record in records:
-        by_build[record.build].append(record)
-    # The history comes first, since it knows of a yank that came after the measurement.
-    builds = dict.fromkeys([*(b for b in history if not b.prerelease or b in by_build), *by_build])
-    standings = []
-    for build in sorted(builds, key=lambda build: build.order):
-        own = tuple(by_build.get(build, ()))
-        # A clean run says something only where the same repro and Python have shown the bug.
-        telling = [r for r in own if not showing or (r.repro, minor_of(r.python)) in showing]
-        state: State = "unknown"
-        if any(map(is_bug, own)):
-            state = "bad"
-        elif any(record.outcome == "clean" for record in telling):
-            state = "clean"
-        elif any(record.failed for record in own):
-            state = "other"
-        standings.append(Standing(build, state, own))
-    return standings
+@dataclass(frozen=True)
+class _Reading:
+    standings: list[Standing]
+    is_bug: Callable[[Record], bool]
+    by_patch: bool
+
+    def pythons(self, records: Sequence[Record]) -> str:
+        return python_ranges((record.python for record in records), by_patch=self.by_patch)
+
+    def bugs(self, window: range) -> list[Record]:
+        return [record for n in window for record in self.standings[n].records if self.is_bug(record)]
+
+    def is_fixed(self, window: range) -> bool:
+        after = self.standings[window.stop : window.stop + 1]
+        clean = bool(after) and after[0].measured and after[0].state == "clean"
+        return clean and not self._objection(window)
+
+    def _objection(self, window: range) -> str | None:
+        """Why the clean build that follows a window cannot be called its fix."""
+        last, clean, bugs = self.standings[window.stop - 1], self.standings[window.stop], self.bugs(window)
+        if last.disputed or clean.disputed:
+            return "but another package makes the difference"
+        if all(came_out_before(clean.build, self.standings[n].build) for n in window):
+            return "which came out earlier"
+        passed = set(map(place_of, clean.passes))
+        latest = {
+            place_of(r): r for standing in self.standings[: window.stop] for r in standing.records if r.has_verdict
+        }
+        open_places = {place_of(r) for r in bugs if self.is_bug(latest[place_of(r)])} - passed
+        if unshown := sorted({repro for repro, _ in open_places} - {repro for repro, _ in passed}):
+            return f"not shown for {abridge(unshown)}"
+        for standing in self.standings[window.stop + 1 :]:
+            for record in (r for r in standing.records if place_of(r) in open_places and r.has_verdict):
+                if self.is_bug(record):
+                    return f"but {standing.build.version} still fails on {self.pythons([record])}"
+                open_places.discard(place_of(record))
+        return None
+
+    def window(self, window: range) -> str:
+        inside, bad = self.standings[window.start : window.stop], self.bugs(window)
+        where = (
+            f"from {_version(inside[0])} to {_version(inside[-1])}" if len(inside) > 1 else f"on {_version(inside[0])}"
+        )
+        symptoms = [
+            f"{outcome} on {pythons}"
+            for outcome in FAILURES
+            if (pythons := self.pythons([record for record in bad if record.outcome == outcome]))
+        ]
+        remarks = []
+        if gaps := [standing for standing in inside if not standing.measured]:
+            remarks.append(f"{_versions(gaps)} not measured")
+        if any(record.flaky for record in bad):
+            remarks.append("flaky")
+        passing = [r for standing in inside for r in standing.records if r.outcome == "clean" and not self.is_bug(r)]
+        if passing:
+            remarks.append(f"some cells clean on {self.pythons(passing)}")
+        sentence = _with_remarks(f"bad {where}: {', '.join(symptoms)}", remarks)
+        before = self._neighbour(inside[0], self.standings[: window.start][::-1], "clean on", None)
+        return "; ".join(filter(None, [sentence, before, self._after(window)]))
+
+    def _after(self, window: range) -> str:
+        edge, later = self.standings[window.stop - 1], self.standings[window.stop :]
+        if self.is_fixed(window):
+            return self._neighbour(edge, later, "fixed in", None) or ""
+        objection = self._objection(window) if later and later[0].state == "clean" else None
+        if clean := self._neighbour(edge, later, "clean again on", objection):
+            return clean
+        if not (other := next((standing for standing in later if standing.measured), None)):
+            return "no later build measured clean"
+        refused = all(record.refusal for record in other.records if record.failed)
+        return f"{_version(other)} {'does not accept the repro' if refused else 'fails in another way'}"
+
+    def _neighbour(self, edge: Standing, outward: list[Standing], words: str, objection: str | None) -> str | None:
+        for gap, standing in enumerate(outward):
+            if standing.measured and standing.state == "clean":
+                passed = {record.python for record in standing.passes}
+                everywhere = passed >= {record.python for record in edge.records if self.is_bug(record)}
+                remarks = [] if everywhere else [f"for {self.pythons(standing.passes)}"]
+                if gap:
+                    remarks.append(f"{count(gap, 'build')} between with no answer")
+                if all(record.failed for record in standing.passes):
+                    remarks.append("it ends with a diagnostic")
+                return _with_remarks(f"{words} {_version(standing)}", [*remarks, *filter(None, [objection])])
+        return None
+
+    def rest(self, *, any_bad: bool) -> list[str]:
+        """About the builds that are in no window."""
+        sentences = []
+        clean = [standing for standing in self.standings if standing.measured and standing.state == "clean"]
+        if clean and not any_bad:
+            pythons = self.pythons([record for standing in clean for record in standing.passes])
+            sentences.append(f"clean on {_versions(clean)}, with Python {pythons}")
+        if lucky := [standing for standing in self.standings if standing.lucky]:
+            sentences.append(f"passed on {_versions(lucky)}, but too few times to rule out a flaky bug: add --repeat")
+        others = [standing for standing in self.standings if standing.state == "other"]
+        refusing = [s for s in others if all(record.refusal for record in s.records if record.failed)]
+        if failing := [standing for standing in others if standing not in refusing]:
+            outcomes = sorted({record.outcome for standing in failing for record in standing.records if record.failed})
+            sentences.append(f"fails in another way ({', '.join(outcomes)}) on {_versions(failing)}")
+        if refusing:
+            words = next(record.signature for record in refusing[-1].records if record.refusal)
+            sentences.append(f"does not reach the code on {_versions(refusing)}: {words}")
+        return sentences
 
 
-def _infer(standings: list[Standing]) -> list[Standing]:
-    known = [index for index, standing in enumerate(standings) if standing.measured]
-    for before, after in pairwise(known):
-        if standings[before].state == standings[after].state != "other":
-            for index in range(before + 1, after):
-                standings[index] = replace(standings[index], state=standings[before].state, inferred=True)
-    return standings
-
-
-def _windows(standings: list[Standing]) -> list[range]:
-    decisive = [n for n, standing in enumerate(standings) if standing.measured and standing.state != "other"]
-    runs = (list(run) for state, run in groupby(decisive, key=lambda n: standings[n].state) if state == "bad")
-    return [range(run[0], run[-1] + 1) for run in runs]
-
-
-def _window(standings: list[Standing], window: range, is_bug: Callable[[Record], bool]) -> str:
-    inside = standings[window.start : window.stop]
-    records = [record for standing in inside for record in standing.records]
-    bad = list(filter(is_bug, records))
-    where = f"from {_version(inside[0])} to {_version(inside[-1])}" if len(inside) > 1 else f"on {_version(inside[0])}"
-    symptoms = [
-        f"{outcome} on {pythons}"
-        for outcome in FAILURES
-        if (pythons := python_ranges(r.python for r in bad if r.outcome == outcome))
-    ]
-    remarks = []
-    if gaps := [standing for standing in inside if not standing.measured]:
-        remarks.append(f"{_versions(gaps)} not measured")
-    if any(record.flaky for record in bad):
-        remarks.append("flaky")
-    if passing := python_ranges(record.python for record in records if record.outcome == "clean"):
-        remarks.append(f"some cells clean on {passing}")
-    sentence = f"bad {where}: {', '.join(symptoms)}" + (f" ({'; '.join(remarks)})" if remarks else "")
-    before = _neighbour(inside[0], standings[: window.start][::-1], "clean on {}", "clean on {}")
-    after = _neighbour(inside[-1], standings[window.stop :], "fixed in {}", "clean again on {}")
-    if not after:
-        later = next((standing for standing in standings[window.stop :] if standing.measured), None)
-        after = f"{_version(later)} fails in another way" if later else "no later build measured clean"
-    return "; ".join(filter(None, [sentence, before, after]))
-
-
-def _neighbour(edge: Standing, outward: list[Standing], adjacent: str, distant: str) -> str | None:
-    for gap, standing in enumerate(outward):
-        if standing.measured and standing.state == "clean":
-            passed = {minor_of(record.python) for record in standing.records if record.outcome == "clean"}
-            everywhere = passed >= {minor_of(record.python) for record in edge.records if record.failed}
-            caveats = [] if everywhere else [f"for {python_ranges(passed)}"]
-            if gap:
-                caveats.append(f"{count(gap, 'build')} between with no answer")
-            phrase = (distant if gap else adjacent).format(_version(standing))
-            return f"{phrase} ({'; '.join(caveats)})" if caveats else phrase
-    return None
+def _with_remarks(text: str, remarks: list[str]) -> str:
+    return f"{text} ({'; '.join(remarks)})" if remarks else text
 
 
 def _version(standing: Standing) -> str:
@@ -181,22 +178,3 @@ def _versions(standings: list[Standing]) -> str:
     if len(standings) <= 3:
         return abridge([_version(standing) for standing in standings])
     return f"{len(standings)} builds between {_version(standings[0])} and {_version(standings[-1])}"
-
-
-def _advice(clean: list[Standing], showing: set[tuple[str, str]]) -> Advice | None:
-    """The build that ran clean in most of the cells that show the bug elsewhere; of those, the newest."""
-    options = []
-    for standing in clean:
-        passed = {(record.repro, minor_of(record.python)) for record in standing.records if record.outcome == "clean"}
-        if showing & passed and not standing.build.yanked and not any(record.failed for record in standing.records):
-            options.append(
-                (not standing.build.prerelease, len(showing & passed), standing.build.order, standing, passed)
-            )
-    if not options:
-        return None
-    *_, best, passed = max(options, key=lambda option: option[:3])
-    repros = sorted({repro for repro, _ in showing & passed})
-    pythons = [python for _, python in passed if all((repro, python) in passed for repro in repros)]
-    if not pythons:
-        repros, pythons = repros[:1], [python for repro, python in passed if repro == repros[0]]
-    return Advice(best.build, python_ranges(pythons), tuple(repros))

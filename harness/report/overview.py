@@ -11,11 +11,12 @@ from typing import TypeVar
 from harness.model.builds import python_order
 from harness.model.records import Record
 from harness.model.repros import Repro
-from harness.report.conclusions import Finding, conclude, python_ranges
+from harness.report.conclusions import Finding, conclude
+from harness.report.standings import python_ranges
 from harness.search import criteria
 from harness.search.criteria import Criterion
 from harness.store.results import Results
-from harness.store.views import newest_per_cell, python_labeller
+from harness.store.views import cell_key, python_labeller
 from harness.system.text import count
 
 K = TypeVar("K")
@@ -58,7 +59,7 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Topic:
-    """A repro, or a bug that several repros show. Findings are by setting: family, extras and platform."""
+    """A repro, or a bug that several repros show. Findings are by setting: family, variant, extras and platform."""
 
     title: str
     repros: list[Repro]
@@ -68,21 +69,24 @@ class Topic:
 
 
 class Overview:
-    """Of all results, or of the `records` of one run."""
+    """Of all results, or of the cells that `only` these records are of. A cell counts all its runs so far."""
 
-    def __init__(self, results: Results, records: Sequence[Record] | None = None) -> None:
+    def __init__(self, results: Results, only: Sequence[Record] | None = None) -> None:
         self.results = results
-        self.records = newest_per_cell(results.records) if records is None else list(records)
-        self.python = python_labeller(results.records if records is None else records)
+        self.records = results.newest()
+        self.python = python_labeller(results.records if only is None else only)
+        if only is not None:
+            stored = {cell_key(record, record.python): record for record in self.records if record.has_verdict}
+            self.records = [stored.get(cell_key(r, r.python), r) if r.has_verdict else r for r in only]
         self.pythons = sorted(set(map(self.python, self.records)), key=python_order)
         self._platforms = {record.platform for record in self.records}
         self._by_repro = dict(sorted(grouped(self.records, lambda record: record.repro).items()))
-        described = {(repro.name, repro.code_digest): repro for repro in results.repros.values()}
+        self._held = grouped((record for record in results.records if record.held), lambda record: record.repro)
         self.repros: dict[str, Repro] = {}
         self._criteria: dict[str, Criterion] = {}
+        scripts = results.scripts()
         for name, own in self._by_repro.items():
-            code = max(own, key=lambda record: record.measured_at).code_digest
-            self.repros[name] = described.get((name, code)) or Repro(name, name, "", code)
+            self.repros[name] = results.repro(name, scripts.get(name, own[-1].code_digest))
             self._criteria[name] = criteria.known(self.repros[name], (r for r in own if not self.is_stale(r)))
 
     def is_stale(self, record: Record) -> bool:
@@ -95,7 +99,8 @@ class Overview:
     def setting(self, record: Record) -> str:
         extras = f" with {', '.join(record.extras)}" if record.extras else ""
         platform = f" on {record.platform}" if len(self._platforms) > 1 else ""
-        return f"{record.family}{extras}{platform}"
+        variant = f" +{record.build.variant}" if record.build.variant else ""
+        return f"{record.family}{variant}{extras}{platform}"
 
     @cached_property
     def by_repro(self) -> list[Topic]:
@@ -118,10 +123,15 @@ class Overview:
         records = [record for repro in repros for record in self._by_repro[repro.name]]
         current = [record for record in records if not self.is_stale(record)]
         plain = [record for record in current if not record.workaround]
-        findings = {
-            setting: conclude(setting, own, self.results.history(own[0].family or ""), self.is_bug)
-            for setting, own in sorted(grouped(plain, self.setting).items())
-        }
+        held = [record for repro in repros for record in self._held.get(repro.name, ()) if not self.is_stale(record)]
+        findings = {}
+        for setting, own in sorted(grouped(plain, self.setting).items()):
+            history = [
+                build for build in self.results.history(own[0].family or "") if build.variant == own[0].build.variant
+            ]
+            findings[setting] = conclude(
+                setting, own, history, self.is_bug, grouped(held, self.setting).get(setting, ())
+            )
         return Topic(title, repros, records, findings, self._remedies(current))
 
     def _remedies(self, records: list[Record]) -> list[Remedy]:
@@ -138,3 +148,19 @@ class Overview:
             summary = self.repros[repro].workarounds.get(name, name)
             remedies.append(Remedy(summary, repro, name, len(passed), len(own), where))
         return sorted(remedies, key=lambda remedy: (remedy.passed < remedy.tried, remedy.repro, remedy.name))
+
+
+def conclusions_document(overview: Overview) -> list[dict[str, object]]:
+    """For `report --json`. docs/commands.md describes each field."""
+    return [
+        {
+            "bug": topic.title,
+            "family": next(record.family for standing in finding.standings for record in standing.records),
+            "setting": setting,
+            "sentences": finding.sentences,
+            "fixed_in": [build.version for build in finding.fixed_in],
+            "advice": finding.advice.requirements if finding.advice else [],
+        }
+        for topic in overview.by_bug
+        for setting, finding in topic.findings.items()
+    ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shlex
 
 import pandas as pd
 
@@ -74,6 +75,8 @@ def conclusions_markdown(overview: Overview) -> str:
         lines = [
             f"{setting}: {sentence}" for setting, finding in topic.findings.items() for sentence in finding.sentences
         ]
+        advised = {setting: finding.advice for setting, finding in topic.findings.items() if finding.advice}
+        lines += [f"{setting}: avoid it with {shlex.join(advice.requirements)}" for setting, advice in advised.items()]
         lines += [f"workaround for {remedy.repro}, {remedy.verdict}: {remedy.summary}" for remedy in topic.remedies]
         parts += [f"### {escape(topic.title)}", "\n".join(f"- {escape(line)}" for line in lines)]
     return "\n\n".join(["## Conclusions", *(parts or ["Nothing has been measured yet."])]) + "\n"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -26,10 +27,15 @@ def styled(text: str, style: str = "") -> Text:
     return Text(without_userinfo(printable(text)), style)
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich's own way would exit past the clean-up, with status 1
+
+
 class Terminal:
     def __init__(self, *, json_only: bool = False) -> None:
-        self._err = Console(stderr=True, soft_wrap=True, highlight=False)
-        self._out = self._err if json_only else Console(soft_wrap=True, highlight=False)
+        self._err = _Console(stderr=True, soft_wrap=True, highlight=False)
+        self._out = self._err if json_only else _Console(soft_wrap=True, highlight=False)
         self._json_only = json_only
         self._warned: set[str] = set()
 
@@ -57,7 +63,7 @@ class Terminal:
         times = f" x{record.runs}" if record.runs > 1 else ""
         timing = f"  {record.seconds:.1f} s{times}" if record.seconds else ""
         outcome = styled(f"{record.label} at exit" if record.phase == "exit" else record.label, COLOURS[record.outcome])
-        line = styled(f"{prefix}  {record.variant}  {build}Python {record.python}  ") + outcome
+        line = styled(f"{prefix}  {record.name}  {build}Python {record.python}  ") + outcome
         self._err.print(line + styled(f"{timing}  {one_line(detail)}".rstrip(), "dim"))
 
     @contextmanager
@@ -90,6 +96,10 @@ class Terminal:
             for setting, finding in topic.findings.items():
                 for sentence in finding.sentences:
                     self.show(f"  {setting}: {sentence}", "bold" if finding.affected else "")
+                if advice := finding.advice:
+                    self.show(
+                        f"  {setting}: ran clean on Python {advice.pythons} with {shlex.join(advice.requirements)}"
+                    )
             for remedy in topic.remedies:
                 self.show(f"  workaround {remedy.name} {remedy.verdict}: {remedy.summary}")
         reasons = Counter(_cause(record) for record in overview.records if not record.has_verdict)

@@ -41,8 +41,8 @@ class Measurer:
         return cls(
             installing_backend(cache, fresh=options.fresh),
             Runner(capacity, options.memory_limit, stacks=options.stacks != "never"),
-            Investigator(capacity, options.stacks, earlier),
-            Reuse(cache.claim(), () if options.fresh else earlier, any_machine=options.only_new),
+            Investigator(capacity, options.stacks),
+            Reuse(cache.claim(), earlier, options),
             {str(cache.folder): "<cache>"},
             cache.locations.urls,
         )
@@ -60,7 +60,7 @@ class Measurer:
         try:
             base = replace(base, python=self.backend.interpreter(cell).version)
             self.backend.check(cell)
-            found = self.reuse.from_anywhere(base, runs)
+            found = self.reuse.from_anywhere(cell, base, runs)
             if not found and (lock := self.backend.stored(cell)):
                 found = self.reuse.from_here(cell, lock, runs)
         except Unavailable as cause:
@@ -78,7 +78,7 @@ class Measurer:
         try:
             base = replace(base, python=self.backend.interpreter(cell).version)
             lock = lock or self.backend.resolve(cell)
-            base = with_lock(base, lock)
+            base = with_lock(base, cell, lock)
             if self.reuse:
                 if reuse and (found := self.reuse.from_here(cell, lock, repeat.least)):
                     return [found]
@@ -86,7 +86,7 @@ class Measurer:
             try:
                 return self._run_shared(cell, lock, base, repeat) or self._run_private(cell, lock, base, repeat)
             except Inconclusive:
-                self.backend.forget(cell)
+                self.backend.doubt(cell)
                 raise
         except Exception as cause:
             return [no_verdict(base, cause, self.scrubber())]

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from harness.model.builds import Lock
+from harness.model.builds import Lock, digest
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record, Stack
 from harness.model.repros import Cell
+from harness.probe.verdict import REVISION
 from harness.runner.run import Run
 from harness.system import machine
 from harness.system.text import Scrubber, clip
@@ -36,11 +37,13 @@ def blank_record(cell: Cell) -> Record:
         budget=cell.budget,
         repro_digest=cell.repro.digest,
         code_digest=cell.repro.code_digest,
+        revision=REVISION,
     )
 
 
-def with_lock(record: Record, lock: Lock) -> Record:
+def with_lock(record: Record, cell: Cell, lock: Lock) -> Record:
     record = replace(record, installed=lock.versions, resolved_as_of=lock.as_of, lock_note=lock.note)
+    record = replace(record, setup=digest(lock.identity, cell.family.env))
     own = next((wheel for wheel in lock.wheels if wheel.package == record.package), None)
     return replace(record, wheel=own.filename, wheel_sha256=own.sha256) if own else record
 
@@ -54,6 +57,13 @@ def with_run(record: Record, run: Run, scrub: Scrubber) -> Record:
         signature=verdict.signature,
         reason=verdict.reason,
         signal=verdict.signal,
+        detail=verdict.detail,
+        exception=verdict.exception,
+        refusal=verdict.refusal,
+        diagnostic=verdict.diagnostic,
+        obstacle=verdict.obstacle,
+        matched=evidence.matched,
+        clipped=max(len(evidence.stdout), len(evidence.stderr)) > OUTPUT_HEAD + OUTPUT_TAIL,
         proof=evidence.stopped if verdict.outcome == "hang" else None,
         exit_status=evidence.status,
         seconds=evidence.seconds,

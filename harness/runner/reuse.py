@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,17 +10,18 @@ from dataclasses import replace
 from harness.model.builds import Lock, digest, minor_of
 from harness.model.records import Record
 from harness.model.repros import Cell
+from harness.model.settings import Options
 from harness.probe.verdict import REVISION
-from harness.store.views import newest
+from harness.store.views import standing
 
 
 class Reuse:
-    """`cache_id` ties records to the cache that made them. With `any_machine`, another cache's will do too."""
+    """`cache_id` ties records to the cache that made them. With `only_new`, another cache's will do too."""
 
-    def __init__(self, cache_id: str, earlier: Iterable[Record] = (), *, any_machine: bool = False) -> None:
-        self._cache_id, self._any_machine = cache_id, any_machine
+    def __init__(self, cache_id: str, earlier: Iterable[Record], options: Options) -> None:
+        self._cache_id, self._options = cache_id, options
         self._earlier: dict[object, list[Record]] = defaultdict(list)
-        for record in earlier:
+        for record in () if options.fresh else earlier:
             if record.has_verdict:
                 self._earlier[record.key].append(record)
                 self._earlier[_portable_key(record)].append(record)
@@ -29,16 +31,26 @@ class Reuse:
         return digest(cell.repro.digest, how, lock.interpreter.identity, lock.identity, REVISION, self._cache_id)
 
     def from_here(self, cell: Cell, lock: Lock, runs: int) -> Record | None:
-        return self._find(self.key(cell, lock), runs)
+        return self._find(self.key(cell, lock), cell, runs)
 
-    def from_anywhere(self, blank: Record, runs: int) -> Record | None:
-        return self._find(_portable_key(blank), runs) if self._any_machine else None
+    def from_anywhere(self, cell: Cell, blank: Record, runs: int) -> Record | None:
+        return self._find(_portable_key(blank), cell, runs) if self._options.only_new else None
 
-    def _find(self, key: object, runs: int) -> Record | None:
-        found = newest(self._earlier[key]) if key in self._earlier else None
-        return replace(found, cached=True) if found and found.runs >= runs else None
+    def _find(self, key: object, cell: Cell, runs: int) -> Record | None:
+        found = standing(self._earlier[key]) if key in self._earlier else None
+        return replace(found, cached=True) if found and found.runs >= runs and self._is_enough(found, cell) else None
+
+    def _is_enough(self, record: Record, cell: Cell) -> bool:
+        """Whether it holds the evidence that is now asked for."""
+        if record.clipped and not all(pattern in record.matched for pattern in cell.patterns):
+            return False
+        if not record.failed or self._options.stacks == "never":
+            return True
+        could_have_more = record.outcome != "error" or bool(cell.repro.command)
+        tool_has_come = record.missing_tool and shutil.which(record.missing_tool)
+        return not (could_have_more and (tool_has_come or not record.examined))
 
 
 def _portable_key(record: Record) -> object:
     cell = record.repro_digest, record.workaround, record.extras, record.package, record.version
-    return cell, record.held, minor_of(record.python), record.platform
+    return cell, record.held, minor_of(record.python), record.platform, record.revision

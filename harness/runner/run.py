@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, replace
 
 from harness.environments.backend import Environment
-from harness.model.records import Evidence, Verdict
+from harness.model.records import Evidence, Verdict, without_numbers
 from harness.model.repros import Cell, Repeat
 from harness.probe.launch import Trial
 from harness.probe.supervisor import supervise
@@ -34,7 +34,14 @@ class Runner:
     def trial(self, cell: Cell, where: Environment) -> Trial:
         env = {**cell.family.env, **where.env}
         return Trial(
-            cell.repro, where.python, cell.budget, self._memory_limit, cell.workaround, env, where.tools_on_path
+            repro=cell.repro,
+            python=where.python,
+            budget=cell.budget,
+            memory_limit=self._memory_limit,
+            workaround=cell.workaround,
+            env=env,
+            tools_on_path=where.tools_on_path,
+            patterns=(*cell.patterns, *cell.repro.patterns),
         )
 
     def once(self, trial: Trial, scrub: Scrubber, *, want_stack: bool = True) -> Run:
@@ -61,6 +68,6 @@ class Runner:
 
 
 def _result(run: Run) -> object:
-    """A hang's signature depends on whether its stack was taken, so its proof stands in."""
     verdict = run.verdict
-    return verdict.outcome, verdict.phase, run.evidence.stopped if verdict.outcome == "hang" else verdict.signature
+    gist = without_numbers(verdict.detail or verdict.signature or "")
+    return verdict.outcome, verdict.phase, gist, tuple(run.evidence.matched.values())

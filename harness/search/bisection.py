@@ -45,14 +45,17 @@ class Search:
     def rounds(self) -> Iterator[Round]:
         """Raises NoAnswer if the ends are not as claimed. Afterwards `edges` has one for each reach."""
         trail, good, bad, limits = self.trail, self.good, self.bad, self.limits
-        yield from ends.run_ends(trail, [end for end in (good, bad) if end is not None])
+        yield from ends.run_ends(trail, good, bad)
+        if bad is not None or (good is not None and trail.summary(good).outcome == "clean"):
+            trail.criterion = trail.criterion.allowing_refusals()
         if bad is None:
             later = [position for position in self.span if position != good]
             hunt = ends.hunt(trail, later, good, self._sought, flaky=limits.assume_flaky, width=limits.width)
             bad, self.reference = yield from hunt
         else:
             self.reference = yield from ends.establish_bad(trail, bad, good, limits.seconds)
-        trail.criterion = trail.criterion.with_bad_end(self.reference)
+        trail.anchor = bad
+        trail.criterion = trail.criterion.with_bad_end(list(filter(trail.criterion.shows_bug, trail.records[bad])))
         if good is not None:
             trail.criterion = trail.criterion.with_good_end(trail.summary(good))
         self.narrowing = Narrowing(trail, bad, self.reaches, limits)

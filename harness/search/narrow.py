@@ -8,10 +8,12 @@ from dataclasses import dataclass, replace
 from math import ceil, log2
 
 from harness.model.repros import Repeat
+from harness.search.branches import check_break, check_fix
+from harness.search.drift import sort_failures
 from harness.search.ends import check_good
 from harness.search.observations import Choice, Edge, Tally
 from harness.search.trail import Round, Trail
-from harness.search.walk import Walk
+from harness.search.walk import FLAKY_FOOTHOLD, Walk
 from harness.system.text import count
 
 CONFIRMATIONS = 3
@@ -39,11 +41,16 @@ class Reach:
 
 
 class Narrowing:
-    """From the bad position `anchor`. `order` is the line, which changes only where its order is not known."""
+    """From the bad position `anchor`. `order` is the line, which changes only where its order is not known.
+
+    `other_branch` are the positions that were taken out of it, since they are not part of this bug's history.
+    """
 
     def __init__(self, trail: Trail, anchor: int, reaches: list[Reach], limits: Limits) -> None:
         self.trail, self.anchor, self.reaches, self.limits = trail, anchor, reaches, limits
         self.order = list(range(len(trail.points)))
+        self.other_branch: list[int] = []
+        self.unlooked = 0
         self._confirmed: set[int] = set()
         self._ordered: set[int] = set()
 
@@ -62,14 +69,22 @@ class Narrowing:
                 deadline = time.monotonic() + self.limits.seconds
                 goal = f"{self.limits.confidence:.0%} confidence, for at most {self.limits.seconds:g} s"
                 yield Round({}, f"Allowing for a flaky failure: repeating up to {goal}.")
+            looks = self._sort_failures()
+            in_time = deadline is None or time.monotonic() < deadline
+            if looks and in_time:
+                requests = {look.index: Repeat(1, look.runs, until_failure=True) for look in looks}
+                yield Round(requests, "The failures differ: looking between them for a good build")
+                continue
             state = self.state()
             edges = [edge for edge, _ in state]
             choices = [(edge, choice) for edge, choice in state if choice]
-            if choices and (deadline is None or time.monotonic() < deadline):
+            if choices and in_time:
                 requests = {choice.index: Repeat(1, choice.runs, until_failure=True) for _, choice in choices}
                 yield Round(requests, "\n".join(self._progress(*pair) for pair in choices))
             elif tied := self._unordered_tie(edges):
                 yield from self._order_by_outcome(*tied)
+            elif branch := self._check_branches(edges):
+                yield branch
             elif not self.flaky and (confirmation := self._confirmation(edges)):
                 yield confirmation
             else:
@@ -94,6 +109,29 @@ class Narrowing:
     def between(self, one: int, other: int) -> list[int]:
         low, high = sorted(map(self.order.index, (one, other)))
         return self.order[low + 1 : high]
+
+    def _sort_failures(self) -> list[Choice]:
+        """Tells the trail which differing failures are the bug. Returns the runs that would settle the others."""
+        start = self.order.index(self.anchor)
+        sides = [self.order[start + 1 :] if reach.newer else self.order[:start][::-1] for reach in self.reaches]
+        sortings = [sort_failures(self.trail, side, FLAKY_FOOTHOLD if self.flaky else 1) for side in sides]
+        self.trail.drifted = {self.anchor}.union(*(sorting.drifted for sorting in sortings))
+        self.trail.apart = set().union(*(sorting.apart for sorting in sortings))
+        self.unlooked = sum(sorting.unlooked for sorting in sortings)
+        return [sorting.look for sorting in sortings if sorting.look]
+
+    def _check_branches(self, edges: list[Edge]) -> Round | None:
+        given = {self.anchor, *(reach.good for reach in self.reaches if reach.good is not None)}
+        for reach, edge in zip(self.reaches, edges, strict=True):
+            check = check_fix if reach.newer else check_break
+            found = check(self.trail, self.order, edge, given) if edge.good is not None else None
+            if isinstance(found, Round):
+                return found
+            if dropped := sorted((found or set()).intersection(self.order) - given):
+                self.other_branch += dropped
+                self.order = [at for at in self.order if at not in dropped]
+                return Round({}, f"Leaving out {count(len(dropped), 'build')} of another branch")
+        return None
 
     def _walk(self, reach: Reach) -> Walk:
         last = len(self.order) - 1 if reach.newer else 0

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from harness.model.records import Record, pool
 from harness.model.repros import Repeat
 from harness.search.criteria import Criterion
+from harness.search.criteria.criterion import Meaning
 from harness.search.observations import Tally
 
 
@@ -18,11 +19,15 @@ class NoAnswer(Exception):
 
 @dataclass(frozen=True)
 class Point:
-    """How messages name a position: in short, and in full. Points with one `tie` are in no known order."""
+    """How messages name a position: in short, and in full. Points with one `tie` are in no known order.
+
+    `preceded_by` are the later positions that came out before it, as they do before a backport.
+    """
 
     label: str
     title: str
     tie: object = None
+    preceded_by: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -34,34 +39,56 @@ class Round:
 
 
 class Trail:
+    """`anchor` is the bad position that the search starts from, once there is one.
+
+    At a position in `drifted`, a failure that differs from the anchor's has been found to be the same bug. At one in
+    `apart`, it has not.
+    """
+
     def __init__(self, points: Sequence[Point], criterion: Criterion) -> None:
         self.points, self.criterion = points, criterion
         self.records: dict[int, list[Record]] = defaultdict(list)
-        self._stuck: set[int] = set()
+        self.anchor: int | None = None
+        self.drifted: set[int] = set()
+        self.apart: set[int] = set()
+        self._answerless: dict[int, Record] = {}
 
     def add(self, position: int, records: Sequence[Record]) -> None:
         self.records[position] += records
         if not any(record.has_verdict for record in records):
-            self._stuck.add(position)
+            self._answerless[position] = records[-1]
 
-    def count(self, records: Iterable[Record]) -> Tally:
+    def meaning(self, position: int, record: Record) -> Meaning:
+        if self.criterion.differs(record):
+            if position in self.drifted:
+                return "bad"
+            if position in self.apart:
+                return "skipped"
+        if self.anchor is not None and position > self.anchor and self.criterion.could_be_cure(record):
+            return "good"
+        return self.criterion.judge(record).meaning
+
+    def count(self, position: int, records: Iterable[Record]) -> Tally:
         tally = Tally()
         for record in records:
-            runs = 1 if record.cached else record.runs
-            meaning = self.criterion.judge(record).meaning
+            meaning = self.meaning(position, record)
+            runs = record.runs if meaning == "skipped" else record.counts.get(record.outcome, 1)
+            if record.cached:
+                runs = min(runs, 1)
             tally += {"bad": Tally(fails=runs), "good": Tally(passes=runs), "skipped": Tally(skips=runs)}[meaning]
         return tally
 
     def tally(self, position: int) -> Tally:
-        tally = self.count(self.records.get(position, ()))
-        return tally + Tally(skips=1) if position in self._stuck else tally
+        """A position where a whole request gave no verdict is skipped, whatever passed there before."""
+        tally = self.count(position, self.records.get(position, ()))
+        return tally + Tally(skips=1) if position in self._answerless else tally
 
     def real_runs(self, position: int) -> int:
         return sum(record.runs for record in self.records[position] if not record.cached)
 
     def failure(self, position: int) -> Record | None:
         """The run there that shows the bug best."""
-        failures = filter(self.criterion.shows_bug, self.records[position])
+        failures = (record for record in self.records[position] if self.meaning(position, record) == "bad")
         return max(failures, key=lambda record: bool(record.stack), default=None)
 
     def summary(self, position: int) -> Record:
@@ -70,9 +97,12 @@ class Trail:
     def why_untested(self, position: int) -> str:
         if not self.records[position]:
             return "not tried"
-        return self.criterion.judge(self.summary(position)).reason or "inconclusive"
+        record = self._answerless.get(position) or self.summary(position)
+        return self.criterion.judge(record).reason or f"with another failure, {record.description}"
 
     @property
     def flaky(self) -> bool:
-        """Whether any position has given two outcomes."""
-        return any(pool(records).flaky for records in self.records.values() if records)
+        """Whether any position has given two outcomes, or has shown the bug in only some of its runs."""
+        tallies = map(self.tally, list(self.records))
+        mixed = any(tally.fails and tally.passes for tally in tallies)
+        return mixed or any(pool(records).flaky for records in self.records.values() if records)

@@ -21,7 +21,6 @@ from harness.system.files import local_path, lock, read_json, sha256_of, write_j
 if TYPE_CHECKING:
     from requests import Response
 
-DOWNLOAD_SECONDS = 3600
 NOTED = ("sha256", "size", "uploaded", "requires_python", "yanked")
 
 
@@ -76,7 +75,7 @@ def _damage(wheel: Wheel, file: Path) -> str | None:
 
 
 def _fetch(wheel: Wheel, partial: Path, locations: Locations) -> None:
-    from harness.sources.http import Retry, chunks, fetch
+    from harness.sources.http import DOWNLOAD_SECONDS, Retry, chunks, fetch
 
     def save(response: Response) -> bool:
         with partial.open("wb") as file:

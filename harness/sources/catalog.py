@@ -49,34 +49,41 @@ class Catalog:
 
     def builds(self, package: str, family: Family) -> list[Build]:
         """The builds of any package, from the sources that `family` uses."""
-        listings = self._read(package, family)
+        usual, pages = self._usual(package, family), self._nightly_pages(package, family)
+        listings = [*usual, *pages]
         doubt = next((listing.problem for listing in listings if not listing.known), None)
         releases: dict[object, dict[str, Wheel]] = defaultdict(dict)
-        for file in (file for listing in listings for file in listing.files if file.package == package):
-            file = with_note(file)
-            files = releases[version_of(file.version)]
-            first = files.setdefault(file.filename, file)
-            if first.sha256 and first.sha256 == file.sha256:  # a copy: its origin knows more about it
-                uploaded = first.uploaded or file.uploaded
-                files[file.filename] = replace(first, uploaded=uploaded, yanked=first.yanked or file.yanked)
+        # A nightly page also holds copies of stable releases, with no hash or date. The index's are the real ones.
+        stable = {
+            version_of(f.version) for listing in usual for f in listing.files if f.package == package and f.uploaded
+        }
+        nightlies = [file for page in pages for file in page.files if version_of(file.version) not in stable]
+        for file in (*(file for listing in usual for file in listing.files), *nightlies):
+            if file.package == package:
+                _add(releases[version_of(file.version)], with_note(file))
         for problem in (listing.problem for listing in listings if listing.problem and releases):
             warning = f"{problem}; the builds already known stand in, and newer ones may be missing"
             if warning not in self.warnings:
                 self.warnings.append(warning)
-        pages = [self._listing(Source(page, flat=True), package) for page in family.nightly if self._nightly]
-        nightlies = {file.url for page in pages for file in page.files}
-        builds = [_build(list(files.values()), doubt, nightlies) for files in releases.values()]
+        addresses = {file.url for file in nightlies}
+        builds = [_build(list(files.values()), doubt, addresses) for files in releases.values()]
         return sorted(builds, key=lambda build: build.order)
 
     def _read(self, package: str, family: Family) -> list[Listing]:
+        return [*self._usual(package, family), *self._nightly_pages(package, family)]
+
+    def _nightly_pages(self, package: str, family: Family) -> list[Listing]:
+        return [self._listing(Source(page, flat=True), package) for page in family.nightly if self._nightly]
+
+    def _usual(self, package: str, family: Family) -> list[Listing]:
         where = self.locations
         folders = [where.archive.as_uri()] if where.archive else []
-        links = [*where.links, *folders, *(family.nightly if self._nightly else ())]
+        links = [*where.links, *folders]
         links.sort(key=lambda link: not link.startswith("file:"))  # a copy at hand comes first
         listings = [self._listing(Source(link, flat=True), package) for link in links]
         if not where.no_index and (family.index or package not in family.packages):
             for url in (*where.extra_indexes, where.default_index):
-                listings.append(self._listing(Source(url, flat=False), package))
+                listings.append(self._listing(Source(url, False, where.ignored_statuses.get(url or "", ())), package))
                 if where.first_index_wins and (listings[-1].files or not listings[-1].known):
                     break
         return listings
@@ -87,6 +94,13 @@ class Catalog:
             if key not in self._listings:
                 self._listings[key] = read_listing(source, package, self._cache, offline=self.locations.offline)
         return self._listings[key]
+
+
+def _add(files: dict[str, Wheel], file: Wheel) -> None:
+    first = files.setdefault(file.filename, file)
+    if first.sha256 and first.sha256 == file.sha256:  # a copy: its origin knows more about it
+        uploaded = first.uploaded or file.uploaded
+        files[file.filename] = replace(first, uploaded=uploaded, yanked=first.yanked or file.yanked)
 
 
 def _build(files: list[Wheel], doubt: str | None, nightlies: set[str]) -> Build:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
 import requests
 
+from harness.model.builds import digest
 from harness.model.errors import Inconclusive
 from harness.system.child import check_interrupted, pause
 
 T = TypeVar("T")
 LONGEST_PAUSE = 10.0
+DOWNLOAD_SECONDS = 3600
 
 
 class Retry(Exception):
@@ -25,7 +28,9 @@ def _setting(name: str, default: int) -> int:
     return int(value) if value.isdigit() else default
 
 
-def fetch(url: str, what: str, read: Callable[[requests.Response], T], accept: str = "*/*") -> T | None:
+def fetch(
+    url: str, what: str, read: Callable[[requests.Response], T], accept: str = "*/*", absent: Collection[int] = ()
+) -> T | None:
     """What `read` makes of the response, or None if there is no such page. Errors name `what`, not the URL."""
     retries, timeout = _setting("UV_HTTP_RETRIES", 3), _setting("UV_HTTP_TIMEOUT", 30)
     verify = os.environ.get("SSL_CERT_FILE") or True
@@ -33,7 +38,7 @@ def fetch(url: str, what: str, read: Callable[[requests.Response], T], accept: s
         delay = 0.25 * 2**attempt
         try:
             with requests.get(url, headers={"Accept": accept}, timeout=timeout, stream=True, verify=verify) as reply:
-                if reply.status_code == 404:
+                if reply.status_code in (404, *absent):
                     return None
                 if reply.ok:
                     return read(reply)
@@ -63,3 +68,18 @@ def chunks(response: requests.Response, seconds: float) -> Iterator[bytes]:
         if time.monotonic() > deadline:
             raise Retry("the server is too slow")
         yield chunk
+
+
+def stamp_of(url: str, what: str) -> str | None:
+    """Text that changes when the file does: what the server says of it, or else its hash. None if it is gone."""
+
+    def read(response: requests.Response) -> str:
+        marks = [response.headers.get(name, "") for name in ("ETag", "Last-Modified")]
+        if any(marks):
+            return digest(marks, response.headers.get("Content-Length"))
+        content = hashlib.sha256()
+        for chunk in chunks(response, DOWNLOAD_SECONDS):
+            content.update(chunk)
+        return content.hexdigest()
+
+    return fetch(url, what, read)

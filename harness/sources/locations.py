@@ -16,6 +16,12 @@ from harness.model.errors import BadInput
 from harness.model.settings import Locations, Options
 from harness.system.files import local_path
 
+_NETWORK_KEYS = (
+    *("index-strategy", "keyring-provider", "native-tls", "system-certs", "allow-insecure-host", "torch-backend"),
+    *("http-proxy", "https-proxy", "no-proxy", "concurrent-downloads"),
+    *("python-downloads", "python-install-mirror", "python-downloads-json-url"),
+)
+
 
 @dataclass
 class _Settings:
@@ -25,6 +31,7 @@ class _Settings:
     no_index: bool = False
     offline: bool = False
     strategy: str | None = None
+    ignored: dict[str, tuple[int, ...]] = field(default_factory=dict)
 
 
 def find_locations(options: Options) -> Locations:
@@ -49,7 +56,34 @@ def find_locations(options: Options) -> Locations:
         offline=options.offline or uv.offline,
         archive=options.archive,
         uv_env=uv_env,
+        uv_settings=_nearest_settings(),
+        ignored_statuses={url: (403,) for url in [uv.default or "", *uv.extra] if _is_pytorchs(url)} | uv.ignored,
     )
+
+
+def _is_pytorchs(url: str) -> bool:
+    """That index answers 403 for a package that it lacks, and uv goes on to the next."""
+    return "pytorch" in (urlsplit(url).hostname or "").split(".")
+
+
+def _nearest_settings() -> dict[str, object]:
+    """What uv's nearest file says about reaching indexes. The rest of a project's settings are about that project."""
+    path, top = next(_uv_files(), (Path(), {}))
+    settings = _about_indexes(top, path.parent)
+    if pip := _about_indexes(top.get("pip", {}), path.parent):
+        settings["pip"] = pip
+    return settings
+
+
+def _about_indexes(table: dict[str, Any], base: Path) -> dict[str, object]:
+    settings = {key: table[key] for key in _NETWORK_KEYS if key in table}
+    if "index" in table:
+        settings["index"] = [{**index, "url": as_url(index["url"], base)} for index in table["index"]]
+    if "index-url" in table:
+        settings["index-url"] = as_url(table["index-url"], base)
+    if "extra-index-url" in table:
+        settings["extra-index-url"] = [as_url(url, base) for url in table["extra-index-url"]]
+    return settings
 
 
 def as_url(location: str, base: Path = Path()) -> str:
@@ -85,6 +119,8 @@ def _uv_settings() -> _Settings:
 def _add_uv_table(found: _Settings, table: dict[str, Any], base: Path) -> None:
     for index in table.get("index", []):
         url = _with_login(as_url(index["url"], base), index.get("name"))
+        if "ignore-error-codes" in index:
+            found.ignored.setdefault(url, tuple(index["ignore-error-codes"]))
         if index.get("default"):
             found.default = found.default or url
         elif not index.get("explicit"):

@@ -28,10 +28,11 @@ PAGE_SECONDS = 300
 
 @dataclass(frozen=True)
 class Source:
-    """A flat page or folder, or an index (the default one if `url` is None)."""
+    """A flat page or folder, or an index (the default one if `url` is None). `absent` statuses count as 404."""
 
     url: str | None
     flat: bool
+    absent: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def _fetch(source: Source, package: str) -> dict[str, Any]:
         if found is None:
             raise Inconclusive(f"cannot fetch {what}: the page of wheels answered 404")
     else:
-        found = fetch(f"{url.rstrip('/')}/{package}/", what, read, ACCEPT_JSON_PREFERRED) or ([], 0)
+        found = fetch(f"{url.rstrip('/')}/{package}/", what, read, ACCEPT_JSON_PREFERRED, source.absent) or ([], 0)
     return {"at": time.time(), "max_age": found[1], "files": [vars(file) for file in found[0]]}
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -42,7 +43,15 @@ class Selector:
         return exact[0] if exact else None
 
 
-def select(selector: Selector, family: Family, history: list[Build], *, pre: bool, origin: str) -> list[Build]:
+def select(
+    selector: Selector,
+    family: Family,
+    history: list[Build],
+    runs_here: Callable[[Build], bool],
+    *,
+    pre: bool,
+    origin: str,
+) -> list[Build]:
     if selector.name in family.packages:
         history = [build for build in history if build.package == selector.name]
     elif selector.specifier and not selector.pin:  # versions do not compare across a rename
@@ -51,7 +60,8 @@ def select(selector: Selector, family: Family, history: list[Build], *, pre: boo
     if not (pre or selector.specifier.prereleases):
         matching = [build for build in matching if not build.prerelease] or matching
     if selector.latest:
-        matching = [build for build in matching if not build.yanked and build.wheels][-selector.latest :]
+        current = [build for build in matching if not build.yanked and build.wheels]
+        matching = (list(filter(runs_here, current)) or current)[-selector.latest :]
     if not matching:
         wanted = selector.pin or str(selector.specifier) or "latest"
         raise BadInput(f"{origin}: no build of {selector.name} matches {wanted}.{_choices(wanted, family, history)}")

@@ -15,7 +15,7 @@ from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import History, Record
 from harness.model.repros import Repro
 from harness.store.codec import FORMAT, Entry, NewerFormat, decode, encode
-from harness.store.views import cell_key
+from harness.store.views import cell_key, newest_per_cell
 from harness.system.files import write_atomic
 from harness.system.text import Scrubber, now
 
@@ -34,6 +34,7 @@ class Results:
         self.warnings: list[str] = []
         self._builds: dict[str, dict[Build, Build]] = defaultdict(dict)
         self._ids: set[str] = set()
+        self._noted: dict[str, Repro] = {}
         self._latest: dict[object, Record] = {}
         self._sizes: dict[str, int] = {}
         self.include(folder)
@@ -80,11 +81,32 @@ class Results:
         return record if record.cached or (record.outcome == "unavailable" and same) else self.add(record)
 
     def note_repro(self, repro: Repro) -> None:
-        """Keeps a copy to show in reports, without this machine's paths."""
-        if (repro.name, repro.digest) not in self.repros:
+        """Keeps a copy to show in reports, without this machine's paths. The one noted last is the current one."""
+        noted = self._noted.get(repro.name)
+        if not noted or noted.digest != repro.digest:
             scrub = Scrubber({})
             requirements = tuple(map(scrub, repro.requirements))
-            self._append(replace(repro, source=scrub(repro.source), requirements=requirements, notices=()))
+            self._append(
+                replace(repro, source=scrub(repro.source), requirements=requirements, notices=(), noted_at=now())
+            )
+
+    def scripts(self) -> dict[str, str]:
+        """The digest of each repro's current code: the one noted last, or failing that the one measured last."""
+        measured = {record.repro: record.code_digest for record in self.records}
+        known = {(record.repro, record.code_digest) for record in self.records}
+        noted = {name: repro.code_digest for name, repro in self._noted.items() if repro.noted_at}
+        return measured | {name: code for name, code in noted.items() if (name, code) in known}
+
+    def repro(self, name: str, code_digest: str) -> Repro:
+        """As it was last described."""
+        noted = self._noted.get(name)
+        if noted and noted.code_digest == code_digest:
+            return noted
+        versions = [repro for repro in self.repros.values() if (repro.name, repro.code_digest) == (name, code_digest)]
+        return max(reversed(versions), key=lambda repro: repro.noted_at, default=Repro(name, name, "", code_digest))
+
+    def newest(self) -> list[Record]:
+        return newest_per_cell(self.records, scripts=self.scripts())
 
     def note_history(self, family: str, builds: Iterable[Build]) -> None:
         known = self._builds[family]
@@ -106,7 +128,10 @@ class Results:
                 self._ids.add(entry.id)
                 self.records.append(entry)
             case Repro():
-                self.repros[entry.name, entry.digest] = entry
+                if entry.noted_at >= self.repros.get((entry.name, entry.digest), entry).noted_at:
+                    self.repros[entry.name, entry.digest] = entry
+                if entry.noted_at >= self._noted.get(entry.name, entry).noted_at:
+                    self._noted[entry.name] = entry
             case History():
                 self._builds[entry.family].update({build: build for build in entry.builds})
             case Bisection() if entry not in self.bisections:

@@ -104,6 +104,15 @@ class RecordShape(Shape):
     obstacle: Obstacle | None = None
     signal: str | None = None
     missing_tool: str | None = None
+    detail: str | None = None
+    exception: str | None = None
+    refusal: bool = False
+    diagnostic: bool = False
+    matched: dict[str, bool] = {}
+    clipped: bool = False
+    examined: bool = False
+    revision: int = 1
+    setup: str = ""
 
     @model_validator(mode="after")
     def _counts_hold_the_outcome(self) -> Self:
@@ -126,6 +135,7 @@ class ExpectationShape(Shape):
     match: Annotated[str, AfterValidator(_pattern)] | None = None
     flaky: bool = False
     unrelated: bool = False
+    free_threaded: bool = False
 
     def load(self) -> Expectation:
         return Expectation(**vars(self))
@@ -153,6 +163,7 @@ class ReproShape(Shape):
     form: str = "script"
     language: str = "python"
     comment: str = "#"
+    noted_at: str = ""
 
     def load(self) -> Repro:
         fields = {**vars(self), "expectations": tuple(each.load() for each in self.expectations)}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from harness.model.builds import minor_of
 from harness.model.records import Record, pool
@@ -12,11 +12,11 @@ CellKey = tuple[object, ...]
 
 
 def python_labeller(records: Iterable[Record]) -> Callable[[Record], str]:
-    """Names a record's Python by its minor version, unless one run measured two Pythons of that version."""
+    """Names a record's Python by its minor version, unless one repro was measured on two Pythons of that version."""
     seen: dict[tuple[str, str, str], set[str]] = defaultdict(set)
     for record in records:
         if record.has_verdict:
-            seen[record.run, record.platform, minor_of(record.python)].add(record.python)
+            seen[record.repro, record.platform, minor_of(record.python)].add(record.python)
     split = {minor for (_, _, minor), versions in seen.items() if len(versions) > 1}
     return lambda record: record.python if minor_of(record.python) in split else minor_of(record.python)
 
@@ -25,23 +25,46 @@ def cell_key(record: Record, python: str) -> CellKey:
     return (record.repro, record.workaround, record.extras, python, record.package, record.version, record.platform)
 
 
-def newest(records: Sequence[Record]) -> Record:
-    """The last of one cell's records, pooled with the repeats that the same run made of it."""
+def standing(records: Sequence[Record]) -> Record:
+    """The last of one cell's records, pooled with every earlier one of the same script and environment."""
     last = records[-1]
-    return pool([record for record in records if (record.run, record.key) == (last.run, last.key)])
+    if not last.has_verdict:
+        return pool([record for record in records if (record.run, record.key) == (last.run, last.key)])
+    return pool([record for record in records if _still_counts(record, last)])
 
 
-def newest_per_cell(records: Sequence[Record], *, keep_verdicts: bool = True) -> list[Record]:
-    """With `keep_verdicts`, a later try that reached no verdict does not hide an earlier verdict."""
+def _still_counts(earlier: Record, last: Record) -> bool:
+    if earlier.proof == "budget" and (earlier.budget or 0) < (last.budget or 0):
+        return False  # it may only have been slow
+    if earlier.revision < last.revision and earlier.outcome == last.outcome:
+        return False  # the later rules describe it better
+    if earlier.setup and last.setup and earlier.setup != last.setup:
+        return False
+    same = ("code_digest", "python", "installed", "wheel_sha256")
+    return earlier.has_verdict and all(getattr(earlier, name) == getattr(last, name) for name in same)
+
+
+def newest_per_cell(
+    records: Sequence[Record], *, keep_verdicts: bool = True, scripts: Mapping[str, str] | None = None
+) -> list[Record]:
+    """With `keep_verdicts`, a later try that reached no verdict does not hide an earlier verdict.
+
+    `scripts` gives each repro's current code, whose records come before any later ones of another version of it.
+    """
     label = python_labeller(records)
     cells: dict[CellKey, list[Record]] = defaultdict(list)
     for record in records:
         if not record.held:
             cells[cell_key(record, label(record))].append(record)
-    if keep_verdicts:
-        cells = {key: _verdicts(tries) or tries for key, tries in cells.items()}
-    return [newest(tries) for tries in cells.values()]
+    newest = []
+    for tries in cells.values():
+        current = [record for record in tries if record.code_digest == (scripts or {}).get(record.repro)] or tries
+        newest.append(standing((_verdicts(current) if keep_verdicts else None) or current))
+    return newest
 
 
 def _verdicts(tries: list[Record]) -> list[Record]:
-    return [record for record in tries if record.has_verdict and record.code_digest == tries[-1].code_digest]
+    """A run that showed an import to be missing is evidence too: earlier rules took that for an error."""
+    last = tries[-1]
+    verdicts = [record for record in tries if record.has_verdict and record.code_digest == last.code_digest]
+    return [record for record in verdicts if not (last.obstacle == "not installed" and record.outcome == "error")]

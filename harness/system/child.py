@@ -92,10 +92,11 @@ class Child:
         env: Mapping[str, str],
         cwd: str = ".",
         scratch: str = "",
+        on_stdout: Callable[[bytes], None] | None = None,
         on_stderr: Callable[[bytes], None] | None = None,
     ) -> None:
         check_interrupted()
-        self.stdout, self.stderr = Capture(), Capture(on_stderr)
+        self.stdout, self.stderr = Capture(on_stdout), Capture(on_stderr)
         self.pid: int | None = None
         self.status: int | None = None
         self._name = Path(command[0]).name

@@ -86,7 +86,7 @@ def wait(leader: int, control: int, wakeup: int) -> int | None:
 def main() -> None:
     control, report = int(sys.argv[1]), int(sys.argv[2])
     try:
-        with open(control, "rb", buffering=0, closefd=False) as pipe:
+        with open(control, "rb", closefd=False) as pipe:
             command, env, cwd, scratch = marshal.load(pipe)
     except EOFError:
         return

@@ -17,6 +17,7 @@ _ESCAPES = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,512}(\x07|\x1
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _USERINFO = re.compile(r"(?<=://)[^/\s@]{1,2048}@")
 _URL = re.compile(r"https?://[^\s'\"`<>)]+")
+_BEFORE_HOST = (r"\w@", "://", r"\bon ", "[Hh]ost[ =]", "[Hh]ost: ", "[Hh]ostname[ =]", "[Hh]ostname: ", "nodename='")
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 
 
@@ -58,13 +59,17 @@ class Scrubber:
         places = {sys.prefix: "<harness>", **machine, **paths}
         self._names = {path: name for path, name in places.items() if path not in ("", "/", "/usr", "/tmp")}
         self._names |= {str(Path(path).resolve()): name for path, name in self._names.items()}
-        words = {socket.gethostname(): "<host>"}
+        host = socket.gethostname()
+        words = {host: "<host>"}
         for url in map(urlsplit, urls):
             secret = url.password or url.username or ""
             words |= {url.hostname or "": "<index>", secret: "<secret>", unquote(secret): "<secret>"}
         words.pop("", None)
         patterns = {path: re.escape(path) + r"(?![\w-])" for path in self._names}
         patterns |= {word: rf"(?<![\w.-]){re.escape(word)}(?![\w-]|\.\w)" for word in words}
+        if host.isalpha():  # a word such as `vm` means other things too, so it counts only where a host would stand
+            before = "|".join(f"(?<={start})" for start in _BEFORE_HOST)
+            patterns[host] = rf"(?:{before}){re.escape(host)}(?![\w-]|\.\w| [a-z]+\b(?!:))"
         self._names |= words
         self._pattern = re.compile("|".join(patterns[key] for key in sorted(patterns, key=len, reverse=True)))
 

@@ -10,17 +10,18 @@ from harness.model.builds import minor_of
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro, name_of
 from harness.model.settings import Config
+from harness.report.advice import advise, safe
+from harness.report.overview import Overview
+from harness.report.standings import place_of
 from harness.report.terminal import Terminal
 from harness.runner.measurer import Measurer
 from harness.search import criteria
-from harness.store.results import Results
-from harness.store.views import newest_per_cell
 from harness.system.threads import in_parallel
 
 
 @dataclass(frozen=True)
 class Bug:
-    """`nearest` is a requirement. The workarounds are by repro and name, and were run here."""
+    """`nearest` is a requirement, and `advice` a whole environment. The workarounds, by repro and name, ran here."""
 
     bug: str
     package: str | None
@@ -30,6 +31,7 @@ class Bug:
     workarounds: dict[str, dict[str, str]]
     failed_workarounds: dict[str, dict[str, str]]
     links: list[str]
+    advice: list[str]
 
 
 @dataclass
@@ -39,7 +41,7 @@ class Diagnosis:
     unexplained: list[Record] = field(default_factory=list)
 
 
-def diagnose(cells: list[Cell], measurer: Measurer, jobs: int, results: Results, terminal: Terminal) -> Diagnosis:
+def diagnose(cells: list[Cell], measurer: Measurer, jobs: int, overview: Overview, terminal: Terminal) -> Diagnosis:
     diagnosis = Diagnosis()
     found: dict[tuple[str, str], list[tuple[Cell, Record]]] = defaultdict(list)
     with terminal.progress(len(cells)) as advance:
@@ -51,11 +53,11 @@ def diagnose(cells: list[Cell], measurer: Measurer, jobs: int, results: Results,
             elif record.outcome != "clean":
                 diagnosis.unexplained.append(record)
     for _, shown in sorted(found.items(), key=lambda item: item[0]):
-        diagnosis.bugs.append(_bug(sorted(shown, key=lambda pair: pair[0].repro.name), measurer, results))
+        diagnosis.bugs.append(_bug(sorted(shown, key=lambda pair: pair[0].repro.name), measurer, overview))
     return diagnosis
 
 
-def _bug(shown: list[tuple[Cell, Record]], measurer: Measurer, results: Results) -> Bug:
+def _bug(shown: list[tuple[Cell, Record]], measurer: Measurer, overview: Overview) -> Bug:
     works: dict[str, dict[str, str]] = defaultdict(dict)
     fails: dict[str, dict[str, str]] = defaultdict(dict)
     for cell, _ in shown:
@@ -68,8 +70,10 @@ def _bug(shown: list[tuple[Cell, Record]], measurer: Measurer, results: Results)
     cell, first = shown[0]
     links = list(dict.fromkeys(link for cell, _ in shown for link in cell.repro.links))
     symptoms = {record.repro: record.symptom for _, record in shown}
-    nearest = _nearest_clean([record for _, record in shown], results)
-    return Bug(cell.repro.title, first.package, first.version, symptoms, nearest, dict(works), dict(fails), links)
+    nearest, advice = _ways_out([record for _, record in shown], cell.repro.title, overview)
+    return Bug(
+        cell.repro.title, first.package, first.version, symptoms, nearest, dict(works), dict(fails), links, advice
+    )
 
 
 def applicable(
@@ -95,22 +99,22 @@ def applicable(
     return cells, skipped
 
 
-def _nearest_clean(failures: list[Record], results: Results) -> str | None:
-    """The closest build, a later one if there is any, that ran clean on this Python and failed on none."""
+def _ways_out(failures: list[Record], title: str, overview: Overview) -> tuple[str | None, list[str]]:
+    """The closest safe build on this Python, a later one if there is any, and the advice that the report gives."""
     mine = failures[0]
+    topic = next((topic for topic in overview.by_bug if topic.title == title), None)
+    finding = topic.findings.get(overview.setting(mine)) if topic else None
+    if finding is None:
+        return None, []
     scripts = {record.code_digest for record in failures}
-    builds = defaultdict(list)
-    for record in newest_per_cell(results.records):
-        same_setting = (record.family, record.platform) == (mine.family, mine.platform)
-        if same_setting and record.code_digest in scripts and not (record.workaround or record.extras):
-            builds[record.build].append(record)
-    clean = [
-        build
-        for build, records in builds.items()
-        if build != mine.build
-        and not any(record.failed or record.yanked for record in records)
-        and any(r.outcome == "clean" and minor_of(r.python) == minor_of(mine.python) for r in records)
-    ]
-    clean.sort(key=lambda build: build.order)
-    choices = [build for build in clean if build.order > mine.order] or clean[::-1]
-    return f"{choices[0].package}=={choices[0].version}" if choices else None
+
+    def tells(record: Record) -> bool:
+        same_python = minor_of(record.python) == minor_of(mine.python)
+        return same_python and record.code_digest in scripts and record.platform == mine.platform
+
+    showing = {place_of(record) for standing in finding.standings for record in standing.records if tells(record)}
+    standings = [standing for standing in finding.standings if standing.build != mine.build]
+    builds = [standing.build for standing in safe(standings, showing)]
+    nearest = [build for build in builds if build.order > mine.order] or builds[::-1]
+    advice = advise(standings, showing, pythons={python for _, python in showing})
+    return nearest[0].requirement if nearest else None, advice.requirements if advice else []

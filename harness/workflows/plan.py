@@ -86,13 +86,14 @@ def _named_repros(session: Session, wanted: dict[str, str]) -> list[Repro]:
 def _builds(session: Session, wanted: dict[str, str], repros: list[Repro]) -> dict[Build, Family]:
     selectors = [(Selector.parse(text, origin), origin) for text, origin in wanted.items()]
     chosen: dict[Build, Family] = {}
+    runs_here = session.measurer.backend.is_for_this_machine
     for selector, origin in selectors:
         family = session.config.family_of(selector.name)
         if family.configured and not any(repro.applies_to(family) for repro in repros):
             continue
         try:
             _, history = session.history(selector.name, origin)
-            builds = select(selector, family, history, pre=session.choices.pre, origin=origin)
+            builds = select(selector, family, history, runs_here, pre=session.choices.pre, origin=origin)
             session.results.note_history(family.name, [b for b in history if not b.prerelease or b in builds])
         except (BadInput, Inconclusive):
             doubt = session.catalog.doubt(family)

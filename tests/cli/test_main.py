@@ -1,5 +1,6 @@
 """Signals, rival runs and full disks."""
 
+import os
 import random
 import shutil
 import signal
@@ -161,3 +162,13 @@ def test_a_full_cache_disk_is_inconclusive(project, index, size):
     assert "disk is full" in cell["reason"] or "No space left" in cell["reason"]
     keep_what_was_written(cache, keep)
     assert outcomes(project.matrix()) == ["fatal"]
+
+
+@pytest.mark.parametrize("words", [["cache"], ["cache", "--json"], ["--help"]])
+def test_a_closed_stdout_ends_it_quietly(project, words):
+    reader, writer = os.pipe()
+    os.close(reader)
+    process = project.start(*words, stdout=writer)
+    os.close(writer)
+    assert "Error" not in process.communicate(timeout=60)[1]
+    assert process.returncode == 141

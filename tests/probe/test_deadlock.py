@@ -11,6 +11,12 @@ for _ in range(2):
 """
 
 
+PROCESSES = "import multiprocessing as mp\n"
+FORK_SERVER = f"""
+if __name__ == '__main__':
+    worker = mp.get_context('forkserver').Process(target=exec, args=[{DEADLOCK!r}])
+    worker.start(), worker.join()
+"""
 DEADLOCKS = {
     "lock": (DEADLOCK, "body"),
     "ignores signals": (f"signal.signal(signal.SIGTERM, signal.SIG_IGN); {DEADLOCK}", "body"),
@@ -19,6 +25,10 @@ DEADLOCKS = {
     "polls a child": (f"{child(DEADLOCK)}, capture_output=True)", "body"),
     "reads its own pipe": ("os.read(os.pipe()[0], 1)", "body"),
     "beside a zombie": (f"os.fork() or os._exit(0)\n{DEADLOCK}", "body"),
+    "event loop": ("import asyncio; asyncio.run(asyncio.Event().wait())", "body"),
+    "parked thread": (f"threading.Thread(target=ctypes.CDLL(None).pause).start(); {DEADLOCK}", "body"),
+    "process lock": (f"{PROCESSES}lock = mp.get_context('fork').Lock(); lock.acquire(); lock.acquire()", "body"),
+    "fork server": (PROCESSES + FORK_SERVER, "body"),
     "atexit": ("atexit.register(threading.Event().wait)", "exit"),
     "joins a thread": ("threading.Thread(target=threading.Event().wait).start()", "exit"),
 }

@@ -1,6 +1,8 @@
 import os
 import subprocess
 
+import psutil
+
 from harness.probe import sampling
 from tests.support.probing import run
 from tests.support.wheels import DEADLOCK
@@ -8,6 +10,7 @@ from tests.support.wheels import DEADLOCK
 
 def test_without_proc_the_budget_finds_hangs_and_says_so(monkeypatch):
     monkeypatch.setattr(sampling, "HAS_PROC", False)
+    monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)  # as macOS has it
     verdict, evidence = run(DEADLOCK, seconds=1.5)
     assert (verdict.outcome, evidence.stopped) == ("hang", "budget")
     assert "cannot be proved" in verdict.reason

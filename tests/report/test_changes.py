@@ -1,3 +1,4 @@
+from harness.report.changes import compare
 from tests.support.records import record, stored
 
 BEFORE = {"1": "clean", "2": "hang", "3": "hang", "4": "clean", "5": "fatal", "6": "clean"}
@@ -27,3 +28,13 @@ def test_a_new_build_is_compared_with_the_one_before_it(project):
     old = folder(project, "old", {"2": "clean"})
     project.run("diff", old, folder(project, "backfill", {"1": "hang", "2": "clean", "3": "clean"}))
     assert "clean on 2 -> hang" in project.run("diff", old, folder(project, "new", {"3": "hang"}), status=1).stdout
+
+
+def test_a_pass_is_no_fix_of_a_flaky_failure_of_another_script_or_on_another_python():
+    failures = [
+        record("1", "hang", counts={"hang": 1, "clean": 3}),
+        record("2", "hang", code_digest="old"),
+        record("3", "hang", "3.11.2"),
+    ]
+    kinds = compare(failures, [record(version, "clean") for version in "123"]).kinds
+    assert (len(kinds["fixed"]), len(kinds["changed"])) == (0, 3)

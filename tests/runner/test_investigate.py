@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.support.wheels import make_wheel
+from tests.support.wheels import SEGFAULT, make_history, make_wheel
 
 
 def test_a_compiler_input_runs_the_builds_tool_and_records_the_last_pass(project):
@@ -27,6 +27,13 @@ def test_stacks_always_takes_one_for_every_cell(project):
     make_wheel(project.wheels, "1.0", "import ctypes; ctypes.pythonapi.Py_FatalError(b'planted')")
     project.write("other.py", "import toy\ntoy.run()\n")
     cells = project.matrix("--repro", "bug.py", "--repro", "other.py", "--stacks", "always")
-    assert [(cell["repro"] in cell["stack_source"], "ffi_call" in cell["stack"]) for cell in cells] == [
-        (True, True)
-    ] * 2
+    assert ["ffi_call" in cell["stack"] for cell in cells] == [True, True]
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+def test_a_stack_is_of_its_own_cell_and_a_record_with_none_is_not_reused(project):
+    make_wheel(project.wheels, "1.0", "import dep; dep.run()", requires=["dep"])
+    make_history(project.wheels, [SEGFAULT, "import faulthandler; faulthandler._sigsegv()"], name="dep")
+    assert project.matrix("--with", "dep==1.0")[0]["stack"] is None
+    first, second = (project.matrix("--with", f"dep=={n}.0", "--stacks", "once")[0] for n in (1, 2))
+    assert (first["cached"], "ffi_call" in first["stack"], "ffi_call" in second["stack"]) == (False, True, False)

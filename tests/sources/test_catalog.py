@@ -58,7 +58,19 @@ def test_the_index_placeholder_is_never_used(project, index):
     nightlies = Index(make_wheel(project.folder / "nightly", "20260514+abcdef123", name="mlir-python-bindings").parent)
     make_wheel(project.wheels, "99999999", name="mlir-python-bindings")
     project.write("matrix.yaml", with_nightly_pages_at(f"{nightlies.url}/page"))
+    project.write("bug.py", "import mlir_python_bindings\n")
     assert "placeholder" in project.run(*project.matrix_words(build="llvm"), status=2).stderr
     (cell,) = project.matrix("--nightly", build="llvm@latest")
     nightlies.stop()
     assert cell["installed"] == {"mlir-python-bindings": "20260514+abcdef123"}
+
+
+def test_a_nightly_page_displaces_no_release_and_latest_is_for_this_machine(project, index):
+    make_wheel(project.wheels, "1.0")
+    index.uploaded["toy-1.0"] = "2024-01-01"
+    page = Index(make_wheel(project.folder / "nightly", "1.0", ABORT).parent)
+    make_wheel(page.folder, "1.1rc20240201", tag="py3-none-win32")
+    project.write("matrix.yaml", f"families:\n  toy: {{packages: toy, nightly: '{page.url}/page'}}\n")
+    (cell,) = project.matrix("--nightly", build="toy@latest")
+    page.stop()
+    assert (cell["outcome"], cell["released"], cell["nightly"]) == ("clean", "2024-01-01T12:00:00Z", False)

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.project import outcomes
 from tests.support.server import Index
 from tests.support.wheels import CLEAN, make_history, make_wheel
 
@@ -47,3 +48,14 @@ def test_an_extra_index_hides_the_default_one_for_uv_and_adds_to_it_for_pip(proj
     extra.stop()
     assert [cell["version"] for cell in cells] == versions
     assert cells[-1]["installed"] == {"toy": "2.0", "dep": "1.0"}
+
+
+def test_an_index_may_say_that_it_lacks_a_package_with_another_status(project, index):
+    make_wheel(project.wheels, "1.0", requires=["dep"])
+    make_wheel(project.wheels, "1.0", name="dep")
+    picky = Index(project.wheels)
+    picky.faults["listing"] = 403
+    del project.env["UV_NO_CONFIG"]
+    project.write("uv.toml", f'[[index]]\nurl = "{picky.url}/simple"\nignore-error-codes = [403]\n')
+    assert outcomes(project.matrix()) == ["clean"]
+    picky.stop()

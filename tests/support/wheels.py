@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 import zipfile
 from pathlib import Path
 
@@ -19,6 +20,7 @@ def make_wheel(
     module = name.replace("-", "_")
     info = f"{module}-{version}.dist-info"
     metadata = [f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}", *(f"Requires-Dist: {r}" for r in requires)]
+    metadata += [f"Provides-Extra: {extra}" for extra in re.findall(r"extra == '(\w+)'", " ".join(requires))]
     contents = {
         f"{module}/__init__.py": f"VERSION = {version!r}\ndef run():\n    exec({body!r}, globals())\n",
         f"{info}/METADATA": "\n".join(metadata) + "\n",

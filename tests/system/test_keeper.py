@@ -1,6 +1,7 @@
 import psutil
 import pytest
 
+from harness.system import child
 from tests.support.probing import run
 from tests.support.wheels import DEADLOCK
 
@@ -12,3 +13,8 @@ def test_no_process_outlives_its_run(ending):
     scratch = evidence.stdout.strip()[::-1]
     assert scratch.startswith("repro-matrix-")
     assert not [p for p in psutil.process_iter(["cwd"]) if scratch in (p.info["cwd"] or "")]
+
+
+def test_a_large_environment_arrives_whole():
+    env = dict.fromkeys("ABC", "x" * 100000)
+    assert child.run(["/bin/sh", "-c", "echo ${#A} ${#C}"], env, 60).stdout == "100000 100000\n"

@@ -1,3 +1,6 @@
+import socket
+
+from harness.system.text import Scrubber
 from tests.support.wheels import make_wheel
 
 
@@ -20,3 +23,11 @@ raise ValueError(sys.executable)
     assert " on <host> https://example.org/x" in cell["stderr"]
     for private in (str(project.folder.parent), "hunter2", "\x1b", "\\u001b", "/root/", "/home/"):
         assert private not in project.stored_text() + shown.stdout
+
+
+def test_a_host_name_that_is_a_word_is_replaced_only_where_it_names_the_host(monkeypatch):
+    monkeypatch.setattr(socket, "gethostname", lambda: "vm")
+    message = "iree/vm/module.c: the vm failed on vm module @vm in 'vm'"
+    assert Scrubber({})(f"{message}, me@vm, host=vm") == f"{message}, me@<host>, host=<host>"
+    monkeypatch.setattr(socket, "gethostname", lambda: "build-7")
+    assert Scrubber({})("build-7 is up") == "<host> is up"

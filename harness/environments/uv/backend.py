@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
@@ -10,8 +9,9 @@ from dataclasses import replace
 from harness.environments.backend import Backend, Environment
 from harness.environments.cache import Cache
 from harness.environments.uv.install import Installer
+from harness.environments.uv.launcher import launcher
 from harness.environments.uv.locks import Locks
-from harness.environments.uv.tags import best_wheel, wheel_for
+from harness.environments.uv.tags import best_wheel, is_for_this_machine, wheel_for
 from harness.model.builds import Build, Interpreter, Lock, Wheel
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.repros import Cell
@@ -34,6 +34,9 @@ class UvBackend(Backend):
 
     def fits(self, cell: Cell) -> bool:
         return best_wheel(cell.build.wheels, self.interpreter(cell)) is not None
+
+    def is_for_this_machine(self, build: Build) -> bool:
+        return any(map(is_for_this_machine, build.wheels))
 
     def made_for(self, build: Build) -> list[str]:
         return sorted({wheel.filename.split("-")[-3] for wheel in build.wheels})
@@ -70,8 +73,8 @@ class UvBackend(Backend):
         lock = None if self._where.archive else self._locks.likely(cell, self.interpreter(cell))
         return lock if lock and self._installer.is_built(lock) else None
 
-    def forget(self, cell: Cell) -> None:
-        self._locks.forget(cell, self.interpreter(cell))
+    def doubt(self, cell: Cell) -> None:
+        self._locks.doubt(cell, self.interpreter(cell))
 
     def downloads(self, cells: Sequence[Cell]) -> list[int | None]:
         """Builds are sized from their listings. Requirements are resolved, but only once for each Python."""
@@ -90,11 +93,5 @@ class UvBackend(Backend):
             return self._locks.get(cell, self.interpreter(cell)).wheels
         return ()
 
-    def launcher(self, cell: Cell, installed: dict[str, str], links: Sequence[str]) -> str:
-        interpreter = self.interpreter(cell)
-        words = ["uv", "run", "--quiet", "--no-project", "--isolated", "--python", interpreter.minor]
-        words += [f"--find-links={link}" for link in links]
-        words += [f"--with={package}=={version}" for package, version in installed.items()]
-        if "pyenv" in interpreter.base:  # or else uv cannot see past the shims
-            return f"PYENV_VERSION={shlex.quote(interpreter.version)} {shlex.join(words)}"
-        return shlex.join(words)
+    def launcher(self, cell: Cell, links: Sequence[str]) -> str:
+        return launcher(cell, self.resolve(cell), links)

@@ -110,7 +110,10 @@ class Installer:
             yield
 
     def _fill(self, slot: Slot, contents: Lock, *, private: bool) -> seal.Audit:
-        made = self._uv("venv", "--no-project", "--quiet", "--python", contents.interpreter.base, slot.venv)
+        # If uv knew the Python as its own, it would link to it by minor version, which an upgrade then moves.
+        unmanaged = str(slot.folder / "no-pythons")
+        words = ["venv", "--no-project", "--quiet", "--python", contents.interpreter.base]
+        made = self._uv(*words, slot.venv, UV_PYTHON_INSTALL_DIR=unmanaged)
         if made.status != 0:
             raise Inconclusive(f"uv could not create an environment: {complaint(made)}")
         self._install(slot, contents.wheels, f"--link-mode={'copy' if private else 'hardlink'}")
@@ -130,6 +133,8 @@ class Installer:
         where = self._uv.locations
         lines = ['lock-version = "1.0"', 'created-by = "repro-matrix"']
         for wheel in wheels:
+            if wheel.stamp and not where.offline and "--no-cache" not in flags:
+                flags += (f"--refresh-package={wheel.package}",)
             path = local_path(wheel.url)
             place = f"path = {_quoted(path)}" if path else f"url = {_quoted(where.authorize(wheel.url))}"
             hashes = f'sha256 = "{wheel.sha256}"' if wheel.sha256 else ""

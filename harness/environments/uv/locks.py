@@ -6,6 +6,7 @@ import os
 import re
 import threading
 import tomllib
+from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -13,12 +14,14 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from packaging.pylock import Package, PackageArchive, PackageWheel, Pylock, PylockValidationError
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from harness.environments.uv.tags import best_wheel, wheel_for
 from harness.environments.uv.tool import Uv, complaint
 from harness.model.builds import Interpreter, Lock, Wheel, digest
 from harness.model.errors import Inconclusive, Unavailable
-from harness.model.repros import Cell
+from harness.model.repros import Cell, name_of
 from harness.model.settings import without_credentials
 from harness.system.files import local_path, read_json, sha256_of, write_json
 
@@ -32,6 +35,7 @@ class Locks:
         self._uv = uv
         self._fresh = fresh
         self._resolved: dict[str, Lock] = {}
+        self._stamps: dict[str, str | None] = {}
         self._guards: dict[str, threading.Lock] = {}
 
     def stored(self, cell: Cell, interpreter: Interpreter) -> Lock | None:
@@ -47,30 +51,64 @@ class Locks:
         return lock if lock and lock.as_of else None
 
     def _read(self, key: str, interpreter: Interpreter) -> Lock | None:
-        if not (entry := read_json(self._folder / f"{key}.json")):
+        entry = read_json(self._folder / f"{key}.json")
+        if not entry or (entry.get("doubted") and not self._uv.locations.offline):
             return None
         lock = Lock(interpreter, tuple(Wheel(**wheel) for wheel in entry["wheels"]), entry["as_of"], entry["note"])
-        return lock if all(map(_unchanged, lock.wheels)) else None
+        return lock if all(map(self._unchanged, lock.wheels)) else None
+
+    def _unchanged(self, wheel: Wheel) -> bool:
+        path = local_path(wheel.url)
+        if path is None:
+            with suppress(Inconclusive):  # a server that is down has rebuilt nothing
+                return self._stamped(wheel) == wheel
+            return True
+        return path.is_file() and (path.with_name(path.name + ".json").exists() or sha256_of(path) == wheel.sha256)
+
+    def _stamped(self, wheel: Wheel) -> Wheel:
+        if wheel.sha256 or local_path(wheel.url) or self._uv.locations.offline:
+            return wheel
+        if wheel.url not in self._stamps:
+            from harness.sources.http import stamp_of
+
+            self._stamps[wheel.url] = stamp_of(self._uv.locations.authorize(wheel.url), wheel.filename)
+        return replace(wheel, stamp=self._stamps[wheel.url] or wheel.stamp)
 
     def get(self, cell: Cell, interpreter: Interpreter) -> Lock:
         key = self._key(cell, interpreter)
         with self._guards.setdefault(key, threading.Lock()):
             if not (lock := self.stored(cell, interpreter)):
-                lock = self._resolved[key] = self._resolve(cell, interpreter)
+                lock = self._renew(key, cell, interpreter) or self._resolve(cell, interpreter)
+                lock = self._resolved[key] = replace(lock, wheels=tuple(map(self._stamped, lock.wheels)))
                 entry = {"wheels": list(map(asdict, lock.wheels)), "as_of": lock.as_of, "note": lock.note}
                 write_json(self._folder / f"{key}.json", entry)
             return lock
 
-    def forget(self, cell: Cell, interpreter: Interpreter) -> None:
-        """For a lock that could not be installed: its addresses or hashes may be what is wrong."""
-        if not self._uv.locations.offline:
-            (self._folder / f"{self._key(cell, interpreter)}.json").unlink(missing_ok=True)
+    def doubt(self, cell: Cell, interpreter: Interpreter) -> None:
+        path = self._folder / f"{self._key(cell, interpreter)}.json"
+        if entry := read_json(path):
+            with suppress(OSError):
+                write_json(path, {**entry, "doubted": True})
+
+    def _renew(self, key: str, cell: Cell, interpreter: Interpreter) -> Lock | None:
+        """A doubted lock's versions, looked up again. None if they are no longer to be had."""
+        entry = read_json(self._folder / f"{key}.json")
+        if self._fresh or not (entry and entry.get("doubted")):
+            return None
+        chosen = _chosen(cell, interpreter)
+        pins = [f"{wheel['package']}=={wheel['version']}" for wheel in entry["wheels"][len(chosen) :]]
+        with suppress(Unavailable):
+            wheels = self._compile(replace(cell, requirements=(*cell.requirements, *pins)), interpreter, chosen, None)
+            return Lock(interpreter, wheels, entry["as_of"], entry["note"])
+        return None
 
     def _key(self, cell: Cell, interpreter: Interpreter) -> str:
         chosen = [(wheel.filename, wheel.sha256 or wheel.url) for wheel in _chosen(cell, interpreter)]
         where = self._uv.locations
         sources = [list(map(without_credentials, where.urls)), where.no_index, os.environ.get("UV_TORCH_BACKEND")]
-        return digest(interpreter.identity, chosen, sorted(cell.requirements), cell.held is None, sources)
+        return digest(
+            interpreter.identity, chosen, sorted([*cell.requirements, *cell.features]), cell.held is None, sources
+        )
 
     def _resolve(self, cell: Cell, interpreter: Interpreter) -> Lock:
         chosen = _chosen(cell, interpreter)
@@ -87,7 +125,7 @@ class Locks:
         try:
             return Lock(interpreter, self._compile(cell, interpreter, chosen, None), None, note)
         except Unavailable as conflict:
-            if self._uv.locations.offline:
+            if conflict.obstacle == "unresolvable" and self._uv.locations.offline:
                 raise Inconclusive(f"offline, and the cache and archive lack a package: {conflict}") from None
             raise
 
@@ -103,9 +141,14 @@ class Locks:
             flags.append("--no-index")
         if cutoff:
             flags.append(f"--exclude-newer={cutoff}")
-        flags += ["--python", interpreter.base, "--only-binary=:all:", "--quiet", "--no-header", "--no-annotate"]
+        flags += ["--python", interpreter.base, "--only-binary=:all:", "--no-header", "--no-annotate"]
         flags += [f"--no-emit-package={wheel.package}" for wheel in chosen]
-        lines = [*map(self._by_address, chosen), *cell.requirements]
+        if not where.offline:
+            flags += [f"--refresh-package={wheel.package}" for wheel in chosen if not wheel.sha256]
+        lines = [
+            self._by_address(wheel, cell.features if wheel.package == cell.build.package else ()) for wheel in chosen
+        ]
+        lines += cell.requirements
         if any(local_path(wheel.url) or not wheel.sha256 for wheel in chosen):
             # To write a pylock, uv would unpack these into its cache, outside the cache's budget.
             pins = self._ask_uv(lines, flags, "pins.txt")[0].splitlines()
@@ -115,9 +158,10 @@ class Locks:
         pylock, folder = self._ask_uv(lines, flags, "pylock.toml")
         return (*chosen, *(_wheel(package, interpreter, folder) for package in _packages(pylock)))
 
-    def _by_address(self, wheel: Wheel) -> str:
+    def _by_address(self, wheel: Wheel, extras: tuple[str, ...]) -> str:
         """A requirement for which no other file of the same version can stand in."""
-        address = f"{wheel.package} @ {self._uv.locations.authorize(wheel.url)}"
+        name = f"{wheel.package}[{','.join(extras)}]" if extras else wheel.package
+        address = f"{name} @ {self._uv.locations.authorize(wheel.url)}"
         return f"{address}#sha256={wheel.sha256}" if wheel.sha256 else address
 
     def _ask_uv(self, lines: list[str], flags: list[str], name: str) -> tuple[str, Path]:
@@ -126,11 +170,20 @@ class Locks:
             output = file.with_name(name)
             done = self._uv("pip", "compile", file, "--output-file", output, *flags, scratch=file.parent)
             if done.status == 0:
+                _require_extras(lines, done.stderr)
                 return output.read_text(encoding="utf-8"), file.parent
         offline = self._uv.locations.offline
         if "No solution found" in done.stderr and (offline or not _NOT_A_CONFLICT.search(done.stderr)):
             raise Unavailable(f"dependencies cannot be resolved: {complaint(done)}", "unresolvable")
         raise Inconclusive(f"uv could not resolve: {complaint(done)}")
+
+
+def _require_extras(lines: list[str], warnings: str) -> None:
+    """uv only warns of an extra that a package lacks, and the repro would run without what it asked for."""
+    asked = {(name_of(line), canonicalize_name(extra)) for line in lines for extra in Requirement(line).extras}
+    for package, extra in re.findall(r"The package `([\w.-]+).*` does not have an extra named `(.*)`", warnings):
+        if (package, extra) in asked:
+            raise Unavailable(f"no extra: this release of {package} has none named {extra}", "no extra")
 
 
 def _chosen(cell: Cell, interpreter: Interpreter) -> list[Wheel]:
@@ -145,13 +198,6 @@ def _cutoff(cell: Cell, interpreter: Interpreter) -> str | None:
     if not times[0]:
         return None
     return (datetime.fromisoformat(max(filter(None, times))) + timedelta(days=1)).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def _unchanged(wheel: Wheel) -> bool:
-    path = local_path(wheel.url)
-    if path is None or not path.is_file():
-        return path is None
-    return path.with_name(path.name + ".json").exists() or sha256_of(path) == wheel.sha256
 
 
 def _packages(pylock: str) -> list[Package]:

@@ -43,3 +43,12 @@ def wheel_for(build: Build, interpreter: Interpreter) -> Wheel:
         raise Unavailable(f"no wheel: {build} has none {where}", "no wheel")
     path = local_path(wheel.url)
     return replace(wheel, sha256=sha256_of(path)) if path and not wheel.sha256 else wheel
+
+
+def is_for_this_machine(wheel: Wheel) -> bool:
+    return any(tag.platform in _platforms() for tag in parse_wheel_filename(wheel.filename)[3])
+
+
+@cache
+def _platforms() -> set[str]:
+    return {"any", *tags.platform_tags()}

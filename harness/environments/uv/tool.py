@@ -6,9 +6,10 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+import tomli_w
 from uv import find_uv_bin
 
 from harness.model.settings import Locations
@@ -48,11 +49,22 @@ class Uv:
         self._env |= {"UV_CACHE_DIR": str(self.cache), "UV_PREVIEW_FEATURES": ",".join(filter(None, features))}
         self._env |= {"UV_LOCK_TIMEOUT": str(LONGEST_CALL), "UV_NO_WRAP": "1"}
 
-    def __call__(self, *arguments: str | Path, scratch: Path | None = None) -> Finished:
-        flags = ["--no-progress", "--color", "never"]
-        if self.locations.offline:
-            flags.append("--offline")
-        return run([find_uv_bin(), *map(str, arguments), *flags], self._env, LONGEST_CALL, ".", str(scratch or ""))
+    def __call__(self, *arguments: str | Path, scratch: Path | None = None, **variables: str) -> Finished:
+        """uv reads the project settings that we give it, in `scratch`, and not those of the current folder."""
+        with nullcontext(scratch) if scratch else scratch_folder() as folder:
+            settings = {**self.locations.uv_settings, "required-version": ">=0"}
+            # As a workspace of its own, or else uv would look for one in the folders above.
+            (folder / "pyproject.toml").write_text(
+                tomli_w.dumps({"tool": {"uv": {**settings, "workspace": {}}}}), "utf-8"
+            )
+            flags = ["--no-progress", "--color", "never", "--project", str(folder)]
+            if self.locations.offline:
+                flags.append("--offline")
+            env = self._env | variables
+            if "UV_CONFIG_FILE" in env:
+                env["UV_CONFIG_FILE"] = str(folder / "settings.toml")
+                (folder / "settings.toml").write_text(tomli_w.dumps(settings), "utf-8")
+            return run([find_uv_bin(), *map(str, arguments), *flags], env, LONGEST_CALL, ".", str(folder))
 
     def drop(self, wheels: Mapping[str, str]) -> None:
         """Frees these wheels, given as package by file name, and whatever else nothing links to.

@@ -1,46 +1,96 @@
 """Tells the supervisor how far the interpreter got, by removing marker files. Runs on the Python under test.
 
-Then it steps out of the way: the repro sees its usual path, environment and sitecustomize.
+The repro must not notice, so this loads no module that a bare start would not, and then steps out of the way: the
+repro sees its usual path, environment and sitecustomize.
 """
 
-import atexit
+import _thread
 import os
 import sys
-import threading
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
 
 
 def _mark_progress(markers: str) -> None:
     pid, getpid, unlink = os.getpid(), os.getpid, os.unlink
-    shutdown = threading._shutdown  # type: ignore[attr-defined]
 
-    def mark(name: str) -> None:
-        if getpid() == pid:
+    def mark(*names: str) -> None:
+        for name in names if getpid() == pid else ():
             try:  # noqa: SIM105 - importing contextlib would change what the repro starts with
-                unlink(markers + name)
+                unlink(f"{markers}/{name}")
             except OSError:
                 pass
 
-    def marked_shutdown() -> None:
-        mark("/body")
-        shutdown()
+    for stream in (sys.stdout, sys.stderr):
+        _after_script(stream, lambda: mark("body"))
+    _before_joining_threads(lambda: mark("body"))
+    _last_at_exit(lambda: mark("body", "atexit"))
 
-    # The interpreter calls this first when the script ends. An atexit handler would come after the wait
-    # for threads; this one, registered first, runs last.
-    threading._shutdown = marked_shutdown  # type: ignore[attr-defined]
-    atexit.register(mark, "/atexit")
+
+def _after_script(stream: "Any", action: "Callable[[], None]") -> None:
+    """When the script ends the interpreter flushes both streams, and then no Python frame is behind the call."""
+    flush, main, frame, thread = stream.flush, _thread.get_ident(), sys._getframe, _thread.get_ident
+
+    def watched() -> None:
+        if frame().f_back is None and thread() == main:
+            action()
+            vars(stream).pop("flush", None)
+        flush()
+
+    stream.flush = watched
+
+
+def _before_joining_threads(action: "Callable[[], None]") -> None:
+    """For a script that replaced its streams. Importing `threading` here would choose its main thread for it."""
+
+    def wrap(threading: "Any") -> None:
+        shutdown = threading._shutdown
+
+        def marked() -> None:
+            action()
+            shutdown()
+
+        threading._shutdown = marked
+
+    def find_spec(name: str, target: object = None) -> "Any":
+        spec = type(finder).find_spec(finder, name, target)
+        if name == "threading" and spec:
+            vars(finder).pop("find_spec", None)
+
+            def exec_module(module: object) -> None:
+                del spec.loader.exec_module
+                spec.loader.exec_module(module)
+                wrap(module)
+
+            spec.loader.exec_module = exec_module
+        return spec
+
+    finder: Any = sys.path_importer_cache.get(os.path.dirname(getattr(os, "__file__", "")))
+    if "threading" in sys.modules:
+        wrap(sys.modules["threading"])
+    elif finder:
+        finder.find_spec = find_spec
+
+
+def _last_at_exit(action: "Callable[[], None]") -> None:
+    unlist = "atexit" not in sys.modules and sys.version_info >= (3, 10)  # before that, the module held the handlers
+    __import__("atexit").register(action)  # the first to be registered is the last to run
+    if unlist:
+        del sys.modules["atexit"]
 
 
 def _step_aside() -> None:
     here = os.path.dirname(__file__)
     sys.path[:] = [entry for entry in sys.path if entry != here]
+    sys.path_importer_cache.pop(here, None)
     others = os.environ.pop("PYTHONPATH").partition(os.pathsep)[2]
     if others:
         os.environ["PYTHONPATH"] = others
-    this = sys.modules.pop("sitecustomize")
-    try:
-        __import__("sitecustomize")
-    except ImportError:
-        sys.modules["sitecustomize"] = this
+    del sys.modules["sitecustomize"]
+    __import__("sitecustomize")  # if there is none, `site` takes the error as it would have without us
 
 
 if "REPRO_MATRIX_MARKERS" in os.environ:

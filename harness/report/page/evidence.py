@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 
-from harness.model.builds import digest, minor_of
+from harness.model.builds import digest
 from harness.model.records import Record
 from harness.report.overview import Overview
 from harness.store.views import cell_key
@@ -40,7 +40,7 @@ def _fields(overview: Overview, record: Record) -> dict[str, str | None]:
     repro = overview.repros[record.repro]
     workaround = record.workaround and f"{record.workaround}: {repro.workarounds.get(record.workaround, '')}"
     runs = ", ".join(f"{number} {outcome}" for outcome, number in record.counts.items())
-    where = [f"--build={record.package}=={record.version}", f"--python={minor_of(record.python)}"]
+    where = [f"--build={record.package}=={record.version}", f"--python={overview.python(record)}"]
     others = (f"{name}=={version}" for name, version in record.installed.items() if name != record.package)
     return {
         "repro": record.repro,

@@ -217,7 +217,7 @@ function arrive() {
 }
 
 if (tables.length) {
-  document.querySelectorAll("code.copy").forEach(addCopyButton);
+  document.querySelectorAll("main .copy").forEach(addCopyButton);
   byId("filters").addEventListener("change", (event) => setState({ [event.target.name]: event.target.value }));
   byId("filters").addEventListener("reset", () => setState(Object.fromEntries(FILTERS.map((name) => [name, ""]))));
   byId("q").addEventListener("input", (event) => setState({ q: event.target.value.slice(0, MOST_PASTED) }, true));

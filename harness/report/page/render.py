@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import re
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -17,11 +18,12 @@ from markupsafe import Markup
 from harness.model.bisections import Bisection
 from harness.model.builds import Build
 from harness.model.records import OUTCOMES, Record
+from harness.report.advice import Advice
 from harness.report.changes import KINDS, Changes
-from harness.report.conclusions import Advice, python_ranges
 from harness.report.overview import Overview, Topic, builds_of, grouped
 from harness.report.page.evidence import cell_id, embed
 from harness.report.page.timeline import timeline
+from harness.report.standings import python_ranges
 from harness.system.text import count, printable
 
 HERE = Path(__file__).parent
@@ -129,6 +131,7 @@ def render_page(overview: Overview, table: pd.DataFrame, changes: Changes | None
         cell_id=lambda record: cell_id(overview, record),
         anchor=_anchor,
         count=count,
+        pins=shlex.join,
         timeline=timeline,
         other_bugs=other_bugs,
         style=Markup((HERE / "page.css").read_text(encoding="utf-8")),

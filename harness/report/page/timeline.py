@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate, groupby
 
-from harness.report.conclusions import Finding, Standing
+from harness.report.conclusions import Finding
+from harness.report.standings import Standing
 
 WORDS = {"bad": "has the bug", "clean": "clean", "other": "fails in another way", "unknown": "unknown"}
 NARROWEST = 0.5  # percent of the axis

@@ -11,7 +11,7 @@ from harness.search.criteria.criterion import BAD, Criterion, Judgement, otherwi
 
 @dataclass(frozen=True)
 class Expected(Criterion):
-    """With no `symptoms` any failure is the bug, though an `error` is only if `errors_count`."""
+    """With no `symptoms` any failure that reached the code is the bug, though an `error` is only if `errors_count`."""
 
     symptoms: tuple[Expectation, ...]
     errors_count: bool = True
@@ -20,13 +20,14 @@ class Expected(Criterion):
         if self.symptoms:
             shown = any(_describes(symptom, record) for symptom in self.symptoms)
         else:
-            shown = record.failed and (self.errors_count or record.outcome != "error")
+            shown = record.failed and not record.refusal and (self.errors_count or record.outcome != "error")
         return BAD if shown else otherwise(record)
 
 
 def _describes(symptom: Expectation, record: Record) -> bool:
     return (
         record.outcome in symptom.outcomes
+        and (symptom.unrelated or symptom.match is not None or not record.refusal or symptom.covers(record))
         and symptom.phase in (None, record.phase)
         and (symptom.match is None or record.matches(symptom.match))
     )

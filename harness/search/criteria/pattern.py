@@ -14,8 +14,11 @@ class Matching(SameFailure):
 
     pattern: str
 
-    def _is_it(self, failure: Record) -> bool:
-        return failure.matches(self.pattern)
+    def _is_it(self, record: Record) -> bool:
+        return (record.failed or record.obstacle == "not installed") and record.matches(self.pattern)
+
+    def differs(self, record: Record) -> bool:
+        return False
 
     def is_telling(self, record: Record) -> bool:
         return self.shows_bug(record)

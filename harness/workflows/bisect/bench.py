@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from harness.model.bisections import Step
 from harness.model.records import Record, pool
@@ -16,36 +16,43 @@ from harness.store.results import Results
 
 
 class Bench:
+    """`probes` are all the records so far, each with the position that it speaks for."""
+
     def __init__(self, measurer: Measurer, local: Local, results: Results, terminal: Terminal) -> None:
         self.backend, self.say = measurer.backend, terminal.say
         self._measurer, self._local, self._results, self._terminal = measurer, local, results, terminal
-        self.probes: list[Record] = []
+        self.probes: list[tuple[int, Record]] = []
 
-    def recall(self, cell: Cell) -> Record | None:
+    def recall(self, position: int, cell: Cell) -> Record | None:
         """What costs nothing: a stored verdict, or that the cell cannot exist."""
         known = self._measurer.known(cell)
         if known and known.cached:
-            self.probes.append(known)
+            self._results.note_repro(cell.repro)
+            self.probes.append((position, known))
         return known
 
-    def run(self, requests: Sequence[tuple[Cell, Repeat]]) -> list[list[Record]]:
+    def run(self, requests: Mapping[int, tuple[Cell, Repeat]]) -> dict[int, list[Record]]:
         """Real runs, side by side."""
-        measured: list[list[Record]] = [[] for _ in requests]
-        for number, records in self._local.run(requests):
-            measured[number] = [self._results.keep(requests[number][0].repro, record) for record in records]
-            self._terminal.result(pool(measured[number]))
-        self.probes += [record for records in measured for record in records]
+        positions = list(requests)
+        measured: dict[int, list[Record]] = {position: [] for position in positions}
+        for number, records in self._local.run(list(requests.values())):
+            cell, _ = requests[positions[number]]
+            measured[positions[number]] = [self._results.keep(cell.repro, record) for record in records]
+            self._terminal.result(pool(records))
+        self.probes += [(position, record) for position, records in measured.items() for record in records]
         return measured
 
 
-def steps(probes: list[Record], trail: Trail) -> tuple[Step, ...]:
-    tries: dict[object, list[Record]] = defaultdict(list)
-    for record in probes:
-        tries[record.build, record.held].append(record)
+def steps(probes: list[tuple[int, Record]], trail: Trail) -> tuple[Step, ...]:
+    tries: dict[tuple[int, bool], list[Record]] = defaultdict(list)
+    for position, record in probes:
+        tries[position, record.held].append(record)
     found = []
-    for records in tries.values():
-        pooled, tally = pool(records), trail.count(records)
+    for (position, held), records in tries.items():
+        pooled, tally = pool(records), trail.count(position, records)
         meaning = "bad" if tally.bad else "good" if tally.good else "skipped"
         cached = all(record.cached for record in records)
-        found.append(Step(pooled.version or "", pooled.label, pooled.runs, meaning, cached, pooled.held, pooled.yanked))
+        found.append(
+            Step(trail.points[position].label, pooled.label, pooled.runs, meaning, cached, held, pooled.yanked)
+        )
     return tuple(found)

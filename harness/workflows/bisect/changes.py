@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from math import floor
 
 from harness.model.bisections import Change
 from harness.model.errors import abridge
+from harness.model.records import without_numbers
 from harness.search.bisection import Search
+from harness.search.bounded import LOWEST_RATE
 from harness.search.narrow import Limits
 from harness.search.observations import Edge
 from harness.search.trail import Trail
@@ -34,6 +37,7 @@ def open_change(search: Search, axis: Axis, edge: Edge, *, newer: bool) -> Chang
         bad_package=bad.package,
         bad_date=bad.date,
         bad_commit=bad.commit.ref if bad.commit else None,
+        notes=tuple(_drift(search, edge.bad)),
     )
 
 
@@ -70,15 +74,15 @@ def closed_change(search: Search, axis: Axis, edge: Edge, isolation: str, *, fix
 def _certainty(confidence: float | None, limits: Limits) -> str:
     if confidence is None:
         return "assuming determinism"
-    sure = f"confidence {confidence:.1%}"
+    sure = f"confidence {confidence:.1%}, if a bad build fails in at least {LOWEST_RATE:.0%} of its runs"
     if confidence < limits.confidence - 0.001:
         return f"{sure}: {limits.confidence:.0%} was NOT reached in {limits.seconds:g} s, so this is no answer yet"
     return sure
 
 
 def _caveats(search: Search, axis: Axis, edge: Edge, *, fixed: bool) -> list[str]:
-    trail, failure, reference = search.trail, search.trail.failure(edge.bad), search.reference
-    assert edge.good is not None and failure and reference and search.narrowing
+    trail, reference = search.trail, search.reference
+    assert edge.good is not None and reference and search.narrowing
     passed, good = trail.summary(edge.good), axis.points[edge.good].label
 
     def labels(positions: Sequence[int]) -> str:
@@ -87,9 +91,9 @@ def _caveats(search: Search, axis: Axis, edge: Edge, *, fixed: bool) -> list[str
     notes = []
     if edge.untested:
         notes.append(f"Untested: {labels(edge.untested)} ({_why_untested(trail, edge.untested)}).")
-    if failure.signature != reference.signature:
-        there = f"'{reference.signature}' on {axis.points[search.narrowing.anchor].label}"
-        notes.append(f"The signature drifts: '{failure.signature}' here, {there}.")
+    notes += _drift(search, edge.bad)
+    if reference.refusal or not reference.failed:
+        notes.append("The failure is that the repro is not accepted, which may be a deliberate change and no bug.")
     if passed.failed:
         notes.append(f"{good} counts as good, but still ends in {passed.description}.")
     if axis.side(edge.good, passed).yanked:
@@ -100,6 +104,22 @@ def _caveats(search: Search, axis: Axis, edge: Edge, *, fixed: bool) -> list[str
         if len(ties) > 1:
             notes.append(f"The order of {labels(ties)} is not published; all were run, and ordered by outcome.")
     return notes
+
+
+def _drift(search: Search, end: int) -> list[str]:
+    """Where the symptom changes, between the bad end and an edge."""
+    trail, narrowing = search.trail, search.narrowing
+    assert narrowing
+    stretch = sorted({narrowing.anchor, *narrowing.between(narrowing.anchor, end), end}, key=narrowing.order.index)
+    failures = [(trail.points[at].label, failure) for at in stretch if (failure := trail.failure(at))]
+    notes = [
+        f"The signature drifts between {old_label} and {new_label}, with no good build found between them: "
+        f"from {old.description} to {new.description}."
+        for (old_label, old), (new_label, new) in pairwise(failures)
+        if (old.symptom, old.gist) != (new.symptom, new.gist)
+        or (old.stack and new.stack and without_numbers(old.description) != without_numbers(new.description))
+    ]
+    return notes if len(notes) <= 3 else [*notes[:2], f"It changes {len(notes) - 2} more times."]
 
 
 def _why_untested(trail: Trail, positions: Sequence[int]) -> str:

@@ -9,6 +9,8 @@ from harness.model.errors import abridge
 from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.search.bisection import Search
+from harness.search.trail import Trail
+from harness.system.text import count
 from harness.workflows.bisect.axes.axis import Axis
 from harness.workflows.bisect.bench import Bench
 from harness.workflows.bisect.changes import closed_change, open_change
@@ -47,6 +49,11 @@ def conclude(search: Search, axis: Axis, bench: Bench) -> Conclusion:
         if edge.good is None:
             changes.append(open_change(search, axis, edge, newer=reach.newer))
             exhibits.append(Exhibit(axis.cell(edge.bad), failure))
+            if reach.good is not None:
+                all_sure = False
+                notes.append(
+                    f"The good end, {axis.points[reach.good].label}, is no evidence: {_unusable(trail, reach.good)}."
+                )
             continue
         sure = edge.confidence is None or edge.confidence >= search.limits.confidence
         all_sure &= sure
@@ -60,8 +67,19 @@ def conclude(search: Search, axis: Axis, bench: Bench) -> Conclusion:
         again = [axis.points[at].label for at in narrowing.between(edge.bad, narrowing.anchor) if trail.tally(at).good]
         if again and not narrowing.flaky:
             notes.append(f"The bug comes and goes: {abridge(again)} ran well, so there are more changes.")
+    if dropped := [axis.points[position].label for position in narrowing.other_branch]:
+        notes.append(f"Left out, as their order of release puts them on another branch: {abridge(dropped)}.")
+    if narrowing.unlooked:
+        notes.append(
+            f"The message varies so much that {count(narrowing.unlooked, 'build')} between its forms went unrun."
+        )
     exhibit = min(exhibits, key=lambda exhibit: exhibit.passing is None, default=None)
     if not changes:
         return Conclusion(" ".join(acquittals), answered=False)
     sentence = " ".join(change.sentence for change in changes)
     return Conclusion(sentence, all_sure and not acquittals, tuple(changes), (*acquittals, *notes), exhibit)
+
+
+def _unusable(trail: Trail, position: int) -> str:
+    record = trail.records[position][-1]
+    return f"the repro does not reach the code there ({record.signature})" if record.refusal else record.description

@@ -12,6 +12,7 @@ from harness.model.records import Record
 from harness.model.repros import DEFAULT_BUDGET, Cell
 from harness.search.bisection import Search
 from harness.search.trail import Trail
+from harness.system.text import without_userinfo
 from harness.workflows.bisect.axes.axis import Axis
 
 
@@ -22,12 +23,20 @@ def corpus_header(search: Search, axis: Axis, match: str | None) -> str:
     measured = [position for position in search.narrowing.order if trail.records[position]]
     cell = axis.cell(search.narrowing.anchor)
     repro = cell.repro
-    top = {"requires-python": repro.requires_python, "dependencies": [*repro.requirements, *cell.extras]}
+    top = {"requires-python": repro.requires_python, "dependencies": _dependencies(cell)}
     lines = ["/// script", *_assignments(top), "[tool.repro-matrix]", *_assignments(_settings(cell, reference))]
     lines += _assignments({f"workarounds.{name}": summary for name, summary in repro.workarounds.items()})
-    for table in [_bug(trail, measured, reference, match), *_other_failures(trail, measured)]:
+    # The patch level is kept if the user chose it.
+    python = "==" + (cell.python if cell.python == minor_of(reference.python) else reference.python)
+    for table in [_bug(trail, measured, reference, match, python), *_other_failures(trail, measured, python)]:
         lines += ["", "[[tool.repro-matrix.expect]]", *_assignments(table)]
     return "\n".join(f"{repro.comment} {line}".rstrip() for line in [*lines, "///"])
+
+
+def _dependencies(cell: Cell) -> list[str]:
+    """What was asked for in the end: --with has replaced the header's own, and the build keeps only its extras."""
+    own = [f"{cell.build.package}[{','.join(cell.features)}]"] if cell.features else []
+    return [*own, *(without_userinfo(text) for text in cell.requirements if text not in cell.family.requires)]
 
 
 def _settings(cell: Cell, reference: Record) -> dict[str, object]:
@@ -43,21 +52,21 @@ def _settings(cell: Cell, reference: Record) -> dict[str, object]:
     }
 
 
-def _bug(trail: Trail, measured: list[int], reference: Record, match: str | None) -> dict[str, object]:
-    answered = [at for at in measured if trail.tally(at).bad or trail.tally(at).good]
+def _bug(trail: Trail, measured: list[int], reference: Record, match: str | None, python: str) -> dict[str, object]:
+    answered = [at for at in measured if trail.summary(at).has_verdict]
     ranges = []
     for (bad, package), group in groupby(answered, key=lambda at: (trail.tally(at).bad, trail.summary(at).package)):
         first, *rest = (trail.summary(at).version for at in group)
-        if bad and rest:
-            ranges.append(f"{package}>={version_of(first).public},<={version_of(rest[-1]).public}")
-        elif bad:
-            ranges.append(f"{package}=={first}")
+        if bad and rest and not any(version_of(version).local for version in (first, *rest)):
+            ranges.append(f"{package}>={first},<={rest[-1]}")
+        elif bad:  # a range cannot tell local versions apart
+            ranges += [f"{package}=={version}" for version in (first, *rest)]
     failures = list(filter(None, map(trail.failure, measured)))
     if not match and reference.outcome == "error":
-        match = re.escape(reference.signature or "").replace("\\ ", " ")
+        match = "|".join(dict.fromkeys(map(_pattern, failures)))
     return {
         "builds": ranges,
-        "python": _python(reference),
+        "python": python,
         "outcome": sorted({record.outcome for record in failures}),
         "phase": reference.phase if len({record.phase for record in failures}) == 1 else None,
         "match": match,
@@ -65,17 +74,19 @@ def _bug(trail: Trail, measured: list[int], reference: Record, match: str | None
     }
 
 
-def _other_failures(trail: Trail, measured: list[int]) -> list[dict[str, object]]:
+def _other_failures(trail: Trail, measured: list[int], python: str) -> list[dict[str, object]]:
     others = [trail.summary(at) for at in measured if not trail.failure(at) and trail.summary(at).failed]
     tables: list[dict[str, object]] = []
     for outcome in sorted({record.outcome for record in others}):
         pins = [f"{record.package}=={record.version}" for record in others if record.outcome == outcome]
-        tables.append({"builds": pins, "python": _python(others[0]), "outcome": outcome, "unrelated": True})
+        tables.append({"builds": pins, "python": python, "outcome": outcome, "unrelated": True})
     return tables
 
 
-def _python(record: Record) -> str:
-    return f"=={minor_of(record.python).removesuffix('t')}"
+def _pattern(failure: Record) -> str:
+    """Its signature, with any number in the place of each."""
+    parts = re.split(r"[-+]?\d[\d.]*", failure.signature or "")
+    return r"[-+]?[\d.]+".join(re.escape(part).replace("\\ ", " ") for part in parts)
 
 
 def _assignments(table: Mapping[str, object]) -> list[str]:

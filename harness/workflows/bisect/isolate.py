@@ -38,9 +38,9 @@ def isolate(search: Search, axis: Axis, bench: Bench, good: int, bad: int) -> Is
         held = dict(zip((borrower, lender), equalized(bench.backend, cells[lender], cells[borrower]), strict=False))
         if not held:
             continue
-        measured = bench.run([(cell, repeats[position]) for position, cell in held.items()])
+        measured = bench.run({position: (cell, repeats[position]) for position, cell in held.items()})
         tallies = {position: trail.tally(position) for position in (good, bad)}
-        tallies |= {position: trail.count(records) for position, records in zip(held, measured, strict=True)}
+        tallies |= {position: trail.count(position, records) for position, records in measured.items()}
         if tallies[good].good and tallies[bad].bad:
             return Isolation("Confirmed with everything else installed equal.")
         if tallies[good].bad or tallies[bad].good:

@@ -67,14 +67,17 @@ def bisect(session: Session, question: Question) -> Answer:
     )
     session.results.add_bisection(bisection)
     session.cache.trim()
-    header = corpus_header(search, axis, question.match) if found.changes and not repro.expectations else None
-    return Answer(repro, bisection, bench.probes, header, found.exhibit if found.answered else None)
+    is_new = found.changes and not repro.expectations and search.reference and search.reference.failed
+    header = corpus_header(search, axis, question.match) if is_new else None
+    return Answer(
+        repro, bisection, [record for _, record in bench.probes], header, found.exhibit if found.answered else None
+    )
 
 
 def drive(search: Search, axis: Axis, bench: Bench, prefetcher: Prefetcher) -> None:
     """Gives the search what is known of each position, and then every run that it asks for."""
     for position in search.span:
-        if known := bench.recall(axis.cell(position)):
+        if known := bench.recall(position, axis.cell(position)):
             search.trail.add(position, [known])
     for current in search.rounds():
         if current.remark:
@@ -83,8 +86,8 @@ def drive(search: Search, axis: Axis, bench: Bench, prefetcher: Prefetcher) -> N
         prefetcher.resolve(map(axis.cell, ahead.positions))
         for good, bad in ahead.pairs:
             prefetcher.start(partial(equalized, bench.backend, axis.cell(bad), axis.cell(good)))
-        measured = bench.run([(axis.cell(position), repeat) for position, repeat in current.requests.items()])
-        for position, records in zip(current.requests, measured, strict=True):
+        requests = {position: (axis.cell(position), repeat) for position, repeat in current.requests.items()}
+        for position, records in bench.run(requests).items():
             search.trail.add(position, records)
 
 

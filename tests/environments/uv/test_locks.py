@@ -1,4 +1,5 @@
-from tests.support.wheels import CLEAN, make_history, make_wheel
+from tests.support.project import outcomes
+from tests.support.wheels import ABORT, CLEAN, make_history, make_wheel
 
 
 def test_a_lock_is_resolved_again_only_when_asked(project):
@@ -21,3 +22,24 @@ def test_dependencies_resolve_as_of_the_build_or_the_record_says_why_not(project
     assert [cell["resolved_as_of"] for cell in cells] == [None, "2020-06-03T12:00:00Z", "2022-01-02T12:00:00Z"]
     assert "the date was dropped" in cells[0]["lock_note"]
     assert project.matrix("--with", "dep==2.0")[1]["resolved_as_of"] == "2021-01-02T12:00:00Z"
+
+
+def test_a_failed_install_keeps_the_versions_that_were_locked(project, index):
+    make_wheel(project.wheels, "1.0", requires=["dep"])
+    make_wheel(project.wheels, "1.0", name="dep")
+    project.matrix()
+    project.run("cache", "--prune", "0")
+    make_wheel(project.wheels, "2.0", name="dep")
+    index.faults["file"] = 503
+    project.matrix("--repeat", "2", status=1)
+    index.faults.clear()
+    assert project.matrix("--repeat", "2")[0]["installed"]["dep"] == "1.0"
+
+
+def test_a_wheel_rebuilt_on_a_page_with_no_hashes_is_a_new_build(project, index):
+    project.sources = ["--no-index", "--find-links", f"{index.url}/page"]
+    make_wheel(project.wheels, "1.0", ABORT)
+    assert [project.matrix()[0]["cached"] for _ in range(2)] == [False, True]
+    make_wheel(project.wheels, "1.0")
+    assert outcomes(project.matrix()) == ["clean"]
+    assert ",1.0,clean" in (project.folder / "reports/compatibility.csv").read_text()

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,3 +17,20 @@ def test_the_systems_python_keeps_its_own_sitecustomize(project):
     assert (record["outcome"], record["phase"]) == ("fatal", "exit")
     if list(Path("/usr/lib").glob("python3*/sitecustomize.py")):
         assert record["stdout"].startswith("/usr/lib/python3")
+
+
+def test_the_repro_starts_as_it_would_bare(project):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.folder / "venv"], check=True)
+    code = "import sys; print(sorted(sys.modules), len(sys.meta_path), len(sys.path), sys.flags, sys.gettrace())"
+    python = project.folder / "venv/bin/python"
+    seen = probe(project, code, "--python", python)["stdout"]
+    assert (
+        seen
+        == subprocess.run(
+            [python, project.folder / "case.py"], env={"LANG": "C.UTF-8", "HOME": "."}, capture_output=True, text=True
+        ).stdout
+    )
+    record = probe(
+        project, "import atexit, os; atexit.register(os.abort)", "--python", python, "--stacks=never", status=1
+    )
+    assert record["phase"] == "exit"

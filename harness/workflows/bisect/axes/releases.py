@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Self
 
-from harness.model.builds import Build, Family
+from harness.model.builds import Build, Family, came_out_before, version_of
 from harness.model.errors import BadInput, Inconclusive, abridge
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro
@@ -33,7 +33,7 @@ class Releases(Axis):
         self._family, self._builds, self._cell, self._left_out = family, builds, cell, left_out
         self.name, self.python = family.name, python
         self.scope = f"on Python {python}, in {count(len(builds), 'build')} of {family.name}"
-        self.points = [Point(build.version, str(build), build.order[:3]) for build in builds]
+        self.points = [Point(b.version, str(b), b.order[:-1], _out_before(b, builds)) for b in builds]
         self.good, self.bad = (builds.index(end) if end else None for end in ends)
 
     @classmethod
@@ -55,6 +55,12 @@ class Releases(Axis):
         fitting = {build for build in history if backend.fits(bare(build))}
         usable = [build for build in builds if build in fitting]
         good, bad = _locate_ends(question, family, history, usable, session.catalog.doubt(family))
+        variant = _variant(good, bad, usable or builds)
+        if others := sorted({f"+{build.variant}" for build in builds if build.variant not in variant} - {"+"}):
+            session.terminal.warn(
+                f"leaving out {abridge(others)}: a variant is a history of its own, chosen by a bound"
+            )
+        history, builds, usable = ([b for b in some if b.variant in variant] for some in (history, builds, usable))
         listed = abridge([build.version for build in usable]) or "none"
         exist = f"Builds with wheels for Python {interpreter.minor}: {listed}. {family.note}".strip()
         if good and good == bad:
@@ -67,7 +73,7 @@ class Releases(Axis):
                 )
         session.results.note_history(family.name, builds)
         make = session.cells.make
-        left_out = list(fitting - set(builds))
+        left_out = [build for build in history if build in fitting and build not in builds]
         return cls(family, builds, lambda b: make(repro, python, family, b), interpreter.version, (good, bad), left_out)
 
     def cell(self, position: int) -> Cell:
@@ -86,6 +92,20 @@ class Releases(Axis):
         if between := sum(low < build.order < high for build in self._left_out):
             return [f"{count(between, 'pre-release')} between these two could narrow the answer: add --pre."]
         return []
+
+
+def _out_before(build: Build, builds: list[Build]) -> frozenset[int]:
+    if not any(version_of(build.version).release[2:]):  # only a patch release can be a backport
+        return frozenset()
+    return frozenset(position for position, other in enumerate(builds) if came_out_before(other, build))
+
+
+def _variant(good: Build | None, bad: Build | None, builds: list[Build]) -> set[str]:
+    """`+cpu` and `+cu121` are not steps of one history. A plain release and a local build of it can be."""
+    named = {end.variant for end in (good, bad) if end}
+    if len(named - {""}) > 1:
+        raise BadInput(f"--good {good} and --bad {bad} are different variants. Give two builds of one.")
+    return named or {"" if any(not build.variant for build in builds) else builds[-1].variant}
 
 
 def _history(session: Session, question: Question, repro: Repro) -> tuple[Family, list[Build]]:

@@ -45,3 +45,14 @@ def test_bad_bounds_list_what_exists(project, words, message):
     make_history(project.wheels, [CLEAN, ABORT])
     make_wheel(project.wheels, "3.0", tag="cp27-cp27m-win32")
     assert message in project.run(*project.bisect_words(*words), status=2).stderr
+
+
+def test_variants_are_searched_apart(project):
+    for number in range(4):
+        make_wheel(project.wheels, f"1.{number}+cpu")
+        make_wheel(project.wheels, f"1.{number}+cu121", ABORT if number > 1 else CLEAN)
+    assert pairs(project.bisect("--good", "1.0+cu121", "--bad", "1.3+cu121")) == [("1.1+cu121", "1.2+cu121")]
+    shown = project.run(*project.bisect_words("--good", "1.0+cpu", "--bad", "1.3+cu121"), status=2)
+    assert "different variants" in shown.stderr
+    project.matrix()
+    assert [found["fixed_in"] for found in project.json("report")["conclusions"]] == [[], []]

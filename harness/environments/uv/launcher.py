@@ -1,0 +1,40 @@
+"""A shell command that makes a cell's environment with uv alone."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from harness.model.builds import Lock
+from harness.model.repros import Cell
+
+VENV = ".repro-venv"
+
+
+def launcher(cell: Cell, lock: Lock, links: Sequence[str]) -> str:
+    """It names the patch release of Python if the user did, by version or by path."""
+    interpreter = lock.interpreter
+    python = interpreter.minor if cell.python == interpreter.minor else interpreter.version
+    sources = [f"--find-links={link}" for link in links]
+    pins = [f"{package}=={version}" for package, version in lock.versions.items()]
+    variables = [f"{name}={value}" for name, value in cell.family.env.items()]
+    # Without this, uv cannot see past pyenv's shims.
+    pyenv = f"PYENV_VERSION={shlex.quote(interpreter.version)} " if "pyenv" in interpreter.base else ""
+    if backend := _torch_backend(lock, links):  # `uv run` has no way to ask for one
+        create = shlex.join(["uv", "venv", "--quiet", "--no-project", "--python", python, VENV])
+        install = ["uv", "pip", "install", "--quiet", "--python", VENV, f"--torch-backend={backend}", *sources, *pins]
+        enter = f'PATH="$PWD/{VENV}/bin:$PATH" {shlex.join(["env", *variables])}'
+        return f"{pyenv}{create} && {shlex.join(install)} && {enter}"
+    words = ["uv", "run", "--quiet", "--no-project", "--isolated", "--python", python, *sources]
+    words += [f"--with={pin}" for pin in pins]
+    return pyenv + shlex.join([*words, "env", *variables] if variables else words)
+
+
+def _torch_backend(lock: Lock, links: Sequence[str]) -> str | None:
+    """A build such as torch 2.8.0+cpu is on PyTorch's index alone, unless a folder of the user's gave it."""
+    for wheel in lock.wheels:
+        found = re.fullmatch(r"torch\w*", wheel.package) and re.search(r"\+(cpu|xpu|cu\d+|rocm[\d.]+)$", wheel.version)
+        if found and not wheel.url.startswith(tuple(links)):
+            return found[1]
+    return None

@@ -1,0 +1,27 @@
+from tests.support.project import pairs
+from tests.support.wheels import ABORT, CLEAN, make_history, make_wheel
+
+
+def test_a_good_end_that_refuses_the_repro_is_no_fix(project):
+    make_history(project.wheels, [ABORT, ABORT])
+    make_wheel(project.wheels, "3.0", files={"toy/__init__.py": "def renamed(): pass"})
+    answer = project.bisect("--bad", "1.0", "--good", "3.0", status=1)
+    assert (pairs(answer), answer["bug_report"]) == ([(None, "2.0")], None)
+    assert "does not reach the code" in answer["notes"][0]
+
+
+def test_a_good_end_that_can_no_longer_be_installed_gives_no_answer(project, index):
+    make_history(project.wheels, [CLEAN, ABORT])
+    project.matrix()
+    project.run("cache", "--prune", "0")
+    project.matrix("--fresh", build="toy==2.0")
+    index.faults["file"] = 503
+    assert pairs(project.bisect("--good", "1.0", "--bad", "2.0", status=1)) == [(None, "2.0")]
+
+
+def test_a_missing_import_is_the_bug_only_if_it_worked_at_the_good_end(project):
+    make_wheel(project.wheels, "1.0", files={"helper.py": ""})
+    make_wheel(project.wheels, "2.0")
+    project.write("bug.py", "import helper\n")
+    assert pairs(project.bisect("--good", "1.0", "--bad", "2.0")) == [("1.0", "2.0")]
+    assert "--with" in project.bisect(status=1)["answer"]
