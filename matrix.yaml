@@ -8,16 +8,30 @@ families:
   iree:
     packages: [iree-compiler, iree-base-compiler]
     nightly: https://iree.dev/pip-release-links.html
-    offers: [mlir-bindings, fx-importer, iree-compile, iree-opt]
+    offers: [mlir-bindings, fx-importer, iree-compile, iree-opt, iree-import-onnx, iree-ir-tool]
+    modules: iree.compiler
+    in-step: iree-rt
     companions:
       turbine: [iree-turbine, iree-base-runtime]
+    triggers: {iree.turbine: turbine}
     env: {MLIR_BINDINGS: iree.compiler}
     repository: https://github.com/iree-org/iree
     commit-file: iree/compiler/version.py
-    refs:
+    refs: &iree-refs
       - {pattern: '\d{8}\.\d+', ref: "candidate-{version}"}
       - {pattern: '.*rc\d{8}', ref: "iree-{version}"}
       - {pattern: '\d+\.\d+\.\d+', ref: "v{version}"}
+
+  # A runtime loads only the modules of its own release's compiler.
+  iree-rt:
+    packages: [iree-runtime, iree-base-runtime]
+    nightly: https://iree.dev/pip-release-links.html
+    offers: [iree-run-module, iree-benchmark-module, iree-dump-module, iree-create-parameters, iree-dump-parameters]
+    modules: iree.runtime
+    in-step: iree
+    repository: https://github.com/iree-org/iree
+    commit-file: iree/_runtime_libs/version.py
+    refs: *iree-refs
 
   torch-mlir:
     packages: torch-mlir
@@ -27,6 +41,7 @@ families:
       - https://github.com/llvm/torch-mlir/releases/expanded_assets/dev-wheels
       - https://github.com/llvm/torch-mlir-release/releases/expanded_assets/dev-wheels
     offers: [mlir-bindings, fx-importer, torch-mlir-opt]
+    modules: torch_mlir
     env: {MLIR_BINDINGS: torch_mlir}
     repository: https://github.com/llvm/torch-mlir
     refs:
@@ -40,6 +55,7 @@ families:
   circt:
     packages: circt
     offers: mlir-bindings
+    modules: circt
     env: {MLIR_BINDINGS: circt}
     repository: https://github.com/llvm/circt
     refs:
@@ -52,6 +68,7 @@ families:
     index: false
     nightly: https://llvm.github.io/eudsl
     offers: mlir-bindings
+    modules: mlir
     env: {MLIR_BINDINGS: mlir}
     repository: https://github.com/llvm/llvm-project
     refs:
@@ -63,10 +80,25 @@ families:
     offers: mlir-bindings
     # Some releases import these without declaring them.
     requires: [numpy, jinja2]
+    modules: pycde
     env: {MLIR_BINDINGS: pycde.circt}
     repository: https://github.com/llvm/circt
     refs:
       - {ref: "main@{{date}}", exact: false}
+
+# What a repro gets for an import or a tool. Any other import is never installed: its name may be a stranger's package.
+imports:
+  jax: jax
+  ml_dtypes: ml-dtypes
+  numpy: numpy
+  onnx: onnx
+  iree-import-onnx: onnx
+  torch-mlir-import-onnx: onnx
+  pytest: pytest
+  scipy: scipy
+  sympy: sympy
+  torch: torch
+  torchvision: torchvision
 
 profiles:
   # Both sides of both edges of the exit bug's window, and each family's newest build.

@@ -22,6 +22,7 @@ COMMANDS = {
     "probe": "Run one file in an existing interpreter.",
     "diff": "What changed between two results folders.",
     "merge": "Join results folders.",
+    "init": "Start a corpus for your own project.",
     "cache": "Show or prune the cache.",
 }
 

@@ -2,12 +2,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import size, speed
+from benchmarks import noise, size, speed
 from benchmarks.bench import Bench
 from harness.model.errors import suggest
 from harness.system.machine import cores
 
-GROUPS = {f.__name__: f for f in (speed.small, speed.bisect, speed.torch, size.disk, size.scale, size.report)}
+GROUPS = {
+    f.__name__: f for f in (speed.small, speed.bisect, speed.torch, size.disk, size.scale, size.report, noise.slowdown)
+}
 
 for name in sys.argv[1:]:
     if name not in GROUPS:

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -57,6 +58,14 @@ class Bench:
         nox = [*NOX, "-f", str(ROOT / "noxfile.py"), "-s", name, "--"]
         seconds, output = self.timed(*nox, *words, "--json", f"--cache-dir={self.cache}")
         return seconds, json.loads(output)
+
+    def wheel(self, name: str, version: int, module: str) -> None:
+        with zipfile.ZipFile(self.folder / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
+            info = f"{name}-{version}.dist-info"
+            wheel.writestr(f"{name}.py", module)
+            wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
+            wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+            wheel.writestr(f"{info}/RECORD", "")
 
     def disk(self, folder: Path, *flags: str) -> int:
         return int(self.timed("du", "-sk", *flags, folder)[1].split()[0]) * 1024

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import time
-import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -43,11 +42,7 @@ def scale(bench: Bench) -> Iterator[Row]:
     (bench.folder / "repros").mkdir()
     (bench.folder / "matrix.yaml").write_text("profiles: {default: {builds: toy}}\n")
     for version in range(1, TOY_BUILDS + 1):
-        with zipfile.ZipFile(bench.folder / f"toy-{version}-py3-none-any.whl", "w") as wheel:
-            info = f"toy-{version}.dist-info"
-            wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: toy\nVersion: {version}\n")
-            wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-            wheel.writestr(f"{info}/RECORD", "")
+        bench.wheel("toy", version, "")
     (few, _), (many, memory) = (_toy_matrix(bench, cells) for cells in (500, 5000))
     yield Row("memory at 5,000 cells", format_size(memory), f"{memory / 4e8:.2f} of the limit", "400 MB", memory < 4e8)
     measured = f"{many * 1000:.0f} ms; at 500, {few * 1000:.0f} ms"

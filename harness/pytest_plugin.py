@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Generator, Iterator
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from harness.config.corpus import is_repro, load_repro
+from harness.config.corpus import members
+from harness.config.repro import is_repro
 from harness.model.errors import BadInput, Inconclusive
 
 if TYPE_CHECKING:
@@ -26,10 +28,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.hookimpl(wrapper=True)
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
     collectors = yield
-    if file_path.parent.name == "repros" and is_repro(file_path):
+    if _corpus_of(file_path, parent.config) and is_repro(file_path):
         # In place of pytest's own collector, which would import a script that is named on the command line.
         return [ReproFile.from_parent(parent, path=file_path)]
     return collectors
+
+
+def _corpus_of(path: Path, config: pytest.Config) -> Path | None:
+    folders = (folder for folder in path.parents if folder == path.parent or not config.rootpath.is_relative_to(folder))
+    return next((folder for folder in folders if folder.name == "repros"), None)
+
+
+_members = cache(members)
 
 
 def _planned(config: pytest.Config) -> tuple[Session, list[Cell]]:
@@ -49,14 +59,13 @@ def _planned(config: pytest.Config) -> tuple[Session, list[Cell]]:
 
 class ReproFile(pytest.File):
     def collect(self) -> Iterator[CellTest]:
-        try:
-            repro = load_repro(self.path)
-        except BadInput as error:
+        repro = _members(_corpus_of(self.path, self.config)).get(self.path)
+        if isinstance(repro, BadInput):
             # A failing test rather than a collection error, which would stop the other files' tests.
-            yield CellTest.from_parent(self, name="header", cell=None, problem=str(error))
+            yield CellTest.from_parent(self, name="header", cell=None, problem=str(repro))
             return
         for cell in _planned(self.config)[1]:
-            if cell.repro.digest == repro.digest:
+            if repro and cell.repro.digest == repro.digest:
                 name = f"{cell.build.package}-{cell.build.version}-py{Path(cell.python).name}"
                 yield CellTest.from_parent(self, name=name, cell=cell)
 
@@ -68,15 +77,21 @@ class CellTest(pytest.Item):
 
     def runtest(self) -> None:
         from harness.workflows.check import surprise
+        from harness.workflows.matrix import run_matrix
+        from harness.workflows.plan import Plan
+        from harness.workflows.weigh import is_compared
 
         if self.cell is None:
             pytest.fail(self.problem, pytrace=False)
-        session = _planned(self.config)[0]
-        record = session.results.keep(self.cell.repro, session.measurer.measure(self.cell))
+        session, cells = _planned(self.config)
+        peers = [cell for cell in cells if cell is not self.cell and is_compared(cell, self.cell)]
+        measured = run_matrix(session, Plan([self.cell, *peers]))
+        record, criterion = measured.cells[0][1], measured.criteria[0]
         self.user_properties += [("outcome", record.outcome), ("cached", record.cached)]
         if record.outcome == "unavailable":
             pytest.skip(record.reason or "")
-        problem = surprise(self.cell.repro, record) if record.has_verdict else f"inconclusive: {record.reason}"
+        has_answer = record.has_verdict or criterion.shows_bug(record)
+        problem = surprise(self.cell.repro, record, criterion) if has_answer else f"inconclusive: {record.reason}"
         if problem:
             pytest.fail(f"{problem}\n{record.stderr}", pytrace=False)
 

@@ -16,6 +16,10 @@ from harness.system import machine
 from harness.system.text import count
 from harness.workflows.affected import Bug, applicable, diagnose
 
+EXAMPLES = """
+repro-matrix affected --python .venv
+"""
+
 
 def configure(parser: ArgumentParser) -> None:
     add_existing(parser)
@@ -42,7 +46,7 @@ def run(args: Namespace) -> int:
     repros, errors = load_corpus(config.corpus)
     results = open_results(args.results, terminal)
     results.include(bundled("results"))
-    here, measurer = open_existing(args)
+    here, measurer = open_existing(args, args.python)
     terminal.say(f"Running the corpus in {here.python.executable} (Python {here.python.version})")
     applying, skipped = applicable(here, config, repros, args.timeout)
     diagnosis = diagnose(applying, measurer, args.jobs or machine.cores(), Overview(results), terminal)

@@ -6,24 +6,38 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from harness.cli.options import PYTHON, SECONDS, add_measuring, between, checked, open_session, update_reports
-from harness.config.fields import check_package, check_pattern
+from packaging.requirements import Requirement
+
+from harness.cli.options import add_measuring, open_session, update_reports
+from harness.cli.values import PYTHON, SECONDS, between, checked
+from harness.config.fields import check_package, check_pattern, check_requirement
 from harness.config.matrix import load_config
 from harness.model.settings import without_credentials
-from harness.report.bug_report import bug_report, bug_report_name, standalone_command
+from harness.report.bug_report import bug_report, bug_report_name, standalone_command, write_files
 from harness.store.codec import record_fields
 from harness.system.files import write_atomic
 from harness.workflows.bisect.question import Question
 from harness.workflows.bisect.run import Answer, bisect
 from harness.workflows.session import Session
 
+EXAMPLES = """
+repro-matrix bisect --good 3.2.0 --bad 3.6.0
+repro-matrix bisect --repro my_crash.py --package msgspec --bad 0.15.0
+repro-matrix bisect --repro leak.py --package iree --bad 3.4.0 --larger-than 3x
+"""
+
+
+def _package(text: str) -> str:
+    check_package(text.partition("[")[0])
+    return check_requirement(text)
+
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the search").add_argument
     add("--good", metavar="VERSION|DATE", help="a build without the bug; if newer than --bad, finds the fix")
     add("--bad", metavar="VERSION|DATE", help="a build with the bug; alone, finds both edges of its window")
-    add("--package", type=checked(check_package), metavar="NAME", help="a package or a family")
-    add("--repro", metavar="NAME|FILE")
+    add("--package", type=checked(_package), metavar="NAME", help="a package or a family; also NAME[extra]")
+    add("--repro", metavar="NAME|FILE|FOLDER", help="also FILE::TEST")
     add("--python", type=PYTHON, metavar="3.11|PATH")
     add("--match", type=checked(check_pattern), metavar="REGEX", help="only failures that match are the bug")
     add("--flaky", action="store_true", help="allow for failure rates down to 5%%")
@@ -53,8 +67,9 @@ def _write_bug_report(session: Session, answer: Answer, folder: Path) -> Path | 
     if session.options.archive:
         links = [str(session.options.archive)]
     launcher = session.measurer.backend.launcher(exhibit.cell, links)
-    command = standalone_command(answer.repro, exhibit.failure, launcher)
     path = folder / bug_report_name(answer.bisection, exhibit.failure)
+    archive = write_files(answer.repro, path)
+    command = standalone_command(answer.repro, exhibit.failure, launcher, archive)
     write_atomic(path, bug_report(answer.bisection, answer.repro, exhibit.failure, exhibit.passing, command))
     return path
 
@@ -64,7 +79,8 @@ def run(args: Namespace) -> int:
     question = Question(
         good=args.good,
         bad=args.bad,
-        package=args.package,
+        package=args.package and check_package(args.package.partition("[")[0]),
+        features=tuple(sorted(Requirement(args.package).extras)) if args.package else (),
         repro=args.repro,
         python=args.python,
         match=args.match,
@@ -88,6 +104,7 @@ def run(args: Namespace) -> int:
             "answer": bisection.answer,
             "notes": bisection.notes,
             "header": answer.header,
+            "trail": list(map(asdict, bisection.trail)),
             "bug_report": path and str(path),
         }
     )

@@ -5,11 +5,18 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from harness.cli.options import SIZE, add_cache, add_json
+from harness.cli.options import add_cache, add_json
+from harness.cli.values import SIZE
 from harness.environments.cache import Cache
 from harness.model.settings import Locations, Options
 from harness.report.terminal import Terminal
 from harness.system.text import count, format_size
+
+EXAMPLES = """
+repro-matrix cache
+repro-matrix cache --prune 5GB
+"""
+
 
 SHOWN = 20
 

@@ -3,28 +3,44 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from harness.cli import matrix
+from harness.report.overview import Overview
 from harness.store.codec import record_fields
 from harness.system.text import count
 from harness.workflows.check import surprise
 from harness.workflows.matrix import run_matrix
 
+EXAMPLES = """
+repro-matrix check
+repro-matrix check --repro get_from_buffer --build iree@latest
+"""
+
 
 def configure(parser: ArgumentParser) -> None:
     matrix.configure(parser)
+    parser.add_argument("--summary", type=Path, metavar="FILE", help="add the surprises and the table, as Markdown")
     parser.set_defaults(workarounds=False)  # no header says what to expect of them
 
 
 def run(args: Namespace) -> int:
     session, plan = matrix.plan_for(args)
     measured = run_matrix(session, plan, args.repeat, args.scheduler)
-    surprises = [(record, found) for cell, record in measured.cells if (found := surprise(cell.repro, record))]
+    judged = zip(measured.cells, measured.criteria, strict=True)
+    surprises = [(record, found) for (cell, record), by in judged if (found := surprise(cell.repro, record, by))]
     for record, found in surprises:
         session.terminal.show(f"{record.repro}, {record.build}, Python {record.python}: {found}", "red")
     checked = sum(record.has_verdict for _, record in measured.cells)
     rest = f"{len(measured.cells) - checked:,} more had no verdict"
     session.terminal.show(f"{count(len(surprises), 'surprise')} in {count(checked, 'cell')}; {rest}.", "bold")
+    if args.summary:
+        from harness.report.tables import check_summary
+
+        lines = [f"{record.repro}, {record.build}, Python {record.python}: {found}" for record, found in surprises]
+        overview = Overview(session.results, [record for _, record in measured.cells])
+        with args.summary.open("a", encoding="utf-8") as file:
+            file.write(check_summary(overview, [*plan.errors, *lines]))
     listed = [{**record_fields(record), "surprise": found} for record, found in surprises]
     session.terminal.document({**matrix.document(measured), "surprises": listed})
     return matrix.finish(session, plan, measured, args) or int(bool(surprises))

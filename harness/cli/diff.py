@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from harness.cli.options import FOLDER, add_json, open_results
+from harness.cli.options import add_json, open_results
+from harness.cli.values import FOLDER
 from harness.report.changes import compare
 from harness.report.files import write_reports
 from harness.report.markdown import changes_markdown
 from harness.report.terminal import Terminal
 from harness.store.codec import record_fields
+
+EXAMPLES = """
+repro-matrix diff old-results results --markdown
+"""
 
 
 def configure(parser: ArgumentParser) -> None:

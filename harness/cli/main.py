@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from textwrap import indent
 from typing import NoReturn
 
 from harness import __version__
@@ -24,6 +25,7 @@ COMMANDS = {
     "check": "fail if the corpus does not behave as its headers expect",
     "diff": "what changed between two results folders",
     "merge": "join results folders",
+    "init": "start a corpus for your own project",
     "cache": "show or prune the cache",
 }
 NO_VERDICT = 125  # tells `git bisect run` to skip the commit
@@ -45,9 +47,21 @@ def _dispatch(argv: Sequence[str]) -> int:
             commands.add_parser(name, help=summary)
         top.parse_args(argv)
     command = import_module(f"harness.cli.{argv[0]}")
-    parser = Parser(prog=f"repro-matrix {argv[0]}", description=COMMANDS[argv[0]], allow_abbrev=False)
+    parser = Parser(
+        prog=f"repro-matrix {argv[0]}",
+        description=COMMANDS[argv[0]],
+        epilog="examples:" + indent(command.EXAMPLES, "  "),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
     command.configure(parser)
-    args, unknown = parser.parse_known_args(argv[1:])
+    words, for_script = list(argv[1:]), []
+    takes_script = parser.get_default("arguments") is not None
+    if takes_script and "--" in words and words[0] != "--":
+        words, for_script = words[: words.index("--")], words[words.index("--") + 1 :]
+    args, unknown = parser.parse_known_args(words)
+    if for_script:
+        args.arguments = [*args.arguments, *for_script]
     if unknown:
         options = [name for action in parser._actions for name in action.option_strings if name.startswith("--")]
         raise BadInput(f"unknown option or argument '{unknown[0]}'." + suggest(unknown[0].partition("=")[0], options))

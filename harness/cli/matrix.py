@@ -5,13 +5,21 @@ from __future__ import annotations
 import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 
-from harness.cli.options import PYTHON, add_measuring, between, open_session, update_reports
+from harness.cli.options import add_measuring, open_session, update_reports
+from harness.cli.repro_options import judged_fields
+from harness.cli.values import PYTHON, between
 from harness.config.matrix import load_config
 from harness.report.overview import Overview
 from harness.store.codec import record_fields
 from harness.workflows.matrix import MatrixRun, run_matrix
 from harness.workflows.plan import Plan, Request, choose_profile, make_plan
 from harness.workflows.session import Session
+
+EXAMPLES = """
+repro-matrix matrix --profile quick
+repro-matrix matrix --repro my_crash.py --build 'msgspec>=0.14.2,<=0.15.1' --python 3.11
+repro-matrix matrix --run 'iree-opt --canonicalize input.mlir' --build iree@latest:3
+"""
 
 
 def _shard(text: str) -> tuple[int, int]:
@@ -24,9 +32,10 @@ def _shard(text: str) -> tuple[int, int]:
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("cells").add_argument
     add("--profile", metavar="NAME", help="a profile of matrix.yaml; the next three options replace its lists")
-    add("--repro", action="append", default=[], metavar="NAME|FILE")
+    add("--repro", action="append", default=[], metavar="NAME|FILE|FOLDER", help="also FILE::TEST")
     add("--python", type=PYTHON, action="append", default=[], metavar="3.11|PATH")
     add("--build", action="append", default=[], metavar="REQUIREMENT", help="also FAMILY, or NAME@latest[:N]")
+    add("--good", metavar="VERSION", help="the build that --same-output or a factor compares with")
     add("--workarounds", action=BooleanOptionalAction, help="measure workarounds where a repro fails")
     add("--repeat", type=between(int, 1, 10_000), default=1, metavar="N", help="runs of each cell")
     add("--only-new", action="store_true", help="skip cells that any machine has measured")
@@ -41,7 +50,7 @@ def plan_for(args: Namespace) -> tuple[Session, Plan]:
     )
     config = load_config(args.config)
     profile = choose_profile(config, request)
-    session = open_session(args, config, nightly=profile.nightly, only_new=args.only_new)
+    session = open_session(args, config, nightly=profile.nightly, only_new=args.only_new, good=args.good)
     plan = make_plan(session, profile, request)
     for error in plan.errors:
         session.terminal.error(error)
@@ -49,8 +58,11 @@ def plan_for(args: Namespace) -> tuple[Session, Plan]:
 
 
 def document(measured: MatrixRun) -> dict[str, object]:
-    parts = {"cells": measured.cells, "workarounds": measured.workarounds}
-    return {name: [record_fields(record) for _, record in pairs] for name, pairs in parts.items()}
+    judged = zip(measured.cells, measured.criteria, strict=True)
+    return {
+        "cells": [judged_fields(record, criterion) for (_, record), criterion in judged],
+        "workarounds": [record_fields(record) for _, record in measured.workarounds],
+    }
 
 
 def finish(session: Session, plan: Plan, measured: MatrixRun, args: Namespace) -> int:

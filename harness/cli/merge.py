@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from harness.cli.options import FOLDER, add_folders, add_json
+from harness.cli.options import add_folders, add_json
+from harness.cli.values import FOLDER
 from harness.report.terminal import Terminal
 from harness.store.results import Results, merge
 from harness.system.text import count
+
+EXAMPLES = """
+repro-matrix merge shard-1 shard-2 --results results
+"""
 
 
 def configure(parser: ArgumentParser) -> None:

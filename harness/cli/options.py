@@ -2,100 +2,22 @@
 
 from __future__ import annotations
 
-import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
-from harness.config.fields import check_python, check_requirement, check_url
+from harness.cli.repro_options import add_env, add_staging, staging_of
+from harness.cli.values import EXTRA, FOLDER, LINK, PYTHON, SECONDS, SIZE, between
 from harness.environments.existing import Existing
-from harness.model.errors import BadInput
 from harness.model.settings import Choices, Config, Options
+from harness.model.snapshots import Snapshot
 from harness.report.files import is_current, write_reports
 from harness.report.terminal import Terminal
 from harness.runner.capacity import Capacity
 from harness.runner.measurer import Measurer
-from harness.sources.locations import as_url
 from harness.store.results import Results
 from harness.system import machine
-from harness.system.files import local_path
-from harness.system.text import parse_size
 from harness.workflows.session import Session
-
-T = TypeVar("T")
-
-
-def checked(check: Callable[[str], T]) -> Callable[[str], T]:
-    """Has argparse name the option in a check's message."""
-
-    def convert(text: str) -> T:
-        try:
-            return check(text)
-        except BadInput as error:
-            raise ArgumentTypeError(str(error)) from None
-
-    return convert
-
-
-def between(kind: type[int] | type[float], least: float, most: float) -> Callable[[str], float]:
-    def convert(text: str) -> float:
-        try:
-            if least <= kind(text) <= most:
-                return kind(text)
-        except ValueError:
-            pass
-        noun = "whole number" if kind is int else "number"
-        raise ArgumentTypeError(f"'{text}' is not a {noun} from {least:g} to {most:g}")
-
-    return convert
-
-
-def _link(text: str) -> str:
-    path = local_path(as_url(text))
-    if path is None:
-        return check_url(text)
-    if not path.exists():
-        raise BadInput(f"there is no folder {text}.")
-    return as_url(text)
-
-
-def _folder(text: str) -> Path:
-    path = Path(text).expanduser()
-    if blocker := next((part for part in (path, *path.parents) if os.path.isfile(part)), None):
-        raise BadInput(f"{blocker} is a file, not a folder.")
-    return path
-
-
-def _variable(text: str) -> tuple[str, str]:
-    name, given, value = text.partition("=")
-    if not name.isidentifier() or not (given or name in os.environ):
-        raise BadInput(f"'{text}' is neither NAME=VALUE nor the name of a variable that is set.")
-    value = value if given else os.environ[name]
-    if name.endswith("PATH"):  # the repro runs in another folder
-        value = os.pathsep.join(map(os.path.abspath, filter(None, value.split(os.pathsep))))
-    return name, value
-
-
-def _python(text: str) -> str:
-    try:
-        python = os.path.expanduser(check_python(text))
-    except BadInput:
-        if not os.path.exists(text):
-            raise
-        python = f"./{text}"
-    if "/" in python and os.path.isfile(f"{python}/bin/python"):
-        return f"{python}/bin/python"  # an environment stands for its interpreter
-    if "/" in python and not os.path.isfile(python):
-        raise BadInput(f"there is no interpreter {text}.")
-    return python
-
-
-FOLDER = checked(_folder)
-PYTHON = checked(_python)
-SIZE = checked(parse_size)
-SECONDS = between(float, 0.1, 86_400)
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -136,25 +58,25 @@ def add_running(parser: ArgumentParser) -> None:
 def add_existing(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--python", type=PYTHON, metavar="3.11|PATH", help="default: the python on PATH")
-    add(
-        "--env", type=checked(_variable), action="append", default=[], metavar="NAME[=VALUE]", help="pass a variable on"
-    )
+    add_env(parser)
     add_running(parser)
 
 
 def add_measuring(parser: ArgumentParser) -> None:
+    add_staging(parser)
+    add_env(parser)
     add = parser.add_argument_group("wheels").add_argument
-    requirement = checked(check_requirement)
     add(
         "--with",
         dest="extras",
-        type=requirement,
+        type=EXTRA,
         action="append",
         default=[],
-        metavar="REQUIREMENT",
+        metavar="REQUIREMENT|.",
         help="install this too",
     )
-    add("--find-links", type=checked(_link), action="append", default=[], metavar="DIR|URL", help="more wheels")
+    add("--like", type=Path, metavar="VENV|LOCKFILE", help="install the repro's other packages as they are there")
+    add("--find-links", type=LINK, action="append", default=[], metavar="DIR|URL", help="more wheels")
     add("--no-index", action="store_true", help="use no package index")
     add("--pre", action="store_true", help="include pre-releases")
     add("--nightly", action="store_true", help="read the families' nightly pages too; implies --pre")
@@ -177,7 +99,13 @@ def open_results(folder: Path, terminal: Terminal, *, must_exist: bool = False) 
 
 
 def open_session(
-    args: Namespace, config: Config, *, nightly: bool = False, only_new: bool = False, patterns: tuple[str, ...] = ()
+    args: Namespace,
+    config: Config,
+    *,
+    nightly: bool = False,
+    only_new: bool = False,
+    patterns: tuple[str, ...] = (),
+    good: str | None = None,
 ) -> Session:
     terminal = Terminal(json_only=args.json)
     options = replace(
@@ -190,13 +118,28 @@ def open_session(
         only_new=only_new,
     )
     nightly = nightly or args.nightly
-    choices = Choices(args.timeout, tuple(args.extras), args.pre or nightly, nightly, patterns)
+    choices = Choices(
+        budget=args.timeout,
+        extras=tuple(args.extras),
+        pre=args.pre or nightly,
+        nightly=nightly,
+        patterns=patterns,
+        env=tuple(args.env),
+        like=args.like and snapshot(args.like),
+        staging=staging_of(args, good),
+    )
     return Session.open(config, options, choices, open_results(args.results, terminal), terminal)
 
 
-def open_existing(args: Namespace) -> tuple[Existing, Measurer]:
+def snapshot(path: Path) -> Snapshot:
+    from harness.config.lockfiles import read_snapshot  # few runs need it
+
+    return read_snapshot(path)
+
+
+def open_existing(args: Namespace, python: str | None) -> tuple[Existing, Measurer]:
     options = running_options(args)
-    here = Existing(args.python, machine.cache_dir(options.cache_dir), dict(args.env))
+    here = Existing(python, machine.cache_dir(options.cache_dir), args.env)
     return here, Measurer.within(here, options, Capacity.of_machine(options.jobs))
 
 

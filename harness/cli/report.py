@@ -4,11 +4,17 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from harness.cli.options import FOLDER, add_folders, add_json, open_results
+from harness.cli.options import add_folders, add_json, open_results
+from harness.cli.values import FOLDER
 from harness.report.changes import compare
 from harness.report.files import FILES, write_reports
 from harness.report.overview import Overview, conclusions_document
 from harness.report.terminal import Terminal
+
+EXAMPLES = """
+repro-matrix report
+repro-matrix report --baseline old-results --reports site
+"""
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -13,6 +13,8 @@ from packaging.utils import InvalidName, canonicalize_name
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from harness.model.errors import BadInput, suggest
+from harness.model.judging import Judging, Threshold
+from harness.system.text import parse_size
 
 MAX_FILE_BYTES = 1_000_000
 Location = tuple[str | int, ...]
@@ -127,3 +129,31 @@ def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
     while not (isinstance(inner, type) and issubclass(inner, BaseModel)):
         inner, rest = get_args(inner)[-1], rest[1:]  # a list's index, or a mapping's key
     return _keys_at(inner, rest)
+
+
+def _threshold(text: str, absolute: Callable[[str], float], example: str) -> Threshold:
+    factor = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*[xX\u00d7]\s*", text)
+    try:
+        threshold = Threshold(float(factor[1]), relative=True) if factor else Threshold(absolute(text), relative=False)
+    except ValueError:
+        threshold = Threshold(0, relative=False)
+    if not (1 if threshold.relative else 0) < threshold.value < 10**9:
+        raise BadInput(
+            f"'{text}' is not a threshold. Write a factor above 1, such as 3x, or a figure, such as {example}."
+        )
+    return threshold
+
+
+def parse_slower(text: str) -> Threshold:
+    return _threshold(text, lambda seconds: float(seconds.strip().removesuffix("s")), "2.5")
+
+
+def parse_larger(text: str) -> Threshold:
+    """A bare number would be bytes, which is never meant."""
+    return _threshold(text, lambda size: parse_size(size) // 10**6, "500MB")
+
+
+def check_judging(judging: Judging) -> Judging:
+    if len(judging.kinds) > 1:
+        raise BadInput(f"{' and '.join(judging.kinds)} are different bugs. Give one.")
+    return judging

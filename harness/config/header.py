@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import tomllib
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
 from harness.config.fields import (
     Location,
@@ -17,13 +17,18 @@ from harness.config.fields import (
     Section,
     Specifier,
     Url,
+    check_judging,
     check_specifier,
+    parse_larger,
+    parse_slower,
     validate,
 )
 from harness.model.errors import BadInput
+from harness.model.judging import Judging, Threshold
 from harness.model.repros import DEFAULT_BUDGET, Expectation
 
 TOOL = "repro-matrix"
+CRITERIA = ("fail-on", "good-if", "same-output", "slower-than", "larger-than")
 
 
 def _check_workaround(name: str) -> str:
@@ -44,7 +49,7 @@ Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(valu
 
 class Expect(Section):
     builds: Many[RequirementText] = Field(min_length=1)
-    outcome: Many[Annotated[Literal["hang", "fatal", "segfault", "error"], Lowered]] = Field(min_length=1)
+    outcome: Many[Annotated[Literal["hang", "fatal", "segfault", "error", "clean"], Lowered]] = Field(min_length=1)
     python: Annotated[str, AfterValidator(_python_range)] = ""
     phase: Annotated[Literal["body", "exit"] | None, Lowered] = None
     match: Pattern | None = None
@@ -74,6 +79,32 @@ class Settings(Section):
     memory_mb: int = Field(default=0, ge=0)
     workarounds: dict[Annotated[str, AfterValidator(_check_workaround)], str] = {}
     expect: Many[Expect] = []
+    arguments: Many[str] = []
+    files: Many[str] = []
+    fail_on: Pattern | None = None
+    good_if: Pattern | None = None
+    same_output: bool = False
+    slower_than: Annotated[Threshold | None, PlainValidator(lambda value: parse_slower(str(value)))] = None
+    larger_than: Annotated[Threshold | None, PlainValidator(lambda value: parse_larger(str(value)))] = None
+    good: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_criterion_is_about_clean_runs(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.keys() & CRITERIA and isinstance(data.get("expect"), list):
+            tables = [{"outcome": "clean", **table} if isinstance(table, dict) else table for table in data["expect"]]
+            return {**data, "expect": tables}
+        return data
+
+    @model_validator(mode="after")
+    def _one_criterion(self) -> Self:
+        if not check_judging(self.judging).kinds and any("clean" in table.outcome for table in self.expect):
+            raise BadInput(f"a clean outcome is a failure only by a criterion. Set one of {', '.join(CRITERIA)}.")
+        return self
+
+    @property
+    def judging(self) -> Judging:
+        return Judging(self.fail_on, self.good_if, self.same_output, self.slower_than, self.larger_than, self.good)
 
 
 class Tools(Section):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -40,6 +41,9 @@ class FamilySection(Section):
     nightly: Many[Url] = Field([], description="Flat pages of wheels, read only on request.")
     offers: Many[str] = Field([], description="What repros may name in `needs`.")
     companions: dict[str, Many[Package]] = Field({}, description="For a need, packages that move with the build.")
+    modules: Many[str] = Field([], description="The imports that its builds provide.")
+    in_step: Many[Package] = Field([], description="Families installed at the same version if a repro uses them.")
+    triggers: dict[str, str] = Field({}, description="For an import, the need that it implies.")
     requires: Many[RequirementText] = Field([], description="Installed with every build.")
     env: dict[str, str] = Field({}, description="Environment variables for every repro.")
     repository: Url | None = None
@@ -77,6 +81,9 @@ class MatrixFile(Section):
     corpus: str = Field("repros", description="The folder of repros, relative to this file.")
     pythons: Many[Python] = Field(["3.9", "3.10", "3.11", "3.12", "3.13"], min_length=1)
     families: Annotated[dict[Package, FamilySection], EmptyIsNone] = {}
+    imports: Annotated[dict[str, RequirementText], EmptyIsNone] = Field(
+        {}, description="For an import or a tool, what to install. No other import is ever installed."
+    )
     profiles: Annotated[dict[str, ProfileSection], EmptyIsNone] = {}
     bisect: Annotated[BisectSection, EmptyIsNone] = BisectSection()
 
@@ -108,17 +115,18 @@ def load_config(chosen: Path | None = None) -> Config:
     return Config(
         corpus=corpus,
         pythons=tuple(file.pythons),
-        families={name: _family(name, section) for name, section in file.families.items()},
+        families=_families(file, tree),
         profiles={name: _profile(name, section, tree, path.parent) for name, section in file.profiles.items()},
         bisect_repro=file.bisect.repro and _beside(path.parent, file.bisect.repro),
         bisect_package=file.bisect.package,
         bisect_python=file.bisect.python,
         bisect_origin=tree.where(("bisect",)),
+        imports=file.imports,
     )
 
 
 def _beside(folder: Path, repro: str) -> str:
-    return str(folder / repro) if repro.endswith(SUFFIXES) else repro
+    return str(folder / repro) if repro.partition("::")[0].endswith((*SUFFIXES, "/")) else repro
 
 
 def _profile(name: str, section: ProfileSection, tree: Tree, folder: Path) -> Profile:
@@ -132,6 +140,18 @@ def _profile(name: str, section: ProfileSection, tree: Tree, folder: Path) -> Pr
         workarounds=section.workarounds,
         nightly=section.nightly,
     )
+
+
+def _families(file: MatrixFile, tree: Tree) -> dict[str, Family]:
+    alone = {name: _family(name, section) for name, section in file.families.items()}
+    families = {}
+    for name, section in file.families.items():
+        for other in section.in_step:
+            if other not in alone:
+                where = tree.where(("families", name, "in-step"))
+                raise BadInput(f"{where}: there is no family '{other}'." + suggest(other, alone))
+        families[name] = replace(alone[name], partners=tuple(alone[other] for other in section.in_step))
+    return families
 
 
 def _family(name: str, section: FamilySection) -> Family:
@@ -150,6 +170,8 @@ def _family(name: str, section: FamilySection) -> Family:
         commit_file=section.commit_file,
         refs=tuple(RefRule(ref.pattern, ref.ref, ref.exact) for ref in section.refs),
         note=section.note,
+        modules=tuple(section.modules),
+        triggers=section.triggers,
     )
 
 

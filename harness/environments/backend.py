@@ -81,6 +81,10 @@ class Backend(ABC):
         """About what these cells would fetch: each file's size, or None where it is not listed."""
         return []
 
+    def project_wheel(self, project: Path, python: str) -> Path:
+        """The user's own project, built for a Python."""
+        raise Unavailable("nothing is installed here", "no build")
+
     def launcher(self, cell: Cell, links: Sequence[str]) -> str:
         """The start of a shell command that runs what follows it in this environment, without the harness."""
         return ""

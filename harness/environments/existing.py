@@ -5,21 +5,24 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from harness.environments.backend import Backend, Environment
 from harness.environments.interpreters import Interpreters
 from harness.environments.inventory import installed_in, search_path
-from harness.model.builds import NO_BUILD, Build, Family, Interpreter, Lock
+from harness.model.builds import NO_BUILD, NO_FAMILY, Build, Family, Interpreter, Lock
 from harness.model.repros import Cell, Repro
+from harness.model.settings import Config, Variable
 
 
 class Existing(Backend):
-    """`python` is by default the one that the user's shell would start. `env` is what they asked to pass on."""
+    """`python` is by default the one that the user's shell would start. They asked to pass on `variables`."""
 
-    def __init__(self, python: str | None, cache: Path, env: Mapping[str, str]) -> None:
+    def __init__(self, python: str | None, cache: Path, variables: Sequence[Variable]) -> None:
+        env = {variable.name: variable.value for variable in variables}
+        self._shown_env = tuple(variable.shown for variable in variables)
         python = python or shutil.which("python") or shutil.which("python3") or sys.executable
         self.python = Interpreters.at_hand(cache).find(python)
         # The home folder is replaced, but packages that the user installed in it are part of this Python.
@@ -33,9 +36,23 @@ class Existing(Backend):
                 return Build(package, self.installed[package], era=era)
         return None
 
+    def family_of(self, repro: Repro, config: Config) -> Family:
+        """The one installed family that the repro is about, if that is clear."""
+        families = [family for family in config.families.values() if repro.applies_to(family) and self.build_of(family)]
+        used = [family for family in families if family.is_used_by(repro.imports, repro.tools)]
+        return (used or families)[0] if used or len(families) == 1 else NO_FAMILY
+
     def cell(self, repro: Repro, family: Family, budget: float | None, patterns: tuple[str, ...] = ()) -> Cell:
         build = self.build_of(family) or NO_BUILD
-        return Cell(repro, self.python.executable, build, family, budget or repro.budget, patterns=patterns)
+        return Cell(
+            repro,
+            self.python.executable,
+            build,
+            family,
+            budget or repro.budget,
+            patterns=patterns,
+            shown_env=self._shown_env,
+        )
 
     def interpreter(self, cell: Cell) -> Interpreter:
         return self.python

@@ -26,6 +26,7 @@ class Change:
     compare: str | None = None
     exact: bool | None = None
     notes: tuple[str, ...] = ()
+    difference: str | None = None
 
     @property
     def details(self) -> list[str]:
@@ -51,6 +52,8 @@ class Step:
     cached: bool = False
     held: bool = False
     yanked: bool = False
+    figure: float | None = None
+    position: int = 0
 
     def __str__(self) -> str:
         marks = {f"{self.runs} runs": self.runs > 1, "cached": self.cached, "all else equal": self.held}
@@ -59,6 +62,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Bisection:
+    """Where the bug is a figure, each step has its own, in `unit`, and those over `limit` are bad."""
+
     repro: str
     family: str
     python: str
@@ -69,6 +74,8 @@ class Bisection:
     notes: tuple[str, ...] = ()
     bounds: str = ""
     measured_at: str = ""
+    unit: str = ""
+    limit: float | None = None
 
 
 def _side(name: str, package: str | None, version: str, date: str | None, commit: str | None) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -96,7 +97,11 @@ class RefRule:
 
 @dataclass(frozen=True)
 class Family:
-    """One history of builds. A package that matrix.yaml does not name is a family of its own."""
+    """One history of builds. A package that matrix.yaml does not name is a family of its own.
+
+    `modules` are the imports that it provides. A repro that uses one of its `partners` gets that at the same version.
+    `triggers` are the imports that imply a need.
+    """
 
     name: str
     packages: tuple[str, ...]
@@ -112,6 +117,19 @@ class Family:
     commit_file: str | None = None
     refs: tuple[RefRule, ...] = ()
     note: str = ""
+    modules: tuple[str, ...] = ()
+    partners: tuple[Family, ...] = ()
+    triggers: dict[str, str] = field(default_factory=dict)
+
+    def is_used_by(self, imports: Iterable[str], tools: Iterable[str]) -> bool:
+        return any(within(name, module) for name in imports for module in self.modules) or any(
+            tool in self.offers for tool in tools
+        )
+
+
+def within(name: str, module: str) -> bool:
+    """Whether an import is of this module or of something inside it."""
+    return name == module or name.startswith(f"{module}.")
 
 
 NO_FAMILY = Family("", ())

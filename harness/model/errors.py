@@ -5,7 +5,16 @@ from difflib import get_close_matches
 from typing import Literal
 
 Obstacle = Literal[
-    "no wheel", "no interpreter", "wrong Python", "unresolvable", "no tool", "no companion", "no extra", "not installed"
+    "no wheel",
+    "no interpreter",
+    "wrong Python",
+    "unresolvable",
+    "no tool",
+    "no companion",
+    "no extra",
+    "not installed",
+    "no test",
+    "no build",
 ]
 
 
@@ -30,12 +39,12 @@ class Interrupted(BaseException):
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The end of an error message: the nearest valid choice, and the others."""
+    """The end of an error message: the valid choices, led by the nearest if one is near."""
     valid = list(dict.fromkeys(choices))
     if not valid:
         return ""
-    (nearest,) = get_close_matches(word, valid, n=1, cutoff=0)
-    return f" Nearest: {nearest}. Valid: {abridge(valid)}."
+    nearest = "".join(f" Nearest: {near}." for near in get_close_matches(word, valid, n=1))
+    return f"{nearest} Valid: {abridge(valid)}."
 
 
 def abridge(words: list[str], limit: int = 24) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from harness.model.builds import Build, Order, history_order
+from harness.model.builds import Build, Order, history_order, version_of
 from harness.model.errors import Obstacle
 
 Outcome = Literal["clean", "hang", "fatal", "segfault", "error", "unavailable", "inconclusive"]
@@ -17,7 +17,7 @@ FAILURES = ("hang", "fatal", "segfault", "error")
 VERDICTS = ("clean", *FAILURES)
 OUTCOMES = (*VERDICTS, "unavailable", "inconclusive")
 
-Stop = Literal["deadlock", "budget", "wall", "memory", "processes"]
+Stop = Literal["deadlock", "budget", "wall", "memory", "processes", "slow"]
 Progress = Literal["body", "atexit", "teardown"]
 
 
@@ -32,7 +32,11 @@ class Stack:
 
 @dataclass(frozen=True)
 class Evidence:
-    """One run. Either it ended with `status` (negative for a signal), or the supervisor `stopped` it."""
+    """One run. Either it ended with `status` (negative for a signal), or the supervisor `stopped` it.
+
+    `steps` are the statuses, from 126 up, of a shell's commands. `quiet_seconds` is the time that it would have taken
+    on an idle machine.
+    """
 
     status: int | None = None
     stopped: Stop | None = None
@@ -43,7 +47,12 @@ class Evidence:
     peak_mb: int = 0
     stack: Stack | None = None
     provable: bool = True
-    matched: dict[str, bool] = field(default_factory=dict)
+    matched: tuple[str, ...] = ()
+    missed: tuple[str, ...] = ()
+    steps: tuple[int, ...] = ()
+    cpu_seconds: float | None = None
+    quiet_seconds: float = 0.0
+    stdout_digest: str = ""
 
 
 @dataclass(frozen=True)
@@ -116,11 +125,18 @@ class Record:
     exception: str | None = None
     refusal: bool = False
     diagnostic: bool = False
-    matched: dict[str, bool] = field(default_factory=dict)
+    matched: tuple[str, ...] = ()
+    missed: tuple[str, ...] = ()
     clipped: bool = False
     examined: bool = False
     revision: int = 1
     setup: str = ""
+    env: tuple[str, ...] = ()
+    cpu_seconds: float | None = None
+    timings: tuple[float, ...] = ()
+    peaks_mb: tuple[int, ...] = ()
+    outputs: tuple[str, ...] = ()
+    cut_short: str | None = None
 
     @property
     def failed(self) -> bool:
@@ -171,9 +187,12 @@ class Record:
         """The failure's whole message, less the numbers that may differ from run to run."""
         return without_numbers(self.detail or self.signature or "")
 
+    def is_version(self, version: str) -> bool:
+        return version_of(self.version) == version_of(version)
+
     def matches(self, pattern: str) -> bool:
         """In all the output if the pattern was known to the run, and in what is kept of it."""
-        if self.matched.get(pattern):
+        if pattern in self.matched:
             return True
         texts = (self.signature, self.stderr, self.stdout, self.stack)
         return any(re.search(pattern, text, re.MULTILINE) for text in texts if text)
@@ -191,7 +210,17 @@ def pool(records: Sequence[Record]) -> Record:
     for record in records:
         counts.update(record.counts)
     telling = max(records, key=lambda r: (r.failed, r.has_verdict, counts[r.outcome], bool(r.stack or r.ir)))
-    return replace(telling, counts=dict(counts), measured_at=records[-1].measured_at)
+    like = [record for record in records if record.outcome == telling.outcome]
+    return replace(
+        telling,
+        counts=dict(counts),
+        measured_at=records[-1].measured_at,
+        matched=tuple(dict.fromkeys(pattern for record in like for pattern in record.matched)),
+        missed=tuple(dict.fromkeys(pattern for record in like for pattern in record.missed)),
+        outputs=tuple(dict.fromkeys(output for record in like for output in record.outputs)),
+        timings=tuple(seconds for record in records for seconds in record.timings),
+        peaks_mb=tuple(peak for record in records for peak in record.peaks_mb),
+    )
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from harness.model.builds import Build, Family, Wheel, minor_of, version_of
+from harness.model.judging import Judging
 from harness.model.records import Record
 
 DEFAULT_BUDGET = 30.0
@@ -50,7 +51,24 @@ class Expectation:
     def __str__(self) -> str:
         phase = f" in phase {self.phase}" if self.phase else ""
         match = f" matching '{self.match}'" if self.match else ""
-        return " or ".join(self.outcomes) + phase + match
+        return " or ".join(self.outcomes).replace("clean", "a bad run that exits 0") + phase + match
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How a kind of repro's runs are read.
+
+    The command is bash if `shell`. With `any_crash`, a crash in any step fails the run, whatever its exit status. An
+    exit with one of `idle_statuses`, or with 0 after printing `idle_pattern`, means that no test ran. Tracebacks go
+    to stdout if `reports_on_stdout`. `packages` are installed to run it.
+    """
+
+    shell: bool = False
+    any_crash: bool = False
+    idle_statuses: tuple[int, ...] = ()
+    idle_pattern: str | None = None
+    reports_on_stdout: bool = False
+    packages: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,6 +77,7 @@ class Repro:
 
     `source` is the file's bytes as UTF-8 with surrogate escapes. `command` is a tool and its arguments, or empty
     for `python FILE`. `language` names its syntax in Markdown, and `comment` starts a line of its header.
+    `files` are its others, by path. `imports` and `tools` are what they name, and the repro does not bring itself.
     `digest` covers every byte, and `code_digest` leaves out what only describes the repro.
     """
 
@@ -84,6 +103,12 @@ class Repro:
     language: str = "python"
     comment: str = "#"
     noted_at: str = ""
+    files: dict[str, str] = field(default_factory=dict)
+    arguments: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    rules: Rules = Rules()
+    judging: Judging = Judging()
 
     @property
     def title(self) -> str:
@@ -96,18 +121,38 @@ class Repro:
 
     @property
     def patterns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(each.match for each in self.expectations if each.match))
+        """All output is searched for these."""
+        own = (self.judging.fail_on, self.judging.good_if, self.rules.idle_pattern)
+        return tuple(dict.fromkeys(filter(None, [*own, *(each.match for each in self.expectations)])))
+
+    @property
+    def compilers(self) -> tuple[str, ...]:
+        """The tools that can say which pass they were in."""
+        if not self.rules.shell:
+            return tuple(tool for tool in self.command[:1] if tool != "python")
+        return tuple(tool for tool in self.tools if tool.endswith(("-opt", "-compile")))
+
+    @property
+    def contents(self) -> dict[str, bytes]:
+        """Every file, by its path in the folder that the repro runs in."""
+        return {name: text.encode(errors="surrogateescape") for name, text in self.texts.items()}
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {self.filename: self.source, **self.files}
 
     def applies_to(self, family: Family) -> bool:
-        return set(self.needs) <= {*family.offers, *family.packages, family.name}
+        own = {*family.offers, *family.packages, family.name}
+        lent = {offer for partner in family.partners for offer in partner.offers}
+        return set(self.needs[:1]) <= own and set(self.needs) <= own | lent
 
     def words(self, workaround: str | None = None) -> list[str]:
         """The command that runs the file in its own folder, with the program as a bare name."""
         filename = f"./{self.filename}" if self.filename.startswith("-") else self.filename
         if not self.command:
-            return ["python", filename, *([workaround] if workaround else [])]
+            return ["python", filename, *self.arguments, *filter(None, [workaround])]
         values = {"%s": filename, "%t": "output.tmp", "%%": "%"}
-        return [re.sub("%[st%]", lambda found: values[found[0]], word) for word in self.command]
+        return [*(re.sub("%[st%]", lambda found: values[found[0]], word) for word in self.command), *self.arguments]
 
 
 @dataclass(frozen=True)
@@ -117,6 +162,8 @@ class Cell:
     `pins` are the releases that the requirements pin, known here for their dates. `held` is set when
     every other package is to be exactly as in another environment. `features` are the build's own extras, and
     `lacking` are companions that have no release for it. All output is searched for each of `patterns`.
+    `env` are the user's variables, as records name them in `shown_env`. The companions `in_step` count as part of the
+    build. A run is stopped, as slow, once it has taken `stop_after` seconds.
     """
 
     repro: Repro
@@ -133,6 +180,10 @@ class Cell:
     features: tuple[str, ...] = ()
     lacking: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+    shown_env: tuple[str, ...] = ()
+    in_step: tuple[str, ...] = ()
+    stop_after: float | None = None
 
     @property
     def environment(self) -> tuple[str, ...]:

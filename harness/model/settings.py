@@ -10,6 +10,8 @@ from urllib.parse import urlsplit, urlunsplit
 from packaging.utils import canonicalize_name
 
 from harness.model.builds import Family
+from harness.model.judging import Judging
+from harness.model.snapshots import Snapshot
 
 MAX_CELLS = 100_000
 Stacks = Literal["once", "always", "never"]
@@ -36,6 +38,7 @@ class Config:
     bisect_package: str | None
     bisect_python: str | None
     bisect_origin: str
+    imports: dict[str, str] = field(default_factory=dict)
 
     def family_of(self, name: str) -> Family:
         """The family with this name or this package, or a family of that one package."""
@@ -101,6 +104,25 @@ class Options:
 
 
 @dataclass(frozen=True)
+class Variable:
+    """`shown` is all that records say of it."""
+
+    name: str
+    value: str
+    shown: str
+
+
+@dataclass(frozen=True)
+class Staging:
+    """What the user adds to each repro. A `command` is a repro of its own, and `judging` replaces a header's."""
+
+    command: str | None = None
+    files: tuple[Path, ...] = ()
+    arguments: tuple[str, ...] = ()
+    judging: Judging = Judging()
+
+
+@dataclass(frozen=True)
 class Choices:
     """What the user chose for every cell. `budget` replaces the repro's, and `extras` are installed too."""
 
@@ -109,3 +131,6 @@ class Choices:
     pre: bool = False
     nightly: bool = False
     patterns: tuple[str, ...] = ()
+    env: tuple[Variable, ...] = ()
+    like: Snapshot | None = None
+    staging: Staging = Staging()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import shlex
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,13 +16,16 @@ from harness.model.records import Progress
 from harness.model.repros import Repro
 from harness.system.child import scratch_folder
 
-HOOK = Path(__file__).parent / "hook" / "sitecustomize.py"
+HOOKS = Path(__file__).parent / "hook"
 MARKERS: tuple[Progress, ...] = ("body", "atexit")
 
 
 @dataclass(frozen=True)
 class Trial:
-    """What to run, where, and within which limits. `tools_on_path` lets a RUN line use the user's PATH."""
+    """What to run, where, and within which limits. `tools_on_path` lets a RUN line use the user's PATH.
+
+    `prelude` is read by bash before a shell's commands. A run is stopped, as slow, after `stop_after` seconds.
+    """
 
     repro: Repro
     python: str
@@ -30,6 +35,8 @@ class Trial:
     env: dict[str, str] = field(default_factory=dict)
     tools_on_path: bool = False
     patterns: tuple[str, ...] = ()
+    prelude: str = ""
+    stop_after: float | None = None
 
 
 @dataclass(frozen=True)
@@ -46,32 +53,67 @@ class Stage:
     def progress(self) -> Progress:
         return next((name for name in MARKERS if (self.root / "hook" / name).exists()), "teardown")
 
+    @property
+    def steps(self) -> tuple[int, ...]:
+        notes = self.root / "hook" / "steps"
+        return tuple(dict.fromkeys(map(int, notes.read_bytes()[:100_000].split(b"\n")[:-1]))) if notes.exists() else ()
+
 
 @contextmanager
 def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
     with scratch_folder() as root:
+        hook = root / "hook"
         for folder in ("work", "home", "tmp", "hook"):
             (root / folder).mkdir()
-        (root / "work" / trial.repro.filename).write_bytes(trial.repro.content)
+        for name, content in trial.repro.contents.items():
+            _write(root / "work" / name, content)
         for marker in MARKERS:
-            (root / "hook" / marker).touch()
+            (hook / marker).touch()
         tools = os.path.dirname(trial.python)
         env = {"HOME": str(root / "home"), "TMPDIR": str(root / "tmp"), "LANG": "C.UTF-8", **trial.env}
-        env["PATH"] = os.pathsep.join([tools, trial.env.get("PATH", os.defpath)])
+        env["PATH"] = os.pathsep.join([tools, *_stand_ins(trial, root / "bin"), trial.env.get("PATH", os.defpath)])
         command = trial.repro.words(trial.workaround)
-        if trial.repro.command:
+        if trial.repro.rules.shell:
+            for tool in set(trial.repro.needs).intersection(trial.repro.tools):
+                _find_tool(tool, tools, trial)
+            command[0] = shutil.which("bash") or _find_tool("bash", tools, trial)
+            env["BASH_ENV"] = str(hook / "watch.bash")
+            (hook / "watch.bash").write_text((HOOKS / "watch.bash").read_text() + trial.prelude)
+        elif command[0] != "python":
             command[0] = _find_tool(command[0], tools, trial)
         else:
             command[0] = trial.python
             if track_phase:
-                shutil.copy(HOOK, root / "hook")
-                env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(root / "hook"), env.get("PYTHONPATH")]))
-                env["REPRO_MATRIX_MARKERS"] = str(root / "hook")
+                shutil.copy(HOOKS / "sitecustomize.py", hook)
+                env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(hook), env.get("PYTHONPATH")]))
+                env["REPRO_MATRIX_MARKERS"] = str(hook)
         yield Stage(root, command, env)
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    if content.startswith((b"#!", b"\x7fELF")):
+        path.chmod(0o755)
+
+
+def _stand_ins(trial: Trial, folder: Path) -> list[str]:
+    """A folder of the programs that a repro takes for granted, if the environment may lack any."""
+    programs = {}
+    if "FileCheck" in trial.repro.tools:
+        own = shutil.which("FileCheck")
+        programs["FileCheck"] = [own] if own else [sys.executable, "-I", str(HOOKS.with_name("file_check.py"))]
+    if trial.repro.rules.shell and not os.path.exists(Path(trial.python).with_name("python")):
+        programs["python"] = [trial.python]
+    for name, words in programs.items():
+        _write(folder / name, f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n'.encode())
+    return [str(folder)] if programs else []
 
 
 def _find_tool(name: str, tools: str, trial: Trial) -> str:
     found = shutil.which(name, path=tools)
+    if not found and name not in trial.repro.needs:  # one that any machine has
+        found = shutil.which(name, path=os.defpath)
     if not found and trial.tools_on_path:
         found = shutil.which(name, path=trial.env.get("PATH"))
     if not found:

@@ -12,6 +12,7 @@ from harness.probe.verdict import judge
 FLAGS = ("--mlir-disable-threading", "--mlir-print-ir-before-all")
 MAX_IR_BYTES = 100_000
 MARK = b"// -----// IR Dump Before "
+FAILED = b"error: the compiler failed"  # no longer than MARK
 
 _NAME = re.compile(r"\(([\w.-]+)\)|: ([\w.-]+)")
 _AFTER_IR = re.compile(
@@ -28,8 +29,13 @@ class LastDump:
     def __init__(self) -> None:
         self._dump: bytes | None = None
         self._carry = b""
+        self.failed = False
 
     def feed(self, data: bytes) -> None:
+        if self.failed:
+            return
+        if (end := (self._carry + data).find(FAILED)) >= 0:
+            self.failed, data = True, data[: max(0, end + len(FAILED) - len(self._carry))]
         joined = self._carry + data  # a mark may straddle two reads
         self._carry = joined[1 - len(MARK) :]
         if (start := joined.rfind(MARK)) >= 0:
@@ -48,11 +54,22 @@ class LastDump:
 
 
 def last_pass(trial: Trial, outcome: str) -> tuple[str | None, str | None]:
-    """Runs the tool again with IR printing. Gives nothing unless that run also ends in `outcome`."""
-    command = trial.repro.command
-    given = {word.lstrip("-").partition("=")[0] for word in command}
+    """Runs the repro again with IR printing. Gives nothing unless that run also ends in `outcome`."""
+    repro, dump = trial.repro, LastDump()
+    given = " ".join(repro.command) + (repro.source if repro.form == "shell" else "")
     flags = [flag for flag in FLAGS if flag.lstrip("-") not in given]
-    dump = LastDump()
-    verbose = replace(trial, repro=replace(trial.repro, command=(*command, *flags)))
+    if repro.rules.shell:
+        verbose = replace(trial, prelude=_wrappers(repro.compilers, flags))
+    else:
+        verbose = replace(trial, repro=replace(repro, command=(*repro.command, *flags)))
     evidence = supervise(verbose, want_stack=False, on_stderr=dump.feed)
-    return dump.result() if judge(evidence).outcome == outcome else (None, None)
+    # Of several steps, a pass matters only if its compiler is the one that failed.
+    blamed = not repro.rules.shell or dump.failed or outcome == "hang"
+    return dump.result() if blamed and judge(evidence, repro.rules).outcome == outcome else (None, None)
+
+
+def _wrappers(compilers: tuple[str, ...], flags: list[str]) -> str:
+    """Functions in the compilers' names, whose dumps go to our stderr wherever the script sends theirs."""
+    report = f"{{ local status=$?; printf '\\n%s\\n' '{FAILED.decode()}' >&19; return $status; }}"
+    functions = (f'{tool}() {{ command {tool} "$@" {" ".join(flags)} 2>&19 || {report}; }}\n' for tool in compilers)
+    return "exec 19>&2\n" + "".join(functions)

@@ -48,8 +48,18 @@ def refusal_of_a_tool(text: str) -> str | None:
 
 def refused_by_child(text: str, traceback: Traceback) -> bool:
     """Whether an exception only reports that a tool turned down its flags."""
-    ran_a_tool = re.search(r"(?:Process|Tool|Command)Error$", traceback.exception)
-    return bool(ran_a_tool and refusal_of_a_tool(text))
+    return is_about_a_child(traceback) and bool(refusal_of_a_tool(text))
+
+
+def is_about_a_child(traceback: Traceback) -> bool:
+    return bool(re.search(r"(?:Process|Tool|Command|Compiler?)Error$", traceback.exception))
+
+
+def missing_tool(traceback: Traceback) -> str | None:
+    """A program that the repro itself tried to start."""
+    callers = [frame for frame in traceback.frames if not frame.file.endswith("/subprocess.py")]
+    found = re.fullmatch(r"FileNotFoundError: .*: '([\w.+-]+)'", traceback.headline)
+    return found[1] if found and callers and len(callers) < len(traceback.frames) and callers[-1].is_own else None
 
 
 def exhausted(text: str, traceback: Traceback | None) -> str | None:

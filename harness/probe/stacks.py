@@ -88,7 +88,7 @@ def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> S
     steps += ["run", "echo \\nSTOPPED\\n", f"bt {MAX_FRAMES}"]
     with staged(trial, track_phase=False) as stage:
         quiet = "set exec-wrapper /bin/sh -c 'exec \"$@\" >/dev/null 2>&1' sh"
-        program = stage.command if not trial.repro.command else _with_interpreter(stage.command, trial.python)
+        program = _with_interpreter(stage.command, trial.python)
         command = [gdb, *GDB, *_as_options([quiet, *steps]), "--args", *program]
         env = {**stage.env, "SHELL": "/bin/sh"}
         output = run(command, env, 2 * trial.budget + ATTACH_SECONDS, stage.cwd, str(stage.root)).stdout
@@ -108,7 +108,7 @@ def _dying(stack: str) -> bool:
 def _with_interpreter(command: list[str], python: str) -> list[str]:
     """gdb cannot load a script, and the tools that wheels install are Python scripts."""
     with open(command[0], "rb") as tool:
-        return [python, *command] if tool.read(2) == b"#!" else command
+        return [python, *command] if command[0] != python and tool.read(2) == b"#!" else command
 
 
 def _tidy(output: str, frame: re.Pattern[str]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import time
 from collections import deque
 from collections.abc import Callable
@@ -28,10 +29,15 @@ def supervise(
     on_idle: Callable[[bool], None] = lambda _: None,
 ) -> Evidence:
     """`on_stderr` takes that stream in place of the search for the trial's patterns."""
-    out, err = Matcher(trial.patterns), Matcher(trial.patterns)
+    out, err, printed = Matcher(trial.patterns), Matcher(trial.patterns), hashlib.sha256()
+
+    def on_stdout(data: bytes) -> None:
+        out.feed(data)
+        printed.update(data)
+
     with (
         staged(trial) as stage,
-        Child(stage.command, stage.env, stage.cwd, str(stage.root), out.feed, on_stderr or err.feed) as child,
+        Child(stage.command, stage.env, stage.cwd, str(stage.root), on_stdout, on_stderr or err.feed) as child,
     ):
         watch = _Watch(child, trial)
         stopped = watch.until_done(on_idle)
@@ -43,9 +49,14 @@ def supervise(
             stdout=child.stdout.text.replace(stage.cwd + "/", "").replace(str(stage.root), "<scratch>"),
             stderr=child.stderr.text.replace(stage.cwd + "/", "").replace(str(stage.root), "<scratch>"),
             seconds=round(time.monotonic() - watch.started, 3),
-            peak_mb=watch.peak // 10**6,
+            peak_mb=max(watch.peak, child.usage.get("peak", 0)) // 10**6,
             provable=watch.sampler.sees_calls and bool(deadlock.CALLS),
-            matched={pattern: pattern in found for pattern in trial.patterns},
+            matched=tuple(sorted(found)),
+            missed=tuple(sorted(set(trial.patterns) - found)),
+            steps=stage.steps,
+            cpu_seconds=round(child.usage["cpu"] / 1e9, 3) if child.usage else None,
+            quiet_seconds=round(watch.quiet_seconds, 4),
+            stdout_digest="" if child.stdout.is_whole else printed.hexdigest()[:20],
         )
         if stopped in ("deadlock", "budget") and want_stack:  # only now: attaching disturbs a process
             evidence = replace(evidence, stack=stacks.of_live_processes(list(watch.window[-1].resident)))
@@ -61,6 +72,15 @@ class _Watch:
         self.peak = 0
         self._charged = 0.0
         self._output = 0
+        self._delay = 0.0
+
+    @property
+    def quiet_seconds(self) -> float:
+        """The time that has passed, less that spent waiting for a core."""
+        if not self.child.usage:
+            return self.window[-1].at - self.started - self._delay
+        seen = self.window[-1].threads.get(self.child.pid or 0, budget.UNBORN).delay
+        return max(0.0, (self.child.usage["wall"] - max(0, self.child.usage["delay"] - seen)) / 1e9 - self._delay)
 
     def until_done(self, on_idle: Callable[[bool], None]) -> Stop | None:
         while self.child.wait(TICK_SECONDS) is None:
@@ -75,6 +95,7 @@ class _Watch:
         sample = self.sampler.sample()
         output = self.child.stdout.total + self.child.stderr.total
         self._charged += budget.charge(self.window[-1], sample, flooding=output - self._output >= FLOOD_BYTES)
+        self._delay += budget.delay(self.window[-1], sample)
         self._output = output
         self.window.append(sample)
         while sample.at - self.window[1].at >= deadlock.WINDOW_SECONDS:
@@ -90,6 +111,12 @@ class _Watch:
             return "processes"
         if deadlock.proves_deadlock(self.window):
             return "deadlock"
-        if self._charged > self.trial.budget:
+        if self.trial.stop_after and self._charged > self.trial.stop_after:
+            return "slow"
+        if self._charged > max(self.trial.budget, self.trial.stop_after or 0):
             return "budget"
-        return "wall" if sample.at - self.started > budget.wall_cap(self.trial.budget) else None
+        return (
+            "wall"
+            if sample.at - self.started > budget.wall_cap(max(self.trial.budget, self.trial.stop_after or 0))
+            else None
+        )

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 _FRAME = re.compile(r' +File "(?P<file>.*)", line \d+(?:, in (?P<function>.*))?')
-_ELSEWHERE = ("<env>", "<python>", "<cache>", "<harness>", "<cwd>", "<tmp>", "/", "~")
+_PYTEST_FRAME = re.compile(r"(?P<file>\S.*):\d+: in (?P<function>\S+)")  # of an error while collecting
+_RULE = re.compile(r"[=_!-]{5}|\d+ (failed|error)")
+_ELSEWHERE = ("<env>", "<python>", "<cache>", "<harness>", "<cwd>", "<tmp>", "/", "~", "..")
 MESSAGE_LINES = 12
 
 
@@ -50,16 +53,18 @@ class Traceback:
 
 def last_traceback(text: str) -> Traceback | None:
     found = None
-    lines = text.splitlines()
+    lines = [line.removeprefix("E   ") for line in text.splitlines()]
     frames: list[list[str]] = []
     for number, line in enumerate(lines):
-        if frame := _FRAME.fullmatch(line):
+        if frame := _FRAME.fullmatch(line) or _PYTEST_FRAME.fullmatch(line):
             frames.append([frame["file"], frame["function"] or "", ""])
         elif frames and line.startswith(" "):
             frames[-1][2] += line.strip(" ^~")
         elif frames:
             if re.match(r"[A-Za-z_][\w.<>]*(:|$)", line):
-                message = "\n".join(lines[number : number + MESSAGE_LINES])
+                message = "\n".join(
+                    takewhile(lambda each: not _RULE.match(each), lines[number : number + MESSAGE_LINES])
+                )
                 found = Traceback(tuple(Frame(*frame) for frame in frames if _is_telling(frame[0])), message)
             frames = []
     return found

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 import signal
+from dataclasses import replace
 
 from harness.model.records import Evidence, Outcome, Phase, Verdict
+from harness.model.repros import Rules
 from harness.probe import refusals
 from harness.probe.stacks import top_frames
 from harness.probe.tracebacks import Traceback, last_traceback
@@ -27,6 +29,7 @@ FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, si
 NO_VERDICT = {
     "wall": "the wall-clock cap passed before the budget was used: the machine is overloaded or the run was paused",
     "memory": "stopped at the memory limit; raise it with --memory",
+    "slow": "stopped early: it is far past --slower-than",
     "processes": "stopped for starting too many processes",
 }
 
@@ -39,6 +42,14 @@ _LAST_WORDS = re.compile(
 # A trap has no message of its own, but LLVM may print one just before its crash banner.
 _BEFORE_BANNER = re.compile(r"^(\S.*)\n(?:Please report issues|PLEASE submit)", re.MULTILINE)
 _DIAGNOSTIC = re.compile(r"(?:^|: )(error: .*)", re.MULTILINE)
+_CHILD_ENDED = re.compile(
+    r"died with <Signals\.\w+: (?P<signal>\d+)>|(?i:(?:exit|error|return) ?(?:status|code)):? (?P<status>-?\d{1,3})\b"
+)
+_FAILED_CHECK = re.compile(
+    r"error: (?:[A-Z][A-Z0-9_-]+: |Couldn't match|Matched excluded|(?:un)?expected (?:error|remark))"
+)
+_COMPLAINT = re.compile(r"\b(?:fail(?:ed|ure)?|error|mismatch)\b", re.IGNORECASE)
+_NO_COMMAND = re.compile(r"(\S+: (?:command )?not found|\S+: No such file or directory|FileCheck: this check needs .*)")
 _PASS = re.compile(r"^\d+\.\s+(Running pass '.*?')", re.MULTILINE)
 _INTERRUPTS_ITSELF = re.compile(r"raise|kill|interrupt_main|^$")
 _NOISE = [
@@ -53,7 +64,7 @@ def crash_signal(status: int) -> int | None:
     return next((number for number in CRASHES if status in (-number, 128 + number, 256 - number)), None)
 
 
-def judge(evidence: Evidence) -> Verdict:
+def judge(evidence: Evidence, rules: Rules = Rules()) -> Verdict:
     phase: Phase = "body" if evidence.progress == "body" else "exit"
     if evidence.stopped in NO_VERDICT:
         return Verdict("inconclusive", reason=NO_VERDICT[evidence.stopped])
@@ -63,11 +74,42 @@ def judge(evidence: Evidence) -> Verdict:
     if evidence.stopped == "budget":
         blind = "" if evidence.provable else "; deadlocks cannot be proved on this machine"
         return Verdict("hang", phase, "budget ran out", f"the budget ran out{blind}")
-    assert evidence.status is not None
-    return Verdict("clean") if evidence.status == 0 else _failure(evidence, evidence.status, phase)
+    status = evidence.status
+    assert status is not None
+    if rules.reports_on_stdout:
+        evidence = replace(evidence, stderr=f"{evidence.stderr}\n{evidence.stdout}")
+    return _of_steps(evidence, rules) or _of_tests(evidence, rules) or _of_status(evidence, status, phase)
 
 
-def _failure(evidence: Evidence, status: int, phase: Phase) -> Verdict:
+def _of_steps(evidence: Evidence, rules: Rules) -> Verdict | None:
+    """What a shell's exit status would hide."""
+    if not rules.shell or (evidence.status == 0 and not rules.any_crash):
+        return None
+    text, statuses = evidence.stderr, (*evidence.steps, evidence.status or 0)
+    if crashed := next((status for status in statuses if status > 0 and crash_signal(status)), None):
+        return _of_status(evidence, crashed, "body")
+    if killed := {128 + signal.SIGKILL, 256 - signal.SIGKILL}.intersection(statuses):
+        return _of_status(evidence, min(killed), "body")
+    if {126, 127}.intersection(statuses) and (missing := _NO_COMMAND.search(text)):
+        return Verdict("unavailable", reason=f"no tool: {normalize(missing[1])}", obstacle="no tool")
+    traceback = last_traceback(text)
+    is_refused = refusals.refusal_of_a_tool(text) or refusals.missing_module(traceback)
+    if evidence.status == 0 and (is_refused or (traceback and refusals.refused_by_api(traceback))):
+        return replace(_of_status(evidence, 1, "body"), reason="a step did not accept the repro, and the rest went on")
+    return None
+
+
+def _of_tests(evidence: Evidence, rules: Rules) -> Verdict | None:
+    all_skipped = evidence.status == 0 and rules.idle_pattern in evidence.matched
+    if all_skipped or (evidence.status in rules.idle_statuses and not last_traceback(evidence.stderr)):
+        why = "all were skipped" if all_skipped else "none was collected"
+        return Verdict("unavailable", reason=f"no test ran: {why}", obstacle="no test")
+    return None
+
+
+def _of_status(evidence: Evidence, status: int, phase: Phase) -> Verdict:
+    if status == 0:
+        return Verdict("clean")
     text, traceback = evidence.stderr, last_traceback(evidence.stderr)
     if status == -signal.SIGINT and traceback and _interrupted_itself(traceback):
         return _exception(traceback, text, "body", "killed by SIGINT, after its own KeyboardInterrupt")
@@ -84,13 +126,24 @@ def _failure(evidence: Evidence, status: int, phase: Phase) -> Verdict:
         return Verdict("inconclusive", reason=f"the machine ran out of a resource: {ran_out}")
     if number:
         return _crash(text, status, number, phase, declared)
+    if traceback and (wrapped := _wrapped_crash(traceback)):
+        crash = _crash(text, status, wrapped, "body", declared)
+        return replace(crash, reason=f"a child's {crash.signal}, raised as {traceback.exception}")
     ended = f"exit status {status}" if status > 0 else f"killed by signal {-status}"
     if declared:
         return Verdict("fatal", phase, normalize(declared[1]), ended)
     # An interpreter that ran all its exit handlers took its status from the script.
     if evidence.progress != "atexit" and status > 0:
         phase = "body"
-    return _exception(traceback, text, phase, ended) if traceback else _message(text, phase, ended)
+    return _exception(traceback, text, phase, ended) if traceback else _message(evidence, phase, ended)
+
+
+def _wrapped_crash(traceback: Traceback) -> int | None:
+    """The signal, if an exception reports that a child died of one."""
+    found = _CHILD_ENDED.search(traceback.message)
+    if not found or not refusals.is_about_a_child(traceback):
+        return None
+    return crash_signal(-int(found["signal"]) if found["signal"] else int(found["status"]))
 
 
 def _interrupted_itself(traceback: Traceback) -> bool:
@@ -116,6 +169,8 @@ def _crash(text: str, status: int, number: int, phase: Phase, declared: re.Match
 
 def _exception(traceback: Traceback, text: str, phase: Phase, ended: str) -> Verdict:
     signature = normalize(traceback.headline)
+    if tool := refusals.missing_tool(traceback):
+        return Verdict("unavailable", None, signature, f"this environment has no {tool}", obstacle="no tool")
     if module := refusals.missing_module(traceback):
         reason = f"the repro imports {module}, which is not installed. Name its package with --with"
         return Verdict("unavailable", None, signature, reason, obstacle="not installed")
@@ -126,12 +181,16 @@ def _exception(traceback: Traceback, text: str, phase: Phase, ended: str) -> Ver
     return Verdict("error", phase, signature, ended, detail=detail, exception=traceback.exception, refusal=refusal)
 
 
-def _message(text: str, phase: Phase, ended: str) -> Verdict:
+def _message(evidence: Evidence, phase: Phase, ended: str) -> Verdict:
+    text = evidence.stderr
     if refusal := refusals.refusal_of_a_tool(text):
         return Verdict("error", phase, normalize(refusal), ended, refusal=True)
     if diagnostic := _DIAGNOSTIC.search(text):
-        return Verdict("error", phase, normalize(diagnostic[1]), ended, diagnostic=True)
-    return Verdict("error", phase, normalize(text.strip().rpartition("\n")[2]) or ended, ended)
+        is_check = bool(_FAILED_CHECK.match(diagnostic[1]))  # about the tool's output, and not its input
+        return Verdict("error", phase, normalize(diagnostic[1]), ended, diagnostic=not is_check)
+    complaints = [line for line in evidence.stdout.splitlines() if _COMPLAINT.search(line)]
+    last_words = text.strip().rpartition("\n")[2] or "".join(complaints[:1])
+    return Verdict("error", phase, normalize(last_words) or ended, ended)
 
 
 def normalize(message: str, limit: int = 200) -> str:

@@ -3,26 +3,55 @@
 from __future__ import annotations
 
 import base64
+import io
 import re
 import shlex
+import tarfile
+from itertools import starmap
+from pathlib import Path
 
 from harness.model.bisections import Bisection
 from harness.model.builds import minor_of
 from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.report.markdown import escape, fenced
-from harness.system.text import printable
+from harness.system.text import is_text, printable
+
+MOST_INLINE = 50_000  # bytes of a repro's other files that a command may spell out
 
 
-def standalone_command(repro: Repro, record: Record, launcher: str) -> str:
-    """One line that writes the script and runs it after `launcher`, which provides the measured packages."""
-    target = shlex.quote(f"./{repro.filename}")
-    if printable(repro.source) == repro.source and "\t" not in repro.source:
-        lines = repro.source.removesuffix("\n").split("\n")
+def write_files(repro: Repro, report: Path) -> str | None:
+    """Packs a repro whose files are too large for a command, beside its report. Returns the archive's name."""
+    if sum(map(len, repro.files.values())) <= MOST_INLINE:
+        return None
+    archive = report.with_suffix(".tar.gz")
+    archive.parent.mkdir(parents=True, exist_ok=True)
+    with tarfile.open(archive, "w:gz") as packed:
+        for name, content in repro.contents.items():
+            entry = tarfile.TarInfo(name)
+            entry.size, entry.mode = len(content), 0o755 if content.startswith(b"#!") else 0o644
+            packed.addfile(entry, io.BytesIO(content))
+    return archive.name
+
+
+def _writing(name: str, text: str) -> str:
+    target = shlex.quote(f"./{name}")
+    if printable(text) == text and "\t" not in text and text.endswith("\n"):
+        lines = text.removesuffix("\n").split("\n")
         write = f"printf '%s\\n' {shlex.join(lines)} > {target}"
     else:  # a shell would not take these characters pasted
-        write = f"echo {base64.b64encode(repro.content).decode()} | base64 -d > {target}"
-    words = repro.words(record.workaround)
+        write = f"echo {base64.b64encode(text.encode(errors='surrogateescape')).decode()} | base64 -d > {target}"
+    if text.startswith("#!"):
+        write += f" && chmod +x {target}"
+    return f"mkdir -p {shlex.quote(f'./{Path(name).parent}')} && {write}" if "/" in name else write
+
+
+def standalone_command(repro: Repro, record: Record, launcher: str, archive: str | None = None) -> str:
+    """One line that writes the files and runs them after `launcher`, which provides the measured packages."""
+    write = f"tar xzf {shlex.quote(archive)}" if archive else " && ".join(starmap(_writing, repro.texts.items()))
+    words = [word.replace("&&\n", "&& ").replace("\n", "; ") for word in repro.words(record.workaround)]
+    if "FileCheck" in repro.tools:
+        words = ["bash", "-c", 'FileCheck() { filecheck "$@"; }; export -f FileCheck; "$@"', "bash", *words]
     if record.outcome == "hang":
         seconds = (record.seconds or 0) * 3 + 10 if record.proof == "deadlock" else record.budget
         words = ["timeout", "--verbose", "--kill-after=5", f"{seconds:.0f}", *words]
@@ -35,8 +64,12 @@ def bug_report(bisection: Bisection, repro: Repro, failure: Record, passing: Rec
     for change in bisection.changes:
         details = (_keep_link(line, change.compare) for line in change.details)
         parts += [escape(change.sentence), "\n".join(f"- {line}" for line in details)]
+    parts += [fenced(change.difference, "diff") for change in bisection.changes if change.difference]
     parts += map(escape, bisection.notes)
     parts += ["## Script", fenced(repro.source, repro.language)]
+    for name, text in repro.files.items():
+        shown = fenced(text) if is_text(text) and len(text) < MOST_INLINE else "Not shown: it is large, or not text."
+        parts += [f"### {escape(name)}", shown]
     parts += ["## To reproduce", "In an empty folder, with [uv](https://docs.astral.sh/uv/):", fenced(command, "sh")]
     expected = "It exits with status 0."
     if passing:

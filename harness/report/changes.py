@@ -58,6 +58,7 @@ def compare(old: Sequence[Record], new: Sequence[Record]) -> Changes:
             record.repro,
             record.workaround,
             record.extras,
+            record.env,
             minor_of(record.python),
             record.family,
             record.build.variant,

@@ -34,7 +34,7 @@ class Finding:
 
     @property
     def bad_cells(self) -> int:
-        return sum(record.failed for s in self.standings if s.state == "bad" for record in s.records)
+        return sum(place_of(r) in self.showing for s in self.standings if s.state == "bad" for r in s.records)
 
 
 def conclude(
@@ -43,10 +43,11 @@ def conclude(
     history: Sequence[Build],
     is_bug: Callable[[Record], bool],
     held: Sequence[Record] = (),
+    label: Callable[[Record], str] = lambda record: record.outcome,
 ) -> Finding:
     standings = standings_of(records, history, is_bug, held)
     pythons = {record.python for record in records if record.has_verdict}
-    reading = _Reading(standings, is_bug, by_patch=len(pythons) > len(set(map(minor_of, pythons))))
+    reading = _Reading(standings, is_bug, label, by_patch=len(pythons) > len(set(map(minor_of, pythons))))
     windows = windows_of(standings)
     sentences = [*map(reading.window, windows), *reading.rest(any_bad=bool(windows))]
     showing = {place_of(record) for record in records if is_bug(record)}
@@ -65,10 +66,14 @@ def conclude(
 class _Reading:
     standings: list[Standing]
     is_bug: Callable[[Record], bool]
+    label: Callable[[Record], str]
     by_patch: bool
 
     def pythons(self, records: Sequence[Record]) -> str:
         return python_ranges((record.python for record in records), by_patch=self.by_patch)
+
+    def word(self, record: Record) -> str:
+        return self.label(record).partition(" ")[0]
 
     def bugs(self, window: range) -> list[Record]:
         return [record for n in window for record in self.standings[n].records if self.is_bug(record)]
@@ -106,8 +111,8 @@ class _Reading:
         )
         symptoms = [
             f"{outcome} on {pythons}"
-            for outcome in FAILURES
-            if (pythons := self.pythons([record for record in bad if record.outcome == outcome]))
+            for outcome in dict.fromkeys([*FAILURES, *map(self.word, bad)])
+            if (pythons := self.pythons([record for record in bad if self.word(record) == outcome]))
         ]
         remarks = []
         if gaps := [standing for standing in inside if not standing.measured]:

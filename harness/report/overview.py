@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from harness.report.conclusions import Finding, conclude
 from harness.report.standings import python_ranges
 from harness.search import criteria
 from harness.search.criteria import Criterion
+from harness.search.criteria.criterion import is_quiet_bug, label_of
 from harness.store.results import Results
 from harness.store.views import cell_key, python_labeller
 from harness.system.text import count
@@ -83,21 +84,45 @@ class Overview:
         self._by_repro = dict(sorted(grouped(self.records, lambda record: record.repro).items()))
         self._held = grouped((record for record in results.records if record.held), lambda record: record.repro)
         self.repros: dict[str, Repro] = {}
-        self._criteria: dict[str, Criterion] = {}
+        self._criteria: dict[object, Criterion] = {}
         scripts = results.scripts()
         for name, own in self._by_repro.items():
-            self.repros[name] = results.repro(name, scripts.get(name, own[-1].code_digest))
-            self._criteria[name] = criteria.known(self.repros[name], (r for r in own if not self.is_stale(r)))
+            repro = self.repros[name] = results.repro(name, scripts.get(name, own[-1].code_digest))
+            current = [record for record in own if not (self.is_stale(record) or record.workaround)]
+            self._criteria[name] = criteria.known(repro, current)
+            for group, peers in grouped(current if repro.judging.kinds else (), self._peers).items():
+                self._criteria[group] = criteria.known(repro, baseline=criteria.baseline_among(repro, peers))
+
+    def _peers(self, record: Record) -> object:
+        return record.repro, self.setting(record), record.python
+
+    def criterion(self, record: Record) -> Criterion:
+        own = self._criteria.get(self._peers(record)) if self.repros[record.repro].judging.kinds else None
+        return own or self._criteria[record.repro]
+
+    def label(self, record: Record) -> str:
+        return label_of(record, self.criterion(record))
+
+    def style(self, record: Record) -> str:
+        """Its outcome, or `wrong` for a run that only its criterion calls bad."""
+        return "wrong" if is_quiet_bug(record, self.criterion(record)) else record.outcome
+
+    def seen_as(self, record: Record) -> Record:
+        """For conclusions, in which a clean run that its criterion cannot place is no pass."""
+        judgement = self.criterion(record).judge(record) if record.outcome == "clean" else None
+        if judgement and judgement.meaning == "skipped":
+            return replace(record, outcome="inconclusive", counts={}, reason=f"a run {judgement.reason}")
+        return record
 
     def is_stale(self, record: Record) -> bool:
         """Measured with an earlier script, so shown but not concluded from."""
         return record.code_digest != self.repros[record.repro].code_digest
 
     def is_bug(self, record: Record) -> bool:
-        return self._criteria[record.repro].shows_bug(record)
+        return self.criterion(record).shows_bug(record)
 
     def setting(self, record: Record) -> str:
-        extras = f" with {', '.join(record.extras)}" if record.extras else ""
+        extras = f" with {', '.join((*record.extras, *record.env))}" if record.extras or record.env else ""
         platform = f" on {record.platform}" if len(self._platforms) > 1 else ""
         variant = f" +{record.build.variant}" if record.build.variant else ""
         return f"{record.family}{variant}{extras}{platform}"
@@ -121,7 +146,7 @@ class Overview:
 
     def _topic(self, title: str, repros: list[Repro]) -> Topic:
         records = [record for repro in repros for record in self._by_repro[repro.name]]
-        current = [record for record in records if not self.is_stale(record)]
+        current = [self.seen_as(record) for record in records if not self.is_stale(record)]
         plain = [record for record in current if not record.workaround]
         held = [record for repro in repros for record in self._held.get(repro.name, ()) if not self.is_stale(record)]
         findings = {}
@@ -130,7 +155,7 @@ class Overview:
                 build for build in self.results.history(own[0].family or "") if build.variant == own[0].build.variant
             ]
             findings[setting] = conclude(
-                setting, own, history, self.is_bug, grouped(held, self.setting).get(setting, ())
+                setting, own, history, self.is_bug, grouped(held, self.setting).get(setting, ()), self.label
             )
         return Topic(title, repros, records, findings, self._remedies(current))
 
@@ -142,7 +167,7 @@ class Overview:
         tried = [record for record in records if record.workaround and record.has_verdict and place(record) in bad]
         remedies = []
         for (repro, name), own in grouped(tried, lambda record: (record.repro, record.workaround or "")).items():
-            passed = [record for record in own if record.outcome == "clean"]
+            passed = [record for record in own if record.outcome == "clean" and not self.is_bug(record)]
             verb, shown = ("Worked", passed) if 0 < len(passed) < len(own) else ("Tried", own)
             where = f"{verb} on {builds_of(shown)}; Python {python_ranges(record.python for record in shown)}."
             summary = self.repros[repro].workarounds.get(name, name)

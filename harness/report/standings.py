@@ -70,7 +70,7 @@ def standings_of(
         own = tuple(by_build.get(build, ()))
         bugs |= {place_of(record): record for record in own if is_bug(record)}
         # A run says something only where the same repro and the same patch release of Python have shown the bug.
-        good = [r for r in own if r.outcome == "clean" and (not rates or place_of(r) in rates)]
+        good = [r for r in own if r.outcome == "clean" and not is_bug(r) and (not rates or place_of(r) in rates)]
         good += [r for r in own if place_of(r) in bugs and is_polite_about(r, bugs[place_of(r)]) and not is_bug(r)]
         passes = tuple(r for r in good if (1 - rates.get(place_of(r), 1)) ** max(1, r.runs) < LUCK)
         state: State = "unknown"

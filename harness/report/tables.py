@@ -11,6 +11,7 @@ from harness.report.markdown import escape
 from harness.report.overview import Overview
 from harness.store.codec import record_fields
 from harness.store.frame import to_frame
+from harness.system.text import count
 
 ROW = ["repro", "workaround", "extras", "platform", "family", "package", "version"]
 LONG_TEXT = ["stack", "stdout", "stderr", "ir"]
@@ -27,7 +28,7 @@ def compatibility(overview: Overview) -> pd.DataFrame:
             (
                 r.repro,
                 r.workaround or "",
-                " ".join(r.extras),
+                " ".join((*r.extras, *r.env)),
                 r.platform,
                 r.family or "",
                 r.package or "",
@@ -45,7 +46,7 @@ def compatibility(overview: Overview) -> pd.DataFrame:
 
 
 def outcomes(overview: Overview, table: pd.DataFrame) -> pd.DataFrame:
-    labels = [f"{r.label} (earlier script)" if overview.is_stale(r) else r.label for r in overview.records]
+    labels = [f"{r.label} (earlier script)" if overview.is_stale(r) else overview.label(r) for r in overview.records]
     labels.append("")  # for position -1
     return table.map(labels.__getitem__).reset_index()
 
@@ -93,3 +94,9 @@ def to_markdown(overview: Overview, frame: pd.DataFrame) -> str:
         shown = rows.drop(columns=["repro", "family", *plain]).map(escape)
         parts += [f"## {escape(str(repro))}", shown.to_markdown(index=False, disable_numparse=True)]
     return "\n\n".join(parts) + "\n"
+
+
+def check_summary(overview: Overview, surprises: list[str]) -> str:
+    listed = "".join(f"- {escape(line)}\n" for line in surprises)
+    table = to_markdown(overview, outcomes(overview, compatibility(overview)))
+    return f"# {count(len(surprises), 'surprise')}\n\n{listed}\n{table}"

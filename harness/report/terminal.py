@@ -7,19 +7,26 @@ import shlex
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from textwrap import indent
 
 from rich.console import Console
 from rich.text import Text
 
 from harness.model.bisections import Bisection
 from harness.model.records import Record
+from harness.model.repros import Cell
 from harness.report.changes import KINDS, Changes
+from harness.report.charts import Chart, chart_of, charts_of
 from harness.report.overview import Overview, Topic, grouped
+from harness.report.progress import Board
 from harness.system.text import count, one_line, printable, without_userinfo
 
 COLOURS = {"clean": "green", "hang": "bold magenta", "fatal": "bold red", "segfault": "bold red", "error": "yellow"}
-COLOURS |= {"unavailable": "dim", "inconclusive": "bold cyan"}
+COLOURS |= {"unavailable": "dim", "inconclusive": "bold cyan", "wrong": "bold yellow"}
+
+BAR_COLOURS = {"good": "green", "bad": "red", "skipped": "dim"}
 
 
 def styled(text: str, style: str = "") -> Text:
@@ -38,6 +45,7 @@ class Terminal:
         self._out = self._err if json_only else _Console(soft_wrap=True, highlight=False)
         self._json_only = json_only
         self._warned: set[str] = set()
+        self._board = Board(self._err)
 
     def say(self, text: str) -> None:
         self._err.print(styled(text))
@@ -66,26 +74,23 @@ class Terminal:
         line = styled(f"{prefix}  {record.name}  {build}Python {record.python}  ") + outcome
         self._err.print(line + styled(f"{timing}  {one_line(detail)}".rstrip(), "dim"))
 
-    @contextmanager
-    def progress(self, total: int) -> Iterator[Callable[[Record], None]]:
-        """A line for each cell that was run, above a bar where stderr is a terminal."""
-        done = 0
-        bar = None
-        if self._err.is_terminal:
-            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+    def under_way(self, cell: Cell) -> AbstractContextManager[None]:
+        build = f" on {cell.build}" if cell.build.package else ""
+        return self._board.under_way(one_line(f"{cell.repro.name}{build}, Python {Path(cell.python).name}"))
 
-            bar = Progress(BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), console=self._err, transient=True)
-            task = bar.add_task("", total=total)
+    @contextmanager
+    def progress(self, total: int | None) -> Iterator[Callable[[Record], None]]:
+        """A line for each cell that was run, and below them what is running now."""
+        done = 0
 
         def advance(record: Record) -> None:
             nonlocal done
             done += 1
-            if not record.cached and record.outcome != "unavailable":
+            if not record.cached and (record.outcome != "unavailable" or record.seconds):
                 self.result(record, f"[{done}/{total}]")
-            if bar:
-                bar.advance(task)
+            self._board.advance()
 
-        with bar or nullcontext():
+        with self._board.showing(total):
             yield advance
 
     def overview(self, overview: Overview) -> None:
@@ -93,6 +98,8 @@ class Terminal:
             self.show()
             self.show(topic.title, "bold underline")
             self._grid(overview, topic)
+            for chart in charts_of(overview, topic):
+                self._chart(chart)
             for setting, finding in topic.findings.items():
                 for sentence in finding.sentences:
                     self.show(f"  {setting}: {sentence}", "bold" if finding.affected else "")
@@ -102,7 +109,9 @@ class Terminal:
                     )
             for remedy in topic.remedies:
                 self.show(f"  workaround {remedy.name} {remedy.verdict}: {remedy.summary}")
-        reasons = Counter(_cause(record) for record in overview.records if not record.has_verdict)
+        reasons = Counter(
+            _cause(record) for record in overview.records if not (record.has_verdict or overview.is_bug(record))
+        )
         self.show()
         for reason, cells in reasons.most_common(10):
             self.show(f"{count(cells, 'cell')} {reason}", "dim")
@@ -118,7 +127,12 @@ class Terminal:
             setting = overview.setting(first).removeprefix(first.family or "")
             name = f"  + {first.workaround}" if first.workaround else f"{first.build.title}{setting}"
             found = (cells.get(python) for python in overview.pythons)
-            rows.append([styled(name), *(styled(r.label, COLOURS[r.outcome]) if r else styled("-") for r in found)])
+            rows.append(
+                [
+                    styled(name),
+                    *(styled(overview.label(r), COLOURS[overview.style(r)]) if r else styled("-") for r in found),
+                ]
+            )
         widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
         for row in rows:
             line = Text("  ")
@@ -126,6 +140,14 @@ class Terminal:
                 line += cell + Text(" " * (width + 2 - cell.cell_len))
             line.rstrip()
             self._out.print(line)
+
+    def _chart(self, chart: Chart) -> None:
+        self.show(f"\n  {chart.title}")
+        for bar in chart.bars:
+            line = styled(f"  {bar.label:<22} ") + styled(
+                "#" * max(1, round(bar.percent * 0.4)), BAR_COLOURS[bar.taken_as]
+            )
+            self._out.print(line + styled(f" {bar.text}"))
 
     def record(self, record: Record) -> None:
         self.show(f"{record.label} in phase {record.phase}" if record.phase else record.label, COLOURS[record.outcome])
@@ -147,6 +169,8 @@ class Terminal:
         self.show("\nTrail", "bold")
         for step in bisection.trail:
             self.show(f"  {step.version:<22} {step.taken_as:<8} {step}")
+        if chart := chart_of(bisection):
+            self._chart(chart)
         self.show()
         if not bisection.changes:
             self.show(bisection.answer, "bold")
@@ -154,6 +178,8 @@ class Terminal:
             self.show(change.sentence, "bold")
             for line in change.details:
                 self.show(f"  {line}")
+            if change.difference:
+                self.show(indent(change.difference, "    "))
         for note in bisection.notes:
             self.show(note)
 

@@ -12,6 +12,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from packaging.requirements import Requirement
+
 import harness
 from harness.environments.cache import Cache
 from harness.model.builds import digest
@@ -107,6 +109,7 @@ class Cluster:
                 raise Inconclusive(f"the scheduler had no worker for {WORKER_WAIT_SECONDS} s.")
             pause(0.2)
         places = {wheel.url for cell in cells for wheel in cell.build.wheels} | set(self._options.links)
+        places |= {url for cell in cells for text in cell.requirements if (url := Requirement(text).url)}
         paths = {str(path) for path in map(local_path, places) if path}
         paths |= {cell.python for cell in cells if "/" in cell.python}
         try:
@@ -121,12 +124,12 @@ class Cluster:
                     f"--scheduler: a worker has no {missing[0]}. Serve wheels over HTTP, and name Pythons by version."
                 )
 
-    def measure(self, cells: list[Cell], runs: int) -> Iterator[tuple[Cell, Record]]:
+    def measure(self, cells: list[Cell], runs: int, *, reuse: bool = True) -> Iterator[tuple[Cell, Record]]:
         """Only the client stores records, so a task that Dask runs again after a loss is never counted twice."""
         groups: dict[object, list[Cell]] = defaultdict(list)
         for cell in cells:
             groups[cell.environment].append(cell)
-        pending = {self._submit(group, runs, -order): group for order, group in enumerate(groups.values())}
+        pending = {self._submit(group, runs, -order, reuse): group for order, group in enumerate(groups.values())}
         last_seen = time.monotonic()
         while pending:
             for future in [future for future in pending if future.done()]:
@@ -146,8 +149,8 @@ class Cluster:
             if time.monotonic() - last_seen > WORKER_WAIT_SECONDS:
                 raise Inconclusive("every worker has gone. What was measured is kept; run again to finish.")
 
-    def _submit(self, cells: list[Cell], runs: int, priority: int) -> Any:
-        earlier = tuple(self._earlier[cells[0].build.package, cells[0].build.version])
+    def _submit(self, cells: list[Cell], runs: int, priority: int, reuse: bool) -> Any:
+        earlier = tuple(self._earlier[cells[0].build.package, cells[0].build.version]) if reuse else ()
         task = Task(identity(), self._options, tuple(cells), runs, earlier)
         # Bound, so that Dask does not take the task apart; impure, so that it never answers from memory.
         return self._client.submit(partial(work, task), pure=False, priority=priority)

@@ -23,13 +23,13 @@ class Investigator:
         if self.policy == "never":
             return record
         if record.outcome in ("fatal", "segfault"):
-            passed_on = bool(record.signal) and (record.exit_status or 0) > 0
+            passed_on = bool(record.signal) and (record.exit_status or 0) >= 0
             with self.capacity.slot(trial.repro):
                 stack = stacks.of_second_run(trial, record.signal, in_child=passed_on)
             if record.signature == record.signal:  # it left no message, so its frames name it
                 record = replace(record, signature=with_frames(record.signature or "", stack.frames))
             record = with_stack(record, stack, scrub)
-        if trial.repro.command and record.failed and not record.refusal:
+        if trial.repro.compilers and record.failed and not record.refusal:
             with self.capacity.slot(trial.repro):
                 last_pass, ir = passes.last_pass(trial, record.outcome)
             record = replace(record, last_pass=last_pass and scrub(last_pass), ir=ir and scrub(ir))

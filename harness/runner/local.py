@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from harness.model.records import Record, pool
@@ -15,18 +16,21 @@ INSTALLERS = 2  # threads beyond the running cells, so that the next environment
 
 @dataclass(frozen=True)
 class Local:
-    """`jobs` is how many runs can be busy at once."""
+    """`jobs` is how many runs can be busy at once. `watch` is entered for as long as a cell is under way."""
 
     prefetcher: Prefetcher
     jobs: int
+    watch: Callable[[Cell], AbstractContextManager[object]] = nullcontext
 
     def measure(self, cells: Sequence[Cell], runs: int) -> Iterator[tuple[Cell, Record]]:
         """One record for each cell, as they come. It is an earlier one where that will do."""
         self.prefetcher.resolve(cells)
-        return in_parallel(
-            lambda cell: pool(self.prefetcher.run(cell, Repeat(runs), reuse=True)), cells, self.jobs + INSTALLERS
-        )
+        return in_parallel(lambda cell: pool(self._run(cell, Repeat(runs), reuse=True)), cells, self.jobs + INSTALLERS)
 
     def run(self, requests: Sequence[tuple[Cell, Repeat]]) -> Iterator[tuple[int, list[Record]]]:
         """Real runs: each request's number and records, as they come."""
-        return in_parallel(lambda n: self.prefetcher.run(*requests[n]), range(len(requests)), self.jobs + INSTALLERS)
+        return in_parallel(lambda n: self._run(*requests[n]), range(len(requests)), self.jobs + INSTALLERS)
+
+    def _run(self, cell: Cell, repeat: Repeat, *, reuse: bool = False) -> list[Record]:
+        with self.watch(cell):
+            return self.prefetcher.run(cell, repeat, reuse=reuse)

@@ -26,6 +26,7 @@ def blank_record(cell: Cell) -> Record:
         outcome="inconclusive",
         workaround=cell.workaround,
         extras=cell.extras,
+        env=cell.shown_env,
         held=cell.held is not None,
         family=cell.family.name or None,
         era=cell.build.era,
@@ -43,13 +44,14 @@ def blank_record(cell: Cell) -> Record:
 
 def with_lock(record: Record, cell: Cell, lock: Lock) -> Record:
     record = replace(record, installed=lock.versions, resolved_as_of=lock.as_of, lock_note=lock.note)
-    record = replace(record, setup=digest(lock.identity, cell.family.env))
+    record = replace(record, setup=digest(lock.identity, cell.family.env | cell.env))
     own = next((wheel for wheel in lock.wheels if wheel.package == record.package), None)
     return replace(record, wheel=own.filename, wheel_sha256=own.sha256) if own else record
 
 
 def with_run(record: Record, run: Run, scrub: Scrubber) -> Record:
     verdict, evidence = run.verdict, run.evidence
+    is_measurement = verdict.outcome == "clean" or evidence.stopped in ("slow", "memory", "budget")
     record = replace(
         record,
         outcome=verdict.outcome,
@@ -70,7 +72,13 @@ def with_run(record: Record, run: Run, scrub: Scrubber) -> Record:
         peak_mb=evidence.peak_mb,
         stdout=clip(evidence.stdout, OUTPUT_HEAD, OUTPUT_TAIL),
         stderr=clip(evidence.stderr, OUTPUT_HEAD, OUTPUT_TAIL),
-        counts={verdict.outcome: run.times},
+        counts={verdict.outcome: len(run.timings)},
+        missed=evidence.missed,
+        cpu_seconds=evidence.cpu_seconds,
+        timings=run.timings if is_measurement else (),
+        peaks_mb=run.peaks_mb if is_measurement else (),
+        outputs=(evidence.stdout_digest,) if verdict.outcome == "clean" else (),
+        cut_short=evidence.stopped if evidence.stopped in ("slow", "memory") else None,
     )
     return with_stack(record, evidence.stack, scrub) if evidence.stack else record
 

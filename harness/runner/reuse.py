@@ -27,7 +27,14 @@ class Reuse:
                 self._earlier[_portable_key(record)].append(record)
 
     def key(self, cell: Cell, lock: Lock) -> str:
-        how = (cell.workaround, cell.extras, cell.held is None, cell.budget, cell.family.env, cell.build.package)
+        how = (
+            cell.workaround,
+            cell.extras,
+            cell.held is None,
+            cell.budget,
+            cell.family.env | cell.env,
+            cell.build.package,
+        )
         return digest(cell.repro.digest, how, lock.interpreter.identity, lock.identity, REVISION, self._cache_id)
 
     def from_here(self, cell: Cell, lock: Lock, runs: int) -> Record | None:
@@ -42,15 +49,15 @@ class Reuse:
 
     def _is_enough(self, record: Record, cell: Cell) -> bool:
         """Whether it holds the evidence that is now asked for."""
-        if record.clipped and not all(pattern in record.matched for pattern in cell.patterns):
+        if record.clipped and not all(pattern in (*record.matched, *record.missed) for pattern in cell.patterns):
             return False
         if not record.failed or self._options.stacks == "never":
             return True
-        could_have_more = record.outcome != "error" or bool(cell.repro.command)
+        could_have_more = record.outcome != "error" or bool(cell.repro.compilers)
         tool_has_come = record.missing_tool and shutil.which(record.missing_tool)
         return not (could_have_more and (tool_has_come or not record.examined))
 
 
 def _portable_key(record: Record) -> object:
-    cell = record.repro_digest, record.workaround, record.extras, record.package, record.version
+    cell = record.repro_digest, record.workaround, record.extras, record.env, record.package, record.version
     return cell, record.held, minor_of(record.python), record.platform, record.revision

@@ -16,6 +16,7 @@ from harness.search.criteria import Criterion
 from harness.search.narrow import Limits, Narrowing, Reach
 from harness.search.observations import Edge
 from harness.search.trail import Point, Round, Trail
+from harness.search.weighing import Weighing
 
 
 class Search:
@@ -31,7 +32,7 @@ class Search:
         sought: Criterion | None = None,
     ) -> None:
         self.trail, self.good, self.bad, self.limits = Trail(points, criterion), good, bad, limits
-        self._sought = sought or criterion
+        self._sought = sought
         if good is not None and bad is not None:
             self.span = range(min(good, bad), max(good, bad) + 1)
             self.reaches = [Reach(good > bad, good, outward=False)]
@@ -40,10 +41,18 @@ class Search:
             self.reaches = [Reach(False, good), Reach(True)]
         self.narrowing = None if bad is None else Narrowing(self.trail, bad, self.reaches, limits)
         self.reference: Record | None = None
+        self.baseline: int | None = None
         self.edges: list[Edge] = []
 
     def rounds(self) -> Iterator[Round]:
         """Raises NoAnswer if the ends are not as claimed. Afterwards `edges` has one for each reach."""
+        weighing = Weighing(self.trail, self.good)
+        yield from weighing.start(self.span, self.bad, self.limits.width)
+        self.baseline = weighing.baseline
+        for current in self._rounds():
+            yield from weighing.settle(current)
+
+    def _rounds(self) -> Iterator[Round]:
         trail, good, bad, limits = self.trail, self.good, self.bad, self.limits
         yield from ends.run_ends(trail, good, bad)
         if bad is not None or (good is not None and trail.summary(good).outcome == "clean"):
@@ -55,7 +64,7 @@ class Search:
         else:
             self.reference = yield from ends.establish_bad(trail, bad, good, limits.seconds)
         trail.anchor = bad
-        trail.criterion = trail.criterion.with_bad_end(list(filter(trail.criterion.shows_bug, trail.records[bad])))
+        trail.criterion = trail.criterion.with_bad_end(list(filter(trail.criterion.shows_bug, trail.results(bad))))
         if good is not None:
             trail.criterion = trail.criterion.with_good_end(trail.summary(good))
         self.narrowing = Narrowing(trail, bad, self.reaches, limits)

@@ -29,12 +29,12 @@ class Sorting:
 def sort_failures(trail: Trail, outward: Sequence[int], passes_needed: int) -> Sorting:
     """`outward` are the positions from beside the anchor to one end. A good one must have passed this often."""
     criterion, sorting = trail.criterion, Sorting()
-    differing = {at for at in outward if any(map(criterion.differs, trail.records.get(at, ())))}
+    differing = {at for at in outward if any(map(criterion.differs, trail.results(at)))}
     thorough = len(differing) <= MOST_LOOKS
     gap: list[int] = []  # since the last position known to show the bug
     cut_off = False
     for position in outward if differing else ():
-        records = trail.records.get(position, [])
+        records = trail.results(position)
         if position not in differing:
             tally = trail.tally(position)
             cut_off |= tally.good and tally.passes >= passes_needed

@@ -12,7 +12,7 @@ from harness.search.branches import check_break, check_fix
 from harness.search.drift import sort_failures
 from harness.search.ends import check_good
 from harness.search.observations import Choice, Edge, Tally
-from harness.search.trail import Round, Trail
+from harness.search.trail import NoAnswer, Round, Trail
 from harness.search.walk import FLAKY_FOOTHOLD, Walk
 from harness.system.text import count
 
@@ -65,6 +65,9 @@ class Narrowing:
             for reach in self.reaches:
                 if reach.good is not None:
                     check_good(self.trail, reach.good)
+            if not self.trail.tally(self.anchor).bad:  # more runs can bring a figure back under its limit
+                title = self.trail.points[self.anchor].title
+                raise NoAnswer(f"With more runs the two sides are not clearly apart: {title} is not past the limit.")
             if self.flaky and deadline is None:
                 deadline = time.monotonic() + self.limits.seconds
                 goal = f"{self.limits.confidence:.0%} confidence, for at most {self.limits.seconds:g} s"

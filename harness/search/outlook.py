@@ -26,6 +26,8 @@ def after(search: Search, current: Round) -> Outlook:
         if search.good is not None:
             claims[search.good] = Tally(passes=1)
         return Outlook([choice.index for _, choice in narrowing.state(claims) if choice])
+    if not search.trail.tally(narrowing.anchor).bad:
+        return Outlook()
     state = narrowing.state()
     if not any(choice for _, choice in state):
         return Outlook(pairs=[(edge.good, edge.bad) for edge, _ in state if edge.good is not None])

@@ -32,10 +32,14 @@ class Point:
 
 @dataclass(frozen=True)
 class Round:
-    """Runs that can go side by side, by position, and what to tell the user about them."""
+    """Runs that can go side by side, by position, and what to tell the user about them.
+
+    A run need not go on for longer than `stop_after` seconds.
+    """
 
     requests: dict[int, Repeat]
     remark: str = ""
+    stop_after: float | None = None
 
 
 class Trail:
@@ -55,8 +59,16 @@ class Trail:
 
     def add(self, position: int, records: Sequence[Record]) -> None:
         self.records[position] += records
-        if not any(record.has_verdict for record in records):
+        if not any(record.has_verdict or self.criterion.figure(record) for record in records):
             self._answerless[position] = records[-1]
+
+    def judged(self, records: Iterable[Record]) -> list[Record]:
+        """One position's records, as the criterion takes them."""
+        records = list(records)
+        return [pool(records)] if self.criterion.pools and records else records
+
+    def results(self, position: int) -> list[Record]:
+        return self.judged(self.records.get(position, ()))
 
     def meaning(self, position: int, record: Record) -> Meaning:
         if self.criterion.differs(record):
@@ -70,9 +82,11 @@ class Trail:
 
     def count(self, position: int, records: Iterable[Record]) -> Tally:
         tally = Tally()
-        for record in records:
+        for record in self.judged(records):
             meaning = self.meaning(position, record)
-            runs = record.runs if meaning == "skipped" else record.counts.get(record.outcome, 1)
+            runs = record.counts.get(record.outcome, 1)
+            if meaning == "skipped":
+                runs = 1 if self.criterion.figure(record) else record.runs
             if record.cached:
                 runs = min(runs, 1)
             tally += {"bad": Tally(fails=runs), "good": Tally(passes=runs), "skipped": Tally(skips=runs)}[meaning]
@@ -83,12 +97,15 @@ class Trail:
         tally = self.count(position, self.records.get(position, ()))
         return tally + Tally(skips=1) if position in self._answerless else tally
 
+    def can_answer(self, position: int) -> bool:
+        return position not in self._answerless
+
     def real_runs(self, position: int) -> int:
-        return sum(record.runs for record in self.records[position] if not record.cached)
+        return sum(sum(record.counts.values()) for record in self.records[position] if not record.cached)
 
     def failure(self, position: int) -> Record | None:
         """The run there that shows the bug best."""
-        failures = (record for record in self.records[position] if self.meaning(position, record) == "bad")
+        failures = (record for record in self.results(position) if self.meaning(position, record) == "bad")
         return max(failures, key=lambda record: bool(record.stack), default=None)
 
     def summary(self, position: int) -> Record:

@@ -23,19 +23,23 @@ class Selector:
     name: str
     specifier: SpecifierSet = field(default_factory=SpecifierSet)
     latest: int = 0
+    extras: tuple[str, ...] = ()
 
     @classmethod
     def parse(cls, text: str, origin: str) -> Selector:
         newest = re.fullmatch(r"(.+?)\s*@\s*latest(?::([1-9]\d{0,5}))?", text.strip())
         try:
             requirement = Requirement(newest[1] if newest else text)
-            if requirement.url or requirement.marker or requirement.extras:
+            if requirement.url or requirement.marker:
                 raise InvalidRequirement
         except InvalidRequirement:
             hint = "For a wheel file, give its folder with --find-links. " if ".whl" in text else ""
             forms = "name==1.2, name>=1.2,<2 or name@latest"
             raise BadInput(f"{origin}: '{text}' does not select builds. {hint}Write {forms}.") from None
-        return cls(canonicalize_name(requirement.name), requirement.specifier, int(newest[2] or 1) if newest else 0)
+        latest = int(newest[2] or 1) if newest else 0
+        return cls(
+            canonicalize_name(requirement.name), requirement.specifier, latest, tuple(sorted(requirement.extras))
+        )
 
     @property
     def pin(self) -> str | None:
@@ -113,3 +117,18 @@ def companion(build: Build, family: Family, releases: list[Build]) -> Build | No
     else:
         usable = [r for r in usable if r.released and build.released and r.released <= build.released]
     return usable[-1] if usable else None
+
+
+def in_step(build: Build, history: list[Build]) -> Build | None:
+    """A partner's build of the same version, or else of the same minor one: not every patch release has its own."""
+    wanted = version_of(build.version)
+    same = [other for other in history if version_of(other.version) == wanted]
+    series = [
+        other
+        for other in history
+        if not (other.prerelease or build.prerelease or other.yanked)
+        and len(wanted.release) > 2
+        and version_of(other.version).release[:2] == wanted.release[:2]
+    ]
+    earlier = [other for other in series if version_of(other.version) < wanted]
+    return max(same or earlier, key=lambda other: other.order, default=None)

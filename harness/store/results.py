@@ -17,7 +17,9 @@ from harness.model.repros import Repro
 from harness.store.codec import FORMAT, Entry, NewerFormat, decode, encode
 from harness.store.views import cell_key, newest_per_cell
 from harness.system.files import write_atomic
-from harness.system.text import Scrubber, now
+from harness.system.text import Scrubber, is_text, now
+
+KEPT_CHARACTERS = 20_000  # of a repro's other files, a longer one is kept by name alone
 
 
 class Results:
@@ -84,11 +86,7 @@ class Results:
         """Keeps a copy to show in reports, without this machine's paths. The one noted last is the current one."""
         noted = self._noted.get(repro.name)
         if not noted or noted.digest != repro.digest:
-            scrub = Scrubber({})
-            requirements = tuple(map(scrub, repro.requirements))
-            self._append(
-                replace(repro, source=scrub(repro.source), requirements=requirements, notices=(), noted_at=now())
-            )
+            self._append(replace(_shown(repro), noted_at=now()))
 
     def scripts(self) -> dict[str, str]:
         """The digest of each repro's current code: the one noted last, or failing that the one measured last."""
@@ -155,6 +153,23 @@ class Results:
                 "run the command again to finish."
             ) from None
         self._take(entry)
+
+
+def _shown(repro: Repro) -> Repro:
+    scrub = Scrubber({})
+    files = {
+        name: scrub(text) if len(text) <= KEPT_CHARACTERS and is_text(text) else ""
+        for name, text in repro.files.items()
+    }
+    return replace(
+        repro,
+        source=scrub(repro.source),
+        requirements=tuple(map(scrub, repro.requirements)),
+        command=tuple(map(scrub, repro.command)),
+        arguments=tuple(map(scrub, repro.arguments)),
+        files=files,
+        notices=(),
+    )
 
 
 def merge(sources: list[Path], target: Path) -> list[str]:

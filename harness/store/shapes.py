@@ -17,8 +17,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, NonNegativeInt, mode
 from harness.model.bisections import Bisection, Change, Step
 from harness.model.builds import Build
 from harness.model.errors import Obstacle
+from harness.model.judging import Judging, Threshold
 from harness.model.records import History, Outcome, Phase, Record
-from harness.model.repros import DEFAULT_BUDGET, Expectation, Repro
+from harness.model.repros import DEFAULT_BUDGET, Expectation, Repro, Rules
 
 # The first release stored only the reason's text.
 _OBSTACLES: dict[str, Obstacle] = {
@@ -46,6 +47,9 @@ def _specifier(text: str) -> str:
     return text
 
 
+Pattern = Annotated[str, AfterValidator(_pattern)]
+
+
 class Shape(BaseModel):
     model_config = ConfigDict(from_attributes=True, defer_build=True)
 
@@ -55,6 +59,16 @@ class Shape(BaseModel):
 
     @abstractmethod
     def load(self) -> Any: ...
+
+    def loaded(self) -> dict[str, Any]:
+        """Its fields, with the shapes among them loaded."""
+        return {name: _load(value) for name, value in vars(self).items()}
+
+
+def _load(value: object) -> object:
+    if isinstance(value, tuple):
+        return tuple(map(_load, value))
+    return value.load() if isinstance(value, Shape) else value
 
 
 class RecordShape(Shape):
@@ -108,11 +122,18 @@ class RecordShape(Shape):
     exception: str | None = None
     refusal: bool = False
     diagnostic: bool = False
-    matched: dict[str, bool] = {}
+    matched: tuple[str, ...] = ()
+    missed: tuple[str, ...] = ()
     clipped: bool = False
     examined: bool = False
     revision: int = 1
     setup: str = ""
+    env: tuple[str, ...] = ()
+    cpu_seconds: float | None = None
+    timings: tuple[float, ...] = ()
+    peaks_mb: tuple[int, ...] = ()
+    outputs: tuple[str, ...] = ()
+    cut_short: str | None = None
 
     @model_validator(mode="after")
     def _counts_hold_the_outcome(self) -> Self:
@@ -132,13 +153,45 @@ class ExpectationShape(Shape):
     outcomes: tuple[str, ...]
     python: Annotated[str, AfterValidator(_specifier)] = ""
     phase: str | None = None
-    match: Annotated[str, AfterValidator(_pattern)] | None = None
+    match: Pattern | None = None
     flaky: bool = False
     unrelated: bool = False
     free_threaded: bool = False
 
     def load(self) -> Expectation:
         return Expectation(**vars(self))
+
+
+class RulesShape(Shape):
+    shell: bool = False
+    any_crash: bool = False
+    idle_statuses: tuple[int, ...] = ()
+    idle_pattern: str | None = None
+    reports_on_stdout: bool = False
+    packages: tuple[str, ...] = ()
+
+    def load(self) -> Rules:
+        return Rules(**vars(self))
+
+
+class ThresholdShape(Shape):
+    value: float
+    relative: bool
+
+    def load(self) -> Threshold:
+        return Threshold(**vars(self))
+
+
+class JudgingShape(Shape):
+    fail_on: Pattern | None = None
+    good_if: Pattern | None = None
+    same_output: bool = False
+    slower_than: ThresholdShape | None = None
+    larger_than: ThresholdShape | None = None
+    good: str | None = None
+
+    def load(self) -> Judging:
+        return Judging(**self.loaded())
 
 
 class ReproShape(Shape):
@@ -164,9 +217,15 @@ class ReproShape(Shape):
     language: str = "python"
     comment: str = "#"
     noted_at: str = ""
+    files: dict[str, str] = {}
+    arguments: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    rules: RulesShape | None = None
+    judging: JudgingShape | None = None
 
     def load(self) -> Repro:
-        fields = {**vars(self), "expectations": tuple(each.load() for each in self.expectations)}
+        fields = {name: value for name, value in self.loaded().items() if value is not None}
         if self.command and "form" not in self.model_fields_set:  # in the first release only these had a command
             fields |= {"form": "lit", "language": "mlir", "comment": "//"}
         return Repro(**fields)
@@ -188,7 +247,7 @@ class HistoryShape(Shape):
     builds: tuple[BuildShape, ...]
 
     def load(self) -> History:
-        return History(self.family, tuple(build.load() for build in self.builds))
+        return History(**self.loaded())
 
 
 class ChangeShape(Shape):
@@ -208,9 +267,10 @@ class ChangeShape(Shape):
     compare: str | None = None
     exact: bool | None = None
     notes: tuple[str, ...] = ()
+    difference: str | None = None
 
     def load(self) -> Change:
-        return Change(**vars(self))
+        return Change(**self.loaded())
 
 
 class StepShape(Shape):
@@ -221,6 +281,8 @@ class StepShape(Shape):
     cached: bool = False
     held: bool = False
     yanked: bool = False
+    figure: float | None = None
+    position: int = 0
 
     def load(self) -> Step:
         return Step(**vars(self))
@@ -237,7 +299,8 @@ class BisectionShape(Shape):
     notes: tuple[str, ...] = ()
     bounds: str = ""
     measured_at: str = ""
+    unit: str = ""
+    limit: float | None = None
 
     def load(self) -> Bisection:
-        changes, trail = (tuple(part.load() for part in parts) for parts in (self.changes, self.trail))
-        return Bisection(**{**vars(self), "changes": changes, "trail": trail})
+        return Bisection(**self.loaded())

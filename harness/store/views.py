@@ -22,12 +22,15 @@ def python_labeller(records: Iterable[Record]) -> Callable[[Record], str]:
 
 
 def cell_key(record: Record, python: str) -> CellKey:
-    return (record.repro, record.workaround, record.extras, python, record.package, record.version, record.platform)
+    asked = (*record.extras, *record.env)
+    return (record.repro, record.workaround, asked, python, record.package, record.version, record.platform)
 
 
 def standing(records: Sequence[Record]) -> Record:
     """The last of one cell's records, pooled with every earlier one of the same script and environment."""
     last = records[-1]
+    if last.cut_short:
+        return pool([record for record in records if record.cut_short and record.setup == last.setup])
     if not last.has_verdict:
         return pool([record for record in records if (record.run, record.key) == (last.run, last.key)])
     return pool([record for record in records if _still_counts(record, last)])
@@ -66,5 +69,9 @@ def newest_per_cell(
 def _verdicts(tries: list[Record]) -> list[Record]:
     """A run that showed an import to be missing is evidence too: earlier rules took that for an error."""
     last = tries[-1]
-    verdicts = [record for record in tries if record.has_verdict and record.code_digest == last.code_digest]
+    verdicts = [
+        record
+        for record in tries
+        if (record.has_verdict or record.cut_short) and record.code_digest == last.code_digest
+    ]
     return [record for record in verdicts if not (last.obstacle == "not installed" and record.outcome == "error")]

@@ -74,6 +74,10 @@ class Capture:
         del self._tail[:-TAIL_BYTES]
 
     @property
+    def is_whole(self) -> bool:
+        return self.total <= HEAD_BYTES + TAIL_BYTES
+
+    @property
     def text(self) -> str:
         lost = self.total - len(self._head) - len(self._tail)
         gap = f"\n[... {lost:,} bytes left out ...]\n".encode() if lost else b""
@@ -83,7 +87,8 @@ class Capture:
 class Child:
     """A command under a keeper, with stdin on /dev/null. Leaving the block kills its whole tree.
 
-    `scratch` is a folder for the keeper to remove if the harness dies.
+    `scratch` is a folder for the keeper to remove if the harness dies. Once it has ended, `usage` has its `wall`
+    and `cpu` time and its `delay` in waiting for a core, in nanoseconds, and its largest process's `peak` in bytes.
     """
 
     def __init__(
@@ -99,6 +104,7 @@ class Child:
         self.stdout, self.stderr = Capture(on_stdout), Capture(on_stderr)
         self.pid: int | None = None
         self.status: int | None = None
+        self.usage: dict[str, int] = {}
         self._name = Path(command[0]).name
         control, self._control = os.pipe()
         self._report, report = os.pipe()
@@ -173,8 +179,10 @@ class Child:
                 self.pid = int(number)
             elif word == b"status":
                 self.status = int(number)
-            else:
+            elif word == b"errno":
                 raise Inconclusive(f"cannot start {self._name}: {os.strerror(int(number))}")
+            else:
+                self.usage[word.decode()] = int(number)
 
 
 @dataclass(frozen=True)

@@ -94,3 +94,11 @@ def lock(path: Path, *, shared: bool = False) -> Iterator[None]:
                 yield
                 return
         pause(0.02)
+
+
+def is_clutter(folder: Path) -> bool:
+    """Hidden, an environment, or written by Python or by the harness."""
+    if folder.name.startswith(".") or folder.name == "__pycache__":
+        return True
+    marks = ("pyvenv.cfg", "compatibility.csv", "id.json", "2*Z-*.jsonl")
+    return any(next(folder.glob(mark), None) for mark in marks)

@@ -1,9 +1,9 @@
 """Runs one command and sees to it that nothing the command started outlives it.
 
 This file is a program of its own, run as `python -I -S keeper.py CONTROL REPORT` with two pipes. It
-reads the job from CONTROL, and writes `pid N`, then `status N` or `errno N`, to REPORT. When the command
-ends, or CONTROL is written to or closed (which even SIGKILL of the harness does), it kills every
-descendant. It imports little, because it starts once per run.
+reads the job from CONTROL, and writes `pid N`, then `errno N` or else its times and `status N`, to REPORT.
+When the command ends, or CONTROL is written to or closed (which even SIGKILL of the harness does), it kills
+every descendant. It imports little, because it starts once per run.
 """
 
 import marshal
@@ -12,6 +12,7 @@ import resource
 import select
 import signal
 import sys
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,11 +75,19 @@ def kill_descendants(leader: int) -> None:
         select.select([], [], [], 0.002)
 
 
-def wait(leader: int, control: int, wakeup: int) -> int | None:
+def delay_of(pid: int) -> int:
+    """Nanoseconds for which it could have run, and had no core."""
+    with open(f"/proc/{pid}/schedstat", "rb") as stat:
+        return int(stat.read().split()[1])
+
+
+def wait(leader: int, control: int, wakeup: int, started: int, facts: dict[str, int]) -> int | None:
     while control not in select.select([control, wakeup], [], [])[0]:
         os.read(wakeup, 4096)
+        ended, delay = time.monotonic_ns(), attempt(delay_of, leader) or 0  # it can be read only until it is reaped
         while (reaped := attempt(os.waitpid, -1, os.WNOHANG)) and reaped[0]:
             if reaped[0] == leader:
+                facts.update(wall=ended - started, delay=delay)
                 return os.waitstatus_to_exitcode(reaped[1])
     return None
 
@@ -100,16 +109,21 @@ def main() -> None:
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
     harness = os.getppid()
+    started = time.monotonic_ns()
     leader = os.fork()
     if leader == 0:
         become(command, env, cwd, harness, report)
     attempt(os.write, report, b"pid %d\n" % leader)
-    status = wait(leader, control, wakeup)
+    facts: dict[str, int] = {}
+    status = wait(leader, control, wakeup, started, facts)
     if status is None:
         attempt(os.kill, leader, signal.SIGKILL)
     kill_descendants(leader)
     if status is not None:
-        attempt(os.write, report, b"status %d\n" % status)
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        peak = used.ru_maxrss if sys.platform == "darwin" else used.ru_maxrss * 1024
+        facts.update(cpu=int((used.ru_utime + used.ru_stime) * 1e9), peak=peak, status=status)
+        attempt(os.write, report, "".join(f"{name} {value}\n" for name, value in facts.items()).encode())
     if not os.read(control, 1) and scratch:  # closed without a word: the harness cannot tidy up
         import shutil
 

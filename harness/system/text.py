@@ -26,6 +26,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\ufffd", _ESCAPES.sub("", text).replace("\r\n", "\n"))
 
 
+def is_text(text: str) -> bool:
+    """Whether it can be shown as it is."""
+    return not _CONTROLS.search(text.replace("\r\n", "\n"))
+
+
 def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from harness.environments.existing import Existing
 from harness.model.builds import minor_of
@@ -17,6 +18,7 @@ from harness.report.terminal import Terminal
 from harness.runner.measurer import Measurer
 from harness.search import criteria
 from harness.system.threads import in_parallel
+from harness.workflows.probe import Place, probe
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def diagnose(cells: list[Cell], measurer: Measurer, jobs: int, overview: Overvie
     diagnosis = Diagnosis()
     found: dict[tuple[str, str], list[tuple[Cell, Record]]] = defaultdict(list)
     with terminal.progress(len(cells)) as advance:
-        for cell, record in in_parallel(measurer.measure, cells, jobs):
+        for cell, record in in_parallel(partial(_measure, measurer), cells, jobs):
             advance(record)
             diagnosis.cells.append(record)
             if criteria.known(cell.repro).shows_bug(record):
@@ -57,19 +59,23 @@ def diagnose(cells: list[Cell], measurer: Measurer, jobs: int, overview: Overvie
     return diagnosis
 
 
+def _measure(measurer: Measurer, cell: Cell) -> Record:
+    return probe(Place(measurer, cell), criteria.known(cell.repro), None, 1)[0]
+
+
 def _bug(shown: list[tuple[Cell, Record]], measurer: Measurer, overview: Overview) -> Bug:
     works: dict[str, dict[str, str]] = defaultdict(dict)
     fails: dict[str, dict[str, str]] = defaultdict(dict)
     for cell, _ in shown:
         for workaround, summary in cell.repro.workarounds.items():
-            tried = measurer.measure(replace(cell, workaround=workaround))
+            tried = _measure(measurer, replace(cell, workaround=workaround))
             if criteria.known(cell.repro).judge(tried).meaning == "good":
                 works[cell.repro.name][workaround] = summary
             else:
                 fails[cell.repro.name][workaround] = tried.symptom
     cell, first = shown[0]
     links = list(dict.fromkeys(link for cell, _ in shown for link in cell.repro.links))
-    symptoms = {record.repro: record.symptom for _, record in shown}
+    symptoms = {r.repro: r.symptom if r.failed else criteria.known(c.repro).word for c, r in shown}
     nearest, advice = _ways_out([record for _, record in shown], cell.repro.title, overview)
     return Bug(
         cell.repro.title, first.package, first.version, symptoms, nearest, dict(works), dict(fails), links, advice
@@ -89,9 +95,15 @@ def applicable(
         families = {f.name: f for f in candidates if here.build_of(f) and repro.applies_to(f)}
         if not families:
             skipped[repro.name] = f"nothing installed offers {', '.join(repro.needs) or 'a known build'}"
-        for family in families.values():
+        if criteria.asked(judging=repro.judging).relative:
+            skipped[repro.name] = "it compares two builds"
+            continue
+        used = [family for family in families.values() if family.is_used_by(repro.imports, repro.tools)]
+        for family in used[:1] or families.values():
             companions = [name for need in repro.needs for name in family.companions.get(need, ())]
-            wanted = {*map(name_of, repro.requirements), *companions} - set(family.packages)
+            partners = [p for p in family.partners if p.is_used_by(repro.imports, repro.tools) and not here.build_of(p)]
+            wanted = {*map(name_of, repro.requirements), *companions, *repro.rules.packages} - set(family.packages)
+            wanted |= {partner.packages[-1] for partner in partners}
             if missing := sorted(wanted - here.installed.keys()):
                 skipped[repro.name] = f"needs {', '.join(missing)}"
             else:

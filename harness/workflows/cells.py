@@ -2,42 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from harness.model.builds import Build, Family, version_of
+from harness.environments.backend import Backend
+from harness.model.builds import NO_BUILD, NO_FAMILY, Build, Family, version_of
+from harness.model.errors import BadInput, Unavailable
 from harness.model.repros import Cell, Repro, name_of
 from harness.model.settings import Choices
+from harness.model.snapshots import Pin
 from harness.sources.catalog import Catalog
-from harness.sources.selection import companion
+from harness.sources.selection import companion, in_step
+from harness.system.text import without_userinfo
+from harness.workflows.needs import Needs, needs_of
 
 
 class Cells:
-    def __init__(self, catalog: Catalog, choices: Choices, warn: Callable[[str], None]) -> None:
-        self._catalog, self._choices, self._warn = catalog, choices, warn
-        self._releases: dict[tuple[str, str], list[Build]] = {}
-        # As records name them: one that is given by address may hold a path, a host or a password.
-        self._extras = tuple(f"{name_of(text)} @ <url>" if Requirement(text).url else text for text in choices.extras)
+    """`imports` is matrix.yaml's map. `backend` builds the user's own project."""
 
-    def make(self, repro: Repro, python: str, family: Family, build: Build) -> Cell:
-        # The build is what varies, so nothing else may ask for it. --with overrides the header.
-        extras = self._choices.extras
-        overridden = {name_of(extra) for extra in extras}
-        everything = [*family.requires, *repro.requirements, *extras]
-        asked = [text for text in (*family.requires, *repro.requirements) if name_of(text) not in overridden]
-        asked += [_with_features(text, everything) for text in extras]
-        moving = [name for need in repro.needs for name in family.companions.get(need, ()) if name not in overridden]
-        fixed = {*family.packages, *moving}
-        for text in extras:
-            if name_of(text) in fixed and (Requirement(text).specifier or not Requirement(text).extras):
-                self._warn(f"--with {name_of(text)} does not choose a version where {name_of(text)} is the build")
-        requirements = tuple(dict.fromkeys(text for text in asked if name_of(text) not in fixed))
-        requirements += tuple(_with_features(name, everything) for name in moving if _features([name], everything))
-        companions = [companion(build, family, self._builds(name, family)) for name in moving]
-        missing = [name for name, found in zip(moving, companions, strict=True) if not found]
+    def __init__(
+        self,
+        catalog: Catalog,
+        backend: Backend,
+        choices: Choices,
+        imports: Mapping[str, str],
+        warn: Callable[[str], None],
+    ) -> None:
+        self._catalog, self._backend, self._choices, self._imports, self._warn = (
+            catalog,
+            backend,
+            choices,
+            imports,
+            warn,
+        )
+        self._releases: dict[tuple[str, str], list[Build]] = {}
+        self._histories: dict[str, list[Build]] = {}
+        self._needs: dict[object, Needs] = {}
+        self._shown = tuple(map(_shown, choices.extras))
+        if choices.like:
+            self._shown += (f"like {choices.like.name}",)
+
+    def make(self, repro: Repro, python: str, family: Family, build: Build, features: Sequence[str] = ()) -> Cell:
+        """`features` are extras of the build that its selector names."""
+        needs, choices = self._needs_of(repro, python, family), self._choices
+        found = {name: companion(build, family, self._builds(name, family)) for name in needs.companions}
+        partners = {partner.packages[-1]: in_step(build, self._history(partner)) for partner in needs.partners}
+        missing = [name for name, other in (found | partners).items() if not other]
         if doubt := next((doubt for name in missing if (doubt := self._catalog.problem(name, family))), None):
             build = replace(build, wheels=(), doubt=doubt)
         return Cell(
@@ -45,15 +60,64 @@ class Cells:
             python=python,
             build=build,
             family=family,
-            budget=self._choices.budget or repro.budget,
-            requirements=requirements,
-            extras=self._extras,
-            companions=tuple(filter(None, companions)),
-            pins=tuple(pin for text in requirements if (pin := self._pin(text, family))),
-            features=_features(family.packages, everything),
+            budget=choices.budget or repro.budget,
+            requirements=needs.requirements,
+            extras=(*self._shown, *(f"{family.packages[-1]}[{feature}]" for feature in features)),
+            companions=tuple(filter(None, (found | partners).values())),
+            pins=tuple(pin for text in needs.requirements if (pin := self._pin(text, family))),
+            features=tuple(sorted({*needs.features, *features})),
             lacking=() if doubt else tuple(missing),
-            patterns=self._choices.patterns,
+            patterns=choices.patterns,
+            env={variable.name: variable.value for variable in choices.env},
+            shown_env=tuple(variable.shown for variable in choices.env),
+            in_step=tuple(other.package for other in partners.values() if other),
         )
+
+    def _needs_of(self, repro: Repro, python: str, family: Family) -> Needs:
+        key = repro.digest, repro.name, python, family.name
+        if key not in self._needs:
+            extras = [found for text in self._choices.extras if (found := self.installable(text, python))]
+            for text in extras:
+                if name_of(text) in family.packages and not Requirement(text).extras:
+                    self._warn(f"--with {name_of(text)} does not apply where {name_of(text)} is the build")
+            self._needs[key] = needs_of(repro, family, self._imports, self._like(repro, python, family), extras)
+        return self._needs[key]
+
+    def installable(self, wanted: str, python: str) -> str | None:
+        """A requirement. A folder is built into a wheel first; None if there is no such Python to build it for."""
+        if not os.path.isabs(wanted):
+            return wanted
+        location, bracket, features = wanted.partition("[") if wanted.endswith("]") else (wanted, "", "")
+        try:
+            wheel = self._backend.project_wheel(Path(location), python) if os.path.isdir(location) else Path(location)
+        except Unavailable as cause:
+            if cause.obstacle == "no interpreter":
+                return None
+            raise BadInput(f"{location} {cause}") from None
+        return f"{wheel.name.partition('-')[0]}{bracket}{features} @ {wheel.as_uri()}"
+
+    def _like(self, repro: Repro, python: str, family: Family) -> list[str]:
+        if not (snapshot := self._choices.like):
+            return []
+        try:
+            version = self._backend.interpreter(Cell(repro, python, NO_BUILD, NO_FAMILY, 0)).version
+        except Unavailable:
+            return []
+        pins = snapshot.needed_for(version, (*repro.imports, *repro.tools, *repro.rules.packages), family.packages)
+        return list(filter(None, (self.requirement(pin, python) for pin in pins.values())))
+
+    def requirement(self, pin: Pin, python: str) -> str | None:
+        if pin.place is None:
+            return f"{pin.package}=={pin.version}"
+        if not os.path.exists(pin.place):
+            where = without_userinfo(pin.place)
+            raise BadInput(f"{pin.package} comes from {where}, which is no folder or wheel here. Replace that entry.")
+        return self.installable(pin.place, python)
+
+    def _history(self, family: Family) -> list[Build]:
+        if family.name not in self._histories:
+            self._histories[family.name] = [b for package in family.packages for b in self._builds(package, family)]
+        return self._histories[family.name]
 
     def _builds(self, package: str, family: Family) -> list[Build]:
         if (package, family.name) not in self._releases:
@@ -69,16 +133,8 @@ class Cells:
         return matching[-1] if matching else None
 
 
-def _features(packages: Collection[str], requirements: list[str]) -> tuple[str, ...]:
-    """The extras of these packages that any of the requirements asks for."""
-    own = (Requirement(text) for text in requirements if name_of(text) in packages)
-    return tuple(sorted({extra for requirement in own for extra in requirement.extras}))
-
-
-def _with_features(text: str, requirements: list[str]) -> str:
-    requirement = Requirement(text)
-    wanted = set(_features([name_of(text)], requirements))
-    if wanted == requirement.extras:
-        return text
-    requirement.extras = wanted
-    return str(requirement)
+def _shown(extra: str) -> str:
+    """As records name it: one that is given by address may hold a path, a host or a password."""
+    if os.path.isabs(extra):
+        return f"./{os.path.basename(extra)}"
+    return f"{name_of(extra)} @ <url>" if Requirement(extra).url else extra

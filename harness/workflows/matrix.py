@@ -8,37 +8,47 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
-from harness.model.records import Record
-from harness.model.repros import Cell
+from harness.model.builds import version_of
+from harness.model.records import Record, pool
+from harness.model.repros import Cell, Repeat
 from harness.report.files import load_renderer
-from harness.search import criteria
+from harness.search.criteria import Criterion
 from harness.system.text import count, format_size
+from harness.workflows import weigh
 from harness.workflows.plan import Plan, in_running_order
 from harness.workflows.session import Session
+from harness.workflows.weigh import Measured
 
-Measured = list[tuple[Cell, Record]]
 Measure = Callable[[list[Cell], int], Iterator[tuple[Cell, Record]]]
 
 
 @dataclass(frozen=True)
 class MatrixRun:
-    """`cells` are in the plan's order."""
+    """`cells` are in the plan's order, and each is judged by the criterion in the same place."""
 
     cells: Measured
     workarounds: Measured
+    criteria: list[Criterion]
 
     @property
     def shortfall(self) -> str | None:
         """Why the job was not done, if it was not."""
-        records = [record for _, record in (*self.cells, *self.workarounds)]
+        stopped = {
+            id(r) for (_, r), each in zip(self.cells, self.criteria, strict=True) if each.shows_bug(r) and r.cut_short
+        }
+        records = [record for _, record in (*self.cells, *self.workarounds) if id(record) not in stopped]
         if unsure := sum(record.outcome == "inconclusive" for record in records):
             return f"{count(unsure, 'cell')} inconclusive. Run the command again to retry only those."
-        return "nothing could run." if records and not any(record.has_verdict for record in records) else None
+        return (
+            "nothing could run."
+            if records and not stopped and not any(record.has_verdict for record in records)
+            else None
+        )
 
 
 def run_matrix(session: Session, plan: Plan, runs: int = 1, scheduler: str | None = None) -> MatrixRun:
     if not scheduler:
-        measured = _run(session, plan, runs, partial(_measure_locally, session))
+        measured = _run(session, plan, runs, partial(_measure_locally, session), partial(_run_locally, session))
         session.cache.trim()
         return measured
     from harness.runner.cluster import Cluster
@@ -47,24 +57,39 @@ def run_matrix(session: Session, plan: Plan, runs: int = 1, scheduler: str | Non
         waiting = "" if cluster.workers else ", once one connects"
         session.terminal.say(f"Plan: {_extent(plan.cells)}, on {count(cluster.workers, 'worker')}{waiting}.")
         cluster.check(plan.cells)
-        return _run(session, plan, runs, cluster.measure)
+        return _run(session, plan, runs, cluster.measure, partial(cluster.measure, reuse=False))
 
 
-def _run(session: Session, plan: Plan, runs: int, measure: Measure) -> MatrixRun:
-    def gather(cells: list[Cell]) -> Measured:
+def _run(session: Session, plan: Plan, runs: int, measure: Measure, run_once: Measure) -> MatrixRun:
+    def gather(cells: list[Cell], how: Measure = measure, runs: int = runs) -> Measured:
         records: dict[int, Record] = {}
         if cells:
-            stream = measure(in_running_order(cells, session.results.records), runs)
+            stream = how(in_running_order(cells, session.results.records), runs)
             with session.terminal.progress(len(cells)) as advance:
                 for cell, record in stream:
                     records[id(cell)] = session.results.keep(cell.repro, record)
                     advance(record)
         return [(cell, records[id(cell)]) for cell in cells]
 
-    cells = gather(plan.cells)
-    failing = [cell for cell, record in cells if plan.workarounds and criteria.known(cell.repro).shows_bug(record)]
+    # The builds that others are compared with go first, so that a slow run can be stopped early.
+    baselines = gather([cell for cell in plan.cells if _is_baseline(cell)])
+    others = iter(gather(weigh.with_limits([cell for cell in plan.cells if not _is_baseline(cell)], baselines)))
+    first = iter(baselines)
+    cells = [next(first if _is_baseline(cell) else others) for cell in plan.cells]
+    cells = weigh.settle(cells, lambda again: [record for _, record in gather(again, run_once, 1)])
+    judged = weigh.criteria_of(cells)
+    failing = [cell for (cell, record), criterion in zip(cells, judged, strict=True) if criterion.shows_bug(record)]
     variants = [replace(cell, workaround=name) for cell in failing for name in cell.repro.workarounds]
-    return MatrixRun(cells, gather(variants))
+    return MatrixRun(cells, gather(variants if plan.workarounds else []), judged)
+
+
+def _is_baseline(cell: Cell) -> bool:
+    judging = cell.repro.judging
+    return bool(judging.slower_than and judging.good) and version_of(cell.build.version) == version_of(judging.good)
+
+
+def _run_locally(session: Session, cells: list[Cell], runs: int) -> Iterator[tuple[Cell, Record]]:
+    return ((cells[n], pool(records)) for n, records in session.local.run([(cell, Repeat(runs)) for cell in cells]))
 
 
 def _measure_locally(session: Session, cells: list[Cell], runs: int) -> Iterator[tuple[Cell, Record]]:

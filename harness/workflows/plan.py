@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from harness.config.corpus import find_repro, load_corpus
+from harness.config.corpus import load_corpus
+from harness.config.repro import load_command
 from harness.model.builds import Build, Family, minor_of, python_order, version_of
 from harness.model.errors import BadInput, Inconclusive, suggest
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro
 from harness.model.settings import MAX_CELLS, Config, Profile
-from harness.sources.selection import Selector, select
+from harness.sources.selection import Selector, locate, select
 from harness.workflows.session import Session
 
 HEAVY_SECONDS, HEAVY_MB = 3.0, 500
@@ -38,6 +39,15 @@ class Plan:
     errors: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Chosen:
+    """A build that a selector matched, and the extras that it named."""
+
+    build: Build
+    family: Family
+    features: tuple[str, ...]
+
+
 def choose_profile(config: Config, request: Request) -> Profile:
     name = request.profile or "default"
     if name not in config.profiles and (request.profile or not request.builds):
@@ -48,15 +58,17 @@ def choose_profile(config: Config, request: Request) -> Profile:
 
 def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
     config = session.config
-    wanted = dict.fromkeys(request.repros, "--repro") or profile.repros
-    repros, errors = (_named_repros(session, wanted), []) if wanted else load_corpus(config.corpus)
+    staging = session.choices.staging
+    wanted = dict.fromkeys(request.repros, "--repro") or ({} if staging.command else profile.repros)
+    is_named = bool(wanted or staging.command)
+    repros, errors = (_named_repros(session, wanted), []) if is_named else load_corpus(config.corpus, staging)
     pythons = list(dict.fromkeys(map(session.python, request.pythons or profile.pythons or config.pythons)))
     builds = _builds(session, dict.fromkeys(request.builds, "--build") or profile.builds, repros)
 
     def applies(repro: Repro, family: Family) -> bool:  # nothing is known of a package outside the families
-        return repro.applies_to(family) or bool(wanted and not family.configured)
+        return repro.applies_to(family) or (is_named and not family.configured)
 
-    pairs = [(repro, family, build) for build, family in builds.items() for repro in repros if applies(repro, family)]
+    pairs = [(repro, choice) for choice in builds for repro in repros if applies(repro, choice.family)]
     if len(pairs) * len(pythons) > MAX_CELLS:
         raise BadInput(f"that is {len(pairs) * len(pythons):,} cells, and the limit is {MAX_CELLS:,}. Select fewer.")
     if not pairs:
@@ -64,28 +76,41 @@ def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
         why = f"They need: {needs}." if repros else f"{config.corpus} has none that can be read."
         raise BadInput("\n".join([*errors, f"no repro applies to these builds. {why} Give --repro or --build."]))
     for repro in repros:
-        for notice in repro.notices:
+        for notice in repro.notices if is_named else ():
             session.terminal.warn(notice)
-        if request.repros and not any(repro is paired for paired, _, _ in pairs):
+        if request.repros and not any(repro is paired for paired, _ in pairs):
             session.terminal.warn(f"{repro.name} needs {', '.join(repro.needs)}, which none of these builds offer")
-    cells = [session.cells.make(repro, pythons[0], family, build) for repro, family, build in pairs]
-    cells = [replace(cell, python=python) for cell in cells for python in pythons]
+    pairs = _with_baselines(session, pairs)
+    make = session.cells.make
+    cells = [make(repro, python, c.family, c.build, c.features) for repro, c in pairs for python in pythons]
     workarounds = profile.workarounds and not request.builds if request.workarounds is None else request.workarounds
     return Plan(shard(cells, *request.shard) if request.shard else cells, workarounds, errors)
+
+
+def _with_baselines(session: Session, pairs: list[tuple[Repro, Chosen]]) -> list[tuple[Repro, Chosen]]:
+    """Adds the build that a repro compares the others with, where it is not among them."""
+    compared = {(repro.name, choice.family.name): (repro, choice) for repro, choice in pairs if repro.judging.good}
+    for repro, choice in compared.values():
+        family, history = session.history(choice.family.name, "--good")
+        good = locate(repro.judging.good or "", family, history, history, f"the good build of {repro.name}")
+        if not any(other is repro and each.build == good for other, each in pairs):
+            pairs = [*pairs, (repro, replace(choice, build=good))]
+    return pairs
 
 
 def _named_repros(session: Session, wanted: dict[str, str]) -> list[Repro]:
     repros: dict[str, Repro] = {}
     for text, origin in wanted.items():
-        repro = find_repro(text, session.config.corpus, origin)
+        repro = session.repro(text, origin)
         if repros.setdefault(repro.name, repro).digest != repro.digest:
             raise BadInput(f"{origin}: two different files are both named {repro.name}. Rename one.")
-    return list(repros.values())
+    staging = session.choices.staging
+    return [*repros.values(), load_command(staging)] if staging.command else list(repros.values())
 
 
-def _builds(session: Session, wanted: dict[str, str], repros: list[Repro]) -> dict[Build, Family]:
+def _builds(session: Session, wanted: dict[str, str], repros: list[Repro]) -> list[Chosen]:
     selectors = [(Selector.parse(text, origin), origin) for text, origin in wanted.items()]
-    chosen: dict[Build, Family] = {}
+    chosen: dict[object, Chosen] = {}
     runs_here = session.measurer.backend.is_for_this_machine
     for selector, origin in selectors:
         family = session.config.family_of(selector.name)
@@ -103,8 +128,8 @@ def _builds(session: Session, wanted: dict[str, str], repros: list[Repro]) -> di
                 raise
             package = selector.name if selector.name in family.packages else family.packages[-1]
             builds = [Build(package, str(version_of(selector.pin)), era=family.packages.index(package), doubt=doubt)]
-        chosen |= dict.fromkeys(builds, family)
-    return chosen
+        chosen |= {(build, selector.extras): Chosen(build, family, selector.extras) for build in builds}
+    return list(chosen.values())
 
 
 def shard(cells: list[Cell], number: int, of: int) -> list[Cell]:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
+from harness.config.corpus import find_repro
 from harness.environments.cache import Cache
 from harness.model.builds import Build, Family
 from harness.model.errors import BadInput, Unavailable, suggest
+from harness.model.repros import Repro
 from harness.model.settings import Choices, Config, Options
 from harness.report.terminal import Terminal
 from harness.runner.capacity import Capacity
@@ -38,10 +40,10 @@ class Session:
     def open(cls, config: Config, options: Options, choices: Choices, results: Results, terminal: Terminal) -> Session:
         cache, capacity = Cache(options, find_locations(options)), Capacity.of_machine(options.jobs)
         catalog = Catalog(cache.locations, cache.folder, nightly=choices.nightly)
-        cells = Cells(catalog, choices, terminal.warn)
         measurer = Measurer.installing(options, cache, capacity, results.records)
+        cells = Cells(catalog, measurer.backend, choices, config.imports, terminal.warn)
         prefetcher = Prefetcher(measurer, resolving=not options.archive)
-        local = Local(prefetcher, capacity.jobs)
+        local = Local(prefetcher, capacity.jobs, terminal.under_way)
         return cls(config, options, choices, results, terminal, cache, catalog, cells, measurer, prefetcher, local)
 
     def history(self, name: str, origin: str) -> tuple[Family, list[Build]]:
@@ -56,6 +58,9 @@ class Session:
             raise BadInput(f"{origin}: found no builds of {name}. {family.note}".strip())
         names = [known for other in self.config.families.values() for known in (*other.packages, other.name)]
         raise BadInput(f"{origin}: unknown package '{name}': no index or folder has it.{suggest(name, names)}")
+
+    def repro(self, wanted: str, origin: str) -> Repro:
+        return find_repro(wanted, self.config.corpus, origin, self.choices.staging)
 
     def python(self, wanted: str) -> str:
         """As cells name it. A version that is missing makes them unavailable, but a wrong path is a mistake."""

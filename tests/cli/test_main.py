@@ -10,6 +10,7 @@ import time
 
 import pytest
 
+from harness.cli.main import COMMANDS, main
 from tests.support.project import ROOT, eventually, outcomes, with_tmpfs
 from tests.support.wheels import ABORT, CLEAN, RAISE, SEGFAULT, make_history, make_wheel
 
@@ -172,3 +173,10 @@ def test_a_closed_stdout_ends_it_quietly(project, words):
     os.close(writer)
     assert "Error" not in process.communicate(timeout=60)[1]
     assert process.returncode == 141
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_ends_with_examples(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    assert capsys.readouterr().out.partition("examples:")[2].startswith(f"\n  repro-matrix {command}")

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.config.corpus import load_repro
+from harness.config.repro import load_repro
 
 
 @pytest.fixture(scope="module")

@@ -65,6 +65,7 @@ ENDINGS = {
     "segfault at exit": ("atexit.register(ctypes.string_at, 0)", "segfault", "exit", "SIGSEGV"),
     "faulthandler": (f"import faulthandler; faulthandler.enable(); {SEGFAULT}", "segfault", "body", "SIGSEGV"),
     "passed on by python": (f"sys.exit({child(SEGFAULT)}).returncode)", "segfault", "body", "SIGSEGV"),
+    "wrapped in an exception": (f"{child(SEGFAULT)}, check=True)", "segfault", "body", "SIGSEGV"),
     "passed on by a shell": ("sys.exit(134)", "fatal", "body", "SIGABRT"),
     "forked child ends first": (f"os.fork() or sys.exit()\nos.wait(); {SEGFAULT}", "segfault", "body", "SIGSEGV"),
     "killed from outside": ("os.kill(os.getpid(), signal.SIGKILL)", "inconclusive", None, None),

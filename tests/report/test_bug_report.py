@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -22,3 +23,19 @@ def test_the_bug_reports_command_shows_the_failure_in_an_empty_folder(project, t
     assert (pasted.returncode, pasted.stdout) == (1, "exit status 1\n")
     assert "ValueError: planted" in pasted.stderr
     assert (empty / "it's a bug.py").read_bytes() == (project.folder / "it's a bug.py").read_bytes()
+
+
+@pytest.mark.parametrize("size", [10, 100_000])
+def test_its_command_brings_every_file_and_step(project, tmp_path, size):
+    make_history(project.wheels, [CLEAN, "print('planted'); exit(3)"], tools=["toy-opt"])
+    project.write("data/in.bin", b"\0" * size)
+    project.write("steps.mlir", "// RUN: cat %S/data/in.bin | wc -c\n// RUN: toy-opt | cat\n")
+    report = project.folder / project.bisect("--good", "1.0", "--bad", "2.0", "--repro", "steps.mlir")["bug_report"]
+    (command,) = re.findall(r"^`{3,}sh\n(.*)\n`", report.read_text(), re.MULTILINE)
+    (empty := tmp_path / "empty").mkdir()
+    for archive in report.parent.glob("*.tar.gz"):
+        shutil.copy(archive, empty)
+    env = project.env | {"PATH": f"{os.path.dirname(sys.executable)}:{os.defpath}", "UV_OFFLINE": "1"}
+    env["UV_CACHE_DIR"] = str(tmp_path / "uv")
+    pasted = subprocess.run(command, shell=True, cwd=empty, env=env, capture_output=True, text=True)
+    assert (pasted.returncode, pasted.stdout) == (3, f"{size}\nplanted\nexit status 3\n")

@@ -16,7 +16,7 @@ os.abort()
 """
     make_wheel(project.wheels, "1.0", tool, tools=["toy-opt"])
     make_wheel(project.wheels, "2.0")
-    project.write("my case.mlir", "// RUN: toy-opt 'a b;' %s | FileCheck %s\nmodule {}\n")
+    project.write("my case.mlir", "// RUN: toy-opt 'a b;' %s\nmodule {}\n")
     crash, absent = project.matrix("--repro", "my case.mlir", "--stacks", "once")
     assert (crash["outcome"], crash["last_pass"], crash["ir"]) == ("fatal", "guilty", "func @guilty")
     assert (absent["outcome"], absent["reason"]) == ("unavailable", "this environment has no toy-opt")

@@ -7,7 +7,7 @@ import pytest
 from harness import load_records
 from harness.store.codec import decode, encode
 from harness.store.results import Results, merge
-from tests.support.records import record, stored
+from tests.support.records import holds, record, stored
 from tests.support.wheels import make_wheel
 
 FORMAT_1 = Path(__file__).with_name("format-1")
@@ -20,7 +20,7 @@ def test_results_in_format_1_open_whole():
     lines = [json.loads(line) for path in FORMAT_1.iterdir() for line in path.read_text().splitlines()]
     assert {line["kind"] for line in lines} == {"record", "repro", "history", "bisection"}
     for line in lines:
-        assert line.items() <= json.loads(encode(decode(json.dumps(line).encode()))).items()
+        assert holds(json.loads(encode(decode(json.dumps(line).encode()))), line)
     frame = load_records(FORMAT_1)
     assert dict(zip(frame["version"], frame["outcome"], strict=True)) == {"0.14.2": "clean", "0.15.0": "fatal"}
 

@@ -6,6 +6,9 @@ import sys
 
 import pytest
 
+from harness.config.repro import load_repro
+from harness.model.errors import Unavailable
+from harness.model.records import Verdict
 from harness.model.repros import Repro
 from harness.probe.launch import Trial
 from harness.probe.supervisor import supervise
@@ -45,3 +48,14 @@ def run(code, seconds=30, memory=10**9, **options):
 
 def child(code):
     return f"subprocess.run([sys.executable, '-c', {code!r}]"
+
+
+def run_file(path, text, **options):
+    """The verdict on a repro of any kind, in the tests' own environment."""
+    path.write_bytes(text.encode())
+    repro = load_repro(path, **options)
+    trial = Trial(repro, sys.executable, 30, 10**9, patterns=repro.patterns)
+    try:
+        return judge(supervise(trial, want_stack=False), repro.rules)
+    except Unavailable as cause:
+        return Verdict("unavailable", reason=str(cause))

@@ -64,3 +64,18 @@ SCRIPT = """# /// script
 import sys, toy
 "skip" in sys.argv or toy.run()
 """
+
+
+def project_files(name, body, version="0.1"):
+    """A project that builds itself with nothing installed, and writes into its own folder as setuptools does."""
+    backend = f"""
+import sys
+sys.path.insert(0, {str(Path(__file__).parents[2])!r})
+from tests.support.wheels import make_wheel
+def build_wheel(folder, *_, **__):
+    open("litter", "w").close()
+    compile(open("body.py").read(), "body.py", "exec")
+    return make_wheel(folder, {version!r}, open("body.py").read(), name={name!r}).name
+"""
+    settings = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+    return {"pyproject.toml": settings, "backend.py": backend, "body.py": body}

@@ -1,22 +1,53 @@
-"""A compiler input with a RUN line."""
+"""A file with lit's RUN lines."""
 
 from __future__ import annotations
 
+import re
+import shlex
 from dataclasses import replace
 from pathlib import Path
 
 from harness.config.kinds.kind import Kind
-from harness.config.run_line import parse_run_line
-from harness.model.repros import Repro
+from harness.config.mentions import Mentions, in_python, in_shell
+from harness.model.repros import Repro, Rules
+
+_RUN = re.compile(r"^\s*(//|;|#)[/;#]*\s*RUN:(.*)", re.MULTILINE)
+# Programs that any machine has, or that the harness provides. No family needs to offer them.
+COMMON = {"FileCheck", "not", "env", "python", "python3", "bash", "sh", "true", "false", "test", "echo", "printf"}
+COMMON |= {"cat", "cd", "cp", "mv", "rm", "mkdir", "touch", "diff", "cmp", "grep", "sed", "awk", "tr", "export"}
+COMMON |= {"head", "tail", "sort", "uniq", "wc", "tee", "timeout", "count", ":"}
 
 
 class Lit(Kind):
     name = "lit"
     suffixes = (".mlir",)
     language = "mlir"
-    comment = "//"
 
-    def complete(self, repro: Repro, path: Path, lines: list[str]) -> Repro:
-        command, notices = parse_run_line(str(path), lines)
+    def claims(self, path: Path, text: str) -> bool:
+        """In any other file, a RUN line is lit's only if it names that file."""
+        return path.suffix.lower() in (".mlir", ".ll") or any("%s" in line for _, line in _RUN.findall(text))
+
+    def comment(self, text: str) -> str:
+        return found[1] if (found := _RUN.search(text)) else "//"
+
+    def complete(self, repro: Repro, path: Path) -> Repro:
+        from harness.config.run_lines import read_run_lines  # lit is slow to import
+
         source = repro.source.removeprefix("\ufeff")  # Python accepts a byte order mark, and MLIR does not
-        return replace(repro, source=source, command=command, needs=(*repro.needs, command[0]), notices=notices)
+        script = read_run_lines(str(path), source)
+        language = {".py": "python", ".ll": "llvm", ".mlir": "mlir"}.get(path.suffix.lower(), "text")
+        return replace(
+            repro,
+            source=source,
+            language=language,
+            command=script.command,
+            needs=(*repro.needs, *[tool for tool in script.programs if tool not in COMMON][:1]),
+            tools=script.programs,
+            rules=Rules(shell=script.command[0] == "bash"),
+            notices=script.notices,
+        )
+
+    def mentions(self, repro: Repro) -> Mentions:
+        words = repro.words()
+        found = in_shell(words[2] if repro.rules.shell else shlex.join(words))
+        return found | in_python(repro.source) if repro.language == "python" else found

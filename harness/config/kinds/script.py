@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from harness.config.kinds.kind import Kind
-from harness.model.repros import Repro
+from harness.model.repros import Repro, Rules
+
+NO_UNITTEST_RAN = r"^Ran 0 tests in|^Ran (\d+) tests? in .*\n\nOK \(skipped=\1\)$"
 
 
 class Script(Kind):
@@ -14,5 +17,8 @@ class Script(Kind):
     language = "python"
     has_workarounds = True
 
-    def complete(self, repro: Repro, path: Path, lines: list[str]) -> Repro:
-        return repro  # `python FILE` is what a repro with no command means
+    def complete(self, repro: Repro, path: Path) -> Repro:
+        """`python FILE` is what a repro with no command means."""
+        if "unittest.main(" in repro.source:
+            return replace(repro, rules=Rules(idle_statuses=(5,), idle_pattern=NO_UNITTEST_RAN))
+        return repro

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
+from pathlib import Path
 
 from harness.environments.backend import Backend, Environment
 from harness.environments.cache import Cache
 from harness.environments.uv.install import Installer
 from harness.environments.uv.launcher import launcher
 from harness.environments.uv.locks import Locks
+from harness.environments.uv.projects import project_wheel
 from harness.environments.uv.tags import best_wheel, is_for_this_machine, wheel_for
 from harness.model.builds import Build, Interpreter, Lock, Wheel
 from harness.model.errors import Inconclusive, Unavailable
@@ -92,6 +94,9 @@ class UvBackend(Backend):
         with suppress(Unavailable, Inconclusive, OSError):
             return self._locks.get(cell, self.interpreter(cell)).wheels
         return ()
+
+    def project_wheel(self, project: Path, python: str) -> Path:
+        return project_wheel(self._cache.uv, project, self._cache.interpreters.find(python), self._cache.folder)
 
     def launcher(self, cell: Cell, links: Sequence[str]) -> str:
         return launcher(cell, self.resolve(cell), links)

@@ -133,12 +133,7 @@ class Locks:
         self, cell: Cell, interpreter: Interpreter, chosen: list[Wheel], cutoff: str | None
     ) -> tuple[Wheel, ...]:
         where = self._uv.locations
-        links = [link for link in where.links if not where.offline or link.startswith("file:")]
-        if where.archive and where.archive.is_dir() and (where.offline or where.no_index):
-            links.append(where.archive.as_uri())
-        flags = [f"--find-links={link}" for link in links]
-        if where.no_index:
-            flags.append("--no-index")
+        flags = self._uv.link_flags
         if cutoff:
             flags.append(f"--exclude-newer={cutoff}")
         flags += ["--python", interpreter.base, "--only-binary=:all:", "--no-header", "--no-annotate"]
@@ -187,8 +182,8 @@ def _require_extras(lines: list[str], warnings: str) -> None:
 
 
 def _chosen(cell: Cell, interpreter: Interpreter) -> list[Wheel]:
-    others = cell.held if cell.held is not None else [wheel_for(build, interpreter) for build in cell.companions]
-    return [wheel_for(cell.build, interpreter), *others]
+    companions = [build for build in cell.companions if cell.held is None or build.package in cell.in_step]
+    return [*(wheel_for(build, interpreter) for build in (cell.build, *companions)), *(cell.held or ())]
 
 
 def _cutoff(cell: Cell, interpreter: Interpreter) -> str | None:

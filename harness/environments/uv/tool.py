@@ -66,6 +66,18 @@ class Uv:
                 (folder / "settings.toml").write_text(tomli_w.dumps(settings), "utf-8")
             return run([find_uv_bin(), *map(str, arguments), *flags], env, LONGEST_CALL, ".", str(folder))
 
+    @property
+    def link_flags(self) -> list[str]:
+        """Where to look for wheels, beside the indexes or in place of them."""
+        where = self.locations
+        links = [link for link in where.links if not where.offline or link.startswith("file:")]
+        if where.archive and where.archive.is_dir() and (where.offline or where.no_index):
+            links.append(where.archive.as_uri())
+        flags = [f"--find-links={link}" for link in links]
+        if where.no_index:
+            flags.append("--no-index")
+        return flags
+
     def drop(self, wheels: Mapping[str, str]) -> None:
         """Frees these wheels, given as package by file name, and whatever else nothing links to.
 

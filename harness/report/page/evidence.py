@@ -25,6 +25,12 @@ def _options(overview: Overview, record: Record) -> str:
     repro = overview.repros[record.repro]
     words = ["repro-matrix", "matrix", "--fresh", f"--repro={repro.name if repro.needs else repro.filename}"]
     words += [f"--with={extra}" for extra in record.extras]
+    words += [f"--env={shown}" for shown in record.env]
+    if not repro.needs:
+        words += [f"--arg={word}" for word in repro.arguments]
+        words += [
+            f"--{name}" if value is True else f"--{name}={value}" for name, value in repro.judging.settings.items()
+        ]
     if record.workaround:
         words.append("--workarounds")
     if record.budget and record.budget != repro.budget:
@@ -46,12 +52,12 @@ def _fields(overview: Overview, record: Record) -> dict[str, str | None]:
         "repro": record.repro,
         "build": record.build.title,
         "python": record.python,
-        "outcome": record.outcome,
-        "label": record.label,
+        "outcome": overview.style(record),
+        "label": overview.label(record),
         "workaround": workaround,
         "phase": record.phase,
         "signature": record.signature,
-        "reason": record.reason,
+        "reason": record.reason or overview.criterion(record).judge(record).reason,
         "stale": "Measured with an earlier version of the script." if overview.is_stale(record) else None,
         "other": "yes" if record.failed and not overview.is_bug(record) else None,
         "runs": runs if record.runs > 1 else None,

@@ -20,6 +20,7 @@ from harness.model.builds import Build
 from harness.model.records import OUTCOMES, Record
 from harness.report.advice import Advice
 from harness.report.changes import KINDS, Changes
+from harness.report.charts import chart_of, charts_of
 from harness.report.overview import Overview, Topic, builds_of, grouped
 from harness.report.page.evidence import cell_id, embed
 from harness.report.page.timeline import timeline
@@ -127,10 +128,12 @@ def render_page(overview: Overview, table: pd.DataFrame, changes: Changes | None
         groups=_groups(overview),
         bisections=_bisections(overview),
         families=sorted({record.family or "" for record in overview.records}),
-        outcomes=OUTCOMES,
+        outcomes=(*OUTCOMES, "wrong"),
         cell_id=lambda record: cell_id(overview, record),
         anchor=_anchor,
         count=count,
+        chart_of=chart_of,
+        charts_of=charts_of,
         pins=shlex.join,
         timeline=timeline,
         other_bugs=other_bugs,

@@ -11,6 +11,7 @@ from harness.model.repros import Cell, Repeat
 from harness.report.terminal import Terminal
 from harness.runner.local import Local
 from harness.runner.measurer import Measurer
+from harness.search.criteria.criterion import label_of
 from harness.search.trail import Trail
 from harness.store.results import Results
 
@@ -52,7 +53,9 @@ def steps(probes: list[tuple[int, Record]], trail: Trail) -> tuple[Step, ...]:
         pooled, tally = pool(records), trail.count(position, records)
         meaning = "bad" if tally.bad else "good" if tally.good else "skipped"
         cached = all(record.cached for record in records)
+        label = label_of(pooled, trail.criterion)
+        runs, figure = sum(pooled.counts.values()) if pooled.timings else pooled.runs, trail.criterion.figure(pooled)
         found.append(
-            Step(trail.points[position].label, pooled.label, pooled.runs, meaning, cached, held, pooled.yanked)
+            Step(trail.points[position].label, label, runs, meaning, cached, held, pooled.yanked, figure, position)
         )
     return tuple(found)

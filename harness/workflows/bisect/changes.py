@@ -12,6 +12,7 @@ from harness.model.errors import abridge
 from harness.model.records import without_numbers
 from harness.search.bisection import Search
 from harness.search.bounded import LOWEST_RATE
+from harness.search.criteria.criterion import is_quiet_bug
 from harness.search.narrow import Limits
 from harness.search.observations import Edge
 from harness.search.trail import Trail
@@ -51,7 +52,9 @@ def closed_change(search: Search, axis: Axis, edge: Edge, isolation: str, *, fix
     if edge.untested:
         between = f"with {len(edge.untested)} between them untested"
         where = f"after {older.title} and no later than {newer.version}, {between}"
-    subject = f"{failure.repro} ({failure.symptom}, Python {failure.python})"
+    symptom = trail.criterion.word if is_quiet_bug(failure, trail.criterion) else failure.symptom
+    passes = (record for record in trail.results(edge.good) if trail.meaning(edge.good, record) == "good")
+    subject = f"{failure.repro} ({symptom}, Python {failure.python})"
     return Change(
         good=good.version,
         bad=bad.version,
@@ -68,6 +71,7 @@ def closed_change(search: Search, axis: Axis, edge: Edge, isolation: str, *, fix
         compare=axis.link(older, newer),
         exact=good.commit.exact and bad.commit.exact if good.commit and bad.commit else None,
         notes=tuple(filter(None, [isolation, *_caveats(search, axis, edge, fixed=fixed)])),
+        difference=trail.criterion.difference(next(passes), failure),
     )
 
 
@@ -92,7 +96,7 @@ def _caveats(search: Search, axis: Axis, edge: Edge, *, fixed: bool) -> list[str
     if edge.untested:
         notes.append(f"Untested: {labels(edge.untested)} ({_why_untested(trail, edge.untested)}).")
     notes += _drift(search, edge.bad)
-    if reference.refusal or not reference.failed:
+    if reference.refusal or reference.obstacle:
         notes.append("The failure is that the repro is not accepted, which may be a deliberate change and no bug.")
     if passed.failed:
         notes.append(f"{good} counts as good, but still ends in {passed.description}.")
@@ -116,8 +120,14 @@ def _drift(search: Search, end: int) -> list[str]:
         f"The signature drifts between {old_label} and {new_label}, with no good build found between them: "
         f"from {old.description} to {new.description}."
         for (old_label, old), (new_label, new) in pairwise(failures)
+        if old.failed and new.failed
         if (old.symptom, old.gist) != (new.symptom, new.gist)
         or (old.stack and new.stack and without_numbers(old.description) != without_numbers(new.description))
+    ]
+    notes += [
+        f"The wrong output changes between {old_label} and {new_label}, with no good build found between them."
+        for (old_label, old), (new_label, new) in pairwise(failures)
+        if trail.criterion.differs(old) != trail.criterion.differs(new) and not (old.failed or new.failed)
     ]
     return notes if len(notes) <= 3 else [*notes[:2], f"It changes {len(notes) - 2} more times."]
 

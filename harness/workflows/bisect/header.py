@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import groupby
 
 from harness.model.builds import minor_of, version_of
 from harness.model.records import Record
 from harness.model.repros import DEFAULT_BUDGET, Cell
 from harness.search.bisection import Search
+from harness.search.criteria.criterion import is_quiet_bug
 from harness.search.trail import Trail
 from harness.system.text import without_userinfo
 from harness.workflows.bisect.axes.axis import Axis
@@ -24,7 +26,7 @@ def corpus_header(search: Search, axis: Axis, match: str | None) -> str:
     cell = axis.cell(search.narrowing.anchor)
     repro = cell.repro
     top = {"requires-python": repro.requires_python, "dependencies": _dependencies(cell)}
-    lines = ["/// script", *_assignments(top), "[tool.repro-matrix]", *_assignments(_settings(cell, reference))]
+    lines = ["/// script", *_assignments(top), "[tool.repro-matrix]", *_assignments(_settings(cell, search))]
     lines += _assignments({f"workarounds.{name}": summary for name, summary in repro.workarounds.items()})
     # The patch level is kept if the user chose it.
     python = "==" + (cell.python if cell.python == minor_of(reference.python) else reference.python)
@@ -39,21 +41,27 @@ def _dependencies(cell: Cell) -> list[str]:
     return [*own, *(without_userinfo(text) for text in cell.requirements if text not in cell.family.requires)]
 
 
-def _settings(cell: Cell, reference: Record) -> dict[str, object]:
-    repro = cell.repro
-    needs = [need for need in repro.needs if need not in repro.command[:1]]
+def _settings(cell: Cell, search: Search) -> dict[str, object]:
+    repro, reference, criterion = cell.repro, search.reference, search.trail.criterion
+    assert reference
+    needs = [need for need in repro.needs if need not in repro.tools]
+    good = None if search.baseline is None else search.trail.summary(search.baseline).version
     return {
-        "bug": repro.bug or f"{repro.name}: {reference.symptom}",
+        "bug": repro.bug
+        or f"{repro.name}: {criterion.word if is_quiet_bug(reference, criterion) else reference.symptom}",
         "summary": repro.summary,
         "links": list(repro.links),
         "needs": needs if repro.needs else [cell.family.name],
         "timeout": None if cell.budget == DEFAULT_BUDGET else cell.budget,
         "memory-mb": repro.memory_mb,
+        "arguments": list(repro.arguments),
+        "files": list(repro.files),
+        **replace(repro.judging, good=good).settings,
     }
 
 
 def _bug(trail: Trail, measured: list[int], reference: Record, match: str | None, python: str) -> dict[str, object]:
-    answered = [at for at in measured if trail.summary(at).has_verdict]
+    answered = [at for at in measured if trail.summary(at).has_verdict or trail.tally(at).bad]
     ranges = []
     for (bad, package), group in groupby(answered, key=lambda at: (trail.tally(at).bad, trail.summary(at).package)):
         first, *rest = (trail.summary(at).version for at in group)
@@ -62,12 +70,12 @@ def _bug(trail: Trail, measured: list[int], reference: Record, match: str | None
         elif bad:  # a range cannot tell local versions apart
             ranges += [f"{package}=={version}" for version in (first, *rest)]
     failures = list(filter(None, map(trail.failure, measured)))
-    if not match and reference.outcome == "error":
+    if not match and reference.outcome == "error" and reference.signature != reference.reason:
         match = "|".join(dict.fromkeys(map(_pattern, failures)))
     return {
         "builds": ranges,
         "python": python,
-        "outcome": sorted({record.outcome for record in failures}),
+        "outcome": sorted({"clean" if is_quiet_bug(r, trail.criterion) else r.outcome for r in failures}),
         "phase": reference.phase if len({record.phase for record in failures}) == 1 else None,
         "match": match,
         "flaky": trail.flaky,

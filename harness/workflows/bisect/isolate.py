@@ -38,7 +38,12 @@ def isolate(search: Search, axis: Axis, bench: Bench, good: int, bad: int) -> Is
         held = dict(zip((borrower, lender), equalized(bench.backend, cells[lender], cells[borrower]), strict=False))
         if not held:
             continue
-        measured = bench.run({position: (cell, repeats[position]) for position, cell in held.items()})
+        measured = bench.run(
+            {
+                position: (replace(cell, stop_after=trail.criterion.stop_after), repeats[position])
+                for position, cell in held.items()
+            }
+        )
         tallies = {position: trail.tally(position) for position in (good, bad)}
         tallies |= {position: trail.count(position, records) for position, records in measured.items()}
         if tallies[good].good and tallies[bad].bad:
@@ -80,7 +85,8 @@ def equalized(backend: Backend, lender: Cell, borrower: Cell) -> list[Cell]:
 
 
 def _others(backend: Backend, cell: Cell) -> tuple[Wheel, ...]:
-    return backend.resolve(cell).wheels[1:]
+    own = (cell.build.package, *cell.in_step)
+    return tuple(wheel for wheel in backend.resolve(cell).wheels if wheel.package not in own)
 
 
 def _differences(good: tuple[Wheel, ...], bad: tuple[Wheel, ...]) -> str:

@@ -16,3 +16,4 @@ class Question:
     flaky: bool = False
     confidence: float = 0.99
     seconds: float = 600.0
+    features: tuple[str, ...] = ()

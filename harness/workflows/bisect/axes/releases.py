@@ -74,7 +74,14 @@ class Releases(Axis):
         session.results.note_history(family.name, builds)
         make = session.cells.make
         left_out = [build for build in history if build in fitting and build not in builds]
-        return cls(family, builds, lambda b: make(repro, python, family, b), interpreter.version, (good, bad), left_out)
+        return cls(
+            family,
+            builds,
+            lambda b: make(repro, python, family, b, question.features),
+            interpreter.version,
+            (good, bad),
+            left_out,
+        )
 
     def cell(self, position: int) -> Cell:
         return self._cell(self._builds[position])
@@ -113,7 +120,7 @@ def _history(session: Session, question: Question, repro: Repro) -> tuple[Family
     if not (package := question.package or config.bisect_package):
         raise BadInput("give --package, or set it under bisect in matrix.yaml.")
     family, history = session.history(package, "--package" if question.package else config.bisect_origin)
-    if not repro.applies_to(family) and (family.configured or not question.repro):
+    if not repro.applies_to(family) and (family.configured or not (question.repro or session.choices.staging.command)):
         raise BadInput(
             f"{repro.name} needs {', '.join(repro.needs)}, which {family.name} lacks. See --repro and --package."
         )

@@ -1,0 +1,129 @@
+"""RUN lines as one command. LLVM's lit reads and expands them, and bash runs them.
+
+lit's own runner keeps all output in memory until a test ends, and turns a crash into "failed", so it cannot supervise.
+"""
+
+from __future__ import annotations
+
+import re
+import shlex
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+from lit import ShUtil, TestRunner
+from lit.ShCommands import GlobItem, Seq
+
+from harness.model.errors import BadInput
+from harness.system.child import scratch_folder
+
+# What lit is told that the paths are. They become real ones only once every word has been quoted.
+FOLDER, SOURCE, TEMPORARY = "/@here@", "/@here@/@source@", "/@here@/output"
+SUBSTITUTIONS = [("%PYTHON", "python"), ("%python", "python"), ("%FileCheck", "FileCheck"), (r"%T\b", FOLDER)]
+# lit's `not` succeeds if its command fails, but takes a crash for success only with --crash. LLVM's `count` is a tool.
+HELPERS = {
+    "not": 'not() ( trap - DEBUG EXIT; [ "$1" = --crash ] && shift && crash=1; "$@"; status=$?; '
+    'if ((status > 128 && status < 160 || status > 224 && status < 255)); then [ "$crash" ] || exit $status; '
+    "elif ((status == 126 || status == 127)); then exit $status; else ((status && !crash)); fi )",
+    "count": 'count() { [ "$(wc -l)" -eq "$1" ]; }',
+}
+
+
+@dataclass(frozen=True)
+class Script:
+    """`command` has %s for the file, %t for a scratch file and %% for a percent sign, as `Repro.command` does."""
+
+    command: tuple[str, ...]
+    programs: tuple[str, ...]
+    notices: tuple[str, ...]
+
+
+def read_run_lines(path: str, source: str) -> Script:
+    lines, conditions = _expanded(path, source)
+    notices = (f"{path}: run whatever REQUIRES, UNSUPPORTED and XFAIL say.",) if conditions else ()
+    commands: list[Any] = []
+    steps = [_as_bash(f"{path}:{number}", line, commands) for number, line in lines]
+    programs = tuple(dict.fromkeys(program for command in commands for program in _programs(command.args)))
+    only = commands[0] if len(commands) == len(steps) == 1 else None
+    is_plain = only and not only.redirects and all(isinstance(word, str) for word in only.args)
+    if (
+        only
+        and is_plain
+        and re.fullmatch(r"\w[\w.+-]*", only.args[0])
+        and only.args[0] not in (*HELPERS, "env", "FileCheck")
+    ):
+        return Script(tuple(_placed(word, "%s", "") for word in only.args), programs, notices)
+    script = " &&\n".join(f"{{ {step}; }}" for step in steps)
+    start = "'\"$here\"'/" if "cd" in programs else ""
+    setup = ["set -o pipefail", *(text for name, text in HELPERS.items() if name in programs)]
+    if start:
+        setup.append("here=$PWD")
+    # bash is given the file as $0, so that no name can be taken for syntax.
+    body = _placed(script, f"""{start}'"$0"'""", start)
+    return Script(("bash", "-c", "\n".join([*setup, body]), "%s"), programs, notices)
+
+
+def _expanded(path: str, source: str) -> tuple[list[tuple[int, str]], bool]:
+    """Each command with its line, and whether the file sets conditions on being run."""
+    test = SimpleNamespace(getSourcePath=lambda: SOURCE, config=SimpleNamespace(substitutions=SUBSTITUTIONS))
+    with scratch_folder() as folder:
+        (folder / "test").write_bytes(source.encode(errors="replace"))
+        try:
+            parsed = TestRunner._parseKeywords(str(folder / "test"), require_script=False)
+            script = TestRunner.applySubstitutions(
+                parsed["RUN:"] or [], TestRunner.getDefaultSubstitutions(test, FOLDER, TEMPORARY), recursion_limit=10
+            )
+        except (ValueError, IndexError) as error:
+            raise BadInput(f"{path}: lit cannot read it: {' '.join(str(error).split())}.") from None
+    found = [re.fullmatch(r"%dbg\(.*? line (\d+)\)(.*)", line, re.DOTALL) for line in script]
+    lines = [(int(match[1]), match[2].strip()) for match in found if match and match[2].strip()]
+    if not lines:
+        raise BadInput(f"{path}:1: no RUN line. Add one such as // RUN: iree-opt %s, or give the command with --run.")
+    return lines, any(parsed[keyword] for keyword in ("REQUIRES:", "UNSUPPORTED:", "XFAIL:"))
+
+
+def _as_bash(where: str, line: str, commands: list[Any]) -> str:
+    """lit's shell takes brackets, braces and `$` literally, so each word is quoted again. Adds to `commands`."""
+    if unknown := re.search(r"%\{[\w:-]+\}|^%\w+|(?<=\| )%\w+", line):
+        raise BadInput(f"{where}: {unknown[0]} is defined by that project's lit.cfg. Write out what it stands for.")
+    try:
+        return _render(ShUtil.ShParser(line, pipefail=True).parse(), commands)
+    except AttributeError:  # lit trips over its own warning about this
+        raise BadInput(f"{where}: cannot read the RUN line: a quote or an escape is never closed.") from None
+    except (ValueError, AssertionError) as error:
+        raise BadInput(f"{where}: cannot read the RUN line: {error}.") from None
+
+
+def _render(node: Any, commands: list[Any]) -> str:
+    if isinstance(node, Seq):
+        return f"{_render(node.lhs, commands)} {node.op} {_render(node.rhs, commands)}"
+    commands += node.commands
+    return " | ".join(
+        " ".join(
+            [*map(_word, command.args), *(f"{''.join(map(str, op[::-1]))}{_word(to)}" for op, to in command.redirects)]
+        )
+        for command in node.commands
+    )
+
+
+def _word(word: Any) -> str:
+    if isinstance(word, GlobItem):
+        return "".join(part if part in "*?" else _word(part) for part in re.split("([*?])", word.pattern))
+    return f"'{word}'" if FOLDER in word and shlex.quote(word) == word else shlex.quote(word)
+
+
+def _programs(words: list[Any]) -> list[str]:
+    """The program, and any that it only starts."""
+    programs = []
+    for word in (word for word in words if isinstance(word, str) and not word.startswith("-") and "=" not in word):
+        programs.append(word)
+        if word not in ("not", "env"):
+            break
+    return programs
+
+
+def _placed(text: str, source: str, start: str) -> str:
+    text = text.replace("%", "%%").replace(SOURCE, source)
+    if source == "%s":
+        text = text.replace(f"{TEMPORARY}.tmp", "%t")
+    return text.replace(f"{FOLDER}/", start).replace(FOLDER, f"{start}.")

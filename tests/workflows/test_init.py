@@ -1,0 +1,23 @@
+import re
+import subprocess
+import sys
+
+from ruamel.yaml import YAML
+
+from tests.support.project import PYTHON, ROOT
+from tests.support.wheels import make_wheel
+
+
+def test_it_overwrites_nothing_and_the_action_checks_what_it_wrote(project):
+    make_wheel(project.wheels, "1.0")
+    project.write("pyproject.toml", '[project]\nname = "Toy"\n')
+    assert len(project.json("init")["written"]) == 3
+    example = project.write("repros/example.py", "import toy\n1/0\n")
+    assert project.json("init")["written"] == [] and example.read_text() == "import toy\n1/0\n"
+
+    (project.folder / "tmp/repro-matrix").symlink_to(sys.prefix)
+    step = YAML(typ="safe").load(ROOT / "action.yml")["runs"]["steps"][-1]["run"]
+    env = project.env | {"RUNNER_TEMP": str(project.folder / "tmp"), "GITHUB_STEP_SUMMARY": "summary"}
+    env["ARGUMENTS"] = f"--no-index --find-links wheels --python {PYTHON} --build 'toy >= 1'"
+    assert subprocess.run(["bash", "-e", "-c", step], cwd=project.folder, env=env).returncode == 1
+    assert re.search(r"# 1 surprise(.|\n)*\| toy +\| 1.0 +\| error", (project.folder / "summary").read_text())
