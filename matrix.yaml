@@ -9,6 +9,7 @@ families:
     packages: [iree-compiler, iree-base-compiler]
     nightly: https://iree.dev/pip-release-links.html
     offers: [mlir-bindings, fx-importer, iree-compile, iree-opt, iree-import-onnx, iree-ir-tool]
+    stand-ins: {mlir-opt: iree-opt}
     modules: iree.compiler
     in-step: iree-rt
     companions:
@@ -41,6 +42,7 @@ families:
       - https://github.com/llvm/torch-mlir/releases/expanded_assets/dev-wheels
       - https://github.com/llvm/torch-mlir-release/releases/expanded_assets/dev-wheels
     offers: [mlir-bindings, fx-importer, torch-mlir-opt]
+    stand-ins: {mlir-opt: torch-mlir-opt}
     modules: torch_mlir
     env: {MLIR_BINDINGS: torch_mlir}
     repository: https://github.com/llvm/torch-mlir
@@ -74,6 +76,21 @@ families:
     refs:
       - {pattern: '.*\+g?([0-9a-f]{7,40})', ref: "{1}"}
     note: The index holds only a placeholder under this name. Use --nightly or --find-links.
+
+  # LLVM's own releases, as conda-forge builds them. Only some have the bindings.
+  llvm-release:
+    packages: mlir
+    conda: true
+    offers: [mlir-opt, mlir-translate]
+    stand-ins: {iree-opt: mlir-opt, torch-mlir-opt: mlir-opt}
+    companions:
+      mlir-bindings: mlir-python-bindings
+    triggers: {mlir: mlir-bindings}
+    modules: mlir
+    env: {MLIR_BINDINGS: mlir}
+    repository: https://github.com/llvm/llvm-project
+    refs:
+      - {ref: "llvmorg-{version}"}
 
   pycde:
     packages: pycde

@@ -40,3 +40,11 @@ def test_an_installed_wheel_finds_the_real_exit_bug(project, tmp_path):
     ]
     assert (trap["outcome"], trap["last_pass"]) == ("fatal", "iree-stablehlo-canonicalize")
     assert "dense_resource<scales>" in trap["ir"]
+
+
+def test_the_release_of_python_that_broke_a_pinned_package_is_found_on_conda_forge(project):
+    project.env = {**os.environ, "REPRO_MATRIX_CACHE_DIR": str(project.folder / "cache")}
+    project.write("bug.py", "import typing\ntyping.ForwardRef('int')._evaluate({}, {}, frozenset())\n")
+    answer = project.json("bisect", "--repro=bug.py", "--package=python", "--good=3.12.3", "--bad=3.12.5")
+    assert pairs(answer) == [("3.12.3", "3.12.4")]
+    assert answer["changes"][0]["compare"].endswith("/cpython/compare/v3.12.3...v3.12.4")

@@ -23,6 +23,8 @@ from harness.workflows.session import Session
 EXAMPLES = """
 repro-matrix bisect --good 3.2.0 --bad 3.6.0
 repro-matrix bisect --repro my_crash.py --package msgspec --bad 0.15.0
+repro-matrix bisect --repro my_crash.py --package python --good 3.12.1 --bad 3.12.8
+repro-matrix bisect --repro my_crash.py --good old.txt --bad new.txt
 repro-matrix bisect --repro leak.py --package iree --bad 3.4.0 --larger-than 3x
 """
 
@@ -34,9 +36,13 @@ def _package(text: str) -> str:
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the search").add_argument
-    add("--good", metavar="VERSION|DATE", help="a build without the bug; if newer than --bad, finds the fix")
-    add("--bad", metavar="VERSION|DATE", help="a build with the bug; alone, finds both edges of its window")
-    add("--package", type=checked(_package), metavar="NAME", help="a package or a family; also NAME[extra]")
+    add(
+        "--good",
+        metavar="VERSION|DATE|LOCK",
+        help="a build or a lock without the bug; if newer than --bad, finds the fix",
+    )
+    add("--bad", metavar="VERSION|DATE|LOCK", help="a build with the bug; alone, finds both edges of its window")
+    add("--package", type=checked(_package), metavar="NAME", help="a package, NAME[extra], a family, or python")
     add("--repro", metavar="NAME|FILE|FOLDER", help="also FILE::TEST")
     add("--python", type=PYTHON, metavar="3.11|PATH")
     add("--match", type=checked(check_pattern), metavar="REGEX", help="only failures that match are the bug")
@@ -69,7 +75,7 @@ def _write_bug_report(session: Session, answer: Answer, folder: Path) -> Path | 
     launcher = session.measurer.backend.launcher(exhibit.cell, links)
     path = folder / bug_report_name(answer.bisection, exhibit.failure)
     archive = write_files(answer.repro, path)
-    command = standalone_command(answer.repro, exhibit.failure, launcher, archive)
+    command = standalone_command(answer.repro, exhibit.failure, launcher, exhibit.cell.family.stand_ins, archive)
     write_atomic(path, bug_report(answer.bisection, answer.repro, exhibit.failure, exhibit.passing, command))
     return path
 

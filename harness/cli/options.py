@@ -75,6 +75,7 @@ def add_measuring(parser: ArgumentParser) -> None:
         metavar="REQUIREMENT|.",
         help="install this too",
     )
+    add("--deps", choices=["dated", "today"], default="dated", help="resolve as of the build's date (default), or now")
     add("--like", type=Path, metavar="VENV|LOCKFILE", help="install the repro's other packages as they are there")
     add("--find-links", type=LINK, action="append", default=[], metavar="DIR|URL", help="more wheels")
     add("--no-index", action="store_true", help="use no package index")
@@ -127,6 +128,7 @@ def open_session(
         env=tuple(args.env),
         like=args.like and snapshot(args.like),
         staging=staging_of(args, good),
+        dated=args.deps == "dated",
     )
     return Session.open(config, options, choices, open_results(args.results, terminal), terminal)
 

@@ -38,9 +38,11 @@ class FamilySection(Section):
     packages: Many[Package] = Field(min_length=1, description="Package names, oldest first.")
     versions: Specifier = Field("", description="Builds outside this range are ignored.")
     index: bool = Field(True, description="False if the index's package of this name is not the real one.")
+    conda: bool = Field(False, description="True if its packages are conda-forge's, and not wheels.")
     nightly: Many[Url] = Field([], description="Flat pages of wheels, read only on request.")
     offers: Many[str] = Field([], description="What repros may name in `needs`.")
     companions: dict[str, Many[Package]] = Field({}, description="For a need, packages that move with the build.")
+    stand_ins: dict[str, str] = Field({}, description="For another family's tool, its own that can replace it.")
     modules: Many[str] = Field([], description="The imports that its builds provide.")
     in_step: Many[Package] = Field([], description="Families installed at the same version if a repro uses them.")
     triggers: dict[str, str] = Field({}, description="For an import, the need that it implies.")
@@ -172,6 +174,8 @@ def _family(name: str, section: FamilySection) -> Family:
         note=section.note,
         modules=tuple(section.modules),
         triggers=section.triggers,
+        conda=section.conda,
+        stand_ins=section.stand_ins,
     )
 
 

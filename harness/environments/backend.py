@@ -17,7 +17,8 @@ from harness.model.repros import Cell
 class Environment:
     """An open environment. `places` says what records call its folders, and `env` is set for every run in it.
 
-    `tools_on_path` lets a repro use tools from the PATH in `env`, beside the environment's own.
+    `tools_on_path` lets a repro use tools from the PATH in `env`, beside the environment's own, which are
+    with its Python and in `tool_folders`.
     """
 
     python: str
@@ -25,6 +26,7 @@ class Environment:
     site_packages: Path | None = None
     env: dict[str, str] = field(default_factory=dict)
     tools_on_path: bool = False
+    tool_folders: tuple[str, ...] = ()
 
     def still_intact(self) -> bool:
         """False if a file changed since it was built, which voids what ran here."""
@@ -38,7 +40,8 @@ class Backend(ABC):
     """
 
     @abstractmethod
-    def interpreter(self, cell: Cell) -> Interpreter: ...
+    def interpreter(self, cell: Cell) -> Interpreter:
+        """Until the cell is resolved, this may be only a sketch."""
 
     def fits(self, cell: Cell) -> bool:
         """Whether the cell's build has a file for its Python and this machine."""
@@ -54,6 +57,8 @@ class Backend(ABC):
 
     def check(self, cell: Cell) -> None:
         """Raises what `resolve` would, as far as that is known without the network."""
+        if cell.absent:
+            raise Unavailable(f"no interpreter: {cell.maker} has no Python {cell.python}", "no interpreter")
         if not self.interpreter(cell).satisfies(cell.repro.requires_python):
             raise Unavailable(f"{cell.repro.name} requires Python {cell.repro.requires_python}", "wrong Python")
         if cell.lacking:
@@ -81,8 +86,8 @@ class Backend(ABC):
         """About what these cells would fetch: each file's size, or None where it is not listed."""
         return []
 
-    def project_wheel(self, project: Path, python: str) -> Path:
-        """The user's own project, built for a Python."""
+    def project_wheel(self, project: Path, cell: Cell) -> Path:
+        """The user's own project, built for a cell's Python."""
         raise Unavailable("nothing is installed here", "no build")
 
     def launcher(self, cell: Cell, links: Sequence[str]) -> str:

@@ -56,7 +56,9 @@ class Cache:
         for slot in reversed(self.disk.slots()):
             if facts := slot.facts:
                 used = datetime.fromtimestamp(slot.last_used, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-                entries.append(Entry(facts["python"], facts["build"], len(facts["wheels"]), used))
+                entries.append(
+                    Entry(facts["python"], facts["build"], facts.get("packages", len(facts["wheels"])), used)
+                )
         return entries
 
     def trim(self) -> None:

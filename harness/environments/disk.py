@@ -28,6 +28,7 @@ from harness.system.text import format_size
 UNKNOWN_DOWNLOAD = 100_000_000
 EMPTY_ENVIRONMENT = 300_000
 SPARE_DISK = 20_000_000
+BASE = "base-"  # starts the name of an environment that others are built on
 
 
 @dataclass(frozen=True)
@@ -165,7 +166,8 @@ class Disk:
             others_building=together != mine,
             usage_is_estimate=self._estimated.exists(),
             any_idle=any_idle,
-            any_built=any(slot.ready.exists() for slot in self.slots()),
+            # Whoever waits may be holding a base, so waiting for one to be idle could last for ever.
+            any_built=any(slot.ready.exists() and not slot.folder.name.startswith(BASE) for slot in self.slots()),
         )
 
     def _free(self) -> int:

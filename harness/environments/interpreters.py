@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from glob import glob
 from pathlib import Path
 
@@ -43,6 +44,7 @@ class Interpreters:
         self._uv = uv
         self._fetch = fetch and not uv.locations.offline
         self._found: dict[str, Interpreter | None] = {}
+        self._from_uv: dict[str, Interpreter | None] = {}
         self._lock = threading.Lock()
 
     @classmethod
@@ -51,10 +53,7 @@ class Interpreters:
         return cls(cache, Uv(cache, Locations()), fetch=False)
 
     def find(self, request: str) -> Interpreter:
-        with self._lock:
-            if request not in self._found:
-                self._found[request] = self._describe(Path(request)) if is_path(request) else self._search(request)
-        if found := self._found[request]:
+        if found := self.installed(request) or self.fetched(request):
             return found
         if is_path(request):
             raise Unavailable(f"{request} is not a working Python 3", "no interpreter")
@@ -63,14 +62,49 @@ class Interpreters:
             f"no interpreter: Python {request} is not on PATH, in pyenv or in uv{fetched}", "no interpreter"
         )
 
-    def _search(self, request: str) -> Interpreter | None:
-        for path in self._candidates(request):
+    def installed(self, request: str) -> Interpreter | None:
+        with self._lock:
+            if request not in self._found:
+                paths = self._candidates(request)
+                self._found[request] = (
+                    self._describe(Path(request)) if is_path(request) else self._first(request, paths)
+                )
+            return self._found[request]
+
+    def fetched(self, request: str) -> Interpreter | None:
+        """uv's own, which it is asked to fetch at most once."""
+        with self._lock:
+            if request not in self._from_uv and not is_path(request):
+                found = self._first(request, self._in_uv(request))
+                if not found and self._fetch and self._uv("python", "install", "--no-bin", request).status == 0:
+                    found = self._first(request, self._in_uv(request))
+                self._from_uv[request] = found
+            return self._from_uv.get(request)
+
+    def on_machine(self, minors: Iterable[str]) -> dict[str, Interpreter]:
+        """Every patch release of these that is on PATH or in pyenv, by version."""
+        found = (self._describe(path) for minor in minors for path in self._outside_uv(minor))
+        return {each.version: each for each in reversed(list(found)) if each and each.implementation == "cpython"}
+
+    def in_uv(self) -> set[str]:
+        """The releases that uv has, or knows where to fetch."""
+        flags = [] if self._fetch else ["--only-installed"]
+        listed = self._uv("python", "list", "--all-versions", "--managed-python", *flags).stdout
+        found = re.findall(r"^cpython-(3\.\d+\.\d+)(\+freethreaded)?-", listed, re.MULTILINE)
+        return {f"{version}t" if threaded else version for version, threaded in found}
+
+    def _first(self, request: str, paths: Iterable[Path]) -> Interpreter | None:
+        for path in paths:
             found = self._describe(path)
             if found and found.implementation == "cpython" and request in (found.version, found.minor):
                 return found
         return None
 
     def _candidates(self, request: str) -> Iterator[Path]:
+        yield from self._outside_uv(request)
+        yield from self._in_uv(request)
+
+    def _outside_uv(self, request: str) -> Iterator[Path]:
         name = f"python{minor_of(request)}"
         pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
         in_pyenv = [pyenv / path for path in glob(f"versions/*/bin/{name}", root_dir=pyenv)]
@@ -79,9 +113,6 @@ class Interpreters:
             # A pyenv shim is slow, and fails unless its version happens to be selected.
             yield from in_pyenv if folder == pyenv / "shims" else [folder / name]
         yield from in_pyenv
-        yield from self._in_uv(request)
-        if self._fetch and self._uv("python", "install", "--no-bin", request).status == 0:
-            yield from self._in_uv(request)
 
     def _in_uv(self, request: str) -> list[Path]:
         wanted = request if request.endswith("t") else f"{request}+gil"  # or else a free-threaded one may answer

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
@@ -31,3 +32,11 @@ def search_path(interpreter: Interpreter, env: Mapping[str, str]) -> list[str]:
     if done.status != 0:
         raise Inconclusive(f"Python {interpreter.version} does not start in a clean environment; see --env")
     return list(json.loads(done.stdout.splitlines()[-1]))
+
+
+def requirements_in(folder: Path) -> dict[str, list[str]]:
+    """What each installed package requires."""
+    from importlib.metadata import distributions
+
+    installed = (found for found in distributions(path=[str(folder)]) if found.read_text("METADATA"))
+    return {canonicalize_name(found.name): found.requires or [] for found in installed}

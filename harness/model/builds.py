@@ -24,9 +24,9 @@ def digest(*parts: object) -> str:
 
 @cache
 def version_of(text: str | None) -> Version:
-    """A version that sorts. Text that is no version sorts first."""
+    """A version that sorts. A Python's `t` is passed over, and text that is no version sorts first."""
     try:
-        return Version(text or "0")
+        return Version((text or "0").removesuffix("t") if re.fullmatch(r"3[\d.]+t", text or "") else text or "0")
     except InvalidVersion:
         return Version("0")
 
@@ -100,7 +100,8 @@ class Family:
     """One history of builds. A package that matrix.yaml does not name is a family of its own.
 
     `modules` are the imports that it provides. A repro that uses one of its `partners` gets that at the same version.
-    `triggers` are the imports that imply a need.
+    `triggers` are the imports that imply a need. `stand_ins` are its own tools, by the names of others that
+    they can replace. A `conda` family's builds come from conda-forge.
     """
 
     name: str
@@ -120,6 +121,8 @@ class Family:
     modules: tuple[str, ...] = ()
     partners: tuple[Family, ...] = ()
     triggers: dict[str, str] = field(default_factory=dict)
+    conda: bool = False
+    stand_ins: dict[str, str] = field(default_factory=dict)
 
     def is_used_by(self, imports: Iterable[str], tools: Iterable[str]) -> bool:
         return any(within(name, module) for name in imports for module in self.modules) or any(
@@ -133,6 +136,10 @@ def within(name: str, module: str) -> bool:
 
 
 NO_FAMILY = Family("", ())
+PYTHON = Family(
+    "python", ("python",), repository="https://github.com/python/cpython", refs=(RefRule("(.*?)t?", "v{1}"),)
+)
+CONDA_FORGE = "conda-forge"
 
 
 @dataclass(frozen=True)
@@ -208,6 +215,12 @@ class Interpreter:
     prefixes: tuple[str, ...]
     user_base: str
     built_in: str = ""  # the folder that its debug information names
+    conda: str = ""  # the name of its conda lock, if it is conda-forge's
+
+    @classmethod
+    def sketch(cls, version: str) -> Interpreter:
+        """All that a version says about a CPython, which is enough to choose wheels."""
+        return cls("", "", version, "cpython", "t" if version.endswith("t") else "", "", (), "")
 
     @property
     def minor(self) -> str:

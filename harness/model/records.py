@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from harness.model.builds import Build, Order, history_order, version_of
+from harness.model.builds import PYTHON, Build, Order, history_order, version_of
 from harness.model.errors import Obstacle
 
 Outcome = Literal["clean", "hang", "fatal", "segfault", "error", "unavailable", "inconclusive"]
@@ -137,6 +137,9 @@ class Record:
     peaks_mb: tuple[int, ...] = ()
     outputs: tuple[str, ...] = ()
     cut_short: str | None = None
+    options: tuple[str, ...] = ()
+    channel: str | None = None
+    python_from: str | None = None
 
     @property
     def failed(self) -> bool:
@@ -186,6 +189,16 @@ class Record:
     def gist(self) -> str:
         """The failure's whole message, less the numbers that may differ from run to run."""
         return without_numbers(self.detail or self.signature or "")
+
+    @property
+    def asked(self) -> tuple[str, ...]:
+        """All that the user added to the cell."""
+        return (*self.extras, *self.env, *self.options)
+
+    @property
+    def on_python(self) -> str:
+        """The Python that it is compared on. Where Python is itself the build, that is any."""
+        return "" if self.family == PYTHON.name else self.python
 
     def is_version(self, version: str) -> bool:
         return version_of(self.version) == version_of(version)

@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from harness.model.builds import Build, Family, Wheel, minor_of, version_of
+from harness.model.builds import PYTHON, Build, Family, Wheel, minor_of, version_of
 from harness.model.judging import Judging
 from harness.model.records import Record
 
@@ -141,8 +141,11 @@ class Repro:
     def texts(self) -> dict[str, str]:
         return {self.filename: self.source, **self.files}
 
-    def applies_to(self, family: Family) -> bool:
+    def applies_to(self, family: Family, *, stand_ins: bool = False) -> bool:
+        """A stand-in for its tool will do if the user asked for this repro, or it expects something of the family."""
         own = {*family.offers, *family.packages, family.name}
+        if stand_ins or any(name_of(text) in family.packages for each in self.expectations for text in each.builds):
+            own |= family.stand_ins.keys()
         lent = {offer for partner in family.partners for offer in partner.offers}
         return set(self.needs[:1]) <= own and set(self.needs) <= own | lent
 
@@ -164,6 +167,10 @@ class Cell:
     `lacking` are companions that have no release for it. All output is searched for each of `patterns`.
     `env` are the user's variables, as records name them in `shown_env`. The companions `in_step` count as part of the
     build. A run is stopped, as slow, once it has taken `stop_after` seconds.
+
+    Dependencies resolve as of the build's date if `dated`, and are not looked for at all if the requirements are
+    `exact`. The Python must come from its `maker`, if one is named. It is `absent` if that maker lacks it.
+    `options` are the others that set the cell apart.
     """
 
     repro: Repro
@@ -184,12 +191,22 @@ class Cell:
     shown_env: tuple[str, ...] = ()
     in_step: tuple[str, ...] = ()
     stop_after: float | None = None
+    dated: bool = True
+    exact: bool = False
+    maker: str = ""
+    absent: bool = False
+    options: tuple[str, ...] = ()
+
+    @property
+    def builds(self) -> tuple[Build, ...]:
+        """The build and its companions, less an interpreter or a missing build, which are not installed."""
+        return tuple(build for build in (self.build, *self.companions) if build.package not in ("", PYTHON.name))
 
     @property
     def environment(self) -> tuple[str, ...]:
         """Equal for cells that share an environment."""
         others = [*sorted(self.requirements), *map(str, self.companions), *self.features]
-        return " ".join(others), self.build.package, self.build.version, self.python
+        return " ".join([*others, *self.options]), self.build.package, self.build.version, self.python
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit, urlunsplit
 
 from packaging.utils import canonicalize_name
 
-from harness.model.builds import Family
+from harness.model.builds import PYTHON, Family
 from harness.model.judging import Judging
 from harness.model.snapshots import Snapshot
 
@@ -44,7 +44,8 @@ class Config:
         """The family with this name or this package, or a family of that one package."""
         name = canonicalize_name(name)
         owners = (family for family in self.families.values() if name in family.packages)
-        return next(owners, None) or self.families.get(name) or Family(name, (name,))
+        found = next(owners, None) or self.families.get(name)
+        return found or (PYTHON if name == PYTHON.name else Family(name, (name,)))
 
 
 def without_credentials(url: str) -> str:
@@ -134,3 +135,4 @@ class Choices:
     env: tuple[Variable, ...] = ()
     like: Snapshot | None = None
     staging: Staging = Staging()
+    dated: bool = True

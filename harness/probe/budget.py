@@ -17,10 +17,4 @@ def charge(before: Sample, after: Sample, *, flooding: bool) -> float:
     elapsed = min(after.at - before.at, LONGEST_TICK)
     if flooding or not pairs or any(thread.state in "RDTt" for _, thread in pairs):
         return min(max(cpu, 0), elapsed)
-    return max(0.0, elapsed - delay(before, after))
-
-
-def delay(before: Sample, after: Sample) -> float:
-    """Seconds of one tick for which the run was held up by the lack of a core: the most that any thread was."""
-    waits = (thread.delay - before.threads.get(tid, UNBORN).delay for tid, thread in after.threads.items())
-    return max(waits, default=0) / 1e9
+    return max(0.0, elapsed - max(new.delay - old.delay for old, new in pairs) / 1e9)

@@ -25,6 +25,7 @@ class Trial:
     """What to run, where, and within which limits. `tools_on_path` lets a RUN line use the user's PATH.
 
     `prelude` is read by bash before a shell's commands. A run is stopped, as slow, after `stop_after` seconds.
+    The environment's tools are beside its Python and in `tool_folders`, and may be `stand_ins` for the repro's.
     """
 
     repro: Repro
@@ -37,6 +38,8 @@ class Trial:
     patterns: tuple[str, ...] = ()
     prelude: str = ""
     stop_after: float | None = None
+    tool_folders: tuple[str, ...] = ()
+    stand_ins: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -69,9 +72,11 @@ def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
             _write(root / "work" / name, content)
         for marker in MARKERS:
             (hook / marker).touch()
-        tools = os.path.dirname(trial.python)
+        tools = os.pathsep.join([os.path.dirname(trial.python), *trial.tool_folders])
         env = {"HOME": str(root / "home"), "TMPDIR": str(root / "tmp"), "LANG": "C.UTF-8", **trial.env}
-        env["PATH"] = os.pathsep.join([tools, *_stand_ins(trial, root / "bin"), trial.env.get("PATH", os.defpath)])
+        env["PATH"] = os.pathsep.join(
+            [tools, *_provided(trial, tools, root / "bin"), trial.env.get("PATH", os.defpath)]
+        )
         command = trial.repro.words(trial.workaround)
         if trial.repro.rules.shell:
             for tool in set(trial.repro.needs).intersection(trial.repro.tools):
@@ -97,9 +102,9 @@ def _write(path: Path, content: bytes) -> None:
         path.chmod(0o755)
 
 
-def _stand_ins(trial: Trial, folder: Path) -> list[str]:
+def _provided(trial: Trial, tools: str, folder: Path) -> list[str]:
     """A folder of the programs that a repro takes for granted, if the environment may lack any."""
-    programs = {}
+    programs = {name: [_find_tool(name, tools, trial)] for name in trial.stand_ins if name in trial.repro.tools}
     if "FileCheck" in trial.repro.tools:
         own = shutil.which("FileCheck")
         programs["FileCheck"] = [own] if own else [sys.executable, "-I", str(HOOKS.with_name("file_check.py"))]
@@ -111,7 +116,7 @@ def _stand_ins(trial: Trial, folder: Path) -> list[str]:
 
 
 def _find_tool(name: str, tools: str, trial: Trial) -> str:
-    found = shutil.which(name, path=tools)
+    found = shutil.which(name, path=tools) or shutil.which(trial.stand_ins.get(name, name), path=tools)
     if not found and name not in trial.repro.needs:  # one that any machine has
         found = shutil.which(name, path=os.defpath)
     if not found and trial.tools_on_path:

@@ -14,6 +14,7 @@ from harness.probe.launch import Trial, staged
 from harness.probe.matching import Matcher
 from harness.probe.sampling import Sample, Sampler, proportional_memory
 from harness.system.child import Child
+from harness.system.machine import cores
 
 TICK_SECONDS = 0.05
 IDLE_TICKS = 3
@@ -73,14 +74,16 @@ class _Watch:
         self._charged = 0.0
         self._output = 0
         self._delay = 0.0
+        self._delays: dict[int, int] = {}
 
     @property
     def quiet_seconds(self) -> float:
         """The time that has passed, less that spent waiting for a core."""
         if not self.child.usage:
             return self.window[-1].at - self.started - self._delay
-        seen = self.window[-1].threads.get(self.child.pid or 0, budget.UNBORN).delay
-        return max(0.0, (self.child.usage["wall"] - max(0, self.child.usage["delay"] - seen)) / 1e9 - self._delay)
+        seen = self._delays.get(self.child.pid or 0, 0)
+        quiet = (self.child.usage["wall"] - max(0, self.child.usage["delay"] - seen)) / 1e9 - self._delay
+        return max(quiet, self.child.usage["cpu"] / 1e9 / cores())
 
     def until_done(self, on_idle: Callable[[bool], None]) -> Stop | None:
         while self.child.wait(TICK_SECONDS) is None:
@@ -95,7 +98,9 @@ class _Watch:
         sample = self.sampler.sample()
         output = self.child.stdout.total + self.child.stderr.total
         self._charged += budget.charge(self.window[-1], sample, flooding=output - self._output >= FLOOD_BYTES)
-        self._delay += budget.delay(self.window[-1], sample)
+        # Against each thread's last known figure, since a sample may miss one that is just ending.
+        self._delay += max((t.delay - self._delays.get(tid, 0) for tid, t in sample.threads.items()), default=0) / 1e9
+        self._delays |= {tid: thread.delay for tid, thread in sample.threads.items()}
         self._output = output
         self.window.append(sample)
         while sample.at - self.window[1].at >= deadlock.WINDOW_SECONDS:

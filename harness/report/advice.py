@@ -22,10 +22,12 @@ class Advice:
     repros: tuple[str, ...]
     others: tuple[str, ...] = ()
     essential: bool = False
+    channel: str | None = None
 
     @property
     def requirement(self) -> str:
-        return self.build.requirement
+        """In conda's own notation for a build of its channel, where an index may have a stranger's of that name."""
+        return f"{self.channel}::{self.build.requirement}" if self.channel else self.build.requirement
 
     @property
     def requirements(self) -> list[str]:
@@ -63,9 +65,10 @@ def advise(
     pythons = {python for _, python in passed if all((repro, python) in passed for repro in repros)}
     if not pythons:
         repros, pythons = repros[:1], {python for repro, python in passed if repro == repros[0]}
-    runs = [record for record in best.passes if record.repro in repros and record.python in pythons]
+    runs = [record for record in best.passes if record.repro in repros and record.on_python in pythons]
     essential = any(standing.disputed for standing in standings)
-    return Advice(best.build, python_ranges(pythons, by_patch=by_patch), tuple(repros), other_pins(runs), essential)
+    ran_on = python_ranges((record.python for record in runs), by_patch=by_patch)
+    return Advice(best.build, ran_on, tuple(repros), other_pins(runs), essential, runs[0].channel)
 
 
 def other_pins(runs: Sequence[Record]) -> tuple[str, ...]:
@@ -74,7 +77,7 @@ def other_pins(runs: Sequence[Record]) -> tuple[str, ...]:
     where: dict[str, list[str]] = {}
     for python in sorted(smallest, key=python_order):
         for name, version in smallest[python].installed.items():
-            if name != smallest[python].package:
+            if name != smallest[python].package and not smallest[python].channel:
                 where.setdefault(f"{name}=={version}", []).append(python)
     return tuple(
         pin if len(pythons) == len(smallest) else f"{pin}; " + " or ".join(f'python_version == "{p}"' for p in pythons)

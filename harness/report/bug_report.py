@@ -7,6 +7,7 @@ import io
 import re
 import shlex
 import tarfile
+from collections.abc import Mapping
 from itertools import starmap
 from pathlib import Path
 
@@ -46,12 +47,17 @@ def _writing(name: str, text: str) -> str:
     return f"mkdir -p {shlex.quote(f'./{Path(name).parent}')} && {write}" if "/" in name else write
 
 
-def standalone_command(repro: Repro, record: Record, launcher: str, archive: str | None = None) -> str:
+def standalone_command(
+    repro: Repro, record: Record, launcher: str, stand_ins: Mapping[str, str], archive: str | None
+) -> str:
     """One line that writes the files and runs them after `launcher`, which provides the measured packages."""
     write = f"tar xzf {shlex.quote(archive)}" if archive else " && ".join(starmap(_writing, repro.texts.items()))
     words = [word.replace("&&\n", "&& ").replace("\n", "; ") for word in repro.words(record.workaround)]
-    if "FileCheck" in repro.tools:
-        words = ["bash", "-c", 'FileCheck() { filecheck "$@"; }; export -f FileCheck; "$@"', "bash", *words]
+    others = {tool: own for tool, own in {"FileCheck": "filecheck", **stand_ins}.items() if tool in repro.tools}
+    if others and repro.rules.shell:
+        functions = "".join(f'{tool}() {{ {own} "$@"; }}; export -f {tool}; ' for tool, own in others.items())
+        words = ["bash", "-c", f'{functions}"$@"', "bash", *words]
+    words[0] = others.get(words[0], words[0])
     if record.outcome == "hang":
         seconds = (record.seconds or 0) * 3 + 10 if record.proof == "deadlock" else record.budget
         words = ["timeout", "--verbose", "--kill-after=5", f"{seconds:.0f}", *words]
@@ -60,7 +66,9 @@ def standalone_command(repro: Repro, record: Record, launcher: str, archive: str
 
 
 def bug_report(bisection: Bisection, repro: Repro, failure: Record, passing: Record | None, command: str) -> str:
-    parts = [f"# {escape(f'{repro.name}: {failure.symptom} on {failure.build}')}"]
+    parts = [
+        f"# {escape(f'{repro.name}: {failure.symptom} on {failure.build if failure.package else bisection.family}')}"
+    ]
     for change in bisection.changes:
         details = (_keep_link(line, change.compare) for line in change.details)
         parts += [escape(change.sentence), "\n".join(f"- {line}" for line in details)]
@@ -99,5 +107,7 @@ def _keep_link(line: str, link: str | None) -> str:
 
 
 def bug_report_name(bisection: Bisection, failure: Record) -> str:
-    name = f"bug-{bisection.repro}-{failure.package}-{failure.version}-py{minor_of(bisection.python)}"
+    name = (
+        f"bug-{bisection.repro}-{failure.package or 'locks'}-{failure.version or 'new'}-py{minor_of(bisection.python)}"
+    )
     return re.sub(r"[^\w.+-]", "_", name)[:200] + ".md"

@@ -57,8 +57,7 @@ def compare(old: Sequence[Record], new: Sequence[Record]) -> Changes:
         return (
             record.repro,
             record.workaround,
-            record.extras,
-            record.env,
+            record.asked,
             minor_of(record.python),
             record.family,
             record.build.variant,

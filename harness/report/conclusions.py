@@ -46,7 +46,7 @@ def conclude(
     label: Callable[[Record], str] = lambda record: record.outcome,
 ) -> Finding:
     standings = standings_of(records, history, is_bug, held)
-    pythons = {record.python for record in records if record.has_verdict}
+    pythons = {record.on_python for record in records if record.has_verdict}
     reading = _Reading(standings, is_bug, label, by_patch=len(pythons) > len(set(map(minor_of, pythons))))
     windows = windows_of(standings)
     sentences = [*map(reading.window, windows), *reading.rest(any_bad=bool(windows))]
@@ -141,8 +141,8 @@ class _Reading:
     def _neighbour(self, edge: Standing, outward: list[Standing], words: str, objection: str | None) -> str | None:
         for gap, standing in enumerate(outward):
             if standing.measured and standing.state == "clean":
-                passed = {record.python for record in standing.passes}
-                everywhere = passed >= {record.python for record in edge.records if self.is_bug(record)}
+                passed = {record.on_python for record in standing.passes}
+                everywhere = passed >= {record.on_python for record in edge.records if self.is_bug(record)}
                 remarks = [] if everywhere else [f"for {self.pythons(standing.passes)}"]
                 if gap:
                     remarks.append(f"{count(gap, 'build')} between with no answer")

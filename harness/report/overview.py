@@ -94,7 +94,7 @@ class Overview:
                 self._criteria[group] = criteria.known(repro, baseline=criteria.baseline_among(repro, peers))
 
     def _peers(self, record: Record) -> object:
-        return record.repro, self.setting(record), record.python
+        return record.repro, self.setting(record), record.on_python
 
     def criterion(self, record: Record) -> Criterion:
         own = self._criteria.get(self._peers(record)) if self.repros[record.repro].judging.kinds else None
@@ -122,7 +122,7 @@ class Overview:
         return self.criterion(record).shows_bug(record)
 
     def setting(self, record: Record) -> str:
-        extras = f" with {', '.join((*record.extras, *record.env))}" if record.extras or record.env else ""
+        extras = f" with {', '.join(record.asked)}" if record.asked else ""
         platform = f" on {record.platform}" if len(self._platforms) > 1 else ""
         variant = f" +{record.build.variant}" if record.build.variant else ""
         return f"{record.family}{variant}{extras}{platform}"

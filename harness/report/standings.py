@@ -39,7 +39,7 @@ class Standing:
 
 
 def place_of(record: Record) -> Place:
-    return record.repro, record.python
+    return record.repro, record.on_python
 
 
 def python_ranges(pythons: Iterable[str], *, by_patch: bool = False) -> str:

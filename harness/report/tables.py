@@ -28,7 +28,7 @@ def compatibility(overview: Overview) -> pd.DataFrame:
             (
                 r.repro,
                 r.workaround or "",
-                " ".join((*r.extras, *r.env)),
+                " ".join(r.asked),
                 r.platform,
                 r.family or "",
                 r.package or "",

@@ -168,7 +168,7 @@ class Terminal:
     def bisection(self, bisection: Bisection) -> None:
         self.show("\nTrail", "bold")
         for step in bisection.trail:
-            self.show(f"  {step.version:<22} {step.taken_as:<8} {step}")
+            self.show(f"  {step.version:<26} {step.taken_as:<8} {step}")
         if chart := chart_of(bisection):
             self._chart(chart)
         self.show()

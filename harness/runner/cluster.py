@@ -15,6 +15,7 @@ from typing import Any
 from packaging.requirements import Requirement
 
 import harness
+from harness.environments.backends import Backends
 from harness.environments.cache import Cache
 from harness.model.builds import digest
 from harness.model.errors import BadInput, Inconclusive
@@ -57,7 +58,9 @@ def work(task: Task) -> list[Record]:
     if task.identity != identity():
         raise Inconclusive(f"a worker runs repro-matrix {identity()}, and the client {task.identity}")
     own = Cache(task.options, find_locations(task.options))
-    measurer = Measurer.installing(task.options, own, _shared_capacity(), task.earlier)
+    measurer = Measurer.installing(
+        task.options, own, Backends(own, logging.info, fresh=task.options.fresh), _shared_capacity(), task.earlier
+    )
     records = [measurer.measure(cell, task.runs) for cell in task.cells]
     own.trim()
     return records

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from harness.environments.backend import Backend, Environment
-from harness.environments.backends import installing_backend
+from harness.environments.backends import Backends
 from harness.environments.cache import Cache
 from harness.environments.existing import Existing
 from harness.model.builds import Lock
@@ -36,10 +36,12 @@ class Measurer:
     urls: Sequence[str] = ()
 
     @classmethod
-    def installing(cls, options: Options, cache: Cache, capacity: Capacity, earlier: Sequence[Record]) -> Measurer:
+    def installing(
+        cls, options: Options, cache: Cache, backend: Backends, capacity: Capacity, earlier: Sequence[Record]
+    ) -> Measurer:
         """Builds each cell's environment in the cache. `earlier` records may be reused."""
         return cls(
-            installing_backend(cache, fresh=options.fresh),
+            backend,
             Runner(capacity, options.memory_limit, stacks=options.stacks != "never"),
             Investigator(capacity, options.stacks),
             Reuse(cache.claim(), earlier, options),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from harness.model.builds import Lock, digest
+from harness.model.builds import CONDA_FORGE, Lock, digest
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record, Stack
 from harness.model.repros import Cell
@@ -27,6 +27,8 @@ def blank_record(cell: Cell) -> Record:
         workaround=cell.workaround,
         extras=cell.extras,
         env=cell.shown_env,
+        options=cell.options,
+        channel=CONDA_FORGE if cell.family.conda else None,
         held=cell.held is not None,
         family=cell.family.name or None,
         era=cell.build.era,
@@ -44,7 +46,10 @@ def blank_record(cell: Cell) -> Record:
 
 def with_lock(record: Record, cell: Cell, lock: Lock) -> Record:
     record = replace(record, installed=lock.versions, resolved_as_of=lock.as_of, lock_note=lock.note)
-    record = replace(record, setup=digest(lock.identity, cell.family.env | cell.env))
+    record = replace(record, setup=digest(lock.identity, lock.interpreter.conda, cell.family.env | cell.env))
+    record = replace(
+        record, python=lock.interpreter.version, python_from=CONDA_FORGE if lock.interpreter.conda else None
+    )
     own = next((wheel for wheel in lock.wheels if wheel.package == record.package), None)
     return replace(record, wheel=own.filename, wheel_sha256=own.sha256) if own else record
 

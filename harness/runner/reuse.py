@@ -29,7 +29,7 @@ class Reuse:
     def key(self, cell: Cell, lock: Lock) -> str:
         how = (
             cell.workaround,
-            cell.extras,
+            (*cell.extras, *cell.options),
             cell.held is None,
             cell.budget,
             cell.family.env | cell.env,
@@ -41,7 +41,8 @@ class Reuse:
         return self._find(self.key(cell, lock), cell, runs)
 
     def from_anywhere(self, cell: Cell, blank: Record, runs: int) -> Record | None:
-        return self._find(_portable_key(blank), cell, runs) if self._options.only_new else None
+        is_portable = self._options.only_new and cell.python == minor_of(blank.python)  # no patch release was asked for
+        return self._find(_portable_key(blank), cell, runs) if is_portable else None
 
     def _find(self, key: object, cell: Cell, runs: int) -> Record | None:
         found = standing(self._earlier[key]) if key in self._earlier else None
@@ -59,5 +60,5 @@ class Reuse:
 
 
 def _portable_key(record: Record) -> object:
-    cell = record.repro_digest, record.workaround, record.extras, record.env, record.package, record.version
+    cell = record.repro_digest, record.workaround, record.asked, record.package, record.version
     return cell, record.held, minor_of(record.python), record.platform, record.revision

@@ -49,6 +49,8 @@ class Runner:
             tools_on_path=where.tools_on_path,
             patterns=(*cell.patterns, *cell.repro.patterns),
             stop_after=cell.stop_after,
+            tool_folders=where.tool_folders,
+            stand_ins=cell.family.stand_ins,
         )
 
     def once(self, trial: Trial, scrub: Scrubber, *, want_stack: bool = True) -> Run:

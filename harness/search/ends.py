@@ -9,7 +9,7 @@ from harness.model.records import Record
 from harness.model.repros import Repeat
 from harness.search.criteria import Criterion
 from harness.search.observations import coarse_to_fine
-from harness.search.trail import NoAnswer, Round, Trail
+from harness.search.trail import BadEndPasses, GoodEndFails, NoAnswer, Round, Trail
 from harness.system.text import count
 
 RETRIES = 60
@@ -42,14 +42,14 @@ def establish_bad(trail: Trail, bad: int, good: int | None, seconds: float) -> G
         raise NoAnswer(f"The bad end gives no answer: it is a build {criterion.judge(record).reason}.")
     if criterion.unit:
         figure, limit = criterion.figure(record), criterion.limit or 0
-        raise NoAnswer(
+        raise BadEndPasses(
             f"The bad end is not bad: {title} takes {figure:g} {criterion.unit}, and the limit is {limit:.3g}."
         )
     if record.outcome != "clean":
         raise NoAnswer(f"The bad end fails, but not as the options say: {title} gives {record.description}.")
     swapped = good is not None and trail.summary(good).failed
     hint = " The good end does fail: are the two swapped?" if swapped else ""
-    raise NoAnswer(f"The bad end is not bad: {title} ran clean {count(record.runs, 'time')}.{hint}")
+    raise BadEndPasses(f"The bad end is not bad: {title} ran clean {count(record.runs, 'time')}.{hint}")
 
 
 def check_good(trail: Trail, good: int) -> None:
@@ -59,7 +59,7 @@ def check_good(trail: Trail, good: int) -> None:
         reason = next(filter(None, (trail.criterion.judge(each).reason for each in trail.results(good))), "")
         how = f"with {record.description}" if record.failed else f"as {reason}"
         often = f" in {tally.fails} of {tally.fails + tally.passes} runs" if tally.passes else ""
-        raise NoAnswer(f"The good end is not good: {title} also fails{often}, {how}.")
+        raise GoodEndFails(f"The good end is not good: {title} also fails{often}, {how}.")
     if record.failed and tally.skips and not record.refusal:
         raise NoAnswer(f"The good end is not good: {title} fails in another way, with {record.description}.")
     if record.outcome == "clean" and trail.criterion.pools and not tally.passes:
@@ -97,4 +97,4 @@ def hunt(
         )
     ran = sum(record.has_verdict for record in results)
     rare = "" if flaky else " For a failure that is rare, add --flaky."
-    raise NoAnswer(f"No build shows a failure to search for: {ran} of {len(positions)} could run.{rare}")
+    raise BadEndPasses(f"No build shows a failure to search for: {ran} of {len(positions)} could run.{rare}")

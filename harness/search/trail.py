@@ -17,6 +17,14 @@ class NoAnswer(Exception):
     """The search stops with no culprit. The message explains why."""
 
 
+class BadEndPasses(NoAnswer):
+    pass
+
+
+class GoodEndFails(NoAnswer):
+    """It shows the very bug."""
+
+
 @dataclass(frozen=True)
 class Point:
     """How messages name a position: in short, and in full. Points with one `tie` are in no known order.

@@ -45,7 +45,8 @@ class Catalog:
         return next((listing.problem for listing in self._read(package, family) if listing.problem), None)
 
     def doubt(self, family: Family) -> str | None:
-        return next(filter(None, (self.problem(package, family) for package in family.packages)), None)
+        packages = () if family.conda else family.packages
+        return next(filter(None, (self.problem(package, family) for package in packages)), None)
 
     def builds(self, package: str, family: Family) -> list[Build]:
         """The builds of any package, from the sources that `family` uses."""

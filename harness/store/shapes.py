@@ -134,6 +134,9 @@ class RecordShape(Shape):
     peaks_mb: tuple[int, ...] = ()
     outputs: tuple[str, ...] = ()
     cut_short: str | None = None
+    options: tuple[str, ...] = ()
+    channel: str | None = None
+    python_from: str | None = None
 
     @model_validator(mode="after")
     def _counts_hold_the_outcome(self) -> Self:

@@ -15,15 +15,14 @@ def python_labeller(records: Iterable[Record]) -> Callable[[Record], str]:
     """Names a record's Python by its minor version, unless one repro was measured on two Pythons of that version."""
     seen: dict[tuple[str, str, str], set[str]] = defaultdict(set)
     for record in records:
-        if record.has_verdict:
+        if record.has_verdict and record.on_python and not record.held:
             seen[record.repro, record.platform, minor_of(record.python)].add(record.python)
     split = {minor for (_, _, minor), versions in seen.items() if len(versions) > 1}
-    return lambda record: record.python if minor_of(record.python) in split else minor_of(record.python)
+    return lambda r: r.python if r.on_python and minor_of(r.python) in split else minor_of(r.python)
 
 
 def cell_key(record: Record, python: str) -> CellKey:
-    asked = (*record.extras, *record.env)
-    return (record.repro, record.workaround, asked, python, record.package, record.version, record.platform)
+    return (record.repro, record.workaround, record.asked, python, record.package, record.version, record.platform)
 
 
 def standing(records: Sequence[Record]) -> Record:

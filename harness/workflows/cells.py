@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from harness.environments.backend import Backend
+from harness.environments.backends import Backends
 from harness.model.builds import NO_BUILD, NO_FAMILY, Build, Family, version_of
 from harness.model.errors import BadInput, Unavailable
 from harness.model.repros import Cell, Repro, name_of
@@ -21,6 +21,8 @@ from harness.sources.selection import companion, in_step
 from harness.system.text import without_userinfo
 from harness.workflows.needs import Needs, needs_of
 
+TODAY = "--deps=today"
+
 
 class Cells:
     """`imports` is matrix.yaml's map. `backend` builds the user's own project."""
@@ -28,7 +30,7 @@ class Cells:
     def __init__(
         self,
         catalog: Catalog,
-        backend: Backend,
+        backend: Backends,
         choices: Choices,
         imports: Mapping[str, str],
         warn: Callable[[str], None],
@@ -44,16 +46,17 @@ class Cells:
         self._histories: dict[str, list[Build]] = {}
         self._needs: dict[object, Needs] = {}
         self._shown = tuple(map(_shown, choices.extras))
-        if choices.like:
-            self._shown += (f"like {choices.like.name}",)
+        self._options = (f"--like={choices.like.name}",) if choices.like else ()
 
     def make(self, repro: Repro, python: str, family: Family, build: Build, features: Sequence[str] = ()) -> Cell:
         """`features` are extras of the build that its selector names."""
         needs, choices = self._needs_of(repro, python, family), self._choices
-        found = {name: companion(build, family, self._builds(name, family)) for name in needs.companions}
+        found = {name: self._companion(build, family, name) for name in needs.companions}
         partners = {partner.packages[-1]: in_step(build, self._history(partner)) for partner in needs.partners}
         missing = [name for name, other in (found | partners).items() if not other]
-        if doubt := next((doubt for name in missing if (doubt := self._catalog.problem(name, family))), None):
+        if doubt := next(
+            (doubt for name in missing if (doubt := not family.conda and self._catalog.problem(name, family))), None
+        ):
             build = replace(build, wheels=(), doubt=doubt)
         return Cell(
             repro=repro,
@@ -71,7 +74,14 @@ class Cells:
             env={variable.name: variable.value for variable in choices.env},
             shown_env=tuple(variable.shown for variable in choices.env),
             in_step=tuple(other.package for other in partners.values() if other),
+            dated=choices.dated,
+            options=self._options if choices.dated else (*self._options, TODAY),
         )
+
+    def _companion(self, build: Build, family: Family, name: str) -> Build | None:
+        if family.conda:  # conda-forge splits one release into packages
+            return next((other for other in self._backend.conda.builds(name) if other.version == build.version), None)
+        return companion(build, family, self.releases(name, family))
 
     def _needs_of(self, repro: Repro, python: str, family: Family) -> Needs:
         key = repro.digest, repro.name, python, family.name
@@ -89,7 +99,11 @@ class Cells:
             return wanted
         location, bracket, features = wanted.partition("[") if wanted.endswith("]") else (wanted, "", "")
         try:
-            wheel = self._backend.project_wheel(Path(location), python) if os.path.isdir(location) else Path(location)
+            wheel = (
+                self._backend.project_wheel(Path(location), _bare(python))
+                if os.path.isdir(location)
+                else Path(location)
+            )
         except Unavailable as cause:
             if cause.obstacle == "no interpreter":
                 return None
@@ -100,7 +114,7 @@ class Cells:
         if not (snapshot := self._choices.like):
             return []
         try:
-            version = self._backend.interpreter(Cell(repro, python, NO_BUILD, NO_FAMILY, 0)).version
+            version = self._backend.interpreter(_bare(python)).version
         except Unavailable:
             return []
         pins = snapshot.needed_for(version, (*repro.imports, *repro.tools, *repro.rules.packages), family.packages)
@@ -116,10 +130,10 @@ class Cells:
 
     def _history(self, family: Family) -> list[Build]:
         if family.name not in self._histories:
-            self._histories[family.name] = [b for package in family.packages for b in self._builds(package, family)]
+            self._histories[family.name] = [b for package in family.packages for b in self.releases(package, family)]
         return self._histories[family.name]
 
-    def _builds(self, package: str, family: Family) -> list[Build]:
+    def releases(self, package: str, family: Family) -> list[Build]:
         if (package, family.name) not in self._releases:
             self._releases[package, family.name] = self._catalog.builds(package, family)
         return self._releases[package, family.name]
@@ -128,9 +142,13 @@ class Cells:
         requirement = Requirement(text)
         if not any(part.operator == "==" for part in requirement.specifier):
             return None
-        releases = self._builds(canonicalize_name(requirement.name), family)
+        releases = self.releases(canonicalize_name(requirement.name), family)
         matching = [b for b in releases if b.released and requirement.specifier.contains(version_of(b.version))]
         return matching[-1] if matching else None
+
+
+def _bare(python: str) -> Cell:
+    return Cell(Repro("", "", "", ""), python, NO_BUILD, NO_FAMILY, 0)
 
 
 def _shown(extra: str) -> str:

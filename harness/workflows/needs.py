@@ -72,3 +72,8 @@ def _with_features(text: str, requirements: list[str]) -> str:
         return text
     requirement.extras = wanted
     return str(requirement)
+
+
+def stand_in_notes(repro: Repro, family: Family) -> list[str]:
+    used = {tool: own for tool, own in family.stand_ins.items() if tool in repro.tools}
+    return [f"on {family.name}, {repro.name} runs {own} in place of {tool}" for tool, own in used.items()]

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from harness.config.corpus import load_corpus
 from harness.config.repro import load_command
-from harness.model.builds import Build, Family, minor_of, python_order, version_of
-from harness.model.errors import BadInput, Inconclusive, suggest
+from harness.model.builds import PYTHON, Build, Family, minor_of, python_order, version_of
+from harness.model.errors import BadInput, Inconclusive, Unavailable, suggest
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro
 from harness.model.settings import MAX_CELLS, Config, Profile
 from harness.sources.selection import Selector, locate, select
+from harness.workflows.needs import stand_in_notes
 from harness.workflows.session import Session
 
 HEAVY_SECONDS, HEAVY_MB = 3.0, 500
@@ -50,7 +53,7 @@ class Chosen:
 
 def choose_profile(config: Config, request: Request) -> Profile:
     name = request.profile or "default"
-    if name not in config.profiles and (request.profile or not request.builds):
+    if name not in config.profiles and (request.profile or not (request.builds or request.repros)):
         choices = suggest(name, config.profiles) or " Give --build, or add profiles to matrix.yaml."
         raise BadInput(f"--profile: unknown profile '{name}'.{choices}")
     return config.profiles.get(name, Profile())
@@ -63,10 +66,13 @@ def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
     is_named = bool(wanted or staging.command)
     repros, errors = (_named_repros(session, wanted), []) if is_named else load_corpus(config.corpus, staging)
     pythons = list(dict.fromkeys(map(session.python, request.pythons or profile.pythons or config.pythons)))
-    builds = _builds(session, dict.fromkeys(request.builds, "--build") or profile.builds, repros)
+    selectors = dict.fromkeys(request.builds, "--build") or profile.builds
+    if is_named and not (request.builds or request.profile) and all(map(_needs_no_build, repros)):
+        selectors = {PYTHON.name: "--build"}
+    builds = _builds(session, selectors, repros, is_named=is_named)
 
     def applies(repro: Repro, family: Family) -> bool:  # nothing is known of a package outside the families
-        return repro.applies_to(family) or (is_named and not family.configured)
+        return repro.applies_to(family, stand_ins=is_named) or (is_named and not family.configured)
 
     pairs = [(repro, choice) for choice in builds for repro in repros if applies(repro, choice.family)]
     if len(pairs) * len(pythons) > MAX_CELLS:
@@ -82,9 +88,30 @@ def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
             session.terminal.warn(f"{repro.name} needs {', '.join(repro.needs)}, which none of these builds offer")
     pairs = _with_baselines(session, pairs)
     make = session.cells.make
+    for repro, choice in pairs:
+        for note in stand_in_notes(repro, choice.family):
+            session.terminal.warn(note)
     cells = [make(repro, python, c.family, c.build, c.features) for repro, c in pairs for python in pythons]
+    cells = [_with_own_python(session, cell) if cell.family is PYTHON else cell for cell in cells]
     workarounds = profile.workarounds and not request.builds if request.workarounds is None else request.workarounds
     return Plan(shard(cells, *request.shard) if request.shard else cells, workarounds, errors)
+
+
+def _needs_no_build(repro: Repro) -> bool:
+    """Whether it is a script that surely uses nothing but the standard library."""
+    may_reach_further = re.search(r"import_module|__import__|subprocess|environ|metadata|exec|os\.system", repro.source)
+    return not (repro.command or repro.needs or repro.imports or repro.requirements or may_reach_further)
+
+
+def _with_own_python(session: Session, cell: Cell) -> Cell:
+    """The cell, with its interpreter as its build."""
+    try:
+        version = session.backends.interpreter(cell).version
+        if version == minor_of(version):
+            version = session.backends.resolve(cell).interpreter.version
+    except (Unavailable, Inconclusive):
+        version = os.path.basename(cell.python)
+    return replace(cell, build=Build(PYTHON.name, version))
 
 
 def _with_baselines(session: Session, pairs: list[tuple[Repro, Chosen]]) -> list[tuple[Repro, Chosen]]:
@@ -108,13 +135,18 @@ def _named_repros(session: Session, wanted: dict[str, str]) -> list[Repro]:
     return [*repros.values(), load_command(staging)] if staging.command else list(repros.values())
 
 
-def _builds(session: Session, wanted: dict[str, str], repros: list[Repro]) -> list[Chosen]:
+def _builds(session: Session, wanted: dict[str, str], repros: list[Repro], *, is_named: bool) -> list[Chosen]:
     selectors = [(Selector.parse(text, origin), origin) for text, origin in wanted.items()]
     chosen: dict[object, Chosen] = {}
     runs_here = session.measurer.backend.is_for_this_machine
     for selector, origin in selectors:
         family = session.config.family_of(selector.name)
-        if family.configured and not any(repro.applies_to(family) for repro in repros):
+        if family is PYTHON:
+            if selector.specifier or selector.latest:
+                raise BadInput(f"{origin}: `python` stands for no build at all. Give its versions with --python.")
+            chosen[PYTHON.name] = Chosen(Build(PYTHON.name, ""), PYTHON, ())
+            continue
+        if family.configured and not any(repro.applies_to(family, stand_ins=is_named) for repro in repros):
             continue
         try:
             _, history = session.history(selector.name, origin)

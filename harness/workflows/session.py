@@ -6,6 +6,7 @@ import os
 from dataclasses import dataclass
 
 from harness.config.corpus import find_repro
+from harness.environments.backends import Backends
 from harness.environments.cache import Cache
 from harness.model.builds import Build, Family
 from harness.model.errors import BadInput, Unavailable, suggest
@@ -30,6 +31,7 @@ class Session:
     results: Results
     terminal: Terminal
     cache: Cache
+    backends: Backends
     catalog: Catalog
     cells: Cells
     measurer: Measurer
@@ -40,16 +42,19 @@ class Session:
     def open(cls, config: Config, options: Options, choices: Choices, results: Results, terminal: Terminal) -> Session:
         cache, capacity = Cache(options, find_locations(options)), Capacity.of_machine(options.jobs)
         catalog = Catalog(cache.locations, cache.folder, nightly=choices.nightly)
-        measurer = Measurer.installing(options, cache, capacity, results.records)
-        cells = Cells(catalog, measurer.backend, choices, config.imports, terminal.warn)
+        backends = Backends(cache, terminal.say, fresh=options.fresh)
+        measurer = Measurer.installing(options, cache, backends, capacity, results.records)
+        cells = Cells(catalog, backends, choices, config.imports, terminal.warn)
         prefetcher = Prefetcher(measurer, resolving=not options.archive)
         local = Local(prefetcher, capacity.jobs, terminal.under_way)
-        return cls(config, options, choices, results, terminal, cache, catalog, cells, measurer, prefetcher, local)
+        return cls(
+            config, options, choices, results, terminal, cache, backends, catalog, cells, measurer, prefetcher, local
+        )
 
     def history(self, name: str, origin: str) -> tuple[Family, list[Build]]:
         """The family of a package or family name, and all its builds."""
         family = self.config.family_of(name)
-        builds = self.catalog.history(family)
+        builds = self.backends.conda.history(family) if family.conda else self.catalog.history(family)
         for warning in self.catalog.warnings:
             self.terminal.warn(warning)
         if builds:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from harness.model.builds import version_of
+from harness.model.builds import PYTHON, version_of
 from harness.model.records import Record, pool
 from harness.model.repros import Cell
 from harness.search import criteria
@@ -24,7 +24,7 @@ def groups_of(measured: Measured) -> list[list[int]]:
 
 
 def _group(cell: Cell) -> object:
-    return cell.repro.name, cell.family.name, cell.build.variant, cell.python, cell.extras
+    return cell.repro.name, cell.family.name, cell.build.variant, cell.family is PYTHON or cell.python, cell.extras
 
 
 def is_compared(one: Cell, other: Cell) -> bool:

@@ -31,6 +31,7 @@ class Project:
             "UV_PYTHON_DOWNLOADS": "never",
             "UV_HTTP_RETRIES": "1",
             "UV_HTTP_TIMEOUT": "10",
+            "CONDA_CHANNEL_ALIAS": (folder / "channels").as_uri(),
         }
         self.sources = ["--no-index", "--find-links", str(self.wheels)]
         self.write("bug.py", "import toy\ntoy.run()\n")

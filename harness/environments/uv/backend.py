@@ -1,4 +1,7 @@
-"""Wheels, resolved and installed by uv, on a Python that is found or fetched."""
+"""Wheels, resolved and installed by uv, on a Python that is found or fetched.
+
+Each method with `_on` in its name does its work on a given interpreter, for a backend that brings its own.
+"""
 
 from __future__ import annotations
 
@@ -32,10 +35,20 @@ class UvBackend(Backend):
         self._installer = Installer(cache.folder, cache.uv, cache.disk)
 
     def interpreter(self, cell: Cell) -> Interpreter:
-        return self._cache.interpreters.find(cell.python)
+        if not cell.maker:
+            return self._cache.interpreters.find(cell.python)
+        return Interpreter.sketch(cell.python)  # fetching it can wait until it is needed
+
+    def _real_interpreter(self, cell: Cell) -> Interpreter:
+        if found := self._cache.interpreters.fetched(cell.python) if cell.maker == "uv" else self.interpreter(cell):
+            return found
+        raise Unavailable(f"no interpreter: uv could not fetch Python {cell.python}", "no interpreter")
 
     def fits(self, cell: Cell) -> bool:
-        return best_wheel(cell.build.wheels, self.interpreter(cell)) is not None
+        return self.fits_on(cell, self.interpreter(cell))
+
+    def fits_on(self, cell: Cell, interpreter: Interpreter) -> bool:
+        return best_wheel(cell.build.wheels, interpreter) is not None
 
     def is_for_this_machine(self, build: Build) -> bool:
         return any(map(is_for_this_machine, build.wheels))
@@ -45,28 +58,39 @@ class UvBackend(Backend):
 
     def check(self, cell: Cell) -> None:
         super().check(cell)
-        for build in (cell.build, *cell.companions):
-            wheel_for(build, self.interpreter(cell))
+        self.check_on(cell, self.interpreter(cell))
+
+    def check_on(self, cell: Cell, interpreter: Interpreter) -> None:
+        for build in cell.builds:
+            wheel_for(build, interpreter)
 
     def resolve(self, cell: Cell) -> Lock:
-        """With an archive, every wheel is put there and taken from there."""
         self.check(cell)
-        interpreter, folder = self.interpreter(cell), self._where.archive
-        if folder is None:
+        return self.resolve_on(cell, self._real_interpreter(cell))
+
+    def resolve_on(self, cell: Cell, interpreter: Interpreter) -> Lock:
+        """With an archive, every wheel is put there and taken from there."""
+        if (folder := self._where.archive) is None:
             return self._locks.get(cell, interpreter)
 
         def kept(build: Build) -> Build:
+            if build not in cell.builds:
+                return build
             return replace(build, wheels=(archive.keep(wheel_for(build, interpreter), folder, self._where),))
 
-        cell = replace(cell, build=kept(cell.build), companions=tuple(map(kept, cell.companions)))
-        lock = self._locks.get(cell, interpreter)
+        lock = self._locks.get(
+            replace(cell, build=kept(cell.build), companions=tuple(map(kept, cell.companions))), interpreter
+        )
         return replace(lock, wheels=tuple(archive.keep(wheel, folder, self._where) for wheel in lock.wheels))
 
     def open(self, lock: Lock, *, private: bool = False) -> AbstractContextManager[Environment]:
         return self._installer.private(lock) if private else self._installer.shared(lock)
 
     def stored(self, cell: Cell) -> Lock | None:
-        lock, folder = self._locks.stored(cell, self.interpreter(cell)), self._where.archive
+        return self.stored_on(cell, self.interpreter(cell))
+
+    def stored_on(self, cell: Cell, interpreter: Interpreter) -> Lock | None:
+        lock, folder = self._locks.stored(cell, interpreter), self._where.archive
         if lock and folder and not all((folder / wheel.filename).is_file() for wheel in lock.wheels):
             return None
         return lock
@@ -76,18 +100,25 @@ class UvBackend(Backend):
         return lock if lock and self._installer.is_built(lock) else None
 
     def doubt(self, cell: Cell) -> None:
-        self._locks.doubt(cell, self.interpreter(cell))
+        self.doubt_on(cell, self.interpreter(cell))
+
+    def doubt_on(self, cell: Cell, interpreter: Interpreter) -> None:
+        self._locks.doubt(cell, interpreter)
 
     def downloads(self, cells: Sequence[Cell]) -> list[int | None]:
         """Builds are sized from their listings. Requirements are resolved, but only once for each Python."""
         samples = {(cell.python, cell.requirements): cell for cell in cells if cell.requirements}
         resolved = map_parallel(self._dependencies, list(samples.values()), RESOLVERS)
-        wheels = {wheel.filename: wheel for found in resolved for wheel in found}
+        placed = []
         for cell in cells:
             with suppress(Unavailable, Inconclusive):
-                chosen = (best_wheel(build.wheels, self.interpreter(cell)) for build in (cell.build, *cell.companions))
-                wheels |= {wheel.filename: wheel for wheel in chosen if wheel}
-        held = self._cache.disk.held_wheels()
+                placed.append((cell, self.interpreter(cell)))
+        return self.builds_to_download(placed, {wheel.filename: wheel for found in resolved for wheel in found})
+
+    def builds_to_download(self, cells: list[tuple[Cell, Interpreter]], others: dict[str, Wheel]) -> list[int | None]:
+        chosen = (best_wheel(build.wheels, interpreter) for cell, interpreter in cells for build in cell.builds)
+        wheels = others | {wheel.filename: wheel for wheel in chosen if wheel}
+        held = self._cache.disk.held_wheels() if wheels else set()
         return [wheel.size for name, wheel in wheels.items() if name not in held and not wheel.url.startswith("file:")]
 
     def _dependencies(self, cell: Cell) -> tuple[Wheel, ...]:
@@ -95,8 +126,11 @@ class UvBackend(Backend):
             return self._locks.get(cell, self.interpreter(cell)).wheels
         return ()
 
-    def project_wheel(self, project: Path, python: str) -> Path:
-        return project_wheel(self._cache.uv, project, self._cache.interpreters.find(python), self._cache.folder)
+    def project_wheel(self, project: Path, cell: Cell) -> Path:
+        return project_wheel(self._cache.uv, project, self._real_interpreter(cell), self._cache.folder)
 
     def launcher(self, cell: Cell, links: Sequence[str]) -> str:
-        return launcher(cell, self.resolve(cell), links)
+        return self.launcher_of(cell, self.resolve(cell), links)
+
+    def launcher_of(self, cell: Cell, lock: Lock, links: Sequence[str]) -> str:
+        return launcher(cell, lock, links)

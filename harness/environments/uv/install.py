@@ -89,7 +89,9 @@ class Installer:
                 own = audit.own + (slot.folder / "sources.json").stat().st_size + 4 * seal.BLOCK
                 wheels = {wheel.filename: wheel.package for wheel in contents.wheels}
                 facts = {"python": contents.interpreter.version, "wheels": wheels, "files": audit.files, "own": own}
-                facts["build"] = f"{contents.wheels[0].package} {contents.wheels[0].version}"
+                facts["build"] = (
+                    "".join(f"{wheel.package} {wheel.version}" for wheel in contents.wheels[:1]) or "Python alone"
+                )
                 facts["sizes"] = {wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
                 self.disk.add(audit.added + own - audit.own)
                 write_json(slot.ready, facts)
@@ -113,10 +115,13 @@ class Installer:
         # If uv knew the Python as its own, it would link to it by minor version, which an upgrade then moves.
         unmanaged = str(slot.folder / "no-pythons")
         words = ["venv", "--no-project", "--quiet", "--python", contents.interpreter.base]
+        if contents.present:
+            words.append("--system-site-packages")
         made = self._uv(*words, slot.venv, UV_PYTHON_INSTALL_DIR=unmanaged)
         if made.status != 0:
             raise Inconclusive(f"uv could not create an environment: {complaint(made)}")
-        self._install(slot, contents.wheels, f"--link-mode={'copy' if private else 'hardlink'}")
+        if contents.wheels:
+            self._install(slot, contents.wheels, f"--link-mode={'copy' if private else 'hardlink'}")
         audit = seal.audit(slot.venv, _site_packages(slot.venv))
         if audit.wrong:
             self._purge(audit)
@@ -166,7 +171,8 @@ def _site_packages(venv: Path) -> Path:
 
 def _check_versions(venv: Path, contents: Lock) -> None:
     installed = installed_in([str(_site_packages(venv))])
-    for package in installed.keys() | contents.versions.keys():
-        found, wanted = installed.get(package), contents.versions.get(package)
+    versions = {wheel.package: wheel.version for wheel in contents.wheels}
+    for package in installed.keys() | versions.keys():
+        found, wanted = installed.get(package), versions.get(package)
         if not found or not wanted or version_of(found) != version_of(wanted):
             raise Inconclusive(f"{package} was to be {wanted or 'absent'}, but uv installed {found or 'nothing'}")

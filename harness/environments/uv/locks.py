@@ -24,6 +24,7 @@ from harness.model.errors import Inconclusive, Unavailable
 from harness.model.repros import Cell, name_of
 from harness.model.settings import without_credentials
 from harness.system.files import local_path, read_json, sha256_of, write_json
+from harness.system.text import now
 
 # uv words these like a conflict, but they say nothing about the packages.
 _NOT_A_CONFLICT = re.compile(r"network was disabled|cache when offline|401 Unauthorized|403 Forbidden")
@@ -106,17 +107,19 @@ class Locks:
         chosen = [(wheel.filename, wheel.sha256 or wheel.url) for wheel in _chosen(cell, interpreter)]
         where = self._uv.locations
         sources = [list(map(without_credentials, where.urls)), where.no_index, os.environ.get("UV_TORCH_BACKEND")]
-        return digest(
-            interpreter.identity, chosen, sorted([*cell.requirements, *cell.features]), cell.held is None, sources
-        )
+        wanted = sorted([*cell.requirements, *cell.features])
+        how = [cell.held is None, cell.exact, None if cell.dated else now()[:10]]
+        return digest(interpreter.identity, chosen, wanted, how, sources)
 
     def _resolve(self, cell: Cell, interpreter: Interpreter) -> Lock:
         chosen = _chosen(cell, interpreter)
         if cell.held is not None:
-            note = "every other package was held as in the neighbouring build's environment"
+            note = "every other package was held as in another environment"
             return Lock(interpreter, self._compile(cell, interpreter, chosen, None), None, note)
         cutoff = _cutoff(cell, interpreter)
         note = "the build has no upload time, so dependencies are the newest"
+        if not (cell.dated and cell.builds):
+            note = f"dependencies are those of {now()[:10]}"
         if cutoff:
             try:
                 return Lock(interpreter, self._compile(cell, interpreter, chosen, cutoff), cutoff)
@@ -136,6 +139,8 @@ class Locks:
         flags = self._uv.link_flags
         if cutoff:
             flags.append(f"--exclude-newer={cutoff}")
+        if cell.exact:
+            flags.append("--no-deps")
         flags += ["--python", interpreter.base, "--only-binary=:all:", "--no-header", "--no-annotate"]
         flags += [f"--no-emit-package={wheel.package}" for wheel in chosen]
         if not where.offline:
@@ -144,7 +149,7 @@ class Locks:
             self._by_address(wheel, cell.features if wheel.package == cell.build.package else ()) for wheel in chosen
         ]
         lines += cell.requirements
-        if any(local_path(wheel.url) or not wheel.sha256 for wheel in chosen):
+        if not cell.exact and any(local_path(wheel.url) or not wheel.sha256 for wheel in chosen):
             # To write a pylock, uv would unpack these into its cache, outside the cache's budget.
             pins = self._ask_uv(lines, flags, "pins.txt")[0].splitlines()
             lines, flags = [pin for pin in pins if pin[:1].isalnum()], [*flags, "--no-deps"]
@@ -182,13 +187,15 @@ def _require_extras(lines: list[str], warnings: str) -> None:
 
 
 def _chosen(cell: Cell, interpreter: Interpreter) -> list[Wheel]:
-    companions = [build for build in cell.companions if cell.held is None or build.package in cell.in_step]
-    return [*(wheel_for(build, interpreter) for build in (cell.build, *companions)), *(cell.held or ())]
+    own = [b for b in cell.builds if cell.held is None or b == cell.build or b.package in cell.in_step]
+    return [*(wheel_for(build, interpreter) for build in own), *(cell.held or ())]
 
 
 def _cutoff(cell: Cell, interpreter: Interpreter) -> str | None:
     """A day after the latest upload among the build, its companions and the pins."""
-    builds = (cell.build, *cell.companions, *cell.pins)
+    if not (cell.dated and cell.builds):
+        return None
+    builds = (*cell.builds, *cell.pins)
     times = [wheel.uploaded or b.released for b in builds if (wheel := best_wheel(b.wheels, interpreter))]
     if not times[0]:
         return None

@@ -16,7 +16,7 @@ from harness.system.machine import platform_name
 
 @cache
 def _ranks(interpreter: Interpreter) -> dict[tags.Tag, int]:
-    version = version_of(interpreter.version.removesuffix("t")).release[:2]
+    version = version_of(interpreter.version).release[:2]
     name = f"cp{version[0]}{version[1]}"
     native = tags.cpython_tags(version, [name + interpreter.abi]) if interpreter.implementation == "cpython" else ()
     return {tag: rank for rank, tag in enumerate([*native, *tags.compatible_tags(version, name)])}

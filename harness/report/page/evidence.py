@@ -25,7 +25,7 @@ def _options(overview: Overview, record: Record) -> str:
     repro = overview.repros[record.repro]
     words = ["repro-matrix", "matrix", "--fresh", f"--repro={repro.name if repro.needs else repro.filename}"]
     words += [f"--with={extra}" for extra in record.extras]
-    words += [f"--env={shown}" for shown in record.env]
+    words += [*record.options, *(f"--env={shown}" for shown in record.env)]
     if not repro.needs:
         words += [f"--arg={word}" for word in repro.arguments]
         words += [
@@ -47,6 +47,8 @@ def _fields(overview: Overview, record: Record) -> dict[str, str | None]:
     workaround = record.workaround and f"{record.workaround}: {repro.workarounds.get(record.workaround, '')}"
     runs = ", ".join(f"{number} {outcome}" for outcome, number in record.counts.items())
     where = [f"--build={record.package}=={record.version}", f"--python={overview.python(record)}"]
+    if not record.on_python:
+        where = ["--build=python", f"--python={record.python}"]
     others = (f"{name}=={version}" for name, version in record.installed.items() if name != record.package)
     return {
         "repro": record.repro,

@@ -54,7 +54,9 @@ def closed_change(search: Search, axis: Axis, edge: Edge, isolation: str, *, fix
         where = f"after {older.title} and no later than {newer.version}, {between}"
     symptom = trail.criterion.word if is_quiet_bug(failure, trail.criterion) else failure.symptom
     passes = (record for record in trail.results(edge.good) if trail.meaning(edge.good, record) == "good")
-    subject = f"{failure.repro} ({symptom}, Python {failure.python})"
+    subject = (
+        f"{failure.repro} ({symptom}, Python {failure.python})" if failure.on_python else f"{failure.repro} ({symptom})"
+    )
     return Change(
         good=good.version,
         bad=bad.version,

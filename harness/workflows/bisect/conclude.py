@@ -28,11 +28,14 @@ class Exhibit:
 
 @dataclass(frozen=True)
 class Conclusion:
+    """Where the build was cleared, `environments` are a good and a bad cell with the same build."""
+
     sentence: str
     answered: bool
     changes: tuple[Change, ...] = ()
     notes: tuple[str, ...] = ()
     exhibit: Exhibit | None = None
+    environments: tuple[Cell, Cell] | None = None
 
 
 def conclude(search: Search, axis: Axis, bench: Bench) -> Conclusion:
@@ -42,7 +45,7 @@ def conclude(search: Search, axis: Axis, bench: Bench) -> Conclusion:
     exhibits: list[Exhibit] = []
     acquittals: list[str] = []
     notes: list[str] = []
-    all_sure = True
+    all_sure, environments = True, None
     for reach, edge in zip(search.reaches, search.edges, strict=True):
         failure = trail.failure(edge.bad)
         assert failure
@@ -57,10 +60,14 @@ def conclude(search: Search, axis: Axis, bench: Bench) -> Conclusion:
             continue
         sure = edge.confidence is None or edge.confidence >= search.limits.confidence
         all_sure &= sure
-        isolation = isolate(search, axis, bench, edge.good, edge.bad) if sure else Isolation("")
+        isolation = isolate(search, axis, bench, edge.good, edge.bad) if sure and axis.isolates else Isolation("")
+        if objection := axis.objection(edge.good, edge.bad):
+            isolation = Isolation(objection, innocent=True)
         if isolation.innocent:
             pair = f"{axis.points[edge.good].label} passes and {axis.points[edge.bad].label} fails"
-            acquittals.append(f"The build is not the cause, although {pair}. {isolation.note}")
+            verdict = "The build is not the cause" if isolation.environments else "There is no answer"
+            acquittals.append(f"{verdict}, although {pair}. {isolation.note}")
+            environments = environments or isolation.environments
             continue
         changes.append(closed_change(search, axis, edge, isolation.note, fixed=reach.newer))
         exhibits.append(Exhibit(axis.cell(edge.bad), failure, trail.summary(edge.good)))
@@ -75,9 +82,11 @@ def conclude(search: Search, axis: Axis, bench: Bench) -> Conclusion:
         )
     exhibit = min(exhibits, key=lambda exhibit: exhibit.passing is None, default=None)
     if not changes:
-        return Conclusion(" ".join(acquittals), answered=False)
+        return Conclusion(" ".join(acquittals), answered=False, environments=environments)
     sentence = " ".join(change.sentence for change in changes)
-    return Conclusion(sentence, all_sure and not acquittals, tuple(changes), (*acquittals, *notes), exhibit)
+    return Conclusion(
+        sentence, all_sure and not acquittals, tuple(changes), (*acquittals, *notes), exhibit, environments
+    )
 
 
 def _unusable(trail: Trail, position: int) -> str:

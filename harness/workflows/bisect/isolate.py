@@ -18,18 +18,34 @@ from harness.workflows.bisect.bench import Bench
 
 @dataclass(frozen=True)
 class Isolation:
-    """`innocent` means that the two builds behave alike once all else is equal."""
+    """`innocent` means that the two builds behave alike once all else is equal.
+
+    Then `environments` are a good and a bad cell that differ only in what else is installed.
+    """
 
     note: str
     innocent: bool = False
+    environments: tuple[Cell, Cell] | None = None
 
 
 def isolate(search: Search, axis: Axis, bench: Bench, good: int, bad: int) -> Isolation:
+    found = _hold_equal(search, axis, bench, good, bad)
+    if partners := " and ".join(axis.cell(bad).in_step):
+        return replace(found, note=f"{found.note} But {partners} goes in step with the build, and may be the cause.")
+    return found
+
+
+def _hold_equal(search: Search, axis: Axis, bench: Bench, good: int, bad: int) -> Isolation:
     trail, cells = search.trail, {position: axis.cell(position) for position in (good, bad)}
     try:
         differences = _differences(_others(bench.backend, cells[good]), _others(bench.backend, cells[bad]))
     except (Unavailable, Inconclusive) as cause:
         return Isolation(f"What else differs between the two environments is unknown: {Scrubber({})(str(cause))}.")
+    if cells[bad].family.conda:
+        before, after = (_besides(cells[at], trail.summary(at).installed) for at in (good, bad))
+        return Isolation(
+            f"conda-forge's packages cannot be held equal. These differ too: {_compare(before, after) or 'none'}."
+        )
     if not differences:
         return Isolation("Everything else installed is the same for both builds.")
     bench.say(f"Holding everything else equal: {differences}")
@@ -52,7 +68,9 @@ def isolate(search: Search, axis: Axis, bench: Bench, good: int, bad: int) -> Is
             label = {position: axis.points[position].label for position in cells}
             changed = f"{label[good]} fails too" if tallies[good].bad else f"{label[bad]} passes too"
             note = f"With everything else as installed for {label[lender]}, {changed}. Look at: {differences}."
-            return Isolation(note, innocent=True)
+            if tallies[good].bad:
+                return Isolation(note, True, (cells[good], held[good]))
+            return Isolation(note, True, (held[bad], cells[bad]))
     return Isolation(f"The two builds could not be run with all else equal. These differ too: {differences}.")
 
 
@@ -68,6 +86,8 @@ def equalized(backend: Backend, lender: Cell, borrower: Cell) -> list[Cell]:
 
     Empty if nothing else differs, or if the two cannot be made equal.
     """
+    if lender.family.conda:
+        return []
     try:
         wheels = _others(backend, lender)
         if not _differences(wheels, _others(backend, borrower)):
@@ -90,7 +110,14 @@ def _others(backend: Backend, cell: Cell) -> tuple[Wheel, ...]:
 
 
 def _differences(good: tuple[Wheel, ...], bad: tuple[Wheel, ...]) -> str:
-    before, after = ({wheel.package: wheel.version for wheel in wheels} for wheels in (good, bad))
+    return _compare(*({wheel.package: wheel.version for wheel in wheels} for wheels in (good, bad)))
+
+
+def _besides(cell: Cell, installed: dict[str, str]) -> dict[str, str]:
+    return {name: version for name, version in installed.items() if name not in (b.package for b in cell.builds)}
+
+
+def _compare(before: dict[str, str], after: dict[str, str]) -> str:
     names = sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name))
     return ", ".join(
         f"{name} {before.get(name, 'absent')} (good) vs {after.get(name, 'absent')} (bad)" for name in names

@@ -10,11 +10,9 @@ def test_the_final_pair_is_confirmed_with_all_else_equal(project, index, guilty)
         make_history(project.wheels, [CLEAN, ABORT if name == guilty else CLEAN], name=name, requires=others)
         index.uploaded |= {f"{name}-1.0": "2020-01-01", f"{name}-2.0": "2021-01-01"}
     project.write("bug.py", "import dep, toy\ndep.run()\ntoy.run()\n")
-    answer = project.bisect("--good", "2020-06-30", "--bad", "2021-01-01", status=int(guilty == "dep"))
-    assert pairs(answer) == [("1.0", "2.0")] * (guilty == "toy")
-    assert ("The build is not the cause" in answer["answer"] and "dep 1.0 (good) vs 2.0" in answer["answer"]) == (
-        guilty == "dep"
-    )
+    answer = project.bisect("--good", "2020-06-30", "--bad", "2021-01-01")
+    assert (pairs(answer), answer["changes"][0]["bad_package"]) == ([("1.0", "2.0")], guilty)
+    assert any("The build is not the cause" in note for note in answer["notes"]) == (guilty == "dep")
     assert ",1.0,clean" in (project.folder / "reports/compatibility.csv").read_text()
 
 

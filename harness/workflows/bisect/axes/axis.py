@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from harness.model.builds import Commit
 from harness.model.records import Record
@@ -13,6 +13,9 @@ from harness.model.repros import Cell, Repro
 from harness.search.trail import Point
 from harness.workflows.bisect.question import Question
 from harness.workflows.session import Session
+
+if TYPE_CHECKING:
+    from harness.workflows.bisect.inquiry import Inquiry, Result
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,14 @@ class Axis(ABC):
     """`points` are oldest first. `good` and `bad` are the positions of the ends that the user gave.
 
     `name` is what varies, `python` what it runs on, and `scope` says both for the first line of output.
+
+    It `isolates` if a final pair is to be run again with all else equal, and `looks_ahead` if resolving a cell that
+    may not be needed costs little. If making a cell `is_cheap`, earlier records are sought for every position first.
+    It `has_header` if its positions are builds that a corpus can expect something of.
     """
+
+    isolates = has_header = False
+    looks_ahead = is_cheap = True
 
     name: str
     python: str
@@ -42,6 +52,38 @@ class Axis(ABC):
     points: Sequence[Point]
     good: int | None
     bad: int | None
+
+    @abstractmethod
+    def cell(self, position: int) -> Cell: ...
+
+    @abstractmethod
+    def side(self, position: int, record: Record) -> Side:
+        """`record` was measured there."""
+
+    @property
+    def bounds(self) -> str:
+        ends = (("good", self.good), ("bad", self.bad))
+        return " ".join(f"--{name} {self.points[end].label}" for name, end in ends if end is not None)
+
+    def pursue(self, inquiry: Inquiry) -> Result:
+        """The whole answer, which may take more searches than this axis's own."""
+        return inquiry.search(self)
+
+    def objection(self, good: int, bad: int) -> str | None:
+        """Why a good and a bad position side by side still prove nothing, if they do not."""
+        return None
+
+    def link(self, older: Side, newer: Side) -> str | None:
+        """A page of what changed between the two."""
+        return None
+
+    def remarks(self, older: int, newer: int) -> list[str]:
+        """What else the user should know about an edge between these two."""
+        return []
+
+
+class AskedAxis(Axis):
+    """One that a command line can ask for. Any other is made by an axis that goes on with it."""
 
     @classmethod
     @abstractmethod
@@ -52,18 +94,3 @@ class Axis(ABC):
     @abstractmethod
     def ask(cls, session: Session, question: Question, repro: Repro) -> Self:
         """Raises BadInput for bounds that are not on it."""
-
-    @abstractmethod
-    def cell(self, position: int) -> Cell: ...
-
-    @abstractmethod
-    def side(self, position: int, record: Record) -> Side:
-        """`record` was measured there."""
-
-    def link(self, older: Side, newer: Side) -> str | None:
-        """A page of what changed between the two."""
-        return None
-
-    def remarks(self, older: int, newer: int) -> list[str]:
-        """What else the user should know about an edge between these two."""
-        return []

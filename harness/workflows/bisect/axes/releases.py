@@ -2,39 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Self
 
-from harness.model.builds import Build, Family, came_out_before, version_of
-from harness.model.errors import BadInput, Inconclusive, abridge
-from harness.model.records import Record
+from harness.model.builds import Build, Family
+from harness.model.errors import BadInput, Inconclusive, Unavailable, abridge
 from harness.model.repros import Cell, Repro
-from harness.search.trail import Point
-from harness.sources.commits import commit_of, compare_link
+from harness.search.trail import BadEndPasses
 from harness.sources.selection import is_prerelease, locate
-from harness.system.text import count
-from harness.workflows.bisect.axes.axis import Axis, Side
+from harness.workflows.bisect.axes.axis import AskedAxis
+from harness.workflows.bisect.axes.builds import Builds
+from harness.workflows.bisect.conclude import Conclusion
+from harness.workflows.bisect.culprits import between_cells
+from harness.workflows.bisect.inquiry import Inquiry, Result
 from harness.workflows.bisect.question import Question
+from harness.workflows.cells import TODAY
+from harness.workflows.needs import stand_in_notes
 from harness.workflows.session import Session
 
 
-class Releases(Axis):
-    """`left_out` are the pre-releases that could have been searched too."""
-
-    def __init__(
-        self,
-        family: Family,
-        builds: list[Build],
-        cell: Callable[[Build], Cell],
-        python: str,
-        ends: tuple[Build | None, Build | None],
-        left_out: list[Build],
-    ) -> None:
-        self._family, self._builds, self._cell, self._left_out = family, builds, cell, left_out
-        self.name, self.python = family.name, python
-        self.scope = f"on Python {python}, in {count(len(builds), 'build')} of {family.name}"
-        self.points = [Point(b.version, str(b), b.order[:-1], _out_before(b, builds)) for b in builds]
-        self.good, self.bad = (builds.index(end) if end else None for end in ends)
+class Releases(Builds, AskedAxis):
+    isolates = has_header = True
 
     @classmethod
     def answers(cls, question: Question) -> bool:
@@ -83,28 +71,45 @@ class Releases(Axis):
             left_out,
         )
 
-    def cell(self, position: int) -> Cell:
-        return self._cell(self._builds[position])
+    def pursue(self, inquiry: Inquiry) -> Result:
+        """Where the build is not the cause, goes on between two environments to find what is."""
+        result = inquiry.search(self)
+        if isinstance(result.stop, BadEndPasses):
+            return self._with_todays_dependencies(inquiry, result)
+        if not (pair := result.conclusion.environments):
+            return result
+        cause = between_cells(inquiry, *pair, result.same_bug)
+        found, other = result.conclusion, cause.conclusion
+        if not other.answered:
+            return replace(result, conclusion=replace(found, notes=(*found.notes, other.sentence)))
+        changes = (*found.changes, *other.changes)
+        notes = (*found.notes, *other.notes) if found.changes else (found.sentence, *other.notes)
+        sentence = " ".join(change.sentence for change in changes)
+        return replace(cause, conclusion=Conclusion(sentence, True, changes, notes, other.exhibit))
 
-    def side(self, position: int, record: Record) -> Side:
-        build = self._builds[position]
-        commit = commit_of(build, self._family, record.commit)
-        return Side(build.package, build.version, build.released and build.released[:10], commit, build.yanked)
-
-    def link(self, older: Side, newer: Side) -> str | None:
-        return compare_link(self._family, older.commit, newer.commit)
-
-    def remarks(self, older: int, newer: int) -> list[str]:
-        low, high = self._builds[older].order, self._builds[newer].order
-        if between := sum(low < build.order < high for build in self._left_out):
-            return [f"{count(between, 'pre-release')} between these two could narrow the answer: add --pre."]
-        return []
-
-
-def _out_before(build: Build, builds: list[Build]) -> frozenset[int]:
-    if not any(version_of(build.version).release[2:]):  # only a patch release can be a backport
-        return frozenset()
-    return frozenset(position for position, other in enumerate(builds) if came_out_before(other, build))
+    def _with_todays_dependencies(self, inquiry: Inquiry, result: Result) -> Result:
+        """A build that is fine as it was released may fail with what it resolves to now."""
+        trail = result.search.trail
+        ran = [position for position in result.search.span if trail.tally(position).good]
+        position = max(ran, default=None) if self.bad is None else self.bad
+        if position is None or not (dated := self.cell(position)).dated:
+            return result
+        today = replace(dated, dated=False, options=(*dated.options, TODAY))
+        try:
+            if inquiry.bench.backend.resolve(dated).versions == inquiry.bench.backend.resolve(today).versions:
+                return result
+        except (Unavailable, Inconclusive):
+            return result
+        inquiry.bench.say(f"{dated.build} is not bad with the dependencies of its day. Trying today's.")
+        cause = between_cells(inquiry, dated, today, None)
+        found = result.conclusion
+        if isinstance(cause.stop, BadEndPasses):
+            return replace(
+                result, conclusion=replace(found, notes=("With today's dependencies it is not bad either.",))
+            )
+        note = f"{dated.build} is fine with the dependencies of its day, and fails with today's."
+        notes = (note, *cause.conclusion.notes) if cause.conclusion.changes else (found.sentence,)
+        return replace(cause, conclusion=replace(cause.conclusion, notes=notes))
 
 
 def _variant(good: Build | None, bad: Build | None, builds: list[Build]) -> set[str]:
@@ -120,7 +125,11 @@ def _history(session: Session, question: Question, repro: Repro) -> tuple[Family
     if not (package := question.package or config.bisect_package):
         raise BadInput("give --package, or set it under bisect in matrix.yaml.")
     family, history = session.history(package, "--package" if question.package else config.bisect_origin)
-    if not repro.applies_to(family) and (family.configured or not (question.repro or session.choices.staging.command)):
+    for note in stand_in_notes(repro, family):
+        session.terminal.warn(note)
+    if not repro.applies_to(family, stand_ins=True) and (
+        family.configured or not (question.repro or session.choices.staging.command)
+    ):
         raise BadInput(
             f"{repro.name} needs {', '.join(repro.needs)}, which {family.name} lacks. See --repro and --package."
         )

@@ -56,3 +56,15 @@ def test_variants_are_searched_apart(project):
     assert "different variants" in shown.stderr
     project.matrix()
     assert [found["fixed_in"] for found in project.json("report")["conclusions"]] == [[], []]
+
+
+def test_a_dependency_that_broke_an_old_release_is_found_unasked(project, index):
+    make_history(project.wheels, ["import dep; dep.run()"] * 2, requires=["dep"])
+    make_history(project.wheels, [CLEAN, CLEAN, ABORT, ABORT], name="dep")
+    index.uploaded |= {"toy-1.0": "2020-02-01", "toy-2.0": "2020-03-01"}
+    index.uploaded |= {f"dep-{number}.0": f"{2019 + number}-01-01" for number in range(1, 5)}
+    answer = project.bisect("--good", "1.0", "--bad", "2.0")
+    assert [(c["bad_package"], c["good"], c["bad"]) for c in answer["changes"]] == [("dep", "2.0", "3.0")]
+    assert "fails with today's" in answer["notes"][0]
+    cells = [project.matrix("--deps", deps, build="toy==2.0")[0] for deps in ("dated", "today")]
+    assert [(cell["outcome"], cell["installed"]["dep"]) for cell in cells] == [("clean", "1.0"), ("fatal", "4.0")]
