@@ -64,6 +64,16 @@ families:
       - {pattern: '\d+\.\d+\.\d+', ref: "firtool-{version}"}
       - {ref: "main@{{date}}", exact: false}
 
+  # Ships LLVM's bindings as jaxlib.mlir.
+  jaxlib:
+    packages: jaxlib
+    offers: mlir-bindings
+    modules: jaxlib
+    env: {MLIR_BINDINGS: jaxlib.mlir}
+    repository: https://github.com/jax-ml/jax
+    refs:
+      - {ref: "jax-v{version}"}
+
   # LLVM's own nightly bindings.
   llvm:
     packages: mlir-python-bindings

@@ -16,6 +16,9 @@ ROOT = Path(__file__).resolve().parent
 COMMANDS = {
     "matrix": "Where does it break: run repros across Pythons and builds.",
     "bisect": "Which release broke or fixed it.",
+    "triage": "From a failing file to its window, a small repro and a bug report.",
+    "reduce": "Shrink a repro while it shows the same bug.",
+    "upstream": "Cross the vendors' windows into one range of upstream commits.",
     "report": "Write reports/ from results/.",
     "check": "Fail if the corpus does not behave as its headers expect.",
     "affected": "Which known bugs an existing environment has.",

@@ -19,6 +19,9 @@ from harness.system.child import stop_everything
 COMMANDS = {
     "matrix": "where does it break: run repros across Pythons and builds",
     "bisect": "which release broke or fixed it",
+    "triage": "from a failing file to its window, a small repro and a bug report",
+    "reduce": "shrink a repro while it shows the same bug",
+    "upstream": "cross the vendors' windows into one range of upstream commits",
     "report": "write the HTML report and the tables from results",
     "probe": "run one file in an existing interpreter, installing nothing",
     "affected": "which known bugs an existing environment has",

@@ -68,6 +68,7 @@ class ProfileSection(Section):
     pythons: Many[Python] = []
     workarounds: bool = Field(False, description="Also measure workarounds where a repro fails.")
     nightly: bool = Field(False, description="Read the families' nightly pages.")
+    edges: bool = Field(False, description="Run each repro at the edges that its header names, not on every build.")
 
 
 class BisectSection(Section):
@@ -141,6 +142,7 @@ def _profile(name: str, section: ProfileSection, tree: Tree, folder: Path) -> Pr
         pythons=tuple(section.pythons),
         workarounds=section.workarounds,
         nightly=section.nightly,
+        edges=section.edges,
     )
 
 

@@ -140,6 +140,8 @@ class Record:
     options: tuple[str, ...] = ()
     channel: str | None = None
     python_from: str | None = None
+    python_stack: str | None = None
+    libraries: tuple[str, ...] = ()
 
     @property
     def failed(self) -> bool:

@@ -26,6 +26,7 @@ class Profile:
     pythons: tuple[str, ...] = ()
     workarounds: bool = False
     nightly: bool = False
+    edges: bool = False
 
 
 @dataclass(frozen=True)

@@ -137,6 +137,8 @@ class RecordShape(Shape):
     options: tuple[str, ...] = ()
     channel: str | None = None
     python_from: str | None = None
+    python_stack: str | None = None
+    libraries: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def _counts_hold_the_outcome(self) -> Self:
