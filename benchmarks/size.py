@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import shutil
 import subprocess
 import sys
@@ -34,8 +35,19 @@ def disk(bench: Bench) -> Iterator[Row]:
     _, document = bench.harness("matrix", *words)
     used, unshared = bench.disk(bench.cache), bench.disk(bench.cache / "envs", "-l")
     work = f"disk, {len({cell['version'] for cell in document['cells']})} IREE releases x 5 Pythons"
-    measured = f"{format_size(used)}; unshared {format_size(unshared)}"
-    yield Row(work, measured, f"{unshared / used:.1f}x", "7 GB or less", used <= 7e9)
+    distinct = _distinct_bytes(bench.cache / "envs")
+    measured = f"{format_size(used)}; distinct files {format_size(distinct)}; unshared {format_size(unshared)}"
+    yield Row(work, measured, f"{used / distinct:.2f}x", "1.05x or less", used <= 1.05 * distinct)
+
+
+def _distinct_bytes(folder: Path) -> int:
+    """The size of the installed files, counting each content once, however it is linked."""
+    files = {path.stat().st_ino: path for path in folder.rglob("*") if path.is_file() and not path.is_symlink()}
+    sizes = {}
+    for path in files.values():
+        with path.open("rb") as file:
+            sizes[hashlib.file_digest(file, "sha256").digest()] = file.tell()
+    return sum(sizes.values())
 
 
 def scale(bench: Bench) -> Iterator[Row]:
@@ -44,7 +56,7 @@ def scale(bench: Bench) -> Iterator[Row]:
     for version in range(1, TOY_BUILDS + 1):
         bench.wheel("toy", version, "")
     (few, _), (many, memory) = (_toy_matrix(bench, cells) for cells in (500, 5000))
-    yield Row("memory at 5,000 cells", format_size(memory), f"{memory / 4e8:.2f} of the limit", "400 MB", memory < 4e8)
+    yield Row("memory at 5,000 cells", format_size(memory), f"{memory / 2e8:.2f} of the limit", "200 MB", memory <= 2e8)
     measured = f"{many * 1000:.0f} ms; at 500, {few * 1000:.0f} ms"
     yield Row("time per cell at 5,000", measured, f"{many / few:.2f}x", "1x or less", many <= few)
 

@@ -23,6 +23,13 @@ def _cells(versions: list[str], pythons: list[str], repros: list[str]) -> list[s
     return [*builds, *(f"--python={python}" for python in pythons), *(f"--repro={repro}" for repro in repros)]
 
 
+def _require_stacks(records: list[dict[str, Any]]) -> None:
+    """A run that skipped its evidence would flatter the harness."""
+    for record in records:
+        if record["outcome"] != "clean" and not record["stack"]:
+            raise SystemExit(f"{record['repro']} on {record['version']}: {record['stack_source'] or record['reason']}")
+
+
 def small(bench: Bench) -> Iterator[Row]:
     versions, pythons = ["3.2.0", "3.3.0", "3.6.0", "3.7.0"], ["3.11", "3.13"]
     found = [os.path.dirname(bench.python(python)) for python in pythons]
@@ -39,27 +46,52 @@ def small(bench: Bench) -> Iterator[Row]:
         verdicts.append({file.name: file.read_text() for file in (bench.folder / "verdicts").iterdir()})
         return seconds
 
-    def ours(*flags: str) -> float:
+    def ours(*flags: str, anew: bool = True) -> float:
+        if anew:
+            bench.remove("results", "reports")
         seconds, document = bench.harness("matrix", *_cells(versions, pythons, ["get_from_buffer"]), *flags)
+        if not flags:
+            _require_stacks(document["cells"])
         mine = {f"{cell['version']} {minor_of(cell['python'])}": cell["outcome"] for cell in document["cells"]}
         for theirs in verdicts:
             require_same("verdicts", mine, theirs)
         return seconds
 
     cold = baseline()
-    yield speedup("8 cells, empty cache", ours(), cold, "serial nox", 4)
+    yield speedup("8 cells, empty cache", ours(), cold, "serial nox", 4.5)
     serial, parallel = baseline("-r"), baseline("-r", "-j", "2")
-    warm = median(ours("--fresh") for _ in range(3))
-    yield speedup("8 cells, warm, --fresh", warm, serial, "serial nox", 15)
-    yield speedup("8 cells, warm, --fresh", warm, parallel, "nox -j 2", 8)
-    yield speedup("8 cells, nothing changed", median(ours() for _ in range(5)), serial, "serial nox", 50)
+    pairs = [(ours("--stacks=never"), ours()) for _ in range(5)]
+    bare, warm = (median(times) for times in zip(*pairs, strict=True))
+    yield speedup("8 cells, warm", warm, serial, "serial nox", 18)
+    yield speedup("8 cells, warm", warm, parallel, "nox -j 2", 8)
+    unchanged = median(ours(anew=False) for _ in range(5))
+    yield speedup("8 cells, nothing changed", unchanged, serial, "serial nox", 50)
+    yield _cost_of_stacks("8 cells", warm, bare)
+
+    def crash(*flags: str) -> float:
+        bench.remove("results", "reports")
+        seconds, document = bench.harness("matrix", *_cells(["3.6.0"], ["3.13"], ["get_from_buffer"]), *flags)
+        if not flags:
+            _require_stacks(document["cells"])
+        return seconds
+
+    pairs = [(crash(), crash("--stacks=never")) for _ in range(5)]
+    yield _cost_of_stacks("1 crashing cell", *(median(times) for times in zip(*pairs, strict=True)))
+
+
+def _cost_of_stacks(work: str, seconds: float, bare: float) -> Row:
+    measured = f"{seconds:.2f} s; --stacks never {bare:.2f} s"
+    return Row(f"{work}, with stacks", measured, f"{seconds / bare:.2f}x", "1.5x or less", seconds <= 1.5 * bare)
 
 
 def bisect(bench: Bench) -> Iterator[Row]:
     versions = [f"3.{minor}.0" for minor in range(1, 7)]
-    words = ["--good", versions[0], "--bad", versions[-1], "--python", "3.11", "--fresh"]
-    bench.harness("bisect", *words)
-    runs = [bench.harness("bisect", *words) for _ in range(3)]
+    runs = []
+    for _ in range(4):
+        bench.remove("results", "reports")
+        runs.append(bench.harness("bisect", "--good", versions[0], "--bad", versions[-1], "--python", "3.11"))
+        _require_stacks([probe for probe in runs[-1][1]["probes"] if probe["version"] == versions[-1]])
+    del runs[0]  # it filled the cache
 
     for version in versions:
         bench.timed("uv", "venv", "--python", bench.python("3.11"), version)
@@ -72,18 +104,19 @@ def bisect(bench: Bench) -> Iterator[Row]:
     search, output = bench.timed("bisecter", "run", wrapper)
     first_bad = max(versions, key=output.rfind)
     require_same("first bad build", {answer["changes"][0]["bad"] for _, answer in runs}, {first_bad})
-    yield speedup("bisect 3.1.0 to 3.6.0, warm, --fresh", median(s for s, _ in runs), start + search, "bisecter", 8)
+    yield speedup("bisect 3.1.0 to 3.6.0, warm", median(s for s, _ in runs), start + search, "bisecter", 12)
 
 
 def torch(bench: Bench) -> Iterator[Row]:
     words = _cells(["3.6.0", "3.7.0", "3.8.0"], ["3.13"], TORCH_REPROS)
     bench.harness("matrix", *words)
-    bench.remove("cache/envs")
-    seconds, document = bench.harness("matrix", *words, "--fresh")
+    bench.remove("cache/envs", "results", "reports")
+    seconds, document = bench.harness("matrix", *words)
+    _require_stacks(document["cells"])
     floor = sum(_bare_run(bench, cell) for cell in document["cells"]) / cores()
     ratio = seconds / floor
     measured = f"{seconds:.1f} s; floor {floor:.1f} s"
-    yield Row("12 torch cells, new environments", measured, f"{ratio:.2f}x", "1.25x or less", ratio <= 1.25)
+    yield Row("12 torch cells, new environments", measured, f"{ratio:.2f}x", "1.1x or less", ratio <= 1.1)
 
 
 def _bare_run(bench: Bench, cell: dict[str, Any]) -> float:
