@@ -21,11 +21,14 @@ RELEASES = {
     "iree-base-compiler": {"3.2.0": CLEAN, "3.3.0": ABORT, "3.6.0": ABORT, "3.7.0": CLEAN},
     "circt": {"1.105.0": CLEAN, "1.126.0": ABORT, "1.127.0": CLEAN},
     "msgspec": {"0.14.2": CLEAN, "0.15.0": ABORT, "0.15.1": CLEAN},
+    "numpy": {"1.26.4": "print(3.0)", "2.0.1": "print('np.float64(3.0)')"},
+    "iree-base-runtime": {"3.4.0": "kept = b'x' * 10**8", "3.6.0": CLEAN},
 }
 MATRIX = f"""
 pythons: {PYTHON}
 families:
   iree: {{packages: iree-base-compiler, offers: mlir-bindings}}
+  iree-rt: {{packages: iree-base-runtime}}
   circt: {{packages: circt, offers: mlir-bindings}}
 profiles:
   default: {{builds: iree}}
@@ -34,7 +37,7 @@ bisect: {{repro: get_from_buffer, package: iree}}
 """
 SCRIPT = """
 from importlib.util import find_spec
-for name in ("iree_base_compiler", "circt", "msgspec"):
+for name in ("iree_base_compiler", "iree_base_runtime", "circt", "msgspec", "numpy"):
     find_spec(name) and __import__(name).run()
 """
 
@@ -58,9 +61,8 @@ def reader(project):
         for version, body in releases.items():
             make_wheel(project.wheels, version, body, name=name)
     project.write("matrix.yaml", MATRIX)
-    project.write("my_crash.py", SCRIPT)
-    project.write("../my_crash.py", SCRIPT)
-    project.write("repros/get_from_buffer.py", SCRIPT)
+    for name in ("my_crash.py", "../my_crash.py", "my_result.py", "leak.py", "repros/get_from_buffer.py"):
+        project.write(name, SCRIPT)
     project.write("uv.toml", 'no-index = true\nfind-links = ["wheels"]\n')
     del project.env["UV_NO_CONFIG"]
     project.env["UV_CONFIG_FILE"] = str(project.folder / "uv.toml")
