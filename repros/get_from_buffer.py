@@ -13,51 +13,50 @@
 # workarounds.dense = "Copy the data with DenseElementsAttr.get in place of get_from_buffer"
 #
 # [[tool.repro-matrix.expect]]
-# builds = ["iree-base-compiler>=3.3.0,<=3.6.0", "circt>=1.105.1.dev19,<=1.126.0", "pycde>=0.7.3,<=0.8.0"]
+# builds = [
+#   "iree-base-compiler>=3.3.0,<=3.6.0",
+#   "circt>=1.105.1.dev19,<=1.126.0",
+#   "pycde>=0.7.3,<=0.8.0",
+#   "jaxlib>=0.5.1,<=0.7.0",
+# ]
 # python = "<3.12"
 # outcome = "hang"
 # phase = "exit"
 #
 # [[tool.repro-matrix.expect]]
-# builds = ["iree-base-compiler>=3.3.0,<=3.6.0", "circt>=1.105.1.dev19,<=1.126.0", "pycde>=0.7.3,<=0.8.0"]
+# builds = [
+#   "iree-base-compiler>=3.3.0,<=3.6.0",
+#   "circt>=1.105.1.dev19,<=1.126.0",
+#   "pycde>=0.7.3,<=0.8.0",
+#   "jaxlib>=0.5.1,<=0.7.0",
+# ]
 # python = ">=3.12"
 # outcome = "fatal"
 # phase = "exit"
 # match = "global import state already initialized"
 #
 # [[tool.repro-matrix.expect]]
-# builds = ["iree-compiler<=20230815.614", "pycde<=0.3.0"]
+# builds = ["iree-compiler<=20230815.614", "pycde<=0.3.0", "jaxlib<=0.4.13"]
 # outcome = "error"
 # match = "AttributeError"
 # unrelated = true
 # ///
 import array
-import gc
 import os
-import sys
 from importlib import import_module
 from importlib.util import find_spec
 
-VENDORS = {"iree": "iree.compiler", "torch_mlir": "torch_mlir", "pycde": "pycde.circt", "circt": "circt"}
-installed = (package for top, package in VENDORS.items() if find_spec(top))
+VENDORS = ["iree.compiler", "torch_mlir", "pycde.circt", "circt", "jaxlib.mlir"]
+installed = (package for package in VENDORS if find_spec(package.partition(".")[0]))
 BINDINGS = os.environ.get("MLIR_BINDINGS") or next(installed, "mlir")
 ir = import_module(f"{BINDINGS}.ir")
-WORKAROUND = sys.argv[1] if len(sys.argv) > 1 else None
 
 
 def make_weights():
     with ir.Context(), ir.Location.unknown():
         data = array.array("f", [0.5, 1.5, 2.5])
-        if WORKAROUND == "dense":
-            return ir.DenseElementsAttr.get(data)
         tensor = ir.RankedTensorType.get([len(data)], ir.F32Type.get())
         return ir.DenseResourceElementsAttr.get_from_buffer(data, "weights", tensor)
 
 
-if WORKAROUND == "function":
-    make_weights()
-else:
-    weights = make_weights()  # keeps its context alive
-if WORKAROUND == "collect":
-    del weights
-    gc.collect()
+weights = make_weights()  # keeps its context alive

@@ -11,6 +11,7 @@
 #   "iree-base-compiler<=3.2.0",
 #   "circt<=1.105.1.dev7",
 #   "pycde>=0.4.0,<=0.6.1",
+#   "jaxlib>=0.4.18,<=0.5.0",
 # ]
 # outcome = "segfault"
 # phase = "body"
@@ -23,7 +24,8 @@
 # phase = "body"
 #
 # [[tool.repro-matrix.expect]]
-# builds = ["iree-compiler<=20230815.614", "pycde<=0.3.0"]
+# # These lack get_from_buffer, and the later jaxlib does not export the C API.
+# builds = ["iree-compiler<=20230815.614", "pycde<=0.3.0", "jaxlib<=0.4.13", "jaxlib>=0.6.0"]
 # outcome = "error"
 # match = "AttributeError"
 # unrelated = true
@@ -35,10 +37,11 @@ import threading
 from importlib import import_module
 from importlib.util import find_spec
 
-VENDORS = {"iree": "iree.compiler", "torch_mlir": "torch_mlir", "pycde": "pycde.circt", "circt": "circt"}
-installed = (package for top, package in VENDORS.items() if find_spec(top))
+VENDORS = ["iree.compiler", "torch_mlir", "pycde.circt", "circt", "jaxlib.mlir"]
+installed = (package for package in VENDORS if find_spec(package.partition(".")[0]))
 BINDINGS = os.environ.get("MLIR_BINDINGS") or next(installed, "mlir")
 ir = import_module(f"{BINDINGS}.ir")
+destroy = ctypes.CDLL(import_module(f"{BINDINGS}._mlir_libs._mlir").__file__).mlirContextDestroy
 
 context = ir.Context()
 with context, ir.Location.unknown():
@@ -51,7 +54,6 @@ api.PyCapsule_GetName.restype = ctypes.c_char_p
 api.PyCapsule_GetPointer.restype = ctypes.c_void_p
 capsule = ctypes.py_object(context._CAPIPtr)
 pointer = ctypes.c_void_p(api.PyCapsule_GetPointer(capsule, api.PyCapsule_GetName(capsule)))
-destroy = ctypes.CDLL(import_module(f"{BINDINGS}._mlir_libs._mlir").__file__).mlirContextDestroy
 
 # The delay lets the main thread block first, so that no thread holds the GIL.
 thread = threading.Timer(0.2, destroy, args=(pointer,))

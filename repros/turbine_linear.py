@@ -36,23 +36,12 @@
 # match = "unsupported operand type"
 # unrelated = true
 # ///
-import gc
-import sys
-
 import torch
 from iree.turbine import aot
-
-WORKAROUND = sys.argv[1] if len(sys.argv) > 1 else None
 
 
 def convert():
     return aot.export(torch.nn.Linear(2, 2), torch.rand(2, 2))
 
 
-if WORKAROUND == "function":
-    convert()
-else:
-    module = convert()
-if WORKAROUND == "collect":
-    module = None
-    gc.collect()
+module = convert()

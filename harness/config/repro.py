@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 import sys
@@ -24,6 +25,7 @@ from harness.model.settings import Staging
 from harness.system.text import one_line
 
 MAX_REPRO_BYTES = 10_000_000
+_ARGUMENTS = r"argv|argparse|optparse|docopt|cmdline|\b(?:click|typer|fire|absl)\b"  # how a script reads its own
 
 
 def load_repro(path: Path, staging: Staging = Staging(), *, test: str = "", kind: Kind | None = None) -> Repro:
@@ -73,18 +75,35 @@ def read_repro(path: Path, source: str, staging: Staging, *, test: str = "", kin
             raise BadInput(f"{block.where(('files',))}: there is no file or folder {path.parent / name}.")
     repro = _with_files(repro, kind, path, [*(path.parent / name for name in settings.files), *staging.files])
     code = [line for number, line in enumerate(lines) if line and not (block and number in block.span)]
-    return identified(repro, code)
+    return identified(_without_lost_workarounds(repro, code), code)
+
+
+def _without_lost_workarounds(repro: Repro, code: list[str]) -> Repro:
+    """A script that was copied without its workarounds' files would ignore their names, and seem to disprove them."""
+    texts = "\n".join([*code, *repro.as_run().files.values()])
+    lost = [
+        name
+        for name in repro.workarounds
+        if repro.workaround_file(name) not in repro.files and not re.search(rf"{_ARGUMENTS}|['\"]{name}['\"]", texts)
+    ]
+    if not lost:
+        return repro
+    notice = f"{repro.name}: workarounds left out, for want of {abridge(list(map(repro.workaround_file, lost)))}"
+    kept = {name: summary for name, summary in repro.workarounds.items() if name not in lost}
+    return replace(repro, workarounds=kept, notices=(*repro.notices, notice))
 
 
 def _with_files(repro: Repro, kind: Kind, path: Path, named: list[Path]) -> Repro:
     bundle = Bundle(path.parent, repro.filename)
     values = frozenset(argument.rpartition("=")[2] for argument in repro.arguments)
     bundle.follow(kind.mentions(repro) | Mentions(paths=values))
-    for extra in named:
+    variants = (path.with_name(repro.workaround_file(name)) for name in repro.workarounds)
+    for extra in [*named, *filter(os.path.isfile, variants)]:
         bundle.add(extra)
     imports = (name for name in bundle.mentions.imports if name.partition(".")[0] not in sys.stdlib_module_names)
     tools = tuple(dict.fromkeys([*repro.tools, *sorted(bundle.mentions.tools)]))
-    notices = (f"{repro.name} takes {abridge(list(bundle.files), 12)} with it",) if bundle.files else ()
+    taken = list(replace(repro, files=bundle.files).as_run().files)
+    notices = (f"{repro.name} takes {abridge(taken, 12)} with it",) if taken else ()
     return replace(
         repro, files=bundle.files, imports=tuple(sorted(imports)), tools=tools, notices=(*repro.notices, *notices)
     )

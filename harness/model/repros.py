@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
+from pathlib import PurePath
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -77,7 +78,8 @@ class Repro:
 
     `source` is the file's bytes as UTF-8 with surrogate escapes. `command` is a tool and its arguments, or empty
     for `python FILE`. `language` names its syntax in Markdown, and `comment` starts a line of its header.
-    `files` are its others, by path. `imports` and `tools` are what they name, and the repro does not bring itself.
+    `files` are its others, by path, with those of its workarounds.
+    `imports` and `tools` are what they name, and the repro does not bring itself.
     `digest` covers every byte, and `code_digest` leaves out what only describes the repro.
     """
 
@@ -141,6 +143,23 @@ class Repro:
     def texts(self) -> dict[str, str]:
         return {self.filename: self.source, **self.files}
 
+    def workaround_file(self, workaround: str) -> str:
+        """What a workaround's own file is called, if it has one."""
+        path = PurePath(self.filename)
+        return f"{path.stem}.{workaround}{path.suffix}"
+
+    def as_run(self, workaround: str | None = None) -> Repro:
+        """The bug alone, or one workaround: its own file, which may import the script, or else an argument."""
+        variants = set(map(self.workaround_file, self.workarounds))
+        files = {name: text for name, text in self.files.items() if name not in variants}
+        alone = replace(self, files=files, workarounds={})
+        if workaround is None:
+            return alone
+        own = self.workaround_file(workaround)
+        if own not in self.files:
+            return replace(alone, arguments=(*self.arguments, workaround))
+        return replace(alone, filename=own, source=self.files[own], files={self.filename: self.source, **files})
+
     def applies_to(self, family: Family, *, stand_ins: bool = False) -> bool:
         """A stand-in for its tool will do if the user asked for this repro, or it expects something of the family."""
         own = {*family.offers, *family.packages, family.name}
@@ -151,9 +170,11 @@ class Repro:
 
     def words(self, workaround: str | None = None) -> list[str]:
         """The command that runs the file in its own folder, with the program as a bare name."""
+        if workaround and not self.command:
+            return self.as_run(workaround).words()
         filename = f"./{self.filename}" if self.filename.startswith("-") else self.filename
         if not self.command:
-            return ["python", filename, *self.arguments, *filter(None, [workaround])]
+            return ["python", filename, *self.arguments]
         values = {"%s": filename, "%t": "output.tmp", "%%": "%"}
         return [*(re.sub("%[st%]", lambda found: values[found[0]], word) for word in self.command), *self.arguments]
 

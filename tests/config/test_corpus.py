@@ -9,4 +9,29 @@ def test_every_bundled_repro_is_described_and_applies_to_a_family():
     assert repros and not errors
     for repro in repros:
         assert repro.bug and repro.summary and repro.links and repro.expectations, repro.name
+        assert not any("left out" in notice for notice in repro.notices), repro.name
         assert any(map(repro.applies_to, families)), repro.name
+
+
+WITH_WORKAROUNDS = '# /// script\n# [tool.repro-matrix.workarounds]\n# calm = "Do less"\n# ///\n'
+
+
+def test_a_workarounds_file_runs_in_the_scripts_place_and_is_no_repro(tmp_path):
+    (tmp_path / "bug.py").write_text(WITH_WORKAROUNDS + "import helper\n")
+    (tmp_path / "bug.calm.py").write_text("import numpy\n")
+    (tmp_path / "helper.py").write_text("")
+    (repro,), errors = load_corpus(tmp_path)
+    assert not errors and repro.notices == ("bug takes helper.py with it",)
+    assert (repro.words(), repro.words("calm")) == (["python", "bug.py"], ["python", "bug.calm.py"])
+    assert repro.contents["bug.calm.py"] == b"import numpy\n" and repro.imports == ("numpy",)
+    assert list(repro.as_run().texts) == ["bug.py", "helper.py"]
+    (tmp_path / "bug.calm.py").write_text("import numpy, gc\n")
+    assert load_corpus(tmp_path)[0][0].code_digest != repro.code_digest
+
+
+def test_a_workaround_with_no_file_is_an_argument_unless_the_script_cannot_see_it(tmp_path):
+    (tmp_path / "deaf.py").write_text(WITH_WORKAROUNDS + "pass\n")
+    (tmp_path / "hears.py").write_text(WITH_WORKAROUNDS + "import sys; sys.argv[1:] or 1 / 0\n")
+    (deaf, hears), _ = load_corpus(tmp_path)
+    assert hears.words("calm") == ["python", "hears.py", "calm"]
+    assert (deaf.workarounds, deaf.notices) == ({}, ("deaf: workarounds left out, for want of deaf.calm.py",))
