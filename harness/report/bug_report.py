@@ -1,109 +1,160 @@
-"""A bisection as Markdown to paste into an upstream tracker."""
+"""A bisection as Markdown to paste into an upstream tracker: one screen, with all else folded below it."""
 
 from __future__ import annotations
 
-import base64
-import io
+import html
 import re
-import shlex
-import tarfile
-from collections.abc import Mapping
-from itertools import starmap
-from pathlib import Path
+from collections.abc import Sequence
 
-from harness.model.bisections import Bisection
+from harness.model.bisections import Bisection, Change
 from harness.model.builds import minor_of
 from harness.model.records import Record
 from harness.model.repros import Repro
+from harness.report.frames import telling_native, telling_python
 from harness.report.markdown import escape, fenced
-from harness.system.text import is_text, printable
+from harness.report.replay import MOST_INLINE, Listing, Replay, listing, script_block, standalone_command, write_files
+from harness.system.text import count, is_text
 
-MOST_INLINE = 50_000  # bytes of a repro's other files that a command may spell out
+__all__ = ["bug_report", "bug_report_name", "standalone_command", "write_files"]
 
-
-def write_files(repro: Repro, report: Path) -> str | None:
-    """Packs a repro whose files are too large for a command, beside its report. Returns the archive's name."""
-    if sum(map(len, repro.files.values())) <= MOST_INLINE:
-        return None
-    archive = report.with_suffix(".tar.gz")
-    archive.parent.mkdir(parents=True, exist_ok=True)
-    with tarfile.open(archive, "w:gz") as packed:
-        for name, content in repro.contents.items():
-            entry = tarfile.TarInfo(name)
-            entry.size, entry.mode = len(content), 0o755 if content.startswith(b"#!") else 0o644
-            packed.addfile(entry, io.BytesIO(content))
-    return archive.name
+MOST_LINES = 40  # of a script that is shown unfolded
+MOST_DETAILS = 6  # lines about one edge that are shown unfolded
+TITLE_CHARACTERS = 90
 
 
-def _writing(name: str, text: str) -> str:
-    target = shlex.quote(f"./{name}")
-    if printable(text) == text and "\t" not in text and text.endswith("\n"):
-        lines = text.removesuffix("\n").split("\n")
-        write = f"printf '%s\\n' {shlex.join(lines)} > {target}"
-    else:  # a shell would not take these characters pasted
-        write = f"echo {base64.b64encode(text.encode(errors='surrogateescape')).decode()} | base64 -d > {target}"
-    if text.startswith("#!"):
-        write += f" && chmod +x {target}"
-    return f"mkdir -p {shlex.quote(f'./{Path(name).parent}')} && {write}" if "/" in name else write
-
-
-def standalone_command(
-    repro: Repro, record: Record, launcher: str, stand_ins: Mapping[str, str], archive: str | None
+def bug_report(
+    bisection: Bisection,
+    repro: Repro,
+    failure: Record,
+    passing: Record | None,
+    command: Replay,
+    *,
+    remarks: Sequence[str] = (),
+    links: Sequence[str] = (),
+    one_pass: tuple[str, str] | None = None,
 ) -> str:
-    """One line that writes the files and runs them after `launcher`, which provides the measured packages."""
-    write = f"tar xzf {shlex.quote(archive)}" if archive else " && ".join(starmap(_writing, repro.texts.items()))
-    words = [word.replace("&&\n", "&& ").replace("\n", "; ") for word in repro.words(record.workaround)]
-    others = {tool: own for tool, own in {"FileCheck": "filecheck", **stand_ins}.items() if tool in repro.tools}
-    if others and repro.rules.shell:
-        functions = "".join(f'{tool}() {{ {own} "$@"; }}; export -f {tool}; ' for tool, own in others.items())
-        words = ["bash", "-c", f'{functions}"$@"', "bash", *words]
-    words[0] = others.get(words[0], words[0])
-    if record.outcome == "hang":
-        seconds = (record.seconds or 0) * 3 + 10 if record.proof == "deadlock" else record.budget
-        words = ["timeout", "--verbose", "--kill-after=5", f"{seconds:.0f}", *words]
-    run = f"{launcher} {shlex.join(words)}"
-    return f'{write} && {run} || (s=$?; echo "exit status $s"; exit $s)'
-
-
-def bug_report(bisection: Bisection, repro: Repro, failure: Record, passing: Record | None, command: str) -> str:
-    parts = [
-        f"# {escape(f'{repro.name}: {failure.symptom} on {failure.build if failure.package else bisection.family}')}"
+    """`remarks` and `links` stand below the title. `one_pass` is IR, and the command that fails on it."""
+    repro = repro.as_run()
+    shown = listing(repro, script_block(repro, failure))
+    about = " ".join([*map(escape, remarks), *(f"<{link}>" for link in links if not re.search("[<>]", link))])
+    parts = [f"# {escape(_title(bisection, failure))}", about]
+    parts += [*_script(repro, shown, command), *_behaviour(bisection, failure, passing, shown)]
+    parts += [*map(_edge, bisection.changes), *map(escape, bisection.notes)]
+    parts += _telling_frames(failure, shown)
+    if one_pass:
+        parts.append(_folded("In one pass", fenced(one_pass[0], "mlir"), fenced(one_pass[1], "shell")))
+    parts += [
+        _folded("One command, for an empty folder", fenced(command.whole, "sh")),
+        _folded("Output and stacks", *_evidence(failure, shown)),
+        _folded("Environment, and the builds that were run", *_background(bisection, failure)),
     ]
-    for change in bisection.changes:
-        details = (_keep_link(line, change.compare) for line in change.details)
-        parts += [escape(change.sentence), "\n".join(f"- {line}" for line in details)]
-    parts += [fenced(change.difference, "diff") for change in bisection.changes if change.difference]
-    parts += map(escape, bisection.notes)
-    parts += ["## Script", fenced(repro.source, repro.language)]
-    for name, text in repro.files.items():
-        shown = fenced(text) if is_text(text) and len(text) < MOST_INLINE else "Not shown: it is large, or not text."
-        parts += [f"### {escape(name)}", shown]
-    parts += ["## To reproduce", "In an empty folder, with [uv](https://docs.astral.sh/uv/):", fenced(command, "sh")]
-    expected = "It exits with status 0."
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _title(bisection: Bisection, failure: Record) -> str:
+    if not failure.failed:
+        what = f"{bisection.repro} {'takes too much' if bisection.unit else 'gives a wrong result'}"
+        what += {"": "", "s": " time"}.get(bisection.unit, " memory")
+    elif failure.signature and failure.signature != failure.reason:
+        what = f"{failure.symptom.capitalize()}: {failure.signature}"
+    else:
+        what = f"{failure.symptom.capitalize()} in {bisection.repro}"
+    if len(what) > TITLE_CHARACTERS:
+        what = what[:TITLE_CHARACTERS].rsplit(" ", 1)[0] + " ..."
+    return f"{what} ({failure.build if failure.package else bisection.family})"
+
+
+def _script(repro: Repro, shown: Listing, command: Replay) -> list[str]:
+    files = {repro.filename: (shown.text, repro.language), **{name: (t, "text") for name, t in repro.files.items()}}
+    room, parts = MOST_LINES, []
+    for name, (text, language) in files.items():
+        lines = len(text.splitlines())
+        if not is_text(text) or len(text) > MOST_INLINE:
+            where = command.archive or "the command for an empty folder, below"
+            parts.append(escape(f"{name} is large, or not text. It is in {where}."))
+        elif lines > room:
+            parts.append(_folded(f"{name} ({count(lines, 'line')})", fenced(text, language)))
+        else:
+            parts += [escape(f"{name}:"), fenced(text, language)]
+            room -= lines
+    return [*parts, fenced(command.short, "shell")]
+
+
+def _behaviour(bisection: Bisection, failure: Record, passing: Record | None, shown: Listing) -> list[str]:
+    """A bug that exits 0 is told by what the edge's two builds differ in."""
+    expected = "it exits with status 0" if failure.failed else "it meets its check"
+    if passing and passing.outcome != "clean":
+        expected = f"it ends in {passing.symptom}, not this"
     if passing:
-        ending = "exits with status 0" if passing.outcome == "clean" else f"ends in {passing.symptom}, not this"
-        expected = f"As on {passing.build}, where it {ending}."
-    actual = f"{failure.label} in phase {failure.phase}: {failure.signature} ({failure.reason})."
-    parts += ["## Expected", escape(expected), "## Actual", escape(actual)]
-    parts += [fenced(output) for output in (failure.stdout, failure.stderr) if output.strip()]
-    if failure.stack_source:
-        source = f"From {failure.stack_source}." if failure.stack else failure.stack_source
-        parts += ["## Stack", escape(source)]
+        expected += f", as on {passing.build}"
+    figures = {step.version: f"{step.figure:g} {bisection.unit}" for step in bisection.trail if step.figure}
+    if bisection.limit and (figure := figures.get(failure.version or "")):
+        good = f" ({figures[passing.version]} on {passing.build})" if passing and passing.version in figures else ""
+        expected, actual = f"at most {bisection.limit:.3g} {bisection.unit}{good}", figure
+    elif failure.failed:
+        actual = f"{failure.label}{' at exit' if failure.phase == 'exit' else ''} ({failure.reason})"
+        actual += f", in the pass {failure.last_pass}" if failure.last_pass else ""
+    else:
+        actual = "it exits with status 0, but its output is wrong"
+    where = f"Python {failure.python}, {failure.platform}"
+    parts = [f"**Expected:** {escape(expected)}.\\\n**Actual:** {escape(f'{actual}, on {where}')}."]
+    if difference := next((change.difference for change in bisection.changes if change.difference), None):
+        parts.append(fenced(difference, "diff"))
+    elif (message := failure.detail or failure.signature) and message != failure.reason:
+        parts.append(fenced(shown.renumbered(message)))
+    return parts
+
+
+def _edge(change: Change) -> str:
+    """The two builds' dates and commits are left to the folded part, since the sentence and the link name them."""
+    lines = [line for line in change.details if not line.startswith(("good: ", "bad: "))]
+    bullets = [f"- {_with_links(line.strip())}" for line in lines[:MOST_DETAILS]]
+    return "\n".join([f"**{escape(change.sentence)}**", *bullets])
+
+
+def _telling_frames(failure: Record, shown: Listing) -> list[str]:
+    python = telling_python(shown.renumbered(failure.python_stack or ""), shown.filename, shown.text)
+    frames = "\n\n".join(filter(None, [python, telling_native(failure.stack or "")]))
+    return ["The stack, innermost first:", fenced(frames)] if frames else []
+
+
+def _evidence(failure: Record, shown: Listing) -> list[str]:
+    texts = {"stdout": failure.stdout, "stderr": failure.stderr, "Python frames": failure.python_stack or ""}
+    parts = [
+        part for name, text in texts.items() if text.strip() for part in (f"{name}:", fenced(shown.renumbered(text)))
+    ]
     if failure.stack:
-        parts.append(fenced(failure.stack))
-    if failure.last_pass:
-        parts += ["## Last pass", f"{escape(failure.last_pass)}, which was given:", fenced(failure.ir or "", "mlir")]
+        parts += [escape(f"Native frames, from {failure.stack_source}:"), fenced(failure.stack)]
+    elif failure.stack_source:
+        parts.append(escape(failure.stack_source))
+    if failure.last_pass and failure.ir:
+        parts += [f"The last pass, {escape(failure.last_pass)}, was given:", fenced(failure.ir, "mlir")]
+    return parts
+
+
+def _background(bisection: Bisection, failure: Record) -> list[str]:
     installed = "\n".join(f"{package}=={version}" for package, version in failure.installed.items())
-    platform = f"Python {failure.python} on {failure.platform}, {failure.system}."
-    parts += ["## Environment", escape(platform), fenced(installed)]
+    parts = [escape(f"Python {failure.python} on {failure.platform}, {failure.system}."), fenced(installed)]
+    for change in bisection.changes:
+        parts += [escape(change.sentence), "\n".join(f"- {_with_links(line.strip())}" for line in change.details)]
     steps = (f"| {escape(step.version)} | {step.taken_as} | {escape(str(step))} |" for step in bisection.trail)
-    parts += ["## Trail", "\n".join(["| Build | Taken as | Result |", "|---|---|---|", *steps])]
-    return "\n\n".join(parts) + "\n"
+    return [*parts, "\n".join(["| Build | Taken as | Result |", "|---|---|---|", *steps])]
 
 
-def _keep_link(line: str, link: str | None) -> str:
-    text = line.removesuffix(link or "")
-    return escape(text) if text == line else f"{escape(text)} <{link}>"
+def _folded(summary: str, *parts: str) -> str:
+    if not parts:
+        return ""
+    return "\n\n".join([f"<details><summary>{html.escape(' '.join(summary.split()))}</summary>", *parts, "</details>"])
+
+
+def _with_links(line: str) -> str:
+    pieces = re.split(r"(https?://[^\s<>`]*[^\s<>`.,;:)])", line)
+    return "".join(f"<{piece}>" if odd % 2 else _spaced(piece) for odd, piece in enumerate(pieces))
+
+
+def _spaced(text: str) -> str:
+    """Escaped, with the spaces at its ends."""
+    return (" " if text.startswith(" ") else "") + escape(text.strip()) + (" " if text.endswith(" ") else "")
 
 
 def bug_report_name(bisection: Bisection, failure: Record) -> str:

@@ -1,0 +1,151 @@
+"""A repro as a stranger runs it: its script with a PEP 723 block, and commands that need only uv."""
+
+from __future__ import annotations
+
+import base64
+import io
+import json
+import re
+import shlex
+import tarfile
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import starmap
+from pathlib import Path
+from textwrap import wrap
+
+from harness.config.header import find_block
+from harness.model.builds import minor_of
+from harness.model.records import Record
+from harness.model.repros import Repro
+from harness.system.text import printable
+
+MOST_INLINE = 50_000  # bytes of a repro's files that a command may spell out
+WIDTH = 110
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_FIRST_LINES = re.compile(r"#!|#.*coding[:=]")  # these count only at the top of a file
+
+
+@dataclass(frozen=True)
+class Replay:
+    """`short` runs the files once they are saved. `whole` writes them too, or unpacks them from `archive`."""
+
+    short: str
+    whole: str
+    archive: str | None = None
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A repro's own file as it is shown. What stood below line `after` has moved down by `shift` lines."""
+
+    filename: str
+    text: str
+    after: int = 0
+    shift: int = 0
+
+    def renumbered(self, output: str) -> str:
+        """Tracebacks and diagnostics, with the line numbers of this listing."""
+
+        def moved(found: re.Match[str]) -> str:
+            line = int(found[2])
+            return f"{found[1]}{line + self.shift if line > self.after else line}"
+
+        return re.sub(rf'((?<![\w.-]){re.escape(self.filename)}(?:", line |:))(\d{{1,9}})', moved, output)
+
+
+def listing(repro: Repro, block: list[str] | None = None) -> Listing:
+    """Without its header, which is for the corpus, and with `block` instead."""
+    lines = _LINE.findall(repro.source.removeprefix("\ufeff"))
+    header = find_block(repro.filename, [line.rstrip("\r\n") for line in lines], repro.comment)
+    if not (header or block):
+        return Listing(repro.filename, repro.source)
+    top = max((number for number, line in enumerate(lines[:2], 1) if _FIRST_LINES.match(line)), default=0)
+    start, stop = (header.span.start, header.span.stop) if header else (top, top)
+    lines[start:stop] = [f"{line}\n" for line in block or ()]
+    return Listing(repro.filename, "".join(lines), stop, len(block or ()) - (stop - start))
+
+
+def script_block(repro: Repro, record: Record) -> list[str] | None:
+    """The PEP 723 block that pins a script's environment, if it is one that an index can give."""
+    if repro.command or record.channel:
+        return None
+    first = sorted(record.installed, key=lambda package: package != record.package)
+    pins = ", ".join(json.dumps(f"{package}=={record.installed[package]}") for package in first)
+    listed = [f"dependencies = [{pins}]"]
+    if len(listed[0]) > WIDTH:
+        rows = wrap(pins, WIDTH, break_long_words=False, break_on_hyphens=False)
+        listed = ["dependencies = [", *(f"  {row}" for row in rows), "]"]
+    python = minor_of(record.python).removesuffix("t")
+    return [f"# {line}" for line in ["/// script", f'requires-python = "=={python}.*"', *listed, "///"]]
+
+
+def write_files(repro: Repro, report: Path) -> str | None:
+    """Packs a repro that is too large for a command, beside its report. Returns the archive's name."""
+    repro = _bare(repro)
+    if sum(map(len, repro.texts.values())) <= MOST_INLINE:
+        return None
+    archive = report.with_suffix(".tar.gz")
+    archive.parent.mkdir(parents=True, exist_ok=True)
+    with tarfile.open(archive, "w:gz") as packed:
+        for name, content in repro.contents.items():
+            entry = tarfile.TarInfo(name)
+            entry.size, entry.mode = len(content), 0o755 if content.startswith(b"#!") else 0o644
+            packed.addfile(entry, io.BytesIO(content))
+    return archive.name
+
+
+def standalone_command(
+    repro: Repro, record: Record, launcher: str, stand_ins: Mapping[str, str], archive: str | None
+) -> Replay:
+    """`launcher` starts a command, and provides the measured packages to what follows it."""
+    repro = _bare(repro, record.workaround)
+    write = f"tar xzf {shlex.quote(archive)}" if archive else " && ".join(starmap(_writing, repro.texts.items()))
+    words = [word.replace("&&\n", "&& ").replace("\n", "; ") for word in repro.words()]
+    others = {tool: own for tool, own in {"FileCheck": "filecheck", **stand_ins}.items() if tool in repro.tools}
+    if others and repro.rules.shell:
+        functions = "".join(f'{tool}() {{ {own} "$@"; }}; export -f {tool}; ' for tool, own in others.items())
+        words = ["bash", "-c", f'{functions}"$@"', "bash", *words]
+    words[0] = others.get(words[0], words[0])
+    short = _by_script_block(repro, record, launcher) or f"{launcher} {shlex.join(words)}"
+    if record.outcome == "hang":
+        seconds = (record.seconds or 0) * 3 + 10 if record.proof == "deadlock" else record.budget
+        words = ["timeout", "--verbose", "--kill-after=5", f"{seconds:.0f}", *words]
+    whole = f'{write} && {launcher} {shlex.join(words)} || (s=$?; echo "exit status $s"; exit $s)'
+    return Replay(short, whole, archive)
+
+
+def _bare(repro: Repro, workaround: str | None = None) -> Repro:
+    repro = repro.as_run(workaround)
+    return replace(repro, source=listing(repro).text)
+
+
+def _by_script_block(repro: Repro, record: Record, launcher: str) -> str | None:
+    """A `uv run` launcher, less what the script's own block says and the variables that are not for this script."""
+    before, found, options = launcher.partition("uv run ")
+    if not (found and script_block(repro, record)):
+        return None
+    words = shlex.split(options)
+    start = words.index("env") if "env" in words else len(words)
+    said = ("--with=", "--quiet", "--no-project", "--isolated")
+    kept = [word for word in words[:start] if not word.startswith(said)]
+    variables = [
+        word
+        for word in words[start + 1 :]
+        if word in record.env or any(word.partition("=")[0] in text for text in repro.texts.values())
+    ]
+    file, *arguments = repro.words()[1:]
+    run = ["uv", "run", *kept, *([] if file.endswith(".py") else ["--script"]), file, *arguments]
+    return before + shlex.join(["env", *variables, *run] if variables else run)
+
+
+def _writing(name: str, text: str) -> str:
+    target = shlex.quote(f"./{name}")
+    if printable(text) == text and "\t" not in text and text.endswith("\n"):
+        lines = text.removesuffix("\n").split("\n")
+        write = f"printf '%s\\n' {shlex.join(lines)} > {target}"
+    else:  # a shell would not take these characters pasted
+        write = f"echo {base64.b64encode(text.encode(errors='surrogateescape')).decode()} | base64 -d > {target}"
+    if text.startswith("#!"):
+        write += f" && chmod +x {target}"
+    return f"mkdir -p {shlex.quote(f'./{Path(name).parent}')} && {write}" if "/" in name else write
