@@ -128,8 +128,9 @@ imports:
   torchvision: torchvision
 
 profiles:
-  # Both sides of both edges of the exit bug's window, and each family's newest build.
+  # Each repro on both sides of the edges that its header names, and on each family's newest build.
   default:
+    edges: true
     workarounds: true
     builds:
       - iree-base-compiler==3.2.0
@@ -137,12 +138,14 @@ profiles:
       - iree-base-compiler==3.6.0
       - iree-base-compiler==3.7.0
       - iree@latest
+      - iree-rt@latest
       - circt==1.105.0
       - circt==1.106.0
       - circt==1.126.0
       - circt==1.127.0
       - circt@latest
       - torch-mlir@latest
+      - jaxlib@latest
       # The two sides of the stale handle assertion's fix.
       - pycde==0.3.0
       - pycde==0.4.0

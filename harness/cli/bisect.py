@@ -35,6 +35,13 @@ def _package(text: str) -> str:
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--repro", metavar="NAME|FILE|FOLDER", help="also FILE::TEST")
+    add_search(parser)
+    add_measuring(parser)
+
+
+def add_search(parser: ArgumentParser) -> None:
+    """Every option that `question_of` reads, but for the repro."""
     add = parser.add_argument_group("the search").add_argument
     add(
         "--good",
@@ -43,7 +50,6 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--bad", metavar="VERSION|DATE|LOCK", help="a build with the bug; alone, finds both edges of its window")
     add("--package", type=checked(_package), metavar="NAME", help="a package, NAME[extra], a family, or python")
-    add("--repro", metavar="NAME|FILE|FOLDER", help="also FILE::TEST")
     add("--python", type=PYTHON, metavar="3.11|PATH")
     add("--match", type=checked(check_pattern), metavar="REGEX", help="only failures that match are the bug")
     add("--flaky", action="store_true", help="allow for failure rates down to 5%%")
@@ -61,10 +67,9 @@ def configure(parser: ArgumentParser) -> None:
         metavar="SECONDS",
         help="for retrying the bad end, and for a flaky search (default: %(default)s)",
     )
-    add_measuring(parser)
 
 
-def _write_bug_report(session: Session, answer: Answer, folder: Path) -> Path | None:
+def write_bug_report(session: Session, answer: Answer, folder: Path) -> Path | None:
     if not (exhibit := answer.exhibit):
         return None
     links = list(map(without_credentials, session.options.links))
@@ -80,9 +85,12 @@ def _write_bug_report(session: Session, answer: Answer, folder: Path) -> Path | 
     return path
 
 
-def run(args: Namespace) -> int:
-    session = open_session(args, load_config(args.config), patterns=tuple(filter(None, [args.match])))
-    question = Question(
+def session_of(args: Namespace) -> Session:
+    return open_session(args, load_config(args.config), patterns=tuple(filter(None, [args.match])))
+
+
+def question_of(args: Namespace) -> Question:
+    return Question(
         good=args.good,
         bad=args.bad,
         package=args.package and check_package(args.package.partition("[")[0]),
@@ -94,25 +102,32 @@ def run(args: Namespace) -> int:
         confidence=args.confidence,
         seconds=args.time_limit,
     )
-    answer = bisect(session, question)
-    terminal, bisection = session.terminal, answer.bisection
-    terminal.bisection(bisection)
+
+
+def document_of(answer: Answer, bug_report: Path | None) -> dict[str, object]:
+    bisection = answer.bisection
+    return {
+        "changes": list(map(asdict, bisection.changes)),
+        "probes": list(map(record_fields, answer.probes)),
+        "answer": bisection.answer,
+        "notes": bisection.notes,
+        "header": answer.header,
+        "trail": list(map(asdict, bisection.trail)),
+        "bug_report": bug_report and str(bug_report),
+    }
+
+
+def run(args: Namespace) -> int:
+    session = session_of(args)
+    answer = bisect(session, question_of(args))
+    terminal = session.terminal
+    terminal.bisection(answer.bisection)
     if answer.header:
         terminal.show(f"\nTo add {answer.repro.filename} to the corpus, copy it to repros/ with this header:\n")
         terminal.show(answer.header + "\n")
-    path = _write_bug_report(session, answer, args.reports)
+    path = write_bug_report(session, answer, args.reports)
     if path:
         terminal.say(f"Bug report: {path}")
-    terminal.document(
-        {
-            "changes": list(map(asdict, bisection.changes)),
-            "probes": list(map(record_fields, answer.probes)),
-            "answer": bisection.answer,
-            "notes": bisection.notes,
-            "header": answer.header,
-            "trail": list(map(asdict, bisection.trail)),
-            "bug_report": path and str(path),
-        }
-    )
+    terminal.document(document_of(answer, path))
     update_reports(session, args.reports)
-    return int(not bisection.answered)
+    return int(not answer.bisection.answered)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from harness.model.commits import Culprit, Range, Suspect, Symbols, suspect_lines
+
 
 @dataclass(frozen=True)
 class Change:
@@ -27,10 +29,14 @@ class Change:
     exact: bool | None = None
     notes: tuple[str, ...] = ()
     difference: str | None = None
+    symbols: Symbols | None = None
+    upstream: tuple[Range, ...] = ()
+    suspects: tuple[Suspect, ...] = ()
+    culprit: Culprit | None = None
 
     @property
     def details(self) -> list[str]:
-        """The two builds, the link between them, and the notes."""
+        """The two builds, what is known to lie between them, and the notes."""
         lines = [_side("bad", self.bad_package, self.bad, self.bad_date, self.bad_commit)]
         if self.good:
             lines.insert(0, _side("good", self.good_package, self.good, self.good_date, self.good_commit))
@@ -38,6 +44,14 @@ class Change:
             lines.reverse()
         if self.compare:
             lines.append(f"changes ({'exact' if self.exact else 'approximate'}): {self.compare}")
+        if self.symbols:
+            lines += self.symbols.lines
+        for pinned in self.upstream:
+            lines += [f"upstream {pinned}", *pinned.notes]
+        if self.culprit:
+            lines.append(f"{'fixed' if self.direction == 'fixed' else 'broken'} by commit {self.culprit}")
+        if not self.culprit or self.culprit.untested:
+            lines += suspect_lines(self.suspects)
         return [*lines, *self.notes]
 
 

@@ -7,18 +7,20 @@ from dataclasses import fields
 from typing import Any
 
 from harness.model.bisections import Bisection
+from harness.model.commits import Upstream
 from harness.model.records import History, Record
 from harness.model.repros import Repro
-from harness.store.shapes import BisectionShape, HistoryShape, RecordShape, ReproShape, Shape
+from harness.store.shapes import BisectionShape, HistoryShape, RecordShape, ReproShape, Shape, UpstreamShape
 
 FORMAT = 1
-Entry = Record | Repro | History | Bisection
-KINDS = {Record: "record", Repro: "repro", History: "history", Bisection: "bisection"}
+Entry = Record | Repro | History | Bisection | Upstream
+KINDS = {Record: "record", Repro: "repro", History: "history", Bisection: "bisection", Upstream: "upstream"}
 SHAPES: dict[str, type[Shape]] = {
     "record": RecordShape,
     "repro": ReproShape,
     "history": HistoryShape,
     "bisection": BisectionShape,
+    "upstream": UpstreamShape,
 }
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from harness.model.bisections import Bisection
 from harness.model.builds import Build, digest
+from harness.model.commits import Upstream
 from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import History, Record
 from harness.model.repros import Repro
@@ -23,7 +24,10 @@ KEPT_CHARACTERS = 20_000  # of a repro's other files, a longer one is kept by na
 
 
 class Results:
-    """`records` are oldest first. `repros` are by name and digest, and `warnings` name lines that could not be read."""
+    """`records` are oldest first. `repros` are by name and digest, and `warnings` name lines that could not be read.
+
+    `upstreams` has the latest answer of the `upstream` command for each repro.
+    """
 
     def __init__(self, folder: Path) -> None:
         if folder.exists() and not folder.is_dir():
@@ -33,6 +37,7 @@ class Results:
         self.records: list[Record] = []
         self.repros: dict[tuple[str, str], Repro] = {}
         self.bisections: list[Bisection] = []
+        self.upstreams: dict[str, Upstream] = {}
         self.warnings: list[str] = []
         self._builds: dict[str, dict[Build, Build]] = defaultdict(dict)
         self._ids: set[str] = set()
@@ -115,6 +120,9 @@ class Results:
     def add_bisection(self, bisection: Bisection) -> None:
         self._append(replace(bisection, measured_at=now()))
 
+    def add_upstream(self, upstream: Upstream) -> None:
+        self._append(replace(upstream, measured_at=now()))
+
     @property
     def fingerprint(self) -> str:
         """Of what was read and written here, which is less than the folder holds if another run is adding to it."""
@@ -134,6 +142,8 @@ class Results:
                 self._builds[entry.family].update({build: build for build in entry.builds})
             case Bisection() if entry not in self.bisections:
                 self.bisections.append(entry)
+            case Upstream() if entry.measured_at >= self.upstreams.get(entry.repro, entry).measured_at:
+                self.upstreams[entry.repro] = entry
 
     def _append(self, entry: Entry) -> None:
         try:

@@ -16,6 +16,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, NonNegativeInt, mode
 
 from harness.model.bisections import Bisection, Change, Step
 from harness.model.builds import Build
+from harness.model.commits import Crossing, Culprit, Range, Suspect, Symbols, Upstream, Vendor
 from harness.model.errors import Obstacle
 from harness.model.judging import Judging, Threshold
 from harness.model.records import History, Outcome, Phase, Record
@@ -255,6 +256,50 @@ class HistoryShape(Shape):
         return History(**self.loaded())
 
 
+class SymbolsShape(Shape):
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    more_added: int = 0
+    more_removed: int = 0
+    libraries: tuple[str, ...] = ()
+
+    def load(self) -> Symbols:
+        return Symbols(**vars(self))
+
+
+class RangeShape(Shape):
+    repository: str
+    good: str
+    bad: str
+    exact: bool
+    commits: int | None = None
+    compare: str | None = None
+    notes: tuple[str, ...] = ()
+
+    def load(self) -> Range:
+        return Range(**vars(self))
+
+
+class SuspectShape(Shape):
+    repository: str
+    commit: str
+    subject: str
+    evidence: tuple[str, ...]
+
+    def load(self) -> Suspect:
+        return Suspect(**vars(self))
+
+
+class CulpritShape(Shape):
+    commit: str
+    subject: str
+    untested: tuple[str, ...] = ()
+    repository: str = ""
+
+    def load(self) -> Culprit:
+        return Culprit(**vars(self))
+
+
 class ChangeShape(Shape):
     good: str | None
     bad: str
@@ -273,6 +318,10 @@ class ChangeShape(Shape):
     exact: bool | None = None
     notes: tuple[str, ...] = ()
     difference: str | None = None
+    symbols: SymbolsShape | None = None
+    upstream: tuple[RangeShape, ...] = ()
+    suspects: tuple[SuspectShape, ...] = ()
+    culprit: CulpritShape | None = None
 
     def load(self) -> Change:
         return Change(**self.loaded())
@@ -309,3 +358,38 @@ class BisectionShape(Shape):
 
     def load(self) -> Bisection:
         return Bisection(**self.loaded())
+
+
+class VendorShape(Shape):
+    family: str
+    good: str
+    bad: str
+    range: RangeShape
+
+    def load(self) -> Vendor:
+        return Vendor(**self.loaded())
+
+
+class CrossingShape(Shape):
+    direction: Literal["broke", "fixed"]
+    repository: str
+    sentence: str
+    range: RangeShape | None = None
+    vendors: tuple[VendorShape, ...] = ()
+    contradiction: bool = False
+    next_build: str | None = None
+    suspects: tuple[SuspectShape, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def load(self) -> Crossing:
+        return Crossing(**self.loaded())
+
+
+class UpstreamShape(Shape):
+    repro: str
+    crossings: tuple[CrossingShape, ...] = ()
+    notes: tuple[str, ...] = ()
+    measured_at: str = ""
+
+    def load(self) -> Upstream:
+        return Upstream(**self.loaded())

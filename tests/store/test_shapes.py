@@ -4,6 +4,7 @@ from dataclasses import fields
 import pytest
 
 from harness.model.bisections import Bisection, Change, Step
+from harness.model.commits import Crossing, Culprit, Range, Suspect, Symbols, Upstream, Vendor
 from harness.model.records import Record
 from harness.model.repros import Expectation, Repro
 from harness.store import shapes
@@ -14,7 +15,10 @@ from tests.support.records import record
 REPRO = Repro("bug", "bug.py", "caf\udce9", "", expectations=(Expectation(("toy",), ("hang",)),))
 
 
-@pytest.mark.parametrize("model", [Record, Repro, Expectation, Bisection, Change, Step])
+@pytest.mark.parametrize(
+    "model",
+    [Record, Repro, Expectation, Bisection, Change, Step, Symbols, Range, Suspect, Culprit, Vendor, Crossing, Upstream],
+)
 def test_every_field_of_the_model_is_stored(model):
     assert list(getattr(shapes, f"{model.__name__}Shape").model_fields) == [field.name for field in fields(model)]
 
