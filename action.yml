@@ -25,4 +25,4 @@ runs:
         ARGUMENTS: ${{ inputs.arguments }}
       run: |
         mapfile -d '' words < <(printf '%s' "$ARGUMENTS" | xargs -r printf '%s\0')
-        "$RUNNER_TEMP/repro-matrix/bin/repro-matrix" check "${words[@]}" --summary "$GITHUB_STEP_SUMMARY"
+        "$RUNNER_TEMP/repro-matrix/bin/repro-matrix" check --summary "$GITHUB_STEP_SUMMARY" "${words[@]}"
