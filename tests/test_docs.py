@@ -16,7 +16,7 @@ from tests.support.wheels import ABORT, CLEAN, make_wheel
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # What these need cannot be stood in for, so their options are only parsed.
-ONLY_PARSED = ("--scheduler", "nightly", "--archive", "example.com", "~/wheels")
+ONLY_PARSED = ("--scheduler", "nightly", "--archive", "example.com", "~/wheels", "llvm-release", "--package python")
 RELEASES = {
     "iree-base-compiler": {"3.2.0": CLEAN, "3.3.0": ABORT, "3.6.0": ABORT, "3.7.0": CLEAN},
     "circt": {"1.105.0": CLEAN, "1.126.0": ABORT, "1.127.0": CLEAN},
@@ -37,7 +37,7 @@ bisect: {{repro: get_from_buffer, package: iree}}
 """
 SCRIPT = """
 from importlib.util import find_spec
-for name in ("iree_base_compiler", "iree_base_runtime", "circt", "msgspec", "numpy"):
+for name in ("iree_base_compiler", "circt", "msgspec"):
     find_spec(name) and __import__(name).run()
 """
 
@@ -61,8 +61,12 @@ def reader(project):
         for version, body in releases.items():
             make_wheel(project.wheels, version, body, name=name)
     project.write("matrix.yaml", MATRIX)
-    for name in ("my_crash.py", "../my_crash.py", "my_result.py", "leak.py", "repros/get_from_buffer.py"):
+    for name in ("my_crash.py", "../my_crash.py", "repros/get_from_buffer.py"):
         project.write(name, SCRIPT)
+    project.write("my_result.py", "import numpy\nnumpy.run()\n")
+    project.write("leak.py", "import iree_base_runtime\niree_base_runtime.run()\n")
+    project.write("old.txt", "circt==1.105.0\nmsgspec==0.14.2\n")
+    project.write("new.txt", "circt==1.105.0\nmsgspec==0.15.0\n")
     project.write("uv.toml", 'no-index = true\nfind-links = ["wheels"]\n')
     del project.env["UV_NO_CONFIG"]
     project.env["UV_CONFIG_FILE"] = str(project.folder / "uv.toml")
@@ -101,7 +105,7 @@ def test_every_link_between_the_pages_leads_somewhere():
 
 @pytest.mark.parametrize(("script", "culprit"), [("my_crash.py", True), ("typo.py", False)])
 def test_the_git_bisect_recipe_names_a_commit_and_stops_at_a_typo(reader, script, culprit):
-    recipe = re.search(r"```sh\ngit bisect start.*\n((?:.*\n)+?)```", (ROOT / "docs/bisect.md").read_text())[1]
+    recipe = re.search(r"```sh\ngit bisect start.*\n((?:.*\n)+?)```", (ROOT / "docs/commands.md").read_text())[1]
     reader.write("../my_crash.py", f"exec(open({str(reader.folder / 'code.py')!r}).read())")
     commit = "git add code.py; git -c user.name=t -c user.email=t@example.org commit -qm"
     history = "".join(f"echo '{code}' > code.py; {commit} step{n}; " for n, code in enumerate(["0", "1", "1/0", "2/0"]))
