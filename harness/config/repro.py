@@ -68,6 +68,8 @@ def read_repro(path: Path, source: str, staging: Staging, *, test: str = "", kin
         judging=asked if asked.kinds else replace(settings.judging, good=asked.good or settings.good),
     )
     repro = kind.complete(repro, path)
+    if not text.strip():
+        repro = replace(repro, notices=(*repro.notices, f"{path} is empty, so a clean run says nothing"))
     if test:
         repro = selecting(repro, test)
     for name in settings.files:

@@ -43,3 +43,25 @@ def test_a_command_arguments_and_variables_reach_the_build(project):
     assert outcomes(project.json(*words, "--run", "toy-opt hard | cat")["cells"]) == ["clean", "fatal"]
     assert '"fatal"' in project.run(*words, "--repro", "bug.py", "--json", "--", "--flag", "hard").stdout
     assert "MODE=hard" in project.stored_text() and "hunter2" not in project.stored_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("steps.sh", "#!/bin/sh\niree-opt \\\n  --cse\n"),
+        ("input.mlir", "// RUN: iree-opt \\\n// RUN:   %s\nmodule {}\n"),
+        ("test_it.py", "import toy\ndef test_it():\n    toy.run()\n"),
+    ],
+)
+def test_a_file_is_run_alike_however_it_was_saved(load, name, text):
+    def how(repro):
+        return repro.form, repro.command, repro.tools, repro.imports
+
+    for saved in ("\ufeff" + text, text.replace("\n", "\r\n"), text.replace("\n", "\r")):
+        assert how(load(saved, name)) == how(load(text, name))
+    assert how(load(text, name.upper())) == how(load(text, name))
+
+
+def test_pytest_is_given_a_name_that_it_collects_and_an_empty_file_is_noticed(load):
+    assert load("def test_it(): pass", "Checks.PY").words()[-1] == "Checks.py"
+    assert "is empty" in load("\n").notices[0]

@@ -34,6 +34,7 @@ class Lit(Kind):
         from harness.config.run_lines import read_run_lines  # lit is slow to import
 
         source = repro.source.removeprefix("\ufeff")  # Python accepts a byte order mark, and MLIR does not
+        source = source if "\n" in source else source.replace("\r", "\n")  # lit knows no other end of a line
         script = read_run_lines(str(path), source)
         language = {".py": "python", ".ll": "llvm", ".mlir": "mlir"}.get(path.suffix.lower(), "text")
         return replace(

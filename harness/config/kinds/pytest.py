@@ -26,7 +26,7 @@ class Pytest(Kind):
     language = "python"
 
     def claims(self, path: Path, text: str) -> bool:
-        tree = parse_python(text) if "test" in (path.name + text).lower() and path.suffix == ".py" else None
+        tree = parse_python(text) if "test" in (path.name + text).lower() and path.suffix.lower() == ".py" else None
         if tree is None:
             return False
         tests = {node.name for node in tree.body if _is_test(node) and isinstance(node, _DEFINITIONS)}
@@ -42,7 +42,8 @@ class Pytest(Kind):
         return bool(tests) or (is_named_so and (does_nothing or "pytest" in in_python(text).imports))
 
     def complete(self, repro: Repro, path: Path) -> Repro:
-        return replace(repro, command=("python", "-m", "pytest", *OPTIONS, "%s"), rules=RULES)
+        filename = path.with_suffix(".py").name  # pytest collects no other
+        return replace(repro, filename=filename, command=("python", "-m", "pytest", *OPTIONS, "%s"), rules=RULES)
 
     def mentions(self, repro: Repro) -> Mentions:
         return in_python(repro.source) | Mentions(paths=frozenset({"conftest.py", "pytest.ini"}))

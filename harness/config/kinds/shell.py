@@ -24,7 +24,8 @@ class Shell(Kind):
         return path.suffix.lower() in (".sh", ".bash") or bool(_SHEBANG.match(text))
 
     def complete(self, repro: Repro, path: Path) -> Repro:
-        source = repro.source.removeprefix("\ufeff").replace("\r\n", "\n")  # bash takes both for part of a word
+        source = repro.source.removeprefix("\ufeff")  # bash takes it, and a carriage return, for part of a word
+        source = source.replace("\r\n", "\n") if "\n" in source else source.replace("\r", "\n")
         for number, line in enumerate(source.split("\n"), 1):
             if _INSTALLS.search(line.partition("#")[0]):
                 raise BadInput(
