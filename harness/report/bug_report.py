@@ -55,8 +55,10 @@ def _title(bisection: Bisection, failure: Record) -> str:
     if not failure.failed:
         what = f"{bisection.repro} {'takes too much' if bisection.unit else 'gives a wrong result'}"
         what += {"": "", "s": " time"}.get(bisection.unit, " memory")
-    elif failure.signature and failure.signature != failure.reason:
-        what = f"{failure.symptom.capitalize()}: {failure.signature}"
+    elif message := _message(failure):
+        what = f"{failure.symptom.capitalize()}: {failure.signature or message}"
+    elif frame := re.search(r" in (\S+)", failure.signature or ""):
+        what = f"{failure.symptom.capitalize()}, in {frame[1]}"
     else:
         what = f"{failure.symptom.capitalize()} in {bisection.repro}"
     if len(what) > TITLE_CHARACTERS:
@@ -84,7 +86,7 @@ def _behaviour(bisection: Bisection, failure: Record, passing: Record | None, sh
     """A bug that exits 0 is told by what the edge's two builds differ in."""
     expected = "it exits with status 0" if failure.failed else "it meets its check"
     if passing and passing.outcome != "clean":
-        expected = f"it ends in {passing.symptom}, not this"
+        expected = f"it ends in {passing.symptom} instead"
     if passing:
         expected += f", as on {passing.build}"
     figures = {step.version: f"{step.figure:g} {bisection.unit}" for step in bisection.trail if step.figure}
@@ -100,9 +102,20 @@ def _behaviour(bisection: Bisection, failure: Record, passing: Record | None, sh
     parts = [f"**Expected:** {escape(expected)}.\\\n**Actual:** {escape(f'{actual}, on {where}')}."]
     if difference := next((change.difference for change in bisection.changes if change.difference), None):
         parts.append(fenced(difference, "diff"))
-    elif (message := failure.detail or failure.signature) and message != failure.reason:
+    elif message := _message(failure):
         parts.append(fenced(shown.renumbered(message)))
     return parts
+
+
+def _message(failure: Record) -> str:
+    """Its own words. A hang's signature, or a bare signal's, says only what the frames do."""
+    if (
+        failure.outcome == "hang"
+        or failure.signature == failure.reason
+        or re.match(r"SIG[A-Z]+", failure.signature or "")
+    ):
+        return ""
+    return max(failure.detail or "", failure.signature or "", key=len)
 
 
 def _edge(change: Change) -> str:

@@ -8,7 +8,7 @@ MOST_PYTHON, MOST_NATIVE, MOST_THREADS = 4, 7, 2
 _NATIVE = re.compile(r"#(\d+) (.*?)(?: \(([^()]*)\))?")
 # Frames with no name, and those of waiting, dying, starting and interpreting, which are alike in every bug.
 _ROUTINE = re.compile(
-    r"\?\?|_*(GI_)?_*(futex|pthread_|lll_|new_sem|sem_|do_futex|libc_|syscall|internal_syscall|raise|abort|clone"
+    r"\?\?|_Z[A-Z]|_*(GI_)?_*(futex|pthread_|lll_|new_sem|sem_|do_futex|libc_|syscall|internal_syscall|raise|abort|clone"
     r"|assert_fail|restore_rt|run_exit_handlers|exit$|start$|start_thread|wait4|os_waitpid)|PyCOND_|<signal|fatal_error"
     r"|_?PyEval_(Eval|Vector)|_?PyRun_|run_(mod|eval)|pyrun_|pymain_|Py_(RunMain|BytesMain|X?DECREF)"
     r"|_?PyObject_(Vectorcall|Call|MakeTpCall)|\w+_vectorcall|llvm::sys::|SignalHandler"
@@ -32,6 +32,7 @@ def telling_python(stack: str, filename: str, script: str) -> str:
 def telling_native(stack: str) -> str:
     """Of the first threads that have any, the innermost frames that are named and no routine, and the outermost."""
     threads = [frames for part in re.split(r"(?m)^Thread \d+$", stack) if (frames := _named(part))]
+    threads[1:] = [frames for frames in threads[1:] if len(frames) > 2]  # a pool's idle worker has one or two
     shown = []
     for number, frames in enumerate(threads[:MOST_THREADS], 1):
         most = MOST_NATIVE if len(threads) == 1 else MOST_NATIVE - 2
@@ -50,6 +51,12 @@ def _named(thread: str) -> list[str]:
 
 
 def _shortened(name: str) -> str:
-    """A template keeps its first argument, which says whose it is, and a function loses its parameters."""
-    name = re.sub(r"\(.*", "", name.replace("(anonymous namespace)::", "")) or name
-    return re.sub(r"<([\w:]+)[,<].*>(?=::|$)", r"<\1, ...>", name)[:120]
+    """With no parameters or return type. A template keeps its first argument's name, which says whose it is."""
+    depth, kept = 0, ""
+    for part in re.split(r"([<>])", name.replace("(anonymous namespace)::", "")):
+        if depth == 0 or (depth == 1 and part == ">"):
+            kept += part
+        elif depth == 1 and kept.endswith("<"):
+            kept += part.partition(",")[0].strip().replace(" ", "_")
+        depth = max(0, depth + {"<": 1, ">": -1}.get(part, 0))
+    return (kept.partition("(")[0].strip().rpartition(" ")[2] or name)[:120]

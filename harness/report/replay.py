@@ -107,7 +107,7 @@ def standalone_command(
         functions = "".join(f'{tool}() {{ {own} "$@"; }}; export -f {tool}; ' for tool, own in others.items())
         words = ["bash", "-c", f'{functions}"$@"', "bash", *words]
     words[0] = others.get(words[0], words[0])
-    short = _by_script_block(repro, record, launcher) or f"{launcher} {shlex.join(words)}"
+    short = _short(repro, record, launcher, words)
     if record.outcome == "hang":
         seconds = (record.seconds or 0) * 3 + 10 if record.proof == "deadlock" else record.budget
         words = ["timeout", "--verbose", "--kill-after=5", f"{seconds:.0f}", *words]
@@ -120,22 +120,23 @@ def _bare(repro: Repro, workaround: str | None = None) -> Repro:
     return replace(repro, source=listing(repro).text)
 
 
-def _by_script_block(repro: Repro, record: Record, launcher: str) -> str | None:
-    """A `uv run` launcher, less what the script's own block says and the variables that are not for this script."""
+def _short(repro: Repro, record: Record, launcher: str, command: list[str]) -> str:
+    """A `uv run` launcher loses the variables that are not for this repro, and what a script's own block says."""
     before, found, options = launcher.partition("uv run ")
-    if not (found and script_block(repro, record)):
-        return None
+    if not found:
+        return f"{launcher} {shlex.join(command)}".strip()
     words = shlex.split(options)
     start = words.index("env") if "env" in words else len(words)
-    said = ("--with=", "--quiet", "--no-project", "--isolated")
-    kept = [word for word in words[:start] if not word.startswith(said)]
     variables = [
         word
         for word in words[start + 1 :]
         if word in record.env or any(word.partition("=")[0] in text for text in repro.texts.values())
     ]
-    file, *arguments = repro.words()[1:]
-    run = ["uv", "run", *kept, *([] if file.endswith(".py") else ["--script"]), file, *arguments]
+    said: tuple[str, ...] = ("--quiet",)
+    if script_block(repro, record):
+        said += ("--with=", "--no-project", "--isolated")
+        command = command[1:] if repro.filename.endswith(".py") else ["--script", *command[1:]]
+    run = ["uv", "run", *(word for word in words[:start] if not word.startswith(said)), *command]
     return before + shlex.join(["env", *variables, *run] if variables else run)
 
 

@@ -6,6 +6,10 @@ import sys
 
 import pytest
 
+from harness.model.bisections import Bisection, Change
+from harness.model.repros import Repro
+from harness.report.bug_report import bug_report, standalone_command
+from tests.support.records import record
 from tests.support.wheels import CLEAN, RAISE, make_history
 
 
@@ -39,3 +43,23 @@ def test_its_command_brings_every_file_and_step(project, tmp_path, size):
     env["UV_CACHE_DIR"] = str(tmp_path / "uv")
     pasted = subprocess.run(command, shell=True, cwd=empty, env=env, capture_output=True, text=True)
     assert (pasted.returncode, pasted.stdout) == (3, f"{size}\nplanted\nexit status 3\n")
+
+
+def test_the_unfolded_part_is_short_and_text_stays_text():
+    source = "# /// script\n# [tool.repro-matrix.workarounds]\n# calm = 'Less'\n# ///\nimport toy\ntoy.run()\n"
+    files = {"bug.calm.py": "SPARE = 1\n", "<b>.txt": "row\n" * 100}
+    repro = Repro("bug", "bug.py", source, "", workarounds={"calm": "Less"}, files=files)
+    stack = "Thread 1\n" + "\n".join(f"#{n} native_{n}" for n in range(60))
+    frames = 'Thread 1:\n> File "bug.py", line 6 in <module>'
+    failure = record("2.0", "fatal", signature="<img> @all", stack=stack, python_stack=frames, stderr="noise\n" * 500)
+    notes = tuple(f"note {n}" for n in range(20))
+    change = Change("1.0", "2.0", sentence="It broke.", compare="https://example.org/a_b...c", notes=notes)
+    bisection = Bisection("bug", "toy", "3.11.7", "It broke.", True, (change,))
+    command = standalone_command(repro, failure, "uv run --python 3.11", {}, None)
+    text = bug_report(bisection, repro, failure, record("1.0", "clean"), command)
+    unfolded = re.sub(r"(?s)<details>.*?</details>\n", "", text)
+    assert len([line for line in unfolded.splitlines() if line]) < 45
+    assert text.startswith("# Fatal: &lt;img&gt; &#64;all (toy 2.0)") and "<summary>&lt;b&gt;.txt" in text
+    assert unfolded.index("in <module>: toy.run()") < unfolded.index("native_0")
+    assert "<https://example.org/a_b...c>" in unfolded
+    assert "note 19" in text and "native_30" in text and "SPARE" not in text and "repro-matrix" not in text

@@ -1,0 +1,40 @@
+import tomllib
+
+import pytest
+
+from harness.model.repros import Repro
+from harness.report.replay import listing, script_block, standalone_command
+from tests.support.records import record
+
+HEADER = "# /// script\n# [tool.repro-matrix]\n# bug = 'x'\n# ///\n"
+LAUNCHER = "uv run --quiet --no-project --isolated --python 3.11 --with=toy==2.0 env FOR_CORPUS=1 MINE=2"
+
+
+def script(source):
+    return Repro("bug", "bug.py", source, "")
+
+
+@pytest.mark.parametrize("top", ["", HEADER, "#!/usr/bin/python\n", "\ufeff" + HEADER.replace("\n", "\r\n")])
+def test_a_tracebacks_line_is_the_same_code_in_the_listing(top):
+    repro = script(f"{top}import toy\ntoy.run()\n")
+    shown = listing(repro, script_block(repro, record("2.0", "error", installed={"toy": "2.0"})))
+    line = shown.renumbered(f'File "<work>/bug.py", line {len(repro.source.splitlines())}').split()[-1]
+    assert shown.text.splitlines()[int(line) - 1] == "toy.run()"
+    assert "repro-matrix" not in shown.text and shown.text.count("# /// script") == 1
+    assert shown.text.startswith("#!") == top.startswith("#!")
+    assert shown.renumbered('File "debug.py", line 9') == 'File "debug.py", line 9'
+
+
+def test_many_pins_make_a_short_valid_block_with_the_build_first():
+    installed = {f"some-package-{n}": "1.0+cpu" for n in range(30)} | {"toy": "2.0"}
+    block = script_block(script(""), record("2.0", "error", python="3.13.0t", installed=installed))
+    read = tomllib.loads("\n".join(line[2:] for line in block[1:-1]))
+    assert read["requires-python"] == "==3.13.*" and len(block) < 16
+    assert read["dependencies"][0] == "toy==2.0" and len(read["dependencies"]) == 31
+
+
+def test_the_short_command_keeps_only_what_the_script_and_its_block_need():
+    failure = record("2.0", "hang", budget=30, env=("MINE=2",))
+    replay = standalone_command(script(HEADER + "pass\n"), failure, LAUNCHER, {}, None)
+    assert replay.short == "env MINE=2 uv run --python 3.11 bug.py"
+    assert "FOR_CORPUS=1" in replay.whole and "timeout" in replay.whole and "repro-matrix" not in replay.whole
