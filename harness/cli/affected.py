@@ -14,7 +14,7 @@ from harness.report.terminal import Terminal
 from harness.store.codec import record_fields
 from harness.system import machine
 from harness.system.text import count
-from harness.workflows.affected import Bug, applicable, diagnose
+from harness.workflows.affected import Bug, Move, applicable, diagnose
 
 EXAMPLES = """
 repro-matrix affected --python .venv
@@ -29,15 +29,25 @@ def configure(parser: ArgumentParser) -> None:
 def _show(bug: Bug, terminal: Terminal) -> None:
     terminal.show(f"\nAffected: {bug.bug}", "bold red")
     terminal.show(f"  {bug.package} {bug.version}: " + ", ".join(f"{name} ({how})" for name, how in bug.repros.items()))
-    terminal.show(f"  Nearest measured build without it: {bug.nearest or 'none is known for this Python'}")
-    if bug.advice:
-        terminal.show(f"  Ran clean with: {shlex.join(bug.advice)}")
     for verdict, tried in (("passes", bug.workarounds), ("does not help", bug.failed_workarounds)):
         for repro, workarounds in tried.items():
             for name, text in workarounds.items():
                 terminal.show(f"  Workaround that {verdict} here ({repro} {name}): {text}")
     for link in bug.links:
         terminal.show(f"  {link}")
+
+
+def _show_move(move: Move, terminal: Terminal) -> None:
+    fewest = f"the fewest known bugs of any {move.family} build that was run on Python {move.python}"
+    if move.installed:
+        terminal.show(f"\nYou have {move.requirement}, which already has {fewest}.", "bold")
+        return
+    verb = "Move to" if move.avoids else "No bug found here is known to be gone in"
+    terminal.show(f"\n{verb} {move.requirement}, which has {fewest}.", "bold green" if move.avoids else "bold")
+    for words, titles in (("Avoids", move.avoids), ("Has", move.remain), ("Not known there", move.unknown)):
+        for title in titles:
+            terminal.show(f"  {words}: {title}")
+    terminal.show(f"  It ran as: {shlex.join(move.advice)}")
 
 
 def run(args: Namespace) -> int:
@@ -52,6 +62,10 @@ def run(args: Namespace) -> int:
     diagnosis = diagnose(applying, measurer, args.jobs or machine.cores(), Overview(results), terminal)
     for bug in diagnosis.bugs:
         _show(bug, terminal)
+    for move in diagnosis.best:
+        _show_move(move, terminal)
+    if diagnosis.bugs and not diagnosis.best:
+        terminal.show("\nNo build to recommend: none has run clean on this Python.")
     terminal.show()
     for record in diagnosis.unexplained:
         terminal.show(
@@ -62,7 +76,8 @@ def run(args: Namespace) -> int:
     ran = sum(record.has_verdict for record in diagnosis.cells)
     terminal.show(f"{count(len(diagnosis.bugs), 'known bug')} found by {count(ran, 'repro')}.", "bold")
     cells = list(map(record_fields, diagnosis.cells))
-    terminal.document({"bugs": list(map(asdict, diagnosis.bugs)), "cells": cells, "skipped": skipped})
+    bugs, best = list(map(asdict, diagnosis.bugs)), list(map(asdict, diagnosis.best))
+    terminal.document({"bugs": bugs, "best": best, "cells": cells, "skipped": skipped})
     for error in errors:
         terminal.error(error)
     if not ran:

@@ -6,9 +6,11 @@ from argparse import ArgumentParser, Namespace
 
 from harness.cli.options import add_json, open_results
 from harness.cli.values import FOLDER
+from harness.report.bug_changes import bug_changes
 from harness.report.changes import compare
 from harness.report.files import write_reports
 from harness.report.markdown import changes_markdown
+from harness.report.overview import Overview
 from harness.report.terminal import Terminal
 from harness.store.codec import record_fields
 
@@ -29,15 +31,19 @@ def run(args: Namespace) -> int:
     terminal = Terminal(json_only=args.json)
     old, new = (open_results(folder, terminal, must_exist=True) for folder in (args.old, args.new))
     changes = compare(old.records, new.records)
+    bugs = bug_changes(changes, Overview(new))
     if args.markdown:
-        terminal.show(changes_markdown(changes).rstrip())
+        terminal.show(changes_markdown(changes, bugs).rstrip())
     else:
+        for bug in bugs:
+            terminal.show(str(bug), "bold")
         terminal.changes(changes)
     listed = {
         kind: [{"old": record_fields(found.old), "new": record_fields(found.new)} for found in transitions]
         for kind, transitions in changes.kinds.items()
     }
-    terminal.document({**listed, "added": changes.added, "missing": changes.missing})
+    named = [{"bug": bug.title, "change": bug.kind, "where": bug.where} for bug in bugs]
+    terminal.document({**listed, "added": changes.added, "missing": changes.missing, "bugs": named})
     if args.reports:
         terminal.say(f"Report: {write_reports(new, args.reports, changes)}")
-    return int(bool(changes.kinds["regressed"]))
+    return int(bool(changes.kinds["regressed"]) or any(bug.kind == "came" for bug in bugs))

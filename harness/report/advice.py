@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness.model.builds import Build, minor_of, python_order
@@ -46,13 +46,8 @@ def safe(standings: Sequence[Standing], showing: set[Place]) -> list[Standing]:
     ]
 
 
-def advise(
-    standings: Sequence[Standing], showing: set[Place], *, by_patch: bool = False, pythons: Set[str] = frozenset()
-) -> Advice | None:
-    """The build that ran clean in most of the cells that show the bug elsewhere; of those, the newest.
-
-    With `pythons`, it is for those alone.
-    """
+def advise(standings: Sequence[Standing], showing: set[Place], *, by_patch: bool = False) -> Advice | None:
+    """The build that ran clean in most of the cells that show the bug elsewhere; of those, the newest."""
 
     def rank(standing: Standing) -> tuple[object, ...]:
         covered = len(showing.intersection(map(place_of, standing.passes)))
@@ -60,7 +55,7 @@ def advise(
 
     if not (best := max(safe(standings, showing), key=rank, default=None)):
         return None
-    passed = {place_of(record) for record in best.passes if not pythons or record.python in pythons}
+    passed = set(map(place_of, best.passes))
     repros = sorted({repro for repro, _ in passed & showing})
     pythons = {python for _, python in passed if all((repro, python) in passed for repro in repros)}
     if not pythons:

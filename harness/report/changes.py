@@ -34,11 +34,16 @@ class Transition:
 
 @dataclass
 class Changes:
-    """`added` and `missing` count the cells that only one side has."""
+    """`added` and `missing` count the cells that only one side has.
+
+    `compared` is every pair, even with one outcome on both sides, and `first` are the records that had no pair.
+    """
 
     kinds: dict[str, list[Transition]] = field(default_factory=lambda: {kind: [] for kind in KINDS})
     added: int = 0
     missing: int = 0
+    compared: list[Transition] = field(default_factory=list)
+    first: list[Record] = field(default_factory=list)
 
     @property
     def headline(self) -> str:
@@ -75,7 +80,9 @@ def compare(old: Sequence[Record], new: Sequence[Record]) -> Changes:
             changes.added += record.has_verdict
             previous = latest.get(row(record))
             if not (previous and record.has_verdict and previous.order < record.order):
+                changes.first.append(record)
                 continue
+        changes.compared.append(Transition(previous, record))
         if kind := _kind(previous, record):
             changes.kinds[kind].append(Transition(previous, record))
     return changes
@@ -85,13 +92,13 @@ def _kind(old: Record, new: Record) -> str | None:
     if not new.has_verdict:
         return "untestable"
     if old.failed != new.failed:
-        return "regressed" if new.failed else "fixed" if _is_like_for_like(old, new) else "changed"
+        return "regressed" if new.failed else "fixed" if is_like_for_like(old, new) else "changed"
     # A crash's signature depends on which stack tools a machine has, so only an error's is compared.
     other_error = new.outcome == "error" and old.signature != new.signature
     return "changed" if old.symptom != new.symptom or other_error else None
 
 
-def _is_like_for_like(failed: Record, passed: Record) -> bool:
+def is_like_for_like(failed: Record, passed: Record) -> bool:
     """A pass is no fix if the script or the Python is another, or if the failure did not come every time."""
     return (failed.code_digest, failed.python) == (passed.code_digest, passed.python) and "clean" not in failed.counts
 

@@ -93,7 +93,7 @@ def _add_repro(entry: Entry, repro: Repro) -> None:
     entry.add((number for link in repro.links for number in re.findall(r"/(\d{4,})\b", link)), CHIEF)
     entry.add_text(repro.summary, TOLD)
     entry.add_text("\n".join([repro.note, *repro.workarounds.values()]), PASSING)
-    source = "\n".join(repro.texts.values())
+    source = "\n".join(repro.as_run().texts.values())
     entry.add_text(code_of(source), PASSING)
     entry.scripts.append(api_names(source))
     entry.add((term for term in terms_of(code_of(source)) if "." in term or term in entry.scripts[-1]), TOLD)

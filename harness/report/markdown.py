@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
+from harness.report.bug_changes import BugChange
 from harness.report.changes import KINDS, Changes
 from harness.system.text import one_line, printable
 
@@ -21,8 +23,8 @@ def fenced(text: str, language: str = "text") -> str:
     return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"
 
 
-def changes_markdown(changes: Changes) -> str:
-    parts = ["## Changes", changes.headline]
+def changes_markdown(changes: Changes, bugs: Sequence[BugChange] = ()) -> str:
+    parts = ["## Changes", *filter(None, ["\n".join(f"- {escape(str(bug))}" for bug in bugs)]), changes.headline]
     for kind, transitions in changes.kinds.items():
         if transitions:
             parts += [f"### {KINDS[kind]}", "\n".join(f"- {escape(f'{t.cell}: {t.summary}')}" for t in transitions)]

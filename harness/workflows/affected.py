@@ -11,7 +11,8 @@ from harness.model.builds import minor_of
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro, name_of
 from harness.model.settings import Config
-from harness.report.advice import advise, safe
+from harness.report.advice import safe
+from harness.report.by_build import Lineage, lineages
 from harness.report.overview import Overview
 from harness.report.standings import place_of
 from harness.report.terminal import Terminal
@@ -23,7 +24,10 @@ from harness.workflows.probe import Place, probe
 
 @dataclass(frozen=True)
 class Bug:
-    """`nearest` is a requirement, and `advice` a whole environment. The workarounds, by repro and name, ran here."""
+    """The workarounds, by repro and name, ran here.
+
+    `nearest` is a requirement that avoids this bug alone. `advice` is that of its family's `Move`, if that avoids it.
+    """
 
     bug: str
     package: str | None
@@ -36,9 +40,27 @@ class Bug:
     advice: list[str]
 
 
+@dataclass(frozen=True)
+class Move:
+    """A family's build with the fewest known bugs on this Python, and the whole environment that it ran in.
+
+    Of the bugs found here it `avoids` some. Others `remain` there, found here or not, or are `unknown` there.
+    """
+
+    family: str
+    python: str
+    requirement: str
+    installed: bool
+    advice: list[str]
+    avoids: list[str]
+    remain: list[str]
+    unknown: list[str]
+
+
 @dataclass
 class Diagnosis:
     bugs: list[Bug] = field(default_factory=list)
+    best: list[Move] = field(default_factory=list)
     cells: list[Record] = field(default_factory=list)
     unexplained: list[Record] = field(default_factory=list)
 
@@ -54,16 +76,42 @@ def diagnose(cells: list[Cell], measurer: Measurer, jobs: int, overview: Overvie
                 found[cell.repro.title, cell.family.name].append((cell, record))
             elif record.outcome != "clean":
                 diagnosis.unexplained.append(record)
-    for _, shown in sorted(found.items(), key=lambda item: item[0]):
-        diagnosis.bugs.append(_bug(sorted(shown, key=lambda pair: pair[0].repro.name), measurer, overview))
+    moves: dict[str, Move | None] = {}
+    known = lineages(overview)
+    for (_, family), shown in sorted(found.items(), key=lambda item: item[0]):
+        if family not in moves:
+            mine, titles = shown[0][1], sorted(title for title, other in found if other == family)
+            moves[family] = best_move(known.get(_setting(mine, overview)), mine, titles)
+        shown.sort(key=lambda pair: pair[0].repro.name)
+        diagnosis.bugs.append(_bug(shown, measurer, overview, moves[family]))
+    diagnosis.best = list(filter(None, moves.values()))
     return diagnosis
+
+
+def _setting(mine: Record, overview: Overview) -> str:
+    """The user's own variables do not make their build one of another history."""
+    return overview.setting(replace(mine, env=()))
+
+
+def best_move(lineage: Lineage | None, mine: Record, found: list[str]) -> Move | None:
+    python = minor_of(mine.python)
+    if not (lineage and (best := lineage.best(python))):
+        return None
+    build = best.advice.build
+    installed = build.package == mine.package and mine.is_version(build.version)
+    avoids = [] if installed else [title for title in found if title in lineage.titles(build, "clean", python)]
+    # What has just failed here outweighs any stored pass of the same build.
+    remain = list(dict.fromkeys([*best.remain, *found])) if installed else best.remain
+    unknown = [title for title in dict.fromkeys([*best.unknown, *found]) if title not in (*avoids, *remain)]
+    advice = best.advice
+    return Move(mine.family or "", python, advice.requirement, installed, advice.requirements, avoids, remain, unknown)
 
 
 def _measure(measurer: Measurer, cell: Cell) -> Record:
     return probe(Place(measurer, cell), criteria.known(cell.repro), None, 1)[0]
 
 
-def _bug(shown: list[tuple[Cell, Record]], measurer: Measurer, overview: Overview) -> Bug:
+def _bug(shown: list[tuple[Cell, Record]], measurer: Measurer, overview: Overview, move: Move | None) -> Bug:
     works: dict[str, dict[str, str]] = defaultdict(dict)
     fails: dict[str, dict[str, str]] = defaultdict(dict)
     for cell, _ in shown:
@@ -76,7 +124,8 @@ def _bug(shown: list[tuple[Cell, Record]], measurer: Measurer, overview: Overvie
     cell, first = shown[0]
     links = list(dict.fromkeys(link for cell, _ in shown for link in cell.repro.links))
     symptoms = {r.repro: r.symptom if r.failed else criteria.known(c.repro).word for c, r in shown}
-    nearest, advice = _ways_out([record for _, record in shown], cell.repro.title, overview)
+    nearest = nearest_without([record for _, record in shown], cell.repro.title, overview)
+    advice = move.advice if move and cell.repro.title in move.avoids else []
     return Bug(
         cell.repro.title, first.package, first.version, symptoms, nearest, dict(works), dict(fails), links, advice
     )
@@ -111,13 +160,13 @@ def applicable(
     return cells, skipped
 
 
-def _ways_out(failures: list[Record], title: str, overview: Overview) -> tuple[str | None, list[str]]:
-    """The closest safe build on this Python, a later one if there is any, and the advice that the report gives."""
+def nearest_without(failures: list[Record], title: str, overview: Overview) -> str | None:
+    """The closest safe build on this Python, a later one if there is any."""
     mine = failures[0]
     topic = next((topic for topic in overview.by_bug if topic.title == title), None)
-    finding = topic.findings.get(overview.setting(mine)) if topic else None
+    finding = topic.findings.get(_setting(mine, overview)) if topic else None
     if finding is None:
-        return None, []
+        return None
     scripts = {record.code_digest for record in failures}
 
     def tells(record: Record) -> bool:
@@ -128,5 +177,4 @@ def _ways_out(failures: list[Record], title: str, overview: Overview) -> tuple[s
     standings = [standing for standing in finding.standings if standing.build != mine.build]
     builds = [standing.build for standing in safe(standings, showing)]
     nearest = [build for build in builds if build.order > mine.order] or builds[::-1]
-    advice = advise(standings, showing, pythons={python for _, python in showing})
-    return nearest[0].requirement if nearest else None, advice.requirements if advice else []
+    return nearest[0].requirement if nearest else None

@@ -13,7 +13,10 @@ def test_affected_names_the_bug_the_way_out_and_what_works(corpus):
         return corpus.json("affected", "--python", venv, "--stacks", "never", **options)
 
     corpus.run("matrix", *corpus.sources)
-    (bug,) = affected("2.0")["bugs"]
+    found = affected("2.0")
+    (bug,), (best,) = found["bugs"], found["best"]
+    assert (best["requirement"], best["avoids"], best["remain"]) == ("toy==4.0", ["The planted abort"], [])
+    assert bug["advice"] == best["advice"] == ["toy==4.0"]
     assert (bug["bug"], bug["nearest"]) == ("The planted abort", "toy==3.0")
     assert bug["workarounds"] == {"planted": {"skip": "Do less"}}
     assert bug["failed_workarounds"] == {"planted": {"hope": "fatal"}}

@@ -8,10 +8,8 @@ import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
 from urllib.parse import urlencode
 
-import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -51,7 +49,7 @@ class Group:
     pythons: str
 
 
-def _grids(overview: Overview, table: pd.DataFrame) -> dict[str, dict[str, list[Row]]]:
+def _grids(overview: Overview) -> dict[str, dict[str, list[Row]]]:
     """Rows by repro and setting."""
     gaps: dict[tuple[str, str, Build], int] = {}
     for topic in overview.by_repro:
@@ -60,8 +58,9 @@ def _grids(overview: Overview, table: pd.DataFrame) -> dict[str, dict[str, list[
             for before, number in zip([run[0] - 1, *run], run, strict=False):
                 gaps[topic.title, setting, finding.standings[number].build] = number - before - 1
     grids: dict[str, dict[str, list[Row]]] = {}
-    for positions in cast("list[list[int]]", table.to_numpy().tolist()):
-        cells = [overview.records[position] if position >= 0 else None for position in positions]
+    ordered = sorted(overview.records, key=lambda r: (r.repro, overview.setting(r), r.order, r.workaround or ""))
+    for own in grouped(ordered, lambda r: (r.repro, overview.setting(r), r.build, r.workaround)).values():
+        cells = list(map({overview.python(record): record for record in own}.get, overview.pythons))
         first = next(filter(None, cells))
         setting = overview.setting(first)
         gap = 0 if first.workaround else gaps.get((first.repro, setting, first.build), 0)
@@ -95,7 +94,10 @@ def _anchor(**parameters: str) -> str:
     return urlencode(parameters)
 
 
-def render_page(overview: Overview, table: pd.DataFrame, changes: Changes | None, stamp: str) -> str:
+def render_page(
+    overview: Overview, table: object, changes: Changes | None, stamp: str, folder: Path | None = None
+) -> str:
+    """`folder` is where the page goes, and holds the reduced scripts. `table` is not read."""
     bugs_in: dict[Build, dict[str, str]] = {}
     for record in overview.records:
         if overview.is_bug(record) and not record.workaround:
@@ -124,7 +126,7 @@ def render_page(overview: Overview, table: pd.DataFrame, changes: Changes | None
         changes=changes,
         kinds=KINDS,
         most=MOST_LISTED,
-        grids=_grids(overview, table),
+        grids=_grids(overview),
         groups=_groups(overview),
         bisections=_bisections(overview),
         families=sorted({record.family or "" for record in overview.records}),
