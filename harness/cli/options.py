@@ -48,7 +48,7 @@ def add_running(parser: ArgumentParser) -> None:
         "--stacks",
         choices=["once", "always", "never"],
         default="once",
-        help="a crash's stack is taken once for each signature and build, always, or never",
+        help="never takes no stacks and traces no run; once and always both take every failure's",
     )
     add_config(parser)
     add_cache(parser)

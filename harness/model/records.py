@@ -53,6 +53,8 @@ class Evidence:
     cpu_seconds: float | None = None
     quiet_seconds: float = 0.0
     stdout_digest: str = ""
+    python_stack: str | None = None
+    libraries: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from harness.model.records import Stack
 from harness.probe.launch import Trial, staged
@@ -25,22 +26,50 @@ _MANGLED = re.compile(r"(?<= )_Z[\w.]+(?= \()", re.ASCII)
 _STORED_FRAME = re.compile(r"#\d+ (.*?)(?: \([^()]*\))?$")
 # Frames of waiting and of dying, which are alike in every bug.
 _PLUMBING = re.compile(
-    r"\?\?|_*(GI_)?_*(futex|pthread_|lll_|new_sem|sem_|do_futex|libc_|syscall|internal_syscall|raise|abort"
+    r"\?\?|_*(GI_)?_*(futex|pthread_|lll_|new_sem|sem_|do_futex|libc_|syscall|internal_syscall|raise|kill$|abort"
     r"|assert_fail|restore_rt|run_exit_handlers|exit$)|PyCOND_|<signal"
 )
 
 
 def of_live_processes(pids: list[int]) -> Stack:
-    """The stack of a hung tree."""
+    """The stack of a hung tree that nobody traces."""
     tools = [tool for tool in ("eu-stack", "gdb") if shutil.which(tool)]
     if not tools:
         return Stack(None, "no stack: install elfutils (for eu-stack) or gdb", missing_tool="eu-stack")
     for tool in tools:
         dumps = [_attach(tool, pid) for pid in pids[:MAX_PROCESSES]]
         if any(dumps):
-            titled = [f"Process {n}\n{dump}" for n, dump in enumerate(filter(None, dumps), 1)]
-            return Stack("\n\n".join(titled if len(titled) > 1 else filter(None, dumps)), f"the hung run, by {tool}")
+            return Stack(by_process(dumps), f"the hung run, by {tool}")
     return Stack(None, f"no stack: {' and '.join(tools)} could not attach; ptrace may be denied here")
+
+
+def by_process(dumps: list[str]) -> str:
+    titled = [f"Process {n}\n{dump}" for n, dump in enumerate(filter(None, dumps), 1)]
+    return "\n\n".join(titled if len(titled) > 1 else filter(None, dumps))
+
+
+def of_core(core: bytes, folder: Path) -> str:
+    return _tidy(_unwound(core, folder), _EU_FRAME)
+
+
+def of_crash(core: bytes, folder: Path, faults: Sequence[int]) -> str:
+    """The core has one thread's states at each of its signals, oldest first, and `faults` are their addresses.
+
+    A handler that raises its signal again runs on top of the fault, which is what matters. An earlier fault that is
+    no longer on the stack was survived.
+    """
+    states = _THREAD.split(_unwound(core, folder))[1:]
+    if len(states) != len(faults):
+        return ""
+    unhandled = (state for state, fault in zip(states, faults, strict=True) if f" {fault:#018x} " in states[-1])
+    return _tidy(next(unhandled, states[-1]), _EU_FRAME)
+
+
+def _unwound(core: bytes, folder: Path) -> str:
+    if not shutil.which("eu-stack"):
+        return ""
+    (folder / "core").write_bytes(core)
+    return _ask(["eu-stack", "-m", "-n", str(MAX_FRAMES), f"--core={folder / 'core'}"])
 
 
 def _attach(tool: str, pid: int) -> str:
@@ -72,13 +101,13 @@ def _demangled(backtrace: str) -> str:
 
 
 def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> Stack:
-    """The stack of a crash, by running it again under gdb.
+    """The stack of a crash that was not caught as it happened, by running it again under gdb.
 
     `signal_name` is what killed the first run; None means that it reported a fatal error and exited.
     """
     gdb = shutil.which("gdb")
     if not gdb:
-        return Stack(None, "no stack: install gdb", missing_tool="gdb")
+        return Stack(None, "no stack: install elfutils (for eu-stack) and gdb", missing_tool="gdb")
     steps = ["set disable-randomization off", "handle all nostop noprint pass", "unset environment SHELL"]
     steps += ["handle SIGSEGV SIGBUS SIGABRT SIGILL SIGFPE stop print"]
     if in_child:

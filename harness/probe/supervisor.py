@@ -6,14 +6,15 @@ import hashlib
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
 
 from harness.model.records import Evidence, Stop
-from harness.probe import budget, deadlock, stacks
+from harness.probe import budget, deadlock
 from harness.probe.launch import Trial, staged
 from harness.probe.matching import Matcher
 from harness.probe.sampling import Sample, Sampler, proportional_memory
-from harness.system.child import Child
+from harness.probe.scene import Disturbed, Scene, may_trace
+from harness.system.child import Child, Halted
 from harness.system.machine import cores
 
 TICK_SECONDS = 0.05
@@ -30,16 +31,41 @@ def supervise(
     on_idle: Callable[[bool], None] = lambda _: None,
 ) -> Evidence:
     """`on_stderr` takes that stream in place of the search for the trial's patterns."""
+    if want_stack and may_trace(trial):
+        with suppress(Disturbed):
+            return _supervise(trial, want_stack, True, on_stderr, on_idle)
+    return _supervise(trial, want_stack, False, on_stderr, on_idle)
+
+
+def _supervise(
+    trial: Trial,
+    want_stack: bool,
+    traced: bool,
+    on_stderr: Callable[[bytes], None] | None,
+    on_idle: Callable[[bool], None],
+) -> Evidence:
     out, err, printed = Matcher(trial.patterns), Matcher(trial.patterns), hashlib.sha256()
 
     def on_stdout(data: bytes) -> None:
         out.feed(data)
         printed.update(data)
 
+    def on_failure(status: int, states: list[Halted]) -> None:
+        scene.failed(child, status, states)
+
     with (
         staged(trial) as stage,
-        Child(stage.command, stage.env, stage.cwd, str(stage.root), on_stdout, on_stderr or err.feed) as child,
+        Child(
+            stage.command,
+            stage.env,
+            stage.cwd,
+            str(stage.root),
+            on_stdout,
+            on_stderr or err.feed,
+            on_failure if traced else None,
+        ) as child,
     ):
+        scene = Scene(trial, stage)
         watch = _Watch(child, trial)
         stopped = watch.until_done(on_idle)
         found = out.finish() | err.finish()
@@ -49,7 +75,7 @@ def supervise(
             progress=stage.progress,
             stdout=child.stdout.text.replace(stage.cwd + "/", "").replace(str(stage.root), "<scratch>"),
             stderr=child.stderr.text.replace(stage.cwd + "/", "").replace(str(stage.root), "<scratch>"),
-            seconds=round(time.monotonic() - watch.started, 3),
+            seconds=round(time.monotonic() - watch.started - child.held_seconds, 3),
             peak_mb=max(watch.peak, child.usage.get("peak", 0)) // 10**6,
             provable=watch.sampler.sees_calls and bool(deadlock.CALLS),
             matched=tuple(sorted(found)),
@@ -59,9 +85,9 @@ def supervise(
             quiet_seconds=round(watch.quiet_seconds, 4),
             stdout_digest="" if child.stdout.is_whole else printed.hexdigest()[:20],
         )
-        if stopped in ("deadlock", "budget") and want_stack:  # only now: attaching disturbs a process
-            evidence = replace(evidence, stack=stacks.of_live_processes(list(watch.window[-1].resident)))
-        return evidence
+        if stopped in ("deadlock", "budget") and want_stack:
+            return scene.of_hang(evidence, child, list(watch.window[-1].resident))
+        return scene.of_ending(evidence, child) if child.traced and not stopped else evidence
 
 
 class _Watch:
@@ -73,6 +99,7 @@ class _Watch:
         self.peak = 0
         self._charged = 0.0
         self._output = 0
+        self._held = 0.0
         self._delay = 0.0
         self._delays: dict[int, int] = {}
 
@@ -97,7 +124,10 @@ class _Watch:
     def _look(self) -> Stop | None:
         sample = self.sampler.sample()
         output = self.child.stdout.total + self.child.stderr.total
-        self._charged += budget.charge(self.window[-1], sample, flooding=output - self._output >= FLOOD_BYTES)
+        # A run may also sleep because it waits for us, to read its output or to look at a child that failed.
+        waited = output - self._output >= FLOOD_BYTES or self.child.held_seconds > self._held
+        self._charged += budget.charge(self.window[-1], sample, flooding=waited)
+        self._held = self.child.held_seconds
         # Against each thread's last known figure, since a sample may miss one that is just ending.
         self._delay += max((t.delay - self._delays.get(tid, 0) for tid, t in sample.threads.items()), default=0) / 1e9
         self._delays |= {tid: thread.delay for tid, thread in sample.threads.items()}

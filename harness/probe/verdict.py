@@ -64,6 +64,10 @@ def crash_signal(status: int) -> int | None:
     return next((number for number in CRASHES if status in (-number, 128 + number, 256 - number)), None)
 
 
+def declared_fatal(text: str) -> re.Match[str] | None:
+    return _FATAL_PYTHON.search(text) or _LLVM_ERROR.search(text)
+
+
 def judge(evidence: Evidence, rules: Rules = Rules()) -> Verdict:
     phase: Phase = "body" if evidence.progress == "body" else "exit"
     if evidence.stopped in NO_VERDICT:
@@ -116,7 +120,7 @@ def _of_status(evidence: Evidence, status: int, phase: Phase) -> Verdict:
     if -status in FROM_OUTSIDE or status in (128 + signal.SIGKILL, 256 - signal.SIGKILL):
         name = signal.Signals(-status).name if status < 0 else "SIGKILL"
         return Verdict("inconclusive", reason=f"killed by {name}, as for lack of memory or by another program")
-    number, declared = crash_signal(status), _FATAL_PYTHON.search(text) or _LLVM_ERROR.search(text)
+    number, declared = crash_signal(status), declared_fatal(text)
     # A crash is about the machine only if its own last words say so. What came before it may have been handled.
     if number or declared:
         ran_out = declared and refusals.exhausted(declared[1], None)

@@ -156,6 +156,7 @@ class Terminal:
             if value:
                 self.show(f"{name}: {value}")
         for name, text in {
+            "Python frames": record.python_stack,
             "stack": record.stack,
             "IR": record.ir,
             "stdout": record.stdout,

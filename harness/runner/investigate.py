@@ -23,12 +23,12 @@ class Investigator:
         if self.policy == "never":
             return record
         if record.outcome in ("fatal", "segfault"):
-            passed_on = bool(record.signal) and (record.exit_status or 0) >= 0
-            with self.capacity.slot(trial.repro):
-                stack = stacks.of_second_run(trial, record.signal, in_child=passed_on)
+            if not record.stack:
+                passed_on = bool(record.signal) and (record.exit_status or 0) >= 0
+                with self.capacity.slot(trial.repro):
+                    record = with_stack(record, stacks.of_second_run(trial, record.signal, in_child=passed_on), scrub)
             if record.signature == record.signal:  # it left no message, so its frames name it
-                record = replace(record, signature=with_frames(record.signature or "", stack.frames))
-            record = with_stack(record, stack, scrub)
+                record = replace(record, signature=with_frames(record.signature or "", record.stack))
         if trial.repro.compilers and record.failed and not record.refusal:
             with self.capacity.slot(trial.repro):
                 last_pass, ir = passes.last_pass(trial, record.outcome)

@@ -84,6 +84,8 @@ def with_run(record: Record, run: Run, scrub: Scrubber) -> Record:
         peaks_mb=run.peaks_mb if is_measurement else (),
         outputs=(evidence.stdout_digest,) if verdict.outcome == "clean" else (),
         cut_short=evidence.stopped if evidence.stopped in ("slow", "memory") else None,
+        python_stack=evidence.python_stack and clip(scrub(evidence.python_stack), STACK_CHARACTERS, 0),
+        libraries=evidence.libraries,
     )
     return with_stack(record, evidence.stack, scrub) if evidence.stack else record
 

@@ -20,6 +20,7 @@ from harness.model.errors import Inconclusive, Interrupted
 
 KEEPER = str(Path(__file__).with_name("keeper.py"))
 HEAD_BYTES, TAIL_BYTES = 16 * 1024, 128 * 1024
+FREEZE_SECONDS = 10
 
 _stopping = threading.Event()
 _alive: set[object] = set()  # children and scratch folders
@@ -73,6 +74,11 @@ class Capture:
         self._tail += data[room:]
         del self._tail[:-TAIL_BYTES]
 
+    def since(self, total: int) -> str:
+        """What is kept of the bytes after the first `total`."""
+        kept = self._head + self._tail
+        return kept[max(0, len(kept) - (self.total - total)) :].decode(errors="replace")
+
     @property
     def is_whole(self) -> bool:
         return self.total <= HEAD_BYTES + TAIL_BYTES
@@ -84,11 +90,28 @@ class Capture:
         return (self._head + gap + self._tail).decode(errors="replace")
 
 
+@dataclass(frozen=True)
+class Halted:
+    """A thread's registers, as ptrace gives them, when it got `signal`. That is 0 if it got none."""
+
+    pid: int
+    tid: int
+    signal: int
+    registers: bytes
+
+
+OnFailure = Callable[[int, list[Halted]], None]
+
+
 class Child:
     """A command under a keeper, with stdin on /dev/null. Leaving the block kills its whole tree.
 
     `scratch` is a folder for the keeper to remove if the harness dies. Once it has ended, `usage` has its `wall`
     and `cpu` time and its `delay` in waiting for a core, in nanoseconds, and its largest process's `peak` in bytes.
+
+    With `on_failure` the tree is `traced`, where that is allowed. Each process that crashes or exits with a failing
+    status waits at its end, for as long as `on_failure` takes with its status and the states of the thread that
+    failed. `overtaken` has each process that exited while its crash waited for the tracer, as tracer.py tells it.
     """
 
     def __init__(
@@ -99,12 +122,19 @@ class Child:
         scratch: str = "",
         on_stdout: Callable[[bytes], None] | None = None,
         on_stderr: Callable[[bytes], None] | None = None,
+        on_failure: OnFailure | None = None,
     ) -> None:
         check_interrupted()
         self.stdout, self.stderr = Capture(on_stdout), Capture(on_stderr)
         self.pid: int | None = None
         self.status: int | None = None
         self.usage: dict[str, int] = {}
+        self.traced = False
+        self.held_seconds = 0.0
+        self.overtaken: dict[int, int] = {}
+        self._on_failure = on_failure
+        self._heard, self._last_word = b"", ""
+        self._halted: list[Halted] = []
         self._name = Path(command[0]).name
         control, self._control = os.pipe()
         self._report, report = os.pipe()
@@ -126,7 +156,7 @@ class Child:
             os.close(report)
         _alive.add(self.keeper)
         with open(self._control, "wb", closefd=False) as pipe:
-            pipe.write(marshal.dumps((list(command), dict(env), cwd, scratch)))
+            pipe.write(marshal.dumps((list(command), dict(env), cwd, scratch, on_failure is not None)))
         assert self.keeper.stdout and self.keeper.stderr
         self._selector = selectors.DefaultSelector()
         self._selector.register(self.keeper.stdout, selectors.EVENT_READ, self.stdout.feed)
@@ -137,8 +167,7 @@ class Child:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        with suppress(BrokenPipeError):
-            os.write(self._control, b"q")
+        self._order("quit")
         os.close(self._control)
         self._selector.close()
         try:
@@ -162,8 +191,30 @@ class Child:
                     break
         return self.status
 
+    def freeze(self) -> list[Halted]:
+        """Stops every thread of a traced tree. One that is stuck in the kernel is left out."""
+        self._halted = []
+        self._order_and_await("freeze", "frozen")
+        return self._halted
+
+    def release(self) -> None:
+        """Ends the tracing of a frozen tree, so that a debugger can attach."""
+        self._order_and_await("release", "released")
+
+    def _order(self, order: str) -> None:
+        with suppress(BrokenPipeError):
+            os.write(self._control, f"{order}\n".encode())
+
+    def _order_and_await(self, order: str, answer: str) -> None:
+        self._order(order)
+        deadline = time.monotonic() + FREEZE_SECONDS
+        while self._last_word != answer and self.status is None and time.monotonic() < deadline:
+            check_interrupted()
+            self._read(0.1)
+
     def _read(self, timeout: float) -> bool:
-        ready = self._selector.select(timeout)
+        # Output comes first: whoever hears of a failure must have its last words.
+        ready = sorted(self._selector.select(timeout), key=lambda event: event[0].fd == self._report)
         for key, _ in ready:
             if data := os.read(key.fd, 1 << 18):
                 key.data(data)
@@ -174,15 +225,36 @@ class Child:
         return bool(ready)
 
     def _hear(self, data: bytes) -> None:
-        for word, number in map(bytes.split, data.splitlines()):
-            if word == b"pid":
-                self.pid = int(number)
-            elif word == b"status":
-                self.status = int(number)
-            elif word == b"errno":
-                raise Inconclusive(f"cannot start {self._name}: {os.strerror(int(number))}")
-            else:
-                self.usage[word.decode()] = int(number)
+        *lines, self._heard = (self._heard + data).split(b"\n")
+        for line in lines:
+            words = line.decode().split()
+            self._last_word = words[0]
+            match words:
+                case ["pid", pid]:
+                    self.pid = int(pid)
+                case ["traced", flag]:
+                    self.traced = flag == "1"
+                case ["status", status]:
+                    self.status = -self.overtaken.get(self.pid or 0, 0) or int(status)
+                case ["errno", number]:
+                    raise Inconclusive(f"cannot start {self._name}: {os.strerror(int(number))}")
+                case ["thread", pid, tid, number, registers]:
+                    self._halted.append(Halted(int(pid), int(tid), int(number), bytes.fromhex(registers)))
+                case ["held", tid, status]:
+                    self._examine(int(tid), int(status))
+                case ["overtaken", pid, number]:
+                    self.overtaken[int(pid)] = self.overtaken.get(int(pid)) or int(number)
+                case ["wall" | "delay" | "cpu" | "peak" as name, number]:
+                    self.usage[name] = int(number)
+
+    def _examine(self, tid: int, status: int) -> None:
+        assert self._on_failure
+        started, threads = time.monotonic(), [thread for thread in self._halted if thread.tid == tid]
+        self._halted = [thread for thread in self._halted if thread.tid != tid]
+        if threads:
+            self._on_failure(status, threads)
+        self._order(f"resume {tid}")
+        self.held_seconds += time.monotonic() - started
 
 
 @dataclass(frozen=True)
@@ -194,6 +266,13 @@ class Finished:
     stderr: str
 
 
-def run(command: Sequence[str], env: Mapping[str, str], seconds: float, cwd: str = ".", scratch: str = "") -> Finished:
-    with Child(command, env, cwd, scratch) as child:
+def run(
+    command: Sequence[str],
+    env: Mapping[str, str],
+    seconds: float,
+    cwd: str = ".",
+    scratch: str = "",
+    on_stdout: Callable[[bytes], None] | None = None,
+) -> Finished:
+    with Child(command, env, cwd, scratch, on_stdout) as child:
         return Finished(child.wait(seconds), child.stdout.text, child.stderr.text)

@@ -2,8 +2,10 @@
 
 This file is a program of its own, run as `python -I -S keeper.py CONTROL REPORT` with two pipes. It
 reads the job from CONTROL, and writes `pid N`, then `errno N` or else its times and `status N`, to REPORT.
-When the command ends, or CONTROL is written to or closed (which even SIGKILL of the harness does), it kills
+When the command ends, or CONTROL says `quit` or is closed (which even SIGKILL of the harness does), it kills
 every descendant. It imports little, because it starts once per run.
+
+A job may ask to be traced. Then tracer.py adds its own lines to REPORT, and CONTROL takes its orders too.
 """
 
 import marshal
@@ -18,6 +20,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeVar
+
+    from harness.system.tracer import Tracer
 
     T = TypeVar("T")
 
@@ -39,7 +43,7 @@ def attempt(action: "Callable[..., T]", *args: object) -> "T | None":
         return None
 
 
-def become(command: list[str], env: dict[str, str], cwd: str, harness: int, report: int) -> None:
+def become(command: list[str], env: dict[str, str], cwd: str, harness: int, report: int, gate: int) -> None:
     os.setsid()
     prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     prctl(PR_SET_PTRACER, harness)  # under Yama, lets the harness's eu-stack attach
@@ -49,6 +53,7 @@ def become(command: list[str], env: dict[str, str], cwd: str, harness: int, repo
         attempt(os.write, score, b"1000")
     for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
         attempt(signal.signal, number, signal.SIG_DFL)  # ignored signals would survive the exec
+    os.read(gate, 1)  # until the keeper has attached, if it means to
     try:
         os.chdir(cwd)
         os.execvpe(command[0], command, env)
@@ -62,9 +67,11 @@ def parent_of(pid: str) -> int:
         return int(stat.read().rpartition(b")")[2].split()[1])
 
 
-def kill_descendants(leader: int) -> None:
+def kill_descendants(leader: int, tracer: "Tracer | None") -> None:
     attempt(os.killpg, leader, signal.SIGKILL)
     while (reaped := attempt(os.waitpid, -1, os.WNOHANG)) is not None:
+        if tracer:
+            tracer.drop(*reaped)
         if reaped[0]:
             continue
         # Orphans become our children, so killing children until none is left reaches every descendant.
@@ -81,14 +88,50 @@ def delay_of(pid: int) -> int:
         return int(stat.read().split()[1])
 
 
-def wait(leader: int, control: int, wakeup: int, started: int, facts: dict[str, int]) -> int | None:
-    while control not in select.select([control, wakeup], [], [])[0]:
-        os.read(wakeup, 4096)
-        ended, delay = time.monotonic_ns(), attempt(delay_of, leader) or 0  # it can be read only until it is reaped
-        while (reaped := attempt(os.waitpid, -1, os.WNOHANG)) and reaped[0]:
-            if reaped[0] == leader:
-                facts.update(wall=ended - started, delay=delay)
-                return os.waitstatus_to_exitcode(reaped[1])
+class Orders:
+    """What the harness says on CONTROL. `over` is `quit`, or `gone` if it closed the pipe without a word."""
+
+    def __init__(self, control: int) -> None:
+        self.control, self.over, self._rest = control, "", b""
+
+    def read(self) -> list[list[str]]:
+        data = os.read(self.control, 4096)
+        *lines, self._rest = (self._rest + data).split(b"\n")
+        if b"quit" in lines or not data:
+            self.over = "quit" if data else "gone"
+        return [] if self.over else [line.decode().split() for line in lines]
+
+
+def attach(leader: int, report: int) -> "Tracer | None":
+    sys.path.append(os.path.dirname(__file__))
+    tracer: Tracer = __import__("tracer").Tracer(leader, report)  # not through the package, which imports much
+    return tracer if tracer.attached else None
+
+
+def wait(leader: int, orders: Orders, wakeup: int, tracer: "Tracer | None", facts: dict[str, int]) -> int | None:
+    started, wakeup = time.monotonic_ns(), tracer.notices if tracer else wakeup
+    while not orders.over:
+        if orders.control in select.select([orders.control, wakeup], [], [])[0]:
+            for order in orders.read():
+                if tracer:
+                    tracer.obey(*order)
+            continue
+        if tracer:
+            tracer.read_notices()
+        else:
+            os.read(wakeup, 4096)
+        while True:
+            if not tracer or tracer.ending:  # the delay can be read only until the leader is reaped
+                facts.update(wall=time.monotonic_ns() - started, delay=attempt(delay_of, leader) or 0)
+            tid, status = attempt(os.waitpid, -1, os.WNOHANG) or (0, 0)
+            if not tid:
+                break
+            if tracer and os.WIFSTOPPED(status):
+                tracer.stopped(tid, status)
+            elif tid == leader:
+                return os.waitstatus_to_exitcode(status)
+            elif tracer:
+                tracer.ended(tid)
     return None
 
 
@@ -96,7 +139,7 @@ def main() -> None:
     control, report = int(sys.argv[1]), int(sys.argv[2])
     try:
         with open(control, "rb", closefd=False) as pipe:
-            command, env, cwd, scratch = marshal.load(pipe)
+            command, env, cwd, scratch, traced = marshal.load(pipe)
     except EOFError:
         return
     for end in (control, report):
@@ -109,22 +152,26 @@ def main() -> None:
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
     harness = os.getppid()
-    started = time.monotonic_ns()
+    gate, opener = os.pipe()
     leader = os.fork()
     if leader == 0:
-        become(command, env, cwd, harness, report)
-    attempt(os.write, report, b"pid %d\n" % leader)
-    facts: dict[str, int] = {}
-    status = wait(leader, control, wakeup, started, facts)
+        become(command, env, cwd, harness, report, gate)
+    tracer = attach(leader, report) if traced else None
+    attempt(os.write, report, b"pid %d\ntraced %d\n" % (leader, tracer is not None))
+    os.write(opener, b".")
+    orders, facts = Orders(control), {"wall": 0, "delay": 0}
+    status = wait(leader, orders, wakeup, tracer, facts)
     if status is None:
         attempt(os.kill, leader, signal.SIGKILL)
-    kill_descendants(leader)
+    kill_descendants(leader, tracer)
     if status is not None:
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
         peak = used.ru_maxrss if sys.platform == "darwin" else used.ru_maxrss * 1024
         facts.update(cpu=int((used.ru_utime + used.ru_stime) * 1e9), peak=peak, status=status)
         attempt(os.write, report, "".join(f"{name} {value}\n" for name, value in facts.items()).encode())
-    if not os.read(control, 1) and scratch:  # closed without a word: the harness cannot tidy up
+    while not orders.over:
+        orders.read()
+    if orders.over == "gone" and scratch:  # the harness cannot tidy up
         import shutil
 
         shutil.rmtree(scratch, ignore_errors=True)

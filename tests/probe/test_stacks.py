@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from harness.probe.stacks import top_frames
@@ -15,8 +13,8 @@ def test_a_hang_gets_its_stack_from_either_tool(project, tool):
     assert record["stack_source"] == f"the hung run, by {tool}"
 
 
-@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
-def test_a_crash_gets_its_stack_from_a_second_run_that_never_changes_the_verdict(project):
+def test_without_eu_stack_a_crash_gets_its_stack_from_a_second_run_that_never_changes_the_verdict(project):
+    only_tools(project, "gdb")
     record = probe(project, SEGFAULT, status=1)
     assert "ffi_call" in record["stack"] and record["stack_source"].startswith("a second run")
     once = f"open({str(project.folder / 'ran')!r}, 'x'); {SEGFAULT}"
@@ -24,8 +22,9 @@ def test_a_crash_gets_its_stack_from_a_second_run_that_never_changes_the_verdict
     assert (record["outcome"], record["stack"]) == ("segfault", None)
 
 
-@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
-def test_the_names_in_a_stack_are_demangled(project):
+@pytest.mark.parametrize("tool", ["eu-stack", "gdb"])
+def test_the_names_in_a_stack_are_demangled(project, tool):
+    only_tools(project, tool)
     stack = probe(project, "import ctypes; ctypes.CDLL('libstdc++.so.6')._ZSt9terminatev()", status=1)["stack"]
     assert " std::terminate() (libstdc++" in stack
 

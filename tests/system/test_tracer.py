@@ -1,0 +1,66 @@
+import os
+import signal
+import sys
+import time
+
+import pytest
+
+from harness.system.child import Child
+
+
+def traced(code, on_failure=lambda *_: None):
+    return Child([sys.executable, "-c", f"import os, signal, sys, threading, time\n{code}"], {}, on_failure=on_failure)
+
+
+def state(pid):
+    with open(f"/proc/{pid}/stat") as stat:
+        return stat.read().rpartition(")")[2].split()[0]
+
+
+def until(child, condition):
+    while not condition():
+        assert child.wait(0.01) is None
+
+
+def test_signals_and_job_control_work_as_without_a_tracer():
+    code = (
+        "signal.signal(signal.SIGABRT, lambda *_: print('handled', flush=True)); os.kill(os.getpid(), signal.SIGABRT)"
+    )
+    with traced(f"{code}; os.kill(os.getpid(), signal.SIGSTOP); print('continued')") as child:
+        until(child, lambda: child.stdout.total)
+        assert child.traced and child.wait(0.5) is None and child.stdout.text.strip() == "handled"
+        while child.wait(0.05) is None:
+            os.kill(child.pid, signal.SIGCONT)
+        assert (child.status, child.stdout.text.split(), child.overtaken) == (0, ["handled", "continued"], {})
+
+
+def test_a_crash_counts_though_another_thread_exits_while_it_waits_for_the_tracer(tmp_path):
+    code = f"""
+def after(name, action):
+    while not os.path.exists({str(tmp_path)!r} + name): time.sleep(0.01)
+    action()
+thread = threading.Thread(target=after, args=("/abort", __import__("ctypes").CDLL(None).abort)); thread.start()
+print(thread.native_id, flush=True)
+after("/exit", lambda: os._exit(0))
+"""
+    failures = []
+    with traced(code, lambda status, states: failures.append((status, states[-1].tid))) as child:
+        until(child, lambda: child.stdout.text.endswith("\n"))
+        tid = int(child.stdout.text)
+        time.sleep(0.2)
+        child.keeper.send_signal(signal.SIGSTOP)
+        until(child, lambda: state(child.keeper.pid) == "T")
+        for name, stops in (("abort", tid), ("exit", child.pid)):
+            (tmp_path / name).touch()
+            until(child, lambda stops=stops: state(stops) == "t")
+        child.keeper.send_signal(signal.SIGCONT)
+        assert (child.wait(30), failures) == (-signal.SIGABRT, [(-signal.SIGABRT, tid)])
+
+
+def test_nothing_is_left_when_the_harness_gives_up_on_a_process_that_is_held():
+    def give_up(*_):
+        raise KeyError
+
+    with pytest.raises(KeyError), traced("os.abort()", give_up) as child:
+        child.wait(30)
+    assert not os.path.exists(f"/proc/{child.pid}")
