@@ -6,6 +6,7 @@ import os
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from harness.config.corpus import load_corpus
 from harness.config.repro import load_command
@@ -15,10 +16,11 @@ from harness.model.records import Record
 from harness.model.repros import Cell, Repro
 from harness.model.settings import MAX_CELLS, Config, Profile
 from harness.sources.selection import Selector, locate, select
+from harness.workflows.edges import HEAVY_MB, edge_builds, telling_pythons
 from harness.workflows.needs import stand_in_notes
 from harness.workflows.session import Session
 
-HEAVY_SECONDS, HEAVY_MB = 3.0, 500
+HEAVY_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Chosen:
     build: Build
     family: Family
     features: tuple[str, ...]
+    is_latest: bool = False
 
 
 def choose_profile(config: Config, request: Request) -> Profile:
@@ -86,12 +89,17 @@ def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
             session.terminal.warn(notice)
         if request.repros and not any(repro is paired for paired, _ in pairs):
             session.terminal.warn(f"{repro.name} needs {', '.join(repro.needs)}, which none of these builds offer")
+    by_edges = profile.edges and not request.builds
+    if by_edges:
+        pairs = _at_edges(session, pairs, pythons)
     pairs = _with_baselines(session, pairs)
     make = session.cells.make
     for repro, choice in pairs:
         for note in stand_in_notes(repro, choice.family):
             session.terminal.warn(note)
     cells = [make(repro, python, c.family, c.build, c.features) for repro, c in pairs for python in pythons]
+    if by_edges and not request.pythons:
+        cells = _on_telling_pythons(session, cells, pythons)
     cells = [_with_own_python(session, cell) if cell.family is PYTHON else cell for cell in cells]
     workarounds = profile.workarounds and not request.builds if request.workarounds is None else request.workarounds
     return Plan(shard(cells, *request.shard) if request.shard else cells, workarounds, errors)
@@ -112,6 +120,45 @@ def _with_own_python(session: Session, cell: Cell) -> Cell:
     except (Unavailable, Inconclusive):
         version = os.path.basename(cell.python)
     return replace(cell, build=Build(PYTHON.name, version))
+
+
+def _at_edges(session: Session, pairs: list[tuple[Repro, Chosen]], pythons: list[str]) -> list[tuple[Repro, Chosen]]:
+    """In each family, a repro's own edges replace the profile's pins. One that expects nothing has no edges."""
+    families: dict[object, list[tuple[Repro, Chosen]]] = defaultdict(list)
+    for repro, choice in pairs:
+        families[repro.name, choice.family.name].append((repro, choice))
+    found = []
+    for group in families.values():
+        repro, choice = group[0]
+        if not repro.expectations or choice.family is PYTHON or session.catalog.doubt(choice.family):
+            found += group
+            continue
+        _, history = session.history(choice.family.name, "the profile")
+        releases = [b for b in history if not (b.prerelease or b.yanked) and session.backends.is_for_this_machine(b)]
+        builds = {*edge_builds(repro, releases, pythons), *(each.build for _, each in group if each.is_latest)}
+        found += [(repro, replace(choice, build=build)) for build in sorted(builds, key=lambda build: build.order)]
+    return found
+
+
+def _on_telling_pythons(session: Session, cells: list[Cell], pythons: list[str]) -> list[Cell]:
+    named: dict[str, dict[Build, dict[str, Cell]]] = defaultdict(lambda: defaultdict(dict))
+    for cell in cells:
+        named[cell.repro.name][cell.build][cell.python] = cell
+    kept = []
+    for builds in named.values():
+        for row in builds.values():
+            repro = row[pythons[0]].repro
+            telling = telling_pythons(repro, pythons, list(builds), partial(_can_run, session, row))
+            kept += [cell for cell in row.values() if cell.python in telling or not repro.expectations]
+    return kept
+
+
+def _can_run(session: Session, row: dict[str, Cell], python: str) -> bool:
+    try:
+        session.backends.check(row[python])
+    except (Unavailable, Inconclusive):
+        return False
+    return True
 
 
 def _with_baselines(session: Session, pairs: list[tuple[Repro, Chosen]]) -> list[tuple[Repro, Chosen]]:
@@ -160,7 +207,9 @@ def _builds(session: Session, wanted: dict[str, str], repros: list[Repro], *, is
                 raise
             package = selector.name if selector.name in family.packages else family.packages[-1]
             builds = [Build(package, str(version_of(selector.pin)), era=family.packages.index(package), doubt=doubt)]
-        chosen |= {(build, selector.extras): Chosen(build, family, selector.extras) for build in builds}
+        chosen |= {
+            (build, selector.extras): Chosen(build, family, selector.extras, bool(selector.latest)) for build in builds
+        }
     return list(chosen.values())
 
 

@@ -1,0 +1,50 @@
+"""The cells at which a header's claims can be told from any others: both sides of each edge that it names. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from harness.model.builds import Build, python_order
+from harness.model.records import Record
+from harness.model.repros import Expectation, Repro
+
+HEAVY_MB = 500
+
+
+def _covering(expectations: Sequence[Expectation], build: Build, python: str) -> tuple[Expectation, ...]:
+    probe = Record("", python, build.package, build.version, "inconclusive")
+    return tuple(expectation for expectation in expectations if expectation.covers(probe))
+
+
+def edge_builds(repro: Repro, history: Sequence[Build], pythons: Sequence[str]) -> list[Build]:
+    """Neighbours in `history` of which the header expects different things, less those that fail for another reason."""
+    own = [expectation for expectation in repro.expectations if not expectation.unrelated]
+    others = [expectation for expectation in repro.expectations if expectation.unrelated]
+    expected = {build: [_covering(own, build, python) for python in pythons] for build in history}
+    sides = (build for pair in pairwise(history) if expected[pair[0]] != expected[pair[1]] for build in pair)
+    return [
+        build
+        for build in dict.fromkeys(sides)
+        if any(expected[build]) or not all(_covering(others, build, python) for python in pythons)
+    ]
+
+
+def telling_pythons(
+    repro: Repro, pythons: Sequence[str], named: Sequence[Build], can_run: Callable[[str], bool]
+) -> list[str]:
+    """All of them for a light repro whose bug depends on the Python. Otherwise one of each that it tells apart.
+
+    `named` are the builds at its edges. The middle Python is preferred and then the newest, so that repros share
+    environments.
+    """
+    own = [expectation for expectation in repro.expectations if not expectation.unrelated]
+    alike: dict[object, list[str]] = {}
+    for python in pythons:
+        alike.setdefault(tuple(_covering(own, build, python) for build in named), []).append(python)
+    if len(alike) > 1 and repro.memory_mb < HEAVY_MB:
+        return list(pythons)
+    ordered = sorted(pythons, key=python_order)
+    preferred = [ordered[len(ordered) // 2], *reversed(ordered)]
+    groups = [sorted(group, key=preferred.index) for group in alike.values()]
+    return [next(filter(can_run, group), group[0]) for group in groups]
