@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
@@ -55,7 +56,7 @@ class Lineage:
         self.pythons = sorted(pythons - {ANY_PYTHON}, key=python_order)
         self._tables: dict[str, dict[str, dict[Build, Status]]] = {}
 
-    @property
+    @cached_property
     def newest(self) -> Build | None:
         """Of the builds that were run."""
         return next((b for b in reversed(self.builds) if any(record.has_verdict for record in self.runs[b])), None)

@@ -45,6 +45,7 @@ def chart_of(bisection: Bisection) -> Chart | None:
 
 
 def charts_of(overview: Overview, topic: Topic) -> list[Chart]:
+    """Those with the most builds first."""
     timed = [r for r in topic.records if not (r.workaround or overview.is_stale(r)) and overview.criterion(r).unit]
     charts = []
     for (repro, setting, python), own in grouped(timed, lambda r: (r.repro, overview.setting(r), r.python)).items():
@@ -56,4 +57,4 @@ def charts_of(overview: Overview, topic: Topic) -> list[Chart]:
         ]
         if points:
             charts.append(_chart(points, criterion.unit, criterion.limit, f": {repro}, {setting}, Python {python}"))
-    return charts
+    return sorted(charts, key=lambda chart: -len(chart.bars))

@@ -1,27 +1,40 @@
-"""The evidence that the page's script shows, small enough to embed."""
+"""The records that the page's script shows and offers for download, small enough to embed."""
 
 from __future__ import annotations
 
+import base64
 import json
 import shlex
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
 
 from harness.model.builds import digest
 from harness.model.records import Record
 from harness.report.overview import Overview
+from harness.store.codec import record_fields
 from harness.store.views import cell_key
 from harness.system.text import clip
 
-MOST_BYTES = 5_500_000
+MOST_CHARACTERS = 12_000_000  # of all long texts together
 LIMITS = (100_000, 4_000, 1_000, 300, 80, 0)  # characters of each long text, tried in turn
 
 
-def cell_id(overview: Overview, record: Record) -> str:
-    """The same in every later report, so that a link to a cell keeps working."""
-    return digest(cell_key(record, overview.python(record)))[:10]
+def cell_namer(overview: Overview) -> Callable[[Record], str]:
+    """A cell's id is the same in every later report, so that a link to it keeps working."""
+    ids: dict[object, str] = {}
+
+    def cell_id(record: Record) -> str:
+        key = cell_key(record, overview.python(record))
+        if key not in ids:
+            ids[key] = digest(key)[:10]
+        return ids[key]
+
+    return cell_id
 
 
-def _options(overview: Overview, record: Record) -> str:
-    """The command that measures the cell again, up to the options for its build and Python."""
+def _command(overview: Overview, record: Record) -> str:
+    """That measures the cell again."""
     repro = overview.repros[record.repro]
     words = ["repro-matrix", "matrix", "--fresh", f"--repro={repro.name if repro.needs else repro.filename}"]
     words += [f"--with={extra}" for extra in record.extras]
@@ -39,66 +52,53 @@ def _options(overview: Overview, record: Record) -> str:
         words.append(f"--repeat={record.runs}")
     if record.nightly:
         words.append("--nightly")
-    return shlex.join(words)
-
-
-def _fields(overview: Overview, record: Record) -> dict[str, str | None]:
-    repro = overview.repros[record.repro]
-    workaround = record.workaround and f"{record.workaround}: {repro.workarounds.get(record.workaround, '')}"
-    runs = ", ".join(f"{number} {outcome}" for outcome, number in record.counts.items())
-    where = [f"--build={record.package}=={record.version}", f"--python={overview.python(record)}"]
     if not record.on_python:
-        where = ["--build=python", f"--python={record.python}"]
-    others = (f"{name}=={version}" for name, version in record.installed.items() if name != record.package)
+        return shlex.join([*words, "--build=python", f"--python={record.python}"])
+    return shlex.join([*words, f"--build={record.package}=={record.version}", f"--python={overview.python(record)}"])
+
+
+def _reading(overview: Overview, record: Record) -> dict[str, object]:
+    """What the page says of a record that is not in the record."""
+    repro = overview.repros[record.repro]
     return {
-        "repro": record.repro,
-        "build": record.build.title,
-        "python": record.python,
-        "outcome": overview.style(record),
+        "bug": repro.title,
+        "shows": overview.is_bug(record),
+        "setting": overview.setting(record),
+        "style": overview.style(record),
         "label": overview.label(record),
-        "workaround": workaround,
-        "phase": record.phase,
-        "signature": record.signature,
-        "reason": record.reason or overview.criterion(record).judge(record).reason,
-        "stale": "Measured with an earlier version of the script." if overview.is_stale(record) else None,
-        "other": "yes" if record.failed and not overview.is_bug(record) else None,
-        "runs": runs if record.runs > 1 else None,
-        "seconds": None if record.seconds is None else f"{record.seconds:.1f} s",
-        "day": record.measured_at[:10],
-        "time": record.measured_at[11:16],
-        "platform": f"{record.platform}, {record.system}",
-        "commit": record.commit,
-        "resolved": record.lock_note or (record.resolved_as_of and f"as of {record.resolved_as_of[:10]}"),
-        "lastPass": record.last_pass,
-        "stackSource": record.stack_source,
-        "command": _options(overview, record),
-        "where": shlex.join(where),
-        "installed": "\n".join(others),
-        "stack": record.stack,
-        "ir": record.ir,
-        "stdout": record.stdout,
-        "stderr": record.stderr,
+        "remedy": record.workaround and f"{record.workaround}: {repro.workarounds.get(record.workaround, '')}",
+        "why": record.reason or overview.criterion(record).judge(record).reason,
+        "stale": overview.is_stale(record),
+        "command": _command(overview, record),
     }
 
 
-def embed(overview: Overview) -> str:
-    """JSON with each distinct text once. Long texts are cut until it fits; records.json has them whole."""
-    rows = [_fields(overview, record) for record in overview.records]
-    ids = [cell_id(overview, record) for record in overview.records]
-    for limit in LIMITS:
-        texts = {"": 0}
-        cells = {
-            name: [texts.setdefault(_shorten(key, value or "", limit), len(texts)) for key, value in row.items()]
-            for name, row in zip(ids, rows, strict=True)
-        }
-        document = {"fields": list(rows[0]) if rows else [], "texts": list(texts), "cells": cells}
-        text = json.dumps(document, separators=(",", ":")).replace("<", "\\u003c")
-        if len(text) <= MOST_BYTES:
-            break
-    return text
+def _clipped(record: Record, limit: int) -> Record:
+    return replace(
+        record,
+        stack=record.stack and clip(record.stack, limit, 0),
+        python_stack=record.python_stack and clip(record.python_stack, limit, 0),
+        ir=record.ir and clip(record.ir, limit, 0),
+        stdout=clip(record.stdout, 0, limit),
+        stderr=clip(record.stderr, 0, limit),
+    )
 
 
-def _shorten(key: str, text: str, limit: int) -> str:
-    if key in ("stack", "ir", "installed"):
-        return clip(text, limit, 0)
-    return clip(text, 0, limit) if key in ("stdout", "stderr") else text
+def embed(overview: Overview, cell_id: Callable[[Record], str]) -> str:
+    """Deflated JSON, in base 64. Long texts are cut until they fit, and the records are then not `whole`."""
+    records = overview.records
+    lengths = [len(text) for r in records for text in (r.stack, r.python_stack, r.ir, r.stdout, r.stderr) if text]
+    limit = next(limit for limit in LIMITS if sum(min(length, limit) for length in lengths) <= MOST_CHARACTERS)
+    whole = limit >= max(lengths, default=0)
+    # Deflate looks back only a few records, so like ones go together.
+    ordered = sorted(enumerate(records), key=lambda pair: (pair[1].repro, pair[1].outcome, pair[1].order))
+    cells = {
+        cell_id(record): [
+            place,
+            record_fields(record if whole else _clipped(record, limit)),
+            _reading(overview, record),
+        ]
+        for place, record in ordered
+    }
+    text = json.dumps({"whole": whole, "cells": cells}, separators=(",", ":"))
+    return base64.b64encode(zlib.compress(text.encode())).decode()

@@ -1,87 +1,70 @@
-"""Arranges an overview for the template, and fills it in."""
+"""Arranges an overview for the templates, and fills them in."""
 
 from __future__ import annotations
 
 import base64
 import hashlib
+import json
 import re
 import shlex
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from importlib.util import cache_from_source
 from pathlib import Path
 from urllib.parse import urlencode
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
-from harness.model.bisections import Bisection
+from harness.model.bisections import Bisection, Change
 from harness.model.builds import Build
-from harness.model.records import OUTCOMES, Record
-from harness.report.advice import Advice
-from harness.report.changes import KINDS, Changes
+from harness.model.commits import name_of_repository, short
+from harness.model.records import OUTCOMES
+from harness.report import bug_changes, changes, frames
+from harness.report.by_build import lineages
+from harness.report.changes import Changes
 from harness.report.charts import chart_of, charts_of
-from harness.report.overview import Overview, Topic, builds_of, grouped
-from harness.report.page.evidence import cell_id, embed
+from harness.report.known import Index
+from harness.report.overview import Overview
+from harness.report.page.evidence import cell_namer, embed
+from harness.report.page.grids import grids_of, groups_of
+from harness.report.page.summaries import STATES, builds_document, newest_of, summarise
 from harness.report.page.timeline import timeline
-from harness.report.standings import python_ranges
 from harness.system.text import count, printable
 
 HERE = Path(__file__).parent
+SCRIPTS = ("common.js", "search.js", "builds.js", "grid.js", "evidence.js", "page.js")
 MOST_LISTED = 200
+MOST_SOURCE = 20_000
 
 
-@dataclass(frozen=True)
-class Row:
-    """`gap` counts the builds just before this one that were not measured."""
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Compiling takes longer than a small page does. As with Python's bytecode, a read-only copy goes without."""
 
-    first: Record
-    cells: list[Record | None]
-    gap: int
-
-
-@dataclass(frozen=True)
-class Group:
-    """The failures of one repro with one signature."""
-
-    example: Record
-    bug: str | None
-    cells: int
-    builds: str
-    pythons: str
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
 
 
-def _grids(overview: Overview) -> dict[str, dict[str, list[Row]]]:
-    """Rows by repro and setting."""
-    gaps: dict[tuple[str, str, Build], int] = {}
-    for topic in overview.by_repro:
-        for setting, finding in topic.findings.items():
-            run = [number for number, standing in enumerate(finding.standings) if standing.records]
-            for before, number in zip([run[0] - 1, *run], run, strict=False):
-                gaps[topic.title, setting, finding.standings[number].build] = number - before - 1
-    grids: dict[str, dict[str, list[Row]]] = {}
-    ordered = sorted(overview.records, key=lambda r: (r.repro, overview.setting(r), r.order, r.workaround or ""))
-    for own in grouped(ordered, lambda r: (r.repro, overview.setting(r), r.build, r.workaround)).values():
-        cells = list(map({overview.python(record): record for record in own}.get, overview.pythons))
-        first = next(filter(None, cells))
-        setting = overview.setting(first)
-        gap = 0 if first.workaround else gaps.get((first.repro, setting, first.build), 0)
-        grids.setdefault(first.repro, {}).setdefault(setting, []).append(Row(first, cells, gap))
-    return grids
+@cache
+def _environment() -> Environment:
+    def as_text(value: object) -> object:
+        return printable(value) if type(value) is str else value
 
-
-def _groups(overview: Overview) -> list[list[Group]]:
-    """By signature, the commonest first."""
-    failures = [record for record in overview.records if record.failed and not record.workaround]
-    signatures = grouped(failures, lambda record: (record.symptom, record.signature)).values()
-    return [
-        [_group(overview, own) for own in grouped(records, lambda record: record.repro).values()]
-        for records in sorted(signatures, key=len, reverse=True)
-    ]
-
-
-def _group(overview: Overview, records: list[Record]) -> Group:
-    example = max(records, key=lambda record: bool(record.stack))
-    bug = overview.repros[example.repro].title if overview.is_bug(example) else None
-    return Group(example, bug, len(records), builds_of(records), python_ranges(record.python for record in records))
+    environment = Environment(
+        loader=FileSystemLoader(HERE),
+        bytecode_cache=_CompiledTemplates(str(Path(cache_from_source(__file__)).parent)),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=as_text,
+    )
+    environment.tests["web_address"] = lambda link: bool(re.match(r"https?://", link or ""))
+    environment.filters["short_commits"] = lambda text: re.sub("[0-9a-f]{40}", lambda found: short(found[0]), text)
+    return environment
 
 
 def _bisections(overview: Overview) -> list[Bisection]:
@@ -90,57 +73,75 @@ def _bisections(overview: Overview) -> list[Bisection]:
     return sorted(latest.values(), key=lambda bisection: bisection.measured_at, reverse=True)[:MOST_LISTED]
 
 
+def _plain_details(change: Change) -> list[str]:
+    """Less the lines that the page gives with links."""
+    return replace(change, compare=None, symbols=None, upstream=(), suspects=(), culprit=None).details
+
+
+def _reduced(overview: Overview, folder: Path | None) -> dict[str, tuple[str, str]]:
+    """The name and text of each repro's reduced script, where there is one."""
+    files = sorted(path for path in folder.glob("reduced/*") if path.is_file()) if folder else []
+    return {
+        path.stem: (path.name, path.read_text(encoding="utf-8-sig", errors="replace"))
+        for path in files
+        if path.stem in overview.repros
+    }
+
+
 def _anchor(**parameters: str) -> str:
     return urlencode(parameters)
 
 
-def render_page(
-    overview: Overview, table: object, changes: Changes | None, stamp: str, folder: Path | None = None
-) -> str:
+def _as_script_text(document: object) -> Markup:
+    return Markup(json.dumps(document, separators=(",", ":")).replace("<", "\\u003c"))
+
+
+def render_page(overview: Overview, table: object, news: Changes | None, stamp: str, folder: Path | None = None) -> str:
     """`folder` is where the page goes, and holds the reduced scripts. `table` is not read."""
-    bugs_in: dict[Build, dict[str, str]] = {}
-    for record in overview.records:
-        if overview.is_bug(record) and not record.workaround:
-            bugs_in.setdefault(record.build, {})[overview.repros[record.repro].title] = record.repro
+    cell_id, by_setting = cell_namer(overview), lineages(overview)
+    summaries = [summarise(topic, overview, by_setting) for topic in overview.by_bug]
 
-    def other_bugs(topic: Topic, advice: Advice) -> dict[str, str]:
-        """The title of each, and a repro that shows it."""
-        return {title: name for title, name in sorted(bugs_in.get(advice.build, {}).items()) if title != topic.title}
+    def build_link(build: Build, setting: str) -> str:
+        """It names the setting only where the build is in several."""
+        usual = next((name for name, lineage in by_setting.items() if build in lineage.runs), setting)
+        return _anchor(build=build.requirement, **({} if usual == setting else {"in": setting}))
 
-    def as_text(value: object) -> object:
-        return printable(value) if type(value) is str else value
-
-    environment = Environment(
-        loader=FileSystemLoader(HERE),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=as_text,
-    )
-    environment.tests["web_address"] = lambda link: bool(re.match(r"https?://", link or ""))
-    script = (HERE / "page.js").read_text(encoding="utf-8")
-    return environment.get_template("page.html").render(
+    data = {"known": Index.of(overview).document(), "lineages": builds_document(list(by_setting.values()), cell_id)}
+    script = "\n".join((HERE / name).read_text(encoding="utf-8") for name in SCRIPTS)
+    page = _environment().get_template("page.html")
+    return page.render(
         overview=overview,
         stamp=stamp,
-        changes=changes,
-        kinds=KINDS,
+        summaries=sorted(summaries, key=lambda summary: STATES.index(summary.state)),
+        states=STATES,
+        lineages=by_setting,
+        newest=list(filter(None, map(newest_of, by_setting.values()))),
+        changes=news,
+        moved=bug_changes.bug_changes(news, overview) if news else [],
+        kinds=changes.KINDS | bug_changes.KINDS,
         most=MOST_LISTED,
-        grids=_grids(overview),
-        groups=_groups(overview),
+        most_source=MOST_SOURCE,
+        grids=grids_of(overview),
+        groups=groups_of(overview),
         bisections=_bisections(overview),
+        reduced=_reduced(overview, folder),
         families=sorted({record.family or "" for record in overview.records}),
         outcomes=(*OUTCOMES, "wrong"),
-        cell_id=lambda record: cell_id(overview, record),
+        cell_id=cell_id,
         anchor=_anchor,
+        build_link=build_link,
         count=count,
         chart_of=chart_of,
         charts_of=charts_of,
+        frames=frames,
+        name_of_repository=name_of_repository,
+        short=short,
+        plain_details=_plain_details,
         pins=shlex.join,
         timeline=timeline,
-        other_bugs=other_bugs,
         style=Markup((HERE / "page.css").read_text(encoding="utf-8")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        evidence=Markup(embed(overview)),
+        data=_as_script_text(data),
+        evidence=Markup(embed(overview, cell_id)),
     )

@@ -1,45 +1,78 @@
-"""The page, in real Chromium."""
+"""The page, in real Chromium. Most tests share one tab, and load the page afresh in it."""
 
+import json
+import random
 import shutil
+from dataclasses import replace
+from urllib.parse import urlencode
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from harness.model.bisections import Bisection, Change, Step
-from harness.model.builds import Build
-from harness.model.repros import Repro
+from harness.model.commits import Crossing, Culprit, Range, Suspect, Symbols, Upstream, Vendor
+from harness.model.repros import Expectation, Repro
+from harness.report.by_build import lineages
+from harness.report.changes import since_last_run
 from harness.report.files import write_reports
+from harness.report.known import Index
+from harness.report.overview import Overview
+from harness.report.page.render import render_page
 from harness.store.results import Results
+from tests.report import bugs
+from tests.report.bugs import EXIT, FATAL, FLIP, STALE, VIEW, dated
 from tests.support.project import ROOT
 from tests.support.records import record, stored
 
 NASTY = "</script><img src=x onerror=alert(1)>'\"&"
-FATAL = "Fatal Python error: _PyImport_Init: global import state already initialized"
+LLVM = "https://github.com/llvm/llvm-project"
+LONG = "20250601.1234.dev56"
+WIDE, NARROW = {"width": 1280, "height": 500}, {"width": 360, "height": 700}
+
+
+def add_bisections(results):
+    pinned = Range(LLVM, "a" * 40, "b" * 40, True, 214, f"{LLVM}/compare/aaa...bbb")
+    suspect = Suspect(LLVM, "c" * 40, "Take the GIL in the deleter", ("adds PyGILState_Ensure",))
+    change = Change("1.0", "2.0", sentence="It broke in 2.0.", compare="javascript:alert(1)", notes=(NASTY,))
+    change = replace(change, symbols=Symbols(("Py_Initialize",)), upstream=(pinned,), suspects=(suspect,))
+    trail = (Step("1.0", "clean", 3, "good"), Step("2.0", "hang", 3, "bad"))
+    results.add_bisection(Bisection("lend", "toy", "3.11.7", "", True, (change,), trail))
+    timed = (Step("3.12.3", "clean", 3, "good", figure=1.0), Step("3.12.4", "slow", 3, "bad", figure=4.0, position=1))
+    culprit = Change("3.12.3", "3.12.4", sentence="It slowed.", culprit=Culprit("d" * 40, "Intern less"))
+    results.add_bisection(Bisection("view", "python", "3.12.4", "", True, (culprit,), timed, unit="s", limit=2.0))
+    results.add_bisection(Bisection("gone", "two environments", "3.11.7", "Both ends pass.", False))
+    crossing = Crossing("broke", LLVM, "It came with one of 214 commits.", pinned, (Vendor("toy", "1", "2", pinned),))
+    results.add_upstream(Upstream("lend", (crossing,)))
 
 
 @pytest.fixture(scope="module")
-def report(tmp_path_factory):
+def results(tmp_path_factory):
+    """The last run measured a new build, in which one bug came and another went."""
     folder = tmp_path_factory.mktemp("report")
+    bugs.measure(folder)
+    nasty = Repro(NASTY, NASTY, NASTY, "", summary=NASTY, note=NASTY, links=("javascript:alert(1)",))
+    texts = dict.fromkeys(["signature", "stderr", "ir", "last_pass", "python_stack"], NASTY)
+    picky = Repro("picky", "picky.py", "", "", expectations=(Expectation(("other",), ("hang",)),))
+    others = [dated("1.0", "error", repro=NASTY, package="other", **texts)]
+    others += [dated("1.0", "hang", repro="picky", package="other", counts={"hang": 19, "clean": 1})]
+    on_long = {"repro": "picky", "package": "other", "released": "2025-06-01"}
+    others += [record(LONG, "clean", counts={"clean": 5}, **on_long), record(LONG, "segfault", "3.13.0", **on_long)]
+    stored(folder, others, [nasty, picky])
+    newest = {"lend": "clean", "stale": "segfault", "view": "error", "flip": "clean"}
+    results = stored(folder, [dated("7.0", outcome, repro=name) for name, outcome in newest.items()])
+    add_bisections(results)
+    return results
 
-    def dated(version, outcome, **fields):
-        return record(version, outcome, released=f"2025-0{version[0]}-01T00:00:00Z", **fields)
 
-    repros = [Repro("bug", "bug.py", "import toy", "", bug="Dies at exit", workarounds={"collect": "Collect first"})]
-    repros.append(Repro(NASTY, NASTY, NASTY, "", summary=NASTY, note=NASTY, links=("javascript:alert(1)",)))
-    records = [dated(version, "clean", python=python) for version in ("1.0", "5.0") for python in ("3.11.7", "3.13.0")]
-    for version in ("2.0", "4.0"):
-        records.append(dated(version, "hang", phase="exit", stack="#0 take_gil", installed={"numpy": "2.0"}))
-        records.append(dated(version, "fatal", python="3.13.0", signature=FATAL, counts={"fatal": 7, "clean": 13}))
-    records.append(dated("2.0", "clean", workaround="collect"))
-    stored(folder, [dated("2.0", "clean")])
-    texts = dict.fromkeys(["signature", "stderr", "ir", "last_pass"], NASTY)
-    results = stored(folder, [*records, dated("1.0", "error", repro=NASTY, package="other", **texts)], repros)
-    results.note_history("toy", [Build("toy", f"{n}.0", released=f"2025-0{n}-01T00:00:00Z") for n in range(1, 7)])
-    trail = (Step("1.0", "clean", 3, "good"), Step("2.0", "hang", 3, "bad"))
-    change = Change("1.0", "2.0", sentence="It broke in 2.0.", compare="javascript:alert(1)", notes=(NASTY,))
-    results.add_bisection(Bisection("bug", "toy", "3.11.7", "It broke in 2.0.", True, (change,), trail))
-    return write_reports(results, folder / "reports").as_uri()
+@pytest.fixture(scope="module")
+def report(results):
+    folder = results.folder / "reports"
+    page = write_reports(results, folder)
+    (folder / "reduced").mkdir()
+    (folder / "reduced/lend.py").write_text(f"toy.Blob.get_from_buffer(b'')  # {NASTY}")
+    page.write_text(render_page(Overview(results), None, since_last_run(results.records), "", folder))
+    return page.as_uri()
 
 
 @pytest.fixture(scope="module")
@@ -49,26 +82,30 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens pages, and afterwards checks that none logged an error or asked for anything else."""
-    problems, pages = [], []
+@pytest.fixture(scope="module")
+def tab(browser):
+    page, problems = browser.new_page(), []
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on("dialog", lambda dialog: problems.append(dialog.message))
+    page.on("request", lambda sent: "/index.html" in sent.url or problems.append(sent.url))
+    return page, problems
 
-    def visit(url, **options):
-        page = browser.new_page(**options)
-        pages.append(page)
-        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on("dialog", lambda dialog: problems.append(dialog.message))
-        page.on(
-            "request", lambda sent: sent.url.partition("#")[0] == url.partition("#")[0] or problems.append(sent.url)
-        )
-        page.goto(url)
+
+@pytest.fixture
+def visit(tab, report):
+    """Loads a view, and afterwards checks that the page logged no error and asked for nothing else."""
+    page, problems = tab
+
+    def visit(url=None, size=WIDE, scheme="light", **state):
+        page.goto("about:blank")
+        page.set_viewport_size(size)
+        page.emulate_media(color_scheme=scheme)
+        page.goto(url or f"{report}#{urlencode(state)}")
         return page
 
+    problems.clear()
     yield visit
-    for page in pages:
-        page.close()
     assert problems == []
 
 
@@ -76,113 +113,222 @@ def cells(page):
     return page.locator(".cells a:visible")
 
 
-def test_the_conclusion_comes_first_and_tells_measured_from_inferred(visit, report):
-    card = visit(report).locator(".card").first
-    expect(card).to_contain_text("Bad from 2.0 to 4.0: hang on 3.11, fatal on 3.13 (3.0 not measured; flaky)")
-    expect(card.locator("code.copy")).to_have_text("toy==5.0")
-    expect(card).to_contain_text("works in 1 of 1 bad cell Collect first")
-    states = [band.get_attribute("class").removeprefix("band ") for band in card.locator(".band").all()]
-    assert states[:5] == ["clean", "bad", "bad inferred", "bad", "clean"]
+def test_the_overview_names_bugs_sorts_and_says_what_is_left_and_what_moved(visit):
+    page = visit()
+    expect(page.locator("#newest div").first.locator("dt, dd")).to_have_text(["toy 7.0", STALE, VIEW])
+    expect(page.locator(".moved li")).to_have_text(
+        [f"Came {VIEW}: toy 7.0, Python 3.11", f"Went {FLIP}: toy 7.0, Python 3.11"]
+    )
+    expect(page.locator("#overview tr", has_text=EXIT).locator("td")).to_contain_text(
+        ["hang fatal", "fixed", "toy 2.0 to 4.0", "2025-02", "149414"]
+    )
+    expect(page.locator("#overview .state")).to_have_text(["open", "open", "unknown", "fixed", "fixed", "fixed"])
+    titles = page.locator("#overview tbody th")
+    for expected in ([NASTY, FLIP, VIEW, EXIT, "picky", STALE], [STALE, "picky", EXIT, VIEW, FLIP, NASTY]):
+        page.get_by_role("button", name="Bug").click()
+        expect(titles).to_have_text(expected)
+    expect(visit(page.url).locator("#overview tbody th").first).to_have_text(STALE)
 
 
-def test_filters_narrow_the_grid_and_live_in_the_link(visit, report):
-    page = visit(report)
-    expect(cells(page)).to_have_count(10)
-    page.get_by_label("Family").select_option("toy")
-    page.get_by_label("Python", exact=True).select_option("3.13")
-    expect(cells(page)).to_have_text(["clean", "fatal 7/20", "fatal 7/20", "clean"])
-    page.get_by_label("Outcome").select_option("fatal")
-    expect(cells(visit(page.url))).to_have_count(2)
-    page.go_back()
-    expect(cells(page)).to_have_count(4)
-    page.get_by_label("Repro", exact=True).select_option(NASTY)
-    expect(page.locator("#shown")).to_have_text("No cell matches.")
-    page.get_by_role("button", name="Clear").click()
-    expect(cells(page)).to_have_count(10)
-
-
-@pytest.mark.parametrize(
-    "pasted", [f"$ python /home/me/x.py\n{FATAL}\nPython runtime state: x\nthread 0x7f", "hangs at exit", "take_gil"]
-)
-def test_pasting_an_error_finds_its_bug(visit, report, pasted):
-    page = visit(report)
-    page.locator("#q").fill(pasted)
-    expect(page.locator("#matches li")).to_have_count(1)
-    expect(visit(page.url).locator("#matches li")).to_contain_text("Dies at exit")
-    page.locator("#matches").get_by_role("link", name="Dies at exit").click()
-    expect(page.locator(".card:target")).to_contain_text("toy==5.0")
+def test_search_shows_strong_weak_and_no_matches(visit):
+    page = visit()
+    matches = page.locator("#matches")
+    page.locator("#q").fill(bugs.ILLEGAL.format("cumsum"))
+    expect(matches).to_contain_text("No strong match")
+    expect(matches.locator(".weak > a")).to_have_text([VIEW])
     page.locator("#q").fill("ZeroDivisionError: division by zero")
-    expect(page.locator("#matches")).to_contain_text("No measured failure matches")
+    expect(matches).to_contain_text("No known bug matches")
+    page.locator("#q").fill("toy 3.0 on Python 3.13")
+    matches.get_by_role("link", name="toy 3.0").click()
+    expect(page.locator("#build-title")).to_have_text("toy 3.0 on Python 3.13")
+    page.go_back()
+    page.locator("#q").fill("script hangs after export_and_import")
+    expect(visit(page.url).locator("#matches .strong > a")).to_have_text([EXIT])
+    matches.get_by_role("link", name=EXIT).click()
+    expect(page.locator("#cards h2:visible")).to_have_text(EXIT)
 
 
-def test_a_cell_opens_its_evidence_and_has_a_link(visit, report):
-    page = visit(report)
-    cells(page).filter(has_text="hang").first.click()
-    command = "repro-matrix matrix --fresh --repro=bug.py --build=toy==2.0 --python=3.11"
-    for text in ("bug on toy 2.0, Python 3.11.7", "exit", "#0 take_gil", "numpy==2.0", "UTC", command):
-        expect(page.get_by_role("dialog")).to_contain_text(text)
-    expect(visit(page.url).get_by_role("dialog")).to_contain_text("#0 take_gil")
-    expect(visit(report + "#cell=constructor").get_by_role("dialog")).to_contain_text("No such cell")
+def assert_same_ranking(page, index, queries):
+    theirs = page.evaluate("queries => queries.map(search)", queries)
+    ours = [[{"title": m.title, "strong": m.strong, "score": m.score} for m in index.search(q)] for q in queries]
+    assert dict(zip(queries, theirs, strict=True)) == dict(zip(queries, ours, strict=True))
+    return ours
 
 
-def test_the_keyboard_is_enough(visit, report):
-    page = visit(report)
-    focused = page.locator(":focus")
+def test_the_script_ranks_as_the_harness_does(visit, results):
+    ranked = assert_same_ranking(visit(), Index.of(Overview(results)), [*bugs.STRONG, *bugs.WEAK, *bugs.UNRELATED])
+    assert {match["strong"] for matches in ranked for match in matches} == {True, False}
 
-    def tab_to(selector):
-        for _ in range(60):
-            page.keyboard.press("Tab")
-            if page.locator(f"{selector}:focus").count():
-                return
-        pytest.fail(f"Tab never reaches {selector}")
 
-    tab_to("#filter-family")
-    page.keyboard.type("toy")
-    tab_to(".cells a")
-    for key in ("ArrowRight", "ArrowDown", "ArrowDown", "Enter"):
-        page.keyboard.press(key)
-    expect(page.get_by_role("dialog")).to_contain_text("toy 2.0")
-    expect(page.get_by_role("dialog")).to_contain_text("Collect first")
+def test_the_committed_results_answer_real_questions_alike_in_both(visit, tmp_path):
+    overview = Overview(Results(ROOT / "results"))
+    (tmp_path / "index.html").write_text(render_page(overview, None, None, ""))
+    frames = bugs.from_gdb(["take_gil", "PyEval_RestoreThread", "mlirContextDestroy", "Py_FinalizeEx"])
+    asked = ["script hangs after export_and_import", "python process never finishes after torch export", "149414"]
+    asked += [frames, FATAL]
+    unrelated = ["ModuleNotFoundError: No module named 'torch'", "PermissionError: [Errno 13] Permission denied"]
+    texts = sorted(
+        {text for r in overview.records for text in (r.stack, r.python_stack, r.stderr, r.signature) if text}
+    )
+    queries = [*asked, *unrelated, *random.Random(1).sample(texts, 40)]
+    ranked = assert_same_ranking(visit((tmp_path / "index.html").as_uri()), Index.of(overview), queries)
+    exit_bug = overview.repros["get_from_buffer"].title
+    assert [(matches[0]["title"], matches[0]["strong"]) for matches in ranked[:5]] == [(exit_bug, True)] * 5
+    assert ranked[5:7] == [[], []]
+
+
+def test_the_view_by_build_has_a_link_and_one_best_version(visit, results):
+    page = visit()
+    page.get_by_role("link", name="By build").click()
+    page.locator("#build-build").select_option("toy==3.0")
+    page.get_by_label("On Python").select_option("3.11")
+    visit(page.url)
+    expect(page.locator("#build-body")).to_contain_text("2025-03-01. It has 1 known bug, and may have 2 more.")
+    best = lineages(Overview(results))["toy"].best("3.11")
+    expect(page.locator("#best .copy")).to_have_text(best.advice.requirements)
+    rows = page.locator("#build-body tbody tr")
+    expect(rows.first.locator("th, td")).to_have_text([EXIT, "has it inferred", "free of it measured"])
+    expect(rows.nth(1).locator("th, td")).to_have_text([STALE, "unknown", "has it measured"])
+    rows.nth(1).get_by_role("link", name="measured").click()
+    expect(page.get_by_role("dialog")).to_contain_text("stale on toy 5.0")
+    expect(visit(build="toy==9").locator("#by-build")).to_contain_text("not in these results")
+    expect(visit(build="toy==2.0", python="3.9").locator("#by-build")).to_contain_text("No toy build was run")
+
+
+def test_a_bug_has_its_conclusion_frames_reduced_script_and_commits(visit):
+    page = visit(bug=EXIT)
+    card = page.locator("#cards .card:visible")
+    expect(card).to_contain_text("Bad from 2.0 to 4.0: hang on 3.11, fatal on 3.13 (3.0 not measured)")
+    expect(card).to_contain_text("works in 1 of 1 bad cell Collect first")
+    expect(card.locator("code.copy")).to_have_text("toy==6.0")
+    example = card.locator(".example").inner_text()
+    assert example.index('> File "lend.py", line 3') < example.index("#1 take_gil")
+    expect(card.locator(".reduced")).to_have_text(f"toy.Blob.get_from_buffer(b'')  # {NASTY}")
+    expect(card).to_contain_text("It came with one of 214 commits.")
+    search = page.locator("#bisections .card:visible")
+    for text in ("Newly imported: Py_Initialize", "Suspects, not tested", "adds PyGILState_Ensure", NASTY):
+        expect(search).to_contain_text(text)
+    links = search.locator("dd a").evaluate_all("links => links.map(link => link.href)")
+    assert links == [f"{LLVM}/compare/aaa...bbb", f"{LLVM}/commit/{'c' * 40}"]
+    expect(page.locator(".repro:visible h3")).to_have_text(["lend"])
+    page.get_by_role("link", name="Bisections").click()
+    for text in ("across Python releases", "Broken by", "Intern less", "4 s, bad", "Both ends pass."):
+        expect(page.locator("#bisections")).to_contain_text(text, use_inner_text=True)
+    expect(visit(bug="no such").locator("#no-bug")).to_be_visible()
+
+
+def test_a_timeline_mark_can_be_followed_by_keyboard_and_mouse(visit):
+    page = visit(bug=EXIT)
+    marks, caption = page.locator(".lane a:visible"), page.locator(".caption:visible")
+    states = marks.evaluate_all("marks => marks.map(mark => mark.className.slice(5))")
+    assert states == ["clean", "bad", "bad inferred", "bad", "clean", "clean", "clean"]
+    page.locator("#cards a:visible").first.focus()
+    page.keyboard.press("Tab")
+    expect(caption).to_have_text("toy 2.0, 2025-02-01: has the bug (hang on 3.11, fatal on 3.13)")
+    page.keyboard.press("Enter")
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("toy 2.0, released on 2025-02-01")
+    expect(dialog.locator("h3").first).to_have_text("Python frames")
+    expect(dialog.locator("mark")).to_have_text('> File "lend.py", line 3 in <module>')
     page.keyboard.press("Escape")
-    expect(page).to_have_url(report + "#family=toy")
-    expect(focused).to_have_text("clean")
+    page.keyboard.press("ArrowRight")
+    expect(caption).to_have_text("toy 3.0, 2025-03-01: has the bug (inferred from both neighbours)")
+    marks.nth(4).hover()
+    expect(caption).to_contain_text("toy 5.0, 2025-05-01: does not have the bug")
+    marks.nth(2).click()
+    expect(page.locator("#build-title")).to_have_text("toy 3.0")
 
 
-def test_whatever_a_repro_prints_or_is_named_stays_text(visit, report):
-    page = visit(report)
-    cells(page).filter(has_text="error").click()
-    expect(page.get_by_role("dialog").locator("pre").nth(1)).to_have_text(NASTY)
+def test_a_mark_says_what_its_colour_says_and_its_label_fits_a_phone(visit):
+    page = visit(bug="picky", size=NARROW)
+    words = f"other {LONG}, 2025-06-01: does not have the bug (clean on 3.11)"  # it segfaults on 3.13
+    expect(page.locator(".lane a.clean:visible")).to_have_attribute("title", words)
+    lane, label = (page.locator(f"{part}:visible").last.bounding_box() for part in (".lane", ".edge"))
+    assert lane["x"] <= label["x"] < label["x"] + label["width"] <= lane["x"] + lane["width"]
+
+
+def test_the_grid_filters_by_keyboard_and_its_cells_have_links(visit, report):
+    page = visit(report + "#grid")
+    page.get_by_label("Repro", exact=True).select_option("lend")
+    page.get_by_label("Python", exact=True).select_option("3.13")
+    expect(cells(page)).to_have_text(["clean", "fatal", "fatal", "clean", "clean"])
+    page.get_by_label("Family").select_option("other")
+    expect(page.locator("#shown")).to_have_text("No cell matches.")
+    page.go_back()
+    page.go_back()
+    expect(page.locator(".cells thead th:visible")).to_have_text(["toy", "Python 3.11", "Python 3.13"])
+    page.locator("summary:visible").focus()
+    for key in ("Tab", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    command = "repro-matrix matrix --fresh --repro=lend.py --build=toy==2.0 --python=3.11"
+    expect(page.get_by_role("dialog")).to_be_visible()
+    visit(page.url)
+    for text in ("lend on toy 2.0, Python 3.11.7", "exit", "#1 take_gil", "numpy==2.0", "UTC", command):
+        expect(page.get_by_role("dialog")).to_contain_text(text)
+    page.keyboard.press("Escape")
+    expect(page).to_have_url(report + "#repro=lend")
+    page.get_by_role("button", name="Clear").click()
+    expect(cells(page)).to_have_count(34)
+    expect(visit(cell="constructor").get_by_role("dialog")).to_contain_text("No such cell")
+
+
+def test_back_keeps_the_place_headers_stay_in_view_and_json_downloads(visit, results):
+    page = visit(size={"width": 1280, "height": 120})
+    link = page.locator("#overview tbody a").last
+    link.evaluate("link => link.scrollIntoView({block: 'end'})")
+    place = page.evaluate("scrollY")
+    assert page.locator("#overview").bounding_box()["y"] < 0 == page.locator("#overview th").first.bounding_box()["y"]
+    link.click()
+    assert page.evaluate("scrollY") == 0
+    page.go_back()
+    expect(page.locator("html")).to_have_js_property("scrollTop", place)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="JSON").click()
+    assert json.loads(download.value.path().read_text()) == json.loads(
+        (results.folder / "reports/records.json").read_text()
+    )
+
+
+def test_whatever_a_repro_prints_or_is_named_stays_text(visit):
+    page = visit(q=NASTY)
+    page.locator("#matches").get_by_role("link", name=NASTY).click()
+    cells(page).click()
+    expect(page.get_by_role("dialog").locator("pre").first).to_have_text(NASTY)
+    page.get_by_role("dialog").get_by_role("link", name="other 1.0").click()
+    expect(page.locator("#build-body")).to_contain_text(NASTY)
     expect(page.locator("img, a[href^=javascript]")).to_have_count(0)
 
 
-def test_tables_changes_and_trails_read_without_javascript(visit, report):
-    page = visit(report, java_script_enabled=False)
-    expect(cells(page)).to_have_count(10)
-    expect(page.locator("#changes")).to_contain_text("bug, toy 2.0, Python 3.11.7: clean -> hang at exit")
-    expect(page.locator(".trail li")).to_have_text(["1.0 good: clean, 3 runs", "2.0 bad: hang, 3 runs"])
-    expect(page.locator("#filters")).to_be_hidden()
+def test_it_reads_without_javascript(browser, report):
+    with browser.new_page(java_script_enabled=False) as page:
+        page.goto(report)
+        expect(cells(page)).to_have_count(34)
+        expect(page.locator("#cards .card:visible")).to_have_count(6)
+        expect(page.locator("#changes")).to_contain_text("view, toy 7.0, Python 3.11.7: clean on 6.0 -> error")
+        expect(page.locator("#filters")).to_be_hidden()
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
-def test_axe_finds_nothing_serious_and_nothing_overflows(visit, report, scheme, width):
-    page = visit(report, color_scheme=scheme, viewport={"width": width, "height": 800})
-    assert page.locator("html").evaluate("root => root.scrollWidth") <= width
-    page.locator("#q").fill("hang")
-    for _ in ("page", "dialog"):
+@pytest.mark.parametrize(("scheme", "size"), [("light", WIDE), ("dark", NARROW)])
+def test_axe_finds_nothing_serious_and_nothing_overflows(visit, scheme, size):
+    def check():
+        assert page.locator("html").evaluate("root => root.scrollWidth") <= size["width"]
         found = Axe().run(page).response["violations"]
         assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
-        cells(page).filter(has_text="hang").first.dispatch_event("click")
+
+    page = visit(size=size, scheme=scheme, q="hang")
+    check()
+    page.get_by_role("link", name="By build").click()
+    check()
+    page.locator("#build-body").get_by_role("link", name=EXIT).click()
+    check()
+    page.locator(".lane a.bad:visible").first.click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    check()
 
 
 def test_empty_and_partial_results_give_a_useful_page(visit, tmp_path):
-    expect(visit(write_reports(Results(tmp_path), tmp_path).as_uri()).locator("main")).to_contain_text(
-        "--profile quick"
-    )
+    page = visit(write_reports(Results(tmp_path), tmp_path).as_uri())
+    expect(page.locator("main")).to_contain_text("--profile quick")
     results = stored(tmp_path, [record("1.0", "inconclusive", reason="the disk is full")])
-    expect(visit(write_reports(results, tmp_path).as_uri()).locator(".card")).to_contain_text("the disk is full")
-
-
-def test_the_committed_results_make_a_working_page(visit, tmp_path):
-    page = visit(write_reports(Results(ROOT / "results"), tmp_path).as_uri())
-    page.locator("#q").fill(FATAL)
-    expect(page.locator("#matches li").first).to_contain_text("at exit after get_from_buffer")
+    visit(write_reports(results, tmp_path).as_uri()).locator("#overview a").click()
+    expect(page.locator(".card:visible")).to_contain_text("the disk is full")

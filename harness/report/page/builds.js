@@ -1,0 +1,112 @@
+// The view by build. report/by_build.py has worked out every state and the best version; this only shows them.
+
+const STATES = {
+  b: { text: "has it", style: "fatal", order: 0 },
+  u: { text: "unknown", style: "unavailable", order: 1 },
+  c: { text: "free of it", style: "clean", order: 2 },
+};
+const lineages = data.lineages.map((lineage) => ({
+  ...lineage,
+  builds: lineage.builds.map(([name, version, released, yanked, noWheel], index) => (
+    { index, version, released, yanked, noWheel, pin: `${name}==${version}`, title: `${name} ${version}${yanked ? " (yanked)" : ""}` }
+  )),
+}));
+const lineagesWith = (pin) => lineages.filter((lineage) => lineage.builds.some((build) => build.pin === pin));
+
+function buildState(pin, setting, python = "") {
+  return { build: pin, in: lineagesWith(pin)[0]?.setting === setting ? "" : setting, python };
+}
+
+function buildsNamedIn(text) {
+  const versions = new Set(text.replace(/\b[Pp]ython ?3[\d.]*/g, " ").match(/\d(?:[\w.+]*\w)?/g));
+  const python = text.match(/\b[Pp]ython ?(3\.\d+)/)?.[1];
+  return lineages.flatMap(({ builds, setting }) => builds
+    .filter((build) => build.version.length > 2 && versions.has(build.version) && lineagesWith(build.pin)[0].setting === setting)
+    .map((build) => link(`${build.title}: its bugs, and what to move to`, buildState(build.pin, setting, python))));
+}
+
+function bugsOf(lineage, column, build) {
+  const codes = column.states[build.index].split(" ");
+  return lineage.bugs.map((title, n) => ({ title, state: codes[n][0], cell: codes[n].slice(1) }));
+}
+
+function stateCell({ state, cell }) {
+  const basis = cell ? link(state === "u" ? "fails otherwise" : "measured", { cell }) : muted(state === "u" ? "" : "inferred");
+  return make("td", [chip(STATES[state].text, STATES[state].style), " ", basis]);
+}
+
+function tally(bugs) {
+  const [has, unknown] = ["b", "u"].map((state) => bugs.filter((bug) => bug.state === state).length);
+  return `${count(has, "known bug")}${unknown ? `, and may have ${unknown} more` : ""}`;
+}
+
+function adviceFor(lineage, column, build) {
+  const on = column.python ? ` on Python ${column.python}` : "";
+  if (!column.best) return [make("p", `No build to recommend: none has run clean${on}.`, { className: "lead" })];
+  const best = lineage.builds[column.best.build];
+  const { requirements, essential, pythons } = column.best;
+  const pin = make(essential ? "pre" : "code", essential ? requirements.join("\n") : requirements[0], { className: "copy" });
+  const has = link(tally(bugsOf(lineage, column, best)), buildState(best.pin, lineage.setting, column.python));
+  const parts = [
+    make("div", [best === build ? "This is the best version: " : "Best version: ", pin], { className: "lead" }),
+    make("p", [`Of the builds that were run${on}, it is known to be free of the most bugs. It has `, has, on ? "." : `. It ran on Python ${pythons}.`], { className: "muted" }),
+  ];
+  if (requirements.length > 1 && !essential) {
+    const summary = make("summary", "The whole environment that was run", { className: "muted" });
+    parts.push(make("details", [summary, make("pre", requirements.join("\n"), { className: "copy" })]));
+  }
+  return parts;
+}
+
+function bugTable(lineage, column, build) {
+  const best = column.best && lineage.builds[column.best.build];
+  const shown = best && best !== build ? [build, best] : [build];
+  const sides = shown.map((each) => bugsOf(lineage, column, each));
+  const order = (bugs) => bugs.reduce((sum, bug) => 3 * sum + STATES[bug.state].order, 0);
+  const rows = lineage.bugs.map((_, n) => sides.map((side) => side[n])).sort((a, b) => order(a) - order(b));
+  const heads = ["Bug", `In ${build.version}`, shown[1] && `In ${best.version}, the best`].filter(Boolean);
+  return make("table", [
+    make("thead", make("tr", heads.map((text) => make("th", text, { scope: "col" })))),
+    make("tbody", rows.map((bugs) => make("tr", [make("th", bugLink(bugs[0].title), { scope: "row" }), ...bugs.map(stateCell)]))),
+  ], { className: "list panel" });
+}
+
+function fillSelect(name, options, chosen) {
+  const select = byId(`build-${name}`);
+  select.replaceChildren(...options.map(([value, text]) => make("option", text, { value })));
+  select.value = chosen;
+}
+
+function showBuild(state) {
+  const having = lineagesWith(state.get("build"));
+  const lineage = having.find((each) => each.setting === state.get("in")) ?? having[0] ?? lineages[0];
+  const build = lineage?.builds.find((each) => each.pin === state.get("build"));
+  const python = state.get("python") ?? "";
+  const column = lineage?.pythons.find((each) => each.python === python);
+  if (lineage) {
+    fillSelect("in", lineages.map(({ setting }) => [setting, setting]), lineage.setting);
+    fillSelect("build", lineage.builds.map(({ pin, title }) => [pin, title]).reverse(), build?.pin);
+    fillSelect("python", lineage.pythons.map((each) => [each.python, each.python || "Any"]), python);
+  }
+  byId("build-title").textContent = build ? `${build.title}${python ? ` on Python ${python}` : ""}` : "No such build";
+  if (!build || !column) {
+    const why = build ? `No ${lineage.setting} build was run on this Python.` : "This link names a build that is not in these results.";
+    return byId("build-body").replaceChildren(make("p", why));
+  }
+  const released = build.released && `Released on ${build.released}. `;
+  const lacking = build.noWheel.includes(python) && `It has no wheel for Python ${python}. `;
+  byId("build-body").replaceChildren(
+    make("p", [released, lacking, `It has ${tally(bugsOf(lineage, column, build))}.`]),
+    make("div", adviceFor(lineage, column, build), { className: "card", id: "best" }),
+    lineage.bugs.length ? bugTable(lineage, column, build) : "",
+    make("p", "An inferred state was not run here. It is that of the builds on both sides, or of this one on another Python.", { className: "muted" }),
+  );
+  all("#build-body .copy").forEach(addCopyButton);
+}
+
+function chosenBuild(changed) {
+  const lineage = lineages.find((each) => each.setting === byId("build-in").value);
+  const pin = (changed !== "in" && byId("build-build").value) || lineage.builds.at(-1).pin;
+  const python = lineage.pythons.find((each) => each.python === byId("build-python").value)?.python;
+  return buildState(pin, lineage.setting, python);
+}

@@ -1,0 +1,70 @@
+// One cell's evidence. The records are inflated only when they are first asked for.
+
+const dialog = byId("evidence");
+let records = null;
+
+function loadRecords() {
+  const inflate = () => {
+    const bytes = Uint8Array.from(atob(byId("records").textContent), (letter) => letter.charCodeAt(0));
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  };
+  return (records ??= inflate());
+}
+
+// A browser will not download a link to a file on its own disk, but shows it in the page's place.
+async function downloadRecords(event) {
+  if (location.protocol !== "file:") return;
+  event.preventDefault();
+  const { whole, cells } = await loadRecords();
+  if (!whole) return location.assign("records.json");
+  const ordered = Object.values(cells).sort(([a], [b]) => a - b).map(([, record]) => record);
+  const href = URL.createObjectURL(new Blob([JSON.stringify({ cells: ordered })], { type: "application/json" }));
+  make("a", [], { href, download: "records.json" }).click();
+}
+
+async function showEvidence(id) {
+  if (!id) return dialog.close();
+  const { cells } = await loadRecords();
+  if (readState().get("cell") !== id) return;
+  const found = Object.hasOwn(cells, id) && { ...cells[id][1], ...cells[id][2] };
+  const build = found && found.package ? `${found.package} ${found.version}${found.yanked ? " (yanked)" : ""}, ` : "";
+  byId("evidence-title").textContent = found ? `${found.repro} on ${build}Python ${found.python}` : "No such cell";
+  byId("evidence-body").replaceChildren(...(found ? describe(found) : [make("p", "This link names a cell that is not in these results.")]));
+  all(".copy", dialog).forEach(addCopyButton);
+  if (!dialog.open) dialog.showModal();
+  dialog.scrollTop = 0;
+}
+
+function markOwnLines(frames) {
+  return frames.split(/(?<=\n)/).map((line) => (line.startsWith("> ") ? make("mark", line) : line));
+}
+
+function describe(found) {
+  const pin = `${found.package}==${found.version}`;
+  const minor = found.package === "python" ? "" : found.python.replace(/^(\d+\.\d+)[^t]*/, "$1");
+  const runs = Object.entries(found.counts);
+  const lines = {
+    Outcome: [chip(found.label, found.style), found.stale && " Measured with an earlier version of the script."],
+    Bug: [found.shows ? "Shows " : found.phase || found.outcome === "clean" ? "Does not show " : "No answer about ", bugLink(found.bug)],
+    Build: lineagesWith(pin).length && [
+      link(`${found.package} ${found.version}`, buildState(pin, found.setting, minor)),
+      found.released && `, released on ${found.released.slice(0, 10)}`,
+    ],
+    Workaround: found.remedy, Phase: found.phase, Signature: found.signature, Reason: found.why, "Last pass": found.last_pass,
+    Runs: runs.reduce((sum, [, number]) => sum + number, 0) > 1 && runs.map(([outcome, number]) => `${number} ${outcome}`).join(", "),
+    Took: found.seconds !== null && `${found.seconds.toFixed(1)} s${found.peak_mb ? `, ${found.peak_mb} MB` : ""}`,
+    Measured: `${found.measured_at.slice(0, 10)} ${found.measured_at.slice(11, 16)} UTC on ${found.platform}, ${found.system}`,
+    Commit: found.commit,
+    Dependencies: found.lock_note || (found.resolved_as_of && `as of ${found.resolved_as_of.slice(0, 10)}`),
+    Stack: found.stack_source,
+  };
+  const facts = Object.entries(lines).flatMap(([name, content]) => (content ? [make("dt", name), make("dd", content)] : []));
+  const blocks = {
+    "Python frames": found.python_stack && markOwnLines(found.python_stack),
+    "Run it again": found.command,
+    "End of stderr": found.stderr, "End of stdout": found.stdout, "Native stack": found.stack, "IR before the last pass": found.ir,
+    "Installed with the build": Object.entries(found.installed).filter(([name]) => name !== found.package).map((pair) => pair.join("==")).join("\n"),
+  };
+  const block = ([name, content]) => [make("h3", name), make("pre", content, { className: content === found.command ? "copy" : "" })];
+  return [make("dl", facts), ...Object.entries(blocks).filter(([, content]) => content).flatMap(block)];
+}
