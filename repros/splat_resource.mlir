@@ -1,0 +1,18 @@
+// RUN: iree-compile --iree-hal-target-backends=llvm-cpu %s -o /dev/null
+// /// script
+// [tool.repro-matrix]
+// bug = "Segfault on a dense_resource constant with one element"
+// summary = "Returns a one-element resource constant, which ConvertSplatConstantsIntoSplats takes for a splat attribute."
+// links = "https://github.com/iree-org/iree/pull/24683"
+//
+// [[tool.repro-matrix.expect]]
+// builds = ["iree-compiler", "iree-base-compiler<=3.11.0"]
+// outcome = "segfault"
+// ///
+func.func @default_gain() -> tensor<1xf32> {
+  %gain = arith.constant dense_resource<gain> : tensor<1xf32>
+  return %gain : tensor<1xf32>
+}
+{-#
+  dialect_resources: { builtin: { gain: "0x040000000000803F" } }
+#-}
