@@ -1,0 +1,1 @@
+"""Makes a repro smaller. Pure: what must be run is asked of the caller."""

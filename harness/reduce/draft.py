@@ -1,0 +1,40 @@
+"""One version of a repro, as the reducer sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from harness.model.builds import digest
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`files` are texts by path, and `entry` is the one that is run, less its header."""
+
+    entry: str
+    files: dict[str, str]
+    requirements: tuple[str, ...] = ()
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.files, self.requirements)
+
+    @property
+    def lines(self) -> int:
+        return sum(len(text.splitlines()) for text in self.files.values())
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        """Orders drafts by how much there is to read."""
+        return self.lines, len(self.files), sum(map(len, self.files.values())), len(self.requirements)
+
+    def with_text(self, name: str, text: str) -> Draft:
+        return replace(self, files={**self.files, name: text})
+
+    def without_files(self, names: Collection[str]) -> Draft:
+        return replace(self, files={name: text for name, text in self.files.items() if name not in names})
+
+    def without_requirements(self, unwanted: Collection[str]) -> Draft:
+        return replace(self, requirements=tuple(text for text in self.requirements if text not in unwanted))

@@ -1,0 +1,128 @@
+"""The edits of IR. Each gives its sites: a name, and what makes the edit there. None knows a dialect."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from harness.reduce.mlir.generic import Block, Op, Value
+from harness.reduce.mlir.mending import functions, references, remove, returns, substitute, symbol_of
+
+Site = tuple[str, Callable[[], object]]
+_DATA = re.compile(r'(?:dense_resource<[^<>]*>|dense<(?:"[^"]{60,}"|\[[^<>]{60,}\])>) : (\w+<(?:[\d?]+x)*(\w+)>)')
+
+
+def _inner(top: Op) -> Iterator[tuple[Block, Op]]:
+    """Every operation with its block, from the end."""
+    found = [(block, op) for outer in top.walk() for block in outer.blocks for op in block.ops]
+    return reversed(found)
+
+
+def _steps(top: Op) -> Iterator[tuple[Block, Op]]:
+    """Those that compute: no symbol, and no block's terminator."""
+    outermost = top.blocks[0] if top.blocks else None
+    return (
+        (block, op)
+        for block, op in _inner(top)
+        if not symbol_of(op) and (op is not block.ops[-1] or block is outermost)
+    )
+
+
+def symbols(top: Op) -> Iterator[Site]:
+    """A function, a global or a module, with the operations that name it."""
+
+    def delete(gone: Op) -> None:
+        remove(top, {gone, *(op for _, op in _steps(top) if symbol_of(gone) in references(op))})
+
+    found = [op for _, op in _inner(top) if symbol_of(op) or op.name == "builtin.module"]
+    return ((str(op.number), partial(delete, op)) for op in found if len(found) > 1)
+
+
+def outer_operations(top: Op) -> Iterator[Site]:
+    bodies = {block for function in functions(top) for block in function.blocks}
+    return ((str(op.number), partial(block.ops.remove, op)) for block, op in _steps(top) if block in bodies)
+
+
+def operations(top: Op) -> Iterator[Site]:
+    return ((str(op.number), partial(block.ops.remove, op)) for block, op in _steps(top))
+
+
+def results(top: Op) -> Iterator[Site]:
+    """One of several values that a function returns."""
+
+    def drop(last: Op, index: int) -> None:
+        last.operands[index] = Value("")  # defined nowhere, so mending takes it out
+
+    for last in (op for function in functions(top) for op in returns(function)[:1] if len(op.operands) > 1):
+        for index, value in enumerate(last.operands):
+            yield f"{last.number} {value.type}", partial(drop, last, index)
+
+
+def bypasses(top: Op) -> Iterator[Site]:
+    """An operation's results give way to its own operands of the same types. No signature changes."""
+
+    def bypass(block: Block, op: Op) -> None:
+        substitute(top, {new: old for new in op.results for old in reversed(op.operands) if old.type == new.type})
+        block.ops.remove(op)
+
+    for block, op in _steps(top):
+        if op.results and {value.type for value in op.results} <= {value.type for value in op.operands}:
+            yield str(op.number), partial(bypass, block, op)
+
+
+def _splice(top: Op, block: Block, op: Op, body: list[Op]) -> None:
+    """Puts the body, less its terminator, in the operation's place."""
+    if op in block.ops:
+        at = block.ops.index(op)
+        block.ops[at : at + 1] = body[:-1]
+        pairs = zip(op.results, body[-1].operands, strict=False)
+        substitute(top, {old: new for old, new in pairs if old.type == new.type})
+
+
+def regions(top: Op) -> Iterator[Site]:
+    """The body of a loop or of a branch in its place."""
+    for block, op in _steps(top):
+        for number, region in enumerate(op.regions):
+            if len(region) == 1 and len(region[0].ops) > 1:
+                yield f"{op.number} {number}", partial(_splice, top, block, op, region[0].ops)
+
+
+def calls(top: Op) -> Iterator[Site]:
+    """A function's body in place of its only call."""
+
+    def inline(block: Block, call: Op, function: Op) -> None:
+        (body,) = function.blocks
+        remove(top, [function])
+        values = dict(zip(body.arguments, call.operands, strict=True))
+        holder = next((own for own, op in _inner(top) if op is call), block)  # its caller may have been inlined
+        substitute(function, values)
+        _splice(top, holder, call, body.ops)
+
+    for function in functions(top):
+        found = [(block, op) for block, op in _steps(top) if symbol_of(function) in references(op)]
+        if len(found) == len(function.blocks) == 1 and found[0][1] not in function.walk():
+            block, call = found[0]
+            if len(call.operands) == len(function.blocks[0].arguments):
+                yield str(call.number), partial(inline, block, call, function)
+
+
+def attributes(top: Op) -> Iterator[Site]:
+    """Those that an operation may do without, and the outermost module's name."""
+    for op in top.walk():
+        optional = [name for name in op.properties if op is top or name in ("arg_attrs", "res_attrs")]
+        for holder, names in ((op.attributes, list(op.attributes)), (op.properties, optional)):
+            yield from ((f"{op.number} {name}", partial(holder.pop, name)) for name in names)
+
+
+def data(top: Op) -> Iterator[Site]:
+    """Ones in place of a resource or of a long constant."""
+
+    def ones(found: re.Match[str]) -> str:
+        return f"dense<{'1.0' if 'f' in found[2] else '1'}> : {found[1]}"
+
+    for op in top.walk():
+        for holder in (op.properties, op.attributes):
+            for name, text in holder.items():
+                if _DATA.search(text):
+                    yield f"{op.number} {name}", partial(holder.update, {name: _DATA.sub(ones, text)})

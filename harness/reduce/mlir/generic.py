@@ -1,0 +1,214 @@
+"""MLIR's generic form, as the build prints it: one grammar for every dialect and every release.
+
+Editing this, and not the bindings' own objects, needs none of their API that differs between releases, and cannot
+crash on a stale handle. Types and attributes stay text.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import ChainMap
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|->| [<>]= |[][(){}<>,]')
+_OP = re.compile(r'(?:(%[^"]*) = )?"([^"]+)"\(([^)]*)\)(\[[^\]]*\])?(.*)')
+_LABEL = re.compile(r"(\^[\w$.-]+)(?:\((.*)\))?:\s*(?://.*)?")
+_numbers = count()
+
+
+@dataclass(eq=False)
+class Value:
+    type: str
+
+
+@dataclass(eq=False)
+class Block:
+    label: str = "^bb0"
+    arguments: list[Value] = field(default_factory=list)
+    ops: list[Op] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Op:
+    """`number` names it for good, in every copy. An entry of a dictionary that has no value maps to ""."""
+
+    name: str
+    operands: list[Value]
+    results: list[Value]
+    successors: str = ""
+    properties: dict[str, str] = field(default_factory=dict)
+    attributes: dict[str, str] = field(default_factory=dict)
+    regions: list[list[Block]] = field(default_factory=list)
+    number: int = field(default_factory=_numbers.__next__)
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for region in self.regions for block in region]
+
+    @property
+    def settings(self) -> ChainMap[str, str]:
+        """Older releases keep among the attributes what newer ones call properties."""
+        return ChainMap(self.properties, self.attributes)
+
+    def walk(self) -> Iterator[Op]:
+        yield self
+        for block in self.blocks:
+            for op in block.ops:
+                yield from op.walk()
+
+    def copy(self, values: dict[Value, Value], *, renumber: bool = False) -> Op:
+        """`values` maps the originals to their copies, and gains the missing ones."""
+
+        def mapped(some: list[Value]) -> list[Value]:
+            return [values.setdefault(value, Value(value.type)) for value in some]
+
+        def copied(block: Block) -> Block:
+            return Block(block.label, mapped(block.arguments), [op.copy(values, renumber=renumber) for op in block.ops])
+
+        return replace(
+            self,
+            operands=mapped(self.operands),
+            results=mapped(self.results),
+            properties=dict(self.properties),
+            attributes=dict(self.attributes),
+            regions=[list(map(copied, region)) for region in self.regions],
+            number=next(_numbers) if renumber else self.number,
+        )
+
+
+@dataclass(frozen=True)
+class Module:
+    """`before` holds the aliases, and `after` the resources. The build leaves out the unused ones as it prints."""
+
+    before: str
+    top: Op
+    after: str
+
+    def copy(self) -> Module:
+        return replace(self, top=self.top.copy({}))
+
+    def __str__(self) -> str:
+        return "\n".join([self.before, *_lines(self.top, {}), self.after])
+
+
+def _closing(text: str) -> int:
+    """Just past the bracket that closes the one at the start."""
+    depth = 0
+    for token in _TOKEN.finditer(text):
+        depth += (token[0] in "([{<") - (token[0] in ")]}>")
+        if not depth:
+            return token.end()
+    raise ValueError(f"a bracket is never closed in {text[:80]}")
+
+
+def _items(text: str) -> list[str]:
+    """Splits at the commas that are inside no bracket and no string."""
+    depth, starts = 0, [0]
+    for token in _TOKEN.finditer(text):
+        depth += (token[0] in "([{<") - (token[0] in ")]}>")
+        if token[0] == "," and not depth:
+            starts.append(token.end())
+    ends = [*(start - 1 for start in starts[1:]), len(text)]
+    return [item for start, end in zip(starts, ends, strict=True) if (item := text[start:end].strip())]
+
+
+def _dictionary(text: str, opening: str) -> tuple[dict[str, str], str]:
+    """The dictionary at the start, if there is one, and what follows it."""
+    text = text.lstrip()
+    if not text.startswith(opening):
+        return {}, text
+    end = _closing(text)
+    entries = (item.partition(" = ") for item in _items(text[len(opening) : end - len(opening)]))
+    return {name: value for name, _, value in entries}, text[end:].lstrip()
+
+
+def parse(text: str) -> Module:
+    """Raises ValueError for a text that is not in the generic form."""
+    lines = text.split("\n")
+    start = next((number for number, line in enumerate(lines) if line.startswith('"')), None)
+    if start is None:
+        raise ValueError("there is no operation")
+    rest = iter(lines[start:])
+    reader = _Reader(rest)
+    top = reader.op(next(rest), ChainMap())
+    for op, names, scope in reader.uses:  # only now, as a value may be used above its definition
+        if any(name not in scope for name in names):
+            raise ValueError(f"{op.name} uses a value that is not defined")
+        op.operands = [scope[name] for name in names]
+    return Module("\n".join(lines[:start]), top, "\n".join(rest))
+
+
+class _Reader:
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._lines = lines
+        self.uses: list[tuple[Op, list[str], ChainMap[str, Value]]] = []
+
+    def op(self, line: str, scope: ChainMap[str, Value]) -> Op:
+        if not (found := _OP.fullmatch(line)):
+            raise ValueError(f"this is no operation: {line[:80]}")
+        op = Op(found[2], [], [], found[4] or "")
+        self.uses.append((op, _items(found[3]), scope))
+        op.properties, rest = _dictionary(found[5], "<{")
+        if rest == "({":
+            rest = self._regions(op, scope)
+        op.attributes, rest = _dictionary(rest, "{")
+        signature = rest.removeprefix(": ")
+        results = signature[_closing(signature) :].removeprefix(" -> ")
+        op.results = [Value(text) for text in _items(results[1:-1] if results.startswith("(") else results)]
+        names = []
+        for name, _, size in (item.partition(":") for item in _items(found[1] or "")):
+            names += [f"{name}#{index}" for index in range(int(size))] if size else [name]
+        scope.update(zip(names, op.results, strict=True))
+        return op
+
+    def _regions(self, op: Op, outer: ChainMap[str, Value]) -> str:
+        """Reads them to their end, and returns the rest of that line."""
+        op.regions, scope = [[]], outer.new_child()
+        for line in map(str.strip, self._lines):
+            region = op.regions[-1]
+            if line.startswith("})"):
+                return line[2:]
+            if line == "}, {":
+                op.regions.append([])
+                scope = outer.new_child()
+            elif label := _LABEL.fullmatch(line):
+                arguments = {name: Value(text) for name, _, text in (a.partition(": ") for a in _items(label[2] or ""))}
+                scope.update(arguments)
+                region.append(Block(label[1], list(arguments.values())))
+            elif line:
+                if not region:
+                    region.append(Block())
+                region[-1].ops.append(self.op(line, scope))
+        raise ValueError(f"the regions of {op.name} are never closed")
+
+
+def signature(inputs: list[Value], outputs: list[Value]) -> str:
+    return " -> ".join(f"({', '.join(value.type for value in values)})" for values in (inputs, outputs))
+
+
+def _lines(op: Op, names: dict[Value, str]) -> Iterator[str]:
+    def name(value: Value) -> str:
+        return names.setdefault(value, f"%{len(names)}")
+
+    def entries(dictionary: dict[str, str]) -> str:
+        return ", ".join(f"{key} = {value}" if value else key for key, value in dictionary.items())
+
+    results = f"{', '.join(map(name, op.results))} = " if op.results else ""
+    head = f'{results}"{op.name}"({", ".join(map(name, op.operands))}){op.successors}'
+    if op.properties:
+        head += f" <{{{entries(op.properties)}}}>"
+    tail = f" {{{entries(op.attributes)}}}" if op.attributes else ""
+    tail += f" : {signature(op.operands, op.results)}"
+    if not op.regions:
+        yield head + tail
+        return
+    for number, region in enumerate(op.regions):
+        yield "}, {" if number else f"{head} ({{"
+        for block in region:
+            arguments = ", ".join(f"{name(value)}: {value.type}" for value in block.arguments)
+            yield f"{block.label}({arguments}):" if arguments else f"{block.label}:"
+            for inner in block.ops:
+                yield from _lines(inner, names)
+    yield "})" + tail

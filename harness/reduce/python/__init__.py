@@ -1,0 +1,1 @@
+"""Reduces Python through its syntax tree."""

@@ -1,0 +1,89 @@
+"""Edits of whole statements: deleting them, and lifting them out of their blocks."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from harness.reduce.python.names import statements
+from harness.reduce.python.script import Script, Site
+
+
+def _deletions(script: Script, among: Iterable[ast.stmt]) -> Iterator[Site]:
+    """From the end, and only those that define nothing that the rest needs. Such a one goes with its last use."""
+    names = script.names
+    for statement in reversed(list(among)):
+        binds, uses = names.within(statement)
+        is_needed = any(names.used[s] > uses[s] and names.bound[s] == binds[s] for s in binds)
+        if not is_needed and not isinstance(statement, ast.Pass):
+            yield script.putting(statement, None)
+
+
+def outer_statements(script: Script) -> Iterator[Site]:
+    return _deletions(script, script.tree.body)
+
+
+def all_statements(script: Script) -> Iterator[Site]:
+    """Blocks are left to empty first, since a block and a statement in it are not two chances."""
+    return _deletions(script, (s for s in statements(script.tree) if s in script.tree.body or not _holds_code(s)))
+
+
+def inner_blocks(script: Script) -> Iterator[Site]:
+    return _deletions(script, (s for s in statements(script.tree) if s not in script.tree.body and _holds_code(s)))
+
+
+def _holds_code(statement: ast.stmt) -> bool:
+    return any(inner is not statement and not isinstance(inner, ast.Pass) for inner in statements(statement))
+
+
+def remarks(script: Script) -> Iterator[Site]:
+    """Docstrings, and imports that nothing uses."""
+    names = script.names
+    for node in ast.walk(script.tree):
+        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if is_docstring or (isinstance(node, ast.alias) and node.name != "*" and not names.used[names.symbols[node]]):
+            yield script.putting(node, None)
+
+
+def branches(script: Script) -> Iterator[Site]:
+    """A block's body in its place, and each context of a `with` alone."""
+    for node in statements(script.tree):
+        if isinstance(node, ast.If | ast.While):
+            yield script.putting(node, node.body)
+            if node.orelse:
+                yield script.putting(node, node.orelse, "else")
+        elif isinstance(node, ast.Try):
+            yield script.putting(node, [*node.body, *node.orelse, *node.finalbody])
+        elif isinstance(node, ast.With):
+            for item in node.items:
+                kept = [ast.Assign([item.optional_vars], item.context_expr, lineno=0)] if item.optional_vars else []
+                if len(node.items) == 1:
+                    yield script.putting(node, [*kept, *node.body])
+                else:
+                    yield script.putting(item, None)
+
+
+def _one_turn(script: Script, loops: Iterable[ast.stmt], index: int) -> Iterator[Site]:
+    for loop in loops:
+        if not isinstance(loop, ast.For):
+            continue
+        if isinstance(loop.iter, ast.List | ast.Tuple) and loop.iter.elts:
+            item = loop.iter.elts[index]
+        else:
+            items = ast.Call(ast.Name("list", ast.Load()), [loop.iter], [])
+            item = ast.Subscript(items, ast.Constant(index), ast.Load())
+        is_used = any(script.names.used[symbol] for symbol in script.names.binds[loop])
+        yield script.putting(loop, [ast.Assign([loop.target], item, lineno=0), *loop.body] if is_used else loop.body)
+
+
+def outer_first_turns(script: Script) -> Iterator[Site]:
+    return _one_turn(script, script.tree.body, 0)
+
+
+def first_turns(script: Script) -> Iterator[Site]:
+    """A loop's first turn in its place."""
+    return _one_turn(script, statements(script.tree), 0)
+
+
+def last_turns(script: Script) -> Iterator[Site]:
+    return _one_turn(script, statements(script.tree), -1)

@@ -1,0 +1,214 @@
+"""Puts definitions in place of their one use: functions, methods, objects and variables.
+
+None of this needs to be right in every case, since each result is run.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from copy import deepcopy
+from functools import partial
+
+from harness.reduce.python.names import Comprehension, Names, Symbol, statements
+from harness.reduce.python.script import Script, Site
+
+LONGEST_LINE = 100
+
+
+def functions(script: Script) -> Iterator[Site]:
+    """Each that is called once, or that only returns an expression."""
+    for node in statements(script.tree):
+        if isinstance(node, ast.FunctionDef) and _calls_of(node, script.names):
+            yield script.label(node), partial(_inline_function, script, node)
+
+
+def _calls_of(function: ast.FunctionDef, names: Names) -> list[ast.Call]:
+    """Empty unless it can be inlined at all of them."""
+    symbol = names.symbols.get(function)
+    is_plain = all(ast.unparse(decorator) == "staticmethod" for decorator in function.decorator_list)
+    if not symbol or names.bound[symbol] != 1 or not is_plain or not _has_one_exit(function, names):
+        return []
+    calls = [node for node in names.owner if isinstance(node, ast.Call) and _symbol_of(node.func, names) == symbol]
+    is_recursive = names.within(function)[1][symbol]
+    if len(calls) != names.used[symbol] or is_recursive or any(_arguments(function, c) is None for c in calls):
+        return []
+    if len(function.body) == 1 and isinstance(function.body[0], ast.Return | ast.Expr | ast.Pass):
+        return calls
+    return calls if len(calls) == 1 and not isinstance(names.scope[calls[0]], ast.Lambda | Comprehension) else []
+
+
+def _symbol_of(node: ast.expr, names: Names) -> Symbol | None:
+    return (None, node.attr) if isinstance(node, ast.Attribute) else names.symbols.get(node)
+
+
+def _last(body: list[ast.stmt]) -> ast.stmt:
+    return _last(body[-1].body) if isinstance(body[-1], ast.With) else body[-1]
+
+
+def _has_one_exit(function: ast.FunctionDef, names: Names) -> bool:
+    exits = (node for node in ast.walk(function) if isinstance(node, ast.Return | ast.Yield | ast.YieldFrom))
+    return all(node is _last(function.body) for node in exits if names.scope.get(node) is function)
+
+
+def _arguments(function: ast.FunctionDef, call: ast.Call, own: ast.expr | None = None) -> dict[str, ast.expr] | None:
+    """By parameter. `own` is the object under construction."""
+    signature = function.args
+    positional = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
+    if own is None and isinstance(call.func, ast.Attribute) and not function.decorator_list:
+        own = call.func.value
+    given = [*filter(None, [own]), *call.args]
+    if signature.vararg or signature.kwarg or len(given) > len(positional):
+        return None
+    values = dict(zip(reversed(positional), reversed(signature.defaults), strict=False))
+    values |= {p.arg: value for p, value in zip(signature.kwonlyargs, signature.kw_defaults, strict=True) if value}
+    values |= dict(zip(positional, given, strict=False)) | {word.arg or "": word.value for word in call.keywords}
+    wanted = [*positional, *(parameter.arg for parameter in signature.kwonlyargs)]
+    is_whole = set(values) == set(wanted) and not any(isinstance(value, ast.Starred) for value in given)
+    return {name: values[name] for name in wanted} if is_whole else None
+
+
+def _inline_function(script: Script, function: ast.FunctionDef) -> None:
+    for _ in range(len(_calls_of(function, script.names))):
+        if not (calls := _calls_of(function, script.names)):
+            return
+        call, owner = calls[-1], script.names.owner[calls[-1]]
+        steps, result = _body_for(script, function, call, _arguments(function, call) or {})
+        if isinstance(owner, ast.Expr) and owner.value is call:
+            script.put(owner, [*steps, ast.Expr(result)] if isinstance(result, ast.Call) else steps)
+        else:
+            script.put(call, result)
+            script.put(owner, [*steps, owner])
+        if len(calls) == 1:
+            script.put(function, None)
+        script.commit()
+
+
+def _body_for(
+    script: Script, function: ast.FunctionDef, call: ast.Call, arguments: dict[str, ast.expr]
+) -> tuple[list[ast.stmt], ast.expr]:
+    """A copy of the body that can stand before the call, and what then stands for the call."""
+    names, inside = script.names, set(ast.walk(function))
+    visible = (script.tree, names.scope[call])
+    taken = {name for node, (scope, name) in names.symbols.items() if scope in visible or node is call}
+    own = [name for scope, name in names.bound if scope is function]
+    renamed: dict[str, ast.expr] = {}
+    steps: list[ast.stmt] = []
+    for name in own:
+        value, uses = arguments.get(name), names.used[function, name]
+        is_short = len(function.body) == 1 and uses == 1 and isinstance(function.body[0], ast.Return | ast.Expr)
+        if value and names.bound[function, name] == 1 and (_is_simple(value) or is_short):
+            renamed[name] = value
+            continue
+        fresh = _unused(name, taken | (set(own) - {name}))
+        taken.add(fresh)
+        renamed[name] = ast.Name(fresh, ast.Load())
+        if value:
+            steps.append(ast.Assign([ast.Name(fresh, ast.Store())], deepcopy(value), lineno=0))
+    copies: dict[int, ast.AST] = {}
+    body = deepcopy(function.body, copies)
+    for node in inside:
+        scope, name = names.symbols.get(node, (None, ""))
+        if scope is function and isinstance(copy := copies.get(id(node)), ast.Name):
+            if isinstance(new := renamed[name], ast.Name):
+                copy.id = new.id
+            else:
+                script.put(copy, deepcopy(new))
+    steps += [step for step in body if not isinstance(step, ast.Global)]
+    if not steps or not isinstance(last := _last(steps), ast.Return):
+        return steps, ast.Constant(None)
+    if last is steps[-1]:
+        return steps[:-1], last.value or ast.Constant(None)
+    result = _unused("result", taken)
+    script.put(last, ast.Assign([ast.Name(result, ast.Store())], last.value or ast.Constant(None), lineno=0))
+    return steps, ast.Name(result, ast.Load())
+
+
+def _is_simple(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name | ast.Constant) or (isinstance(node, ast.Attribute) and _is_simple(node.value))
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    return next(
+        new for number in range(1, len(taken) + 2) if (new := f"{name}{number}" if number > 1 else name) not in taken
+    )
+
+
+def objects(script: Script) -> Iterator[Site]:
+    """The only object of a class that has no methods left becomes a variable for each of its attributes."""
+    for node in statements(script.tree):
+        if _constructor(node, script.names):
+            yield script.label(node), partial(_dissolve, script, node)
+
+
+def _constructor(statement: ast.stmt, names: Names) -> tuple[ast.ClassDef, ast.Name, ast.Call] | None:
+    match statement:
+        case ast.Assign(targets=[ast.Name() as target], value=ast.Call(func=ast.Name() as maker) as call):
+            symbol = names.symbols.get(maker)
+            kind = next((n for n, own in names.symbols.items() if own == symbol and isinstance(n, ast.ClassDef)), None)
+            if kind and symbol and names.used[symbol] == 1:
+                methods = [node.name for node in kind.body if isinstance(node, ast.FunctionDef)]
+                return (kind, target, call) if methods in ([], ["__init__"]) else None
+    return None
+
+
+def _dissolve(script: Script, statement: ast.stmt) -> None:
+    if not (found := _constructor(statement, script.names)):
+        return
+    kind, target, call = found
+    own, symbol = ast.Name(target.id, ast.Load()), script.names.symbols[target]
+    fields: dict[str, ast.expr | None] = {}
+    for node in kind.body:
+        match node:
+            case ast.AnnAssign(target=ast.Name(id=name)) | ast.Assign(targets=[ast.Name(id=name)]):
+                fields[name] = node.value
+    steps: list[ast.stmt] = []
+    if initializer := next((node for node in kind.body if isinstance(node, ast.FunctionDef)), None):
+        if (arguments := _arguments(initializer, call, own)) is None:
+            return
+        steps = _body_for(script, initializer, call, arguments)[0]
+    else:  # a dataclass or a named tuple
+        fields |= dict(zip(fields, call.args, strict=False)) | {word.arg or "": word.value for word in call.keywords}
+    stores = ((ast.Attribute(deepcopy(own), name, ast.Store()), value) for name, value in fields.items() if value)
+    script.put(statement, [*(ast.Assign([store], value, lineno=0) for store, value in stores), *steps])
+    script.put(kind, None)
+    script.commit()
+    names = script.names
+    taken = {name for scope, name in names.symbols.values() if scope in (script.tree, symbol[0])}
+    for use in names.owner:
+        if isinstance(use, ast.Attribute) and isinstance(use.value, ast.Name) and use.value.id == target.id:
+            name = f"{target.id}_{use.attr}" if use.attr in taken else use.attr
+            script.put(use, ast.Name(name, use.ctx))
+    script.commit()
+
+
+def variables(script: Script) -> Iterator[Site]:
+    """Each that is set once, and used once or a mere alias, so long as lines stay short."""
+    for node in statements(script.tree):
+        if _uses_of(node, script.names):
+            yield script.label(node), partial(_inline_variable, script, node)
+
+
+def _uses_of(statement: ast.stmt, names: Names) -> list[ast.AST]:
+    match statement:
+        case ast.Assign(targets=[ast.Name() as target], value=value) if target in names.symbols:
+            symbol = names.symbols[target]
+        case _:
+            return []
+    if names.bound[symbol] != 1 or (names.used[symbol] != 1 and not isinstance(value, ast.Name)):
+        return []
+    uses = [node for node, own in names.symbols.items() if own == symbol and node is not target]
+    growth = len(ast.unparse(value)) - len(target.id)
+    for use in uses:
+        line = ast.unparse(names.owner[use]).partition("\n")[0]
+        if names.owner[use] is statement or (growth > 0 and len(line) + growth > LONGEST_LINE):
+            return []
+    return uses if len(uses) == names.used[symbol] else []
+
+
+def _inline_variable(script: Script, statement: ast.stmt) -> None:
+    if (uses := _uses_of(statement, script.names)) and isinstance(statement, ast.Assign):
+        for use in uses:
+            script.put(use, deepcopy(statement.value))
+        script.put(statement, None)
+        script.commit()

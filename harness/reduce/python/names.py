@@ -1,0 +1,130 @@
+"""Which statement defines each name, and which use it.
+
+An attribute counts as one name throughout the file, whatever it is an attribute of. That is wrong now and then, which
+costs no more than a run or a line.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+# The scope that a name belongs to, and the name. The scope of all attributes is None.
+Symbol = tuple[ast.AST | None, str]
+
+
+@dataclass(eq=False)
+class _Scope:
+    node: ast.AST
+    outer: _Scope | None
+    own: set[str] = field(default_factory=set)
+    declared: dict[str, ast.Global | ast.Nonlocal] = field(default_factory=dict)
+
+    def resolve(self, name: str, *, nested: bool = False) -> Symbol:
+        is_class = isinstance(self.node, ast.ClassDef)
+        if self.outer is None:
+            return self.node, name
+        if name in self.own and name not in self.declared and not (is_class and nested):
+            return None if is_class else self.node, name
+        outer = self.outer
+        while outer.outer and isinstance(self.declared.get(name), ast.Global):
+            outer = outer.outer
+        return outer.resolve(name, nested=True)
+
+
+class Names:
+    """`binds` and `uses` are each statement's own, without those of the statements inside it."""
+
+    def __init__(self, tree: ast.Module) -> None:
+        self.binds: dict[ast.stmt, Counter[Symbol]] = defaultdict(Counter)
+        self.uses: dict[ast.stmt, Counter[Symbol]] = defaultdict(Counter)
+        self.symbols: dict[ast.AST, Symbol] = {}
+        self.owner: dict[ast.AST, ast.stmt] = {}
+        self.scope: dict[ast.AST, ast.AST] = {}
+        self._found: list[tuple[ast.AST, str, _Scope, bool]] = []
+        top = _Scope(tree, None)
+        for statement in tree.body:
+            self._visit(statement, statement, top)
+        for node, name, scope, is_bound in self._found:
+            self.symbols[node] = scope.resolve(name)
+            (self.binds if is_bound else self.uses)[self.owner[node]][self.symbols[node]] += 1
+        self.bound, self.used = _total(self.binds), _total(self.uses)
+
+    @property
+    def undefined(self) -> set[str]:
+        return {name for scope, name in self.used.keys() - self.bound.keys() if scope and not hasattr(builtins, name)}
+
+    def within(self, statement: ast.stmt) -> tuple[Counter[Symbol], Counter[Symbol]]:
+        """What it binds and what it uses, with all the statements inside it."""
+        inner = list(statements(statement))
+        return _total({s: self.binds[s] for s in inner}), _total({s: self.uses[s] for s in inner})
+
+    def _visit(self, node: ast.AST, owner: ast.stmt, scope: _Scope) -> None:
+        owner = node if isinstance(node, ast.stmt) else owner
+        self.owner[node], self.scope[node] = owner, scope.node
+        if name := _bound_by(node):
+            scope.own.add(name)
+            self._found.append((node, name, scope, True))
+        elif isinstance(node, ast.Name):
+            self._found.append((node, node.id, scope, False))
+        elif isinstance(node, ast.Attribute):
+            (self.binds if isinstance(node.ctx, ast.Store) else self.uses)[owner][None, node.attr] += 1
+        elif isinstance(node, ast.Global | ast.Nonlocal):
+            scope.declared |= dict.fromkeys(node.names, node)
+        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+            self.owner[node.target] = owner
+            self._found.append((node.target, node.target.id, scope, False))
+            scope.own.add(node.target.id)
+            self._visit(node.value, owner, scope)
+            return
+        opens = isinstance(node, Function | ast.Lambda | ast.ClassDef | Comprehension)
+        inner, outside = _Scope(node, scope) if opens else scope, _evaluated_outside(node)
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.arguments | ast.comprehension):
+                for part in ast.iter_child_nodes(child):
+                    self._visit(part, owner, scope if part in outside else inner)
+            else:
+                self._visit(child, owner, scope if child in outside else inner)
+
+
+def _total(counts: dict[ast.stmt, Counter[Symbol]]) -> Counter[Symbol]:
+    total: Counter[Symbol] = Counter()
+    for own in counts.values():
+        total.update(own)
+    return total
+
+
+def _bound_by(node: ast.AST) -> str | None:
+    match node:
+        case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
+            return name
+        case ast.alias():
+            return node.asname or node.name.partition(".")[0]
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.ExceptHandler():
+            return node.name
+        case ast.MatchAs() | ast.MatchStar():
+            return node.name
+    return None
+
+
+def _evaluated_outside(node: ast.AST) -> list[ast.AST | None]:
+    """The parts of a definition that belong to the scope around it."""
+    if isinstance(node, ast.ClassDef):
+        return [*node.decorator_list, *node.bases, *node.keywords]
+    if isinstance(node, Function | ast.Lambda):
+        return [*getattr(node, "decorator_list", ()), *node.args.defaults, *node.args.kw_defaults]
+    return [node.generators[0].iter] if isinstance(node, Comprehension) else []
+
+
+def statements(node: ast.AST) -> Iterator[ast.stmt]:
+    """In the order of the text, with the node itself if it is one."""
+    if isinstance(node, ast.stmt):
+        yield node
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.stmt | ast.ExceptHandler | ast.match_case):
+            yield from statements(child)

@@ -1,0 +1,139 @@
+"""A script being edited, and what turns a finder of sites into a pass."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence, Set
+from functools import cached_property, lru_cache
+
+from harness.reduce.choosing import Pass, named
+from harness.reduce.python.names import Names, Symbol, statements
+from harness.reduce.python.printing import parse, render
+
+Replacement = ast.AST | Sequence[ast.AST] | None
+# A label that outlasts other edits, and what makes the edit.
+Site = tuple[str, Callable[[], object]]
+Finder = Callable[["Script"], Iterator[Site]]
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+class Script:
+    """`exported` are words of the repro's other files, which may use what this one defines."""
+
+    def __init__(self, text: str, exported: Set[str] = frozenset()) -> None:
+        self.tree = parse(text) or ast.Module([], [])
+        self._exported = exported
+        self._replacements: dict[ast.AST, Replacement] = {}
+
+    @cached_property
+    def names(self) -> Names:
+        names = Names(self.tree)
+        names.used.update(s for s in names.bound if s[1] in self._exported and s[0] in (None, self.tree))
+        return names
+
+    def label(self, node: ast.AST) -> str:
+        """Its scope and its text. Of a block, only the first line, since the rest may change."""
+        scope = getattr(self.names.scope.get(node), "name", "")
+        if isinstance(node, DEFINITIONS):
+            return f"{scope}: def {node.name}"
+        text = ast.unparse(node)
+        return f"{scope}: {text.partition(chr(10))[0]}"
+
+    def put(self, old: ast.AST, new: Replacement) -> None:
+        """Takes effect at `commit`, so that edits within `new` apply too."""
+        self._replacements.setdefault(old, new)
+
+    def putting(self, old: ast.AST, new: Replacement, how: str = "") -> Site:
+        return self.label(old) + how, lambda: self.put(old, new)
+
+    def commit(self) -> None:
+        _Replacer(self._replacements).visit(self.tree)
+        ast.fix_missing_locations(self.tree)
+        self.__dict__.pop("names", None)
+
+    def sweep(self, used_before: Counter[Symbol], *, calls_too: bool) -> None:
+        """Deletes the definitions that have just lost their last use. One that calls something goes if `calls_too`."""
+        names, used = self.names, self.names.used.copy()
+        waiting = [s for s in statements(self.tree) if _is_definition(s) and (calls_too or not _calls(s))]
+        gone: set[ast.stmt] = set()
+
+        def is_dead(statement: ast.stmt) -> bool:
+            defined = [symbol for symbol in names.binds[statement] if not _is_inside(symbol, statement, names)]
+            return any(used_before[s] for s in defined) and not any(used[s] for s in defined)
+
+        while dead := [s for s in waiting if s not in gone and is_dead(s)]:
+            for inner in (inner for statement in dead for inner in statements(statement)):
+                if inner not in gone:
+                    gone.add(inner)
+                    used.subtract(names.uses[inner])
+                    self.put(inner, None)
+        for node, symbol in names.symbols.items():
+            if isinstance(node, ast.alias) and used_before[symbol] and not used[symbol]:
+                self.put(node, None)
+        self.commit()
+
+
+def _is_definition(statement: ast.stmt) -> bool:
+    return isinstance(statement, (*DEFINITIONS, ast.Assign, ast.AnnAssign))
+
+
+def _is_inside(symbol: Symbol, statement: ast.stmt, names: Names) -> bool:
+    """A parameter, or the variable of a comprehension."""
+    return symbol[0] is not None and names.owner.get(symbol[0]) is statement
+
+
+def _calls(statement: ast.stmt) -> bool:
+    return not isinstance(statement, DEFINITIONS) and any(isinstance(node, ast.Call) for node in ast.walk(statement))
+
+
+class _Replacer(ast.NodeTransformer):
+    def __init__(self, replacements: dict[ast.AST, Replacement]) -> None:
+        self._replacements = replacements
+
+    def visit(self, node: ast.AST) -> Replacement:
+        if node not in self._replacements:
+            return _mended(self.generic_visit(node))
+        new = self._replacements.pop(node)
+        if not isinstance(new, Sequence):
+            return new and self.visit(new)
+        visited = filter(None, map(self.visit, new))
+        return [each for some in visited for each in (some if isinstance(some, Sequence) else [some])]
+
+
+def _mended(node: ast.AST) -> Replacement:
+    """What is left of a node whose parts may have been deleted."""
+    if isinstance(node, ast.Import | ast.ImportFrom) and not node.names:
+        return None
+    if isinstance(node, ast.With | ast.AsyncWith) and not node.items:
+        return node.body
+    if isinstance(node, ast.Try) and not (node.handlers or node.finalbody):
+        return [*node.body, *node.orelse]
+    body = getattr(node, "body", None)
+    if isinstance(body, list):
+        body[:] = [statement for statement in body if not isinstance(statement, ast.Pass)]
+        if not body and not isinstance(node, ast.Module):
+            body.append(ast.Pass())
+    return node
+
+
+def python_pass(name: str, find: Finder, needed: float, exported: Set[str], *, sweep_calls: bool = True) -> Pass:
+    """After each edit, what it left unused is swept. An edit that leaves a name undefined is refused with no run."""
+
+    @lru_cache(maxsize=1)
+    def sites(text: str) -> list[str]:
+        return list(named(find(Script(text, exported))))
+
+    def edit(text: str, chosen: list[str]) -> str | None:
+        script = Script(text, exported)
+        before, found = script.names, named(find(script))
+        for site in chosen:
+            found[site]()
+        script.commit()
+        script.sweep(before.used + script.names.used, calls_too=sweep_calls)
+        if script.names.undefined - before.undefined:
+            return None
+        result = render(script.tree)
+        return result if parse(result) else None
+
+    return Pass(name, sites, edit, needed)

@@ -1,0 +1,108 @@
+"""Edits that follow from watching one run: code that never ran goes, and an expression gives way to its value.
+
+A value in place of an expression frees all the code that computed it, which no deletion can do.
+"""
+
+from __future__ import annotations
+
+import ast
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from harness.reduce.python.names import statements
+from harness.reduce.python.printing import render
+from harness.reduce.python.script import Script, Site
+
+TRACER = "_repro_matrix_tracer"
+_SEEN = "_repro_matrix_seen"
+_COMPUTED = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp)
+_BUILT = (ast.JoinedStr, ast.ListComp, ast.DictComp)
+
+
+def _expressions(script: Script, node: ast.AST, *, whole: bool = True) -> Iterator[tuple[str, ast.expr]]:
+    """Those whose value could be written in their place, outermost first. If not `whole`, only the node's parts."""
+    is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+    if whole and is_read and isinstance(node, (*_COMPUTED, *_BUILT)):
+        if not any(isinstance(part, ast.Name) for part in ast.walk(node)):
+            return
+        yield f"{script.label(script.names.owner[node])}: {ast.unparse(node)}", node
+    for field, value in ast.iter_fields(node):
+        if field in ("annotation", "returns", "pattern", "format_spec", "decorator_list"):
+            continue
+        # What is called, changed in place or thrown away has no use for a value.
+        is_held = field == "value" and isinstance(node, ast.Expr | ast.Attribute | ast.Subscript)
+        for child in value if isinstance(value, list) else [value]:
+            if isinstance(child, ast.AST):
+                yield from _expressions(script, child, whole=field != "func" and not is_held)
+
+
+def instrumented(text: str) -> tuple[str, list[str]]:
+    """The script with calls to the tracer, and the label of each site by its number."""
+    script, numbers = Script(text), dict[str, int]()
+
+    def seen(label: str, *value: ast.expr) -> ast.Call:
+        number = numbers.setdefault(label, len(numbers))
+        return ast.Call(ast.Name(_SEEN, ast.Load()), [ast.Constant(number), *value], [])
+
+    body = script.tree.body
+    start = max((n + 1 for n, s in enumerate(body) if getattr(s, "module", "") == "__future__"), default=0)
+    for label, node in _expressions(script, script.tree):
+        script.put(node, seen(label, node))
+    for statement in (inner for outer in body[start:] for inner in statements(outer)):
+        script.put(statement, [ast.Expr(seen(script.label(statement))), statement])
+    script.commit()
+    script.tree.body.insert(start, ast.ImportFrom(TRACER, [ast.alias("seen", _SEEN)], 0))
+    return render(script.tree), list(numbers)
+
+
+@dataclass(frozen=True)
+class Trace:
+    """`values` has each site that was reached, with its value as source if it had just one."""
+
+    watched: frozenset[str]
+    values: dict[str, str | None]
+
+    @classmethod
+    def read(cls, labels: list[str], notes: str) -> Trace:
+        values = {}
+        for line in notes.splitlines():
+            with suppress(ValueError, IndexError, TypeError):  # a crash can cut a line short
+                number, source = json.loads(line)
+                values[labels[number]] = source
+        return cls(frozenset(labels if values else ()), values)
+
+    def unreached(self, script: Script) -> Iterator[Site]:
+        def never_ran(statement: ast.stmt) -> bool:
+            label = script.label(statement)
+            return label in self.watched and label not in self.values
+
+        covered: set[ast.stmt] = set()
+        for statement in statements(script.tree):
+            if statement in covered or isinstance(statement, ast.Pass):
+                continue
+            if never_ran(statement):
+                covered.update(statements(statement))
+                yield script.putting(statement, None)
+            elif isinstance(statement, ast.If) and never_ran(statement.body[0]):
+                covered.update(inner for step in statement.body for inner in statements(step))
+                yield script.putting(statement, statement.orelse)
+
+    def constants(self, script: Script) -> Iterator[Site]:
+        covered: set[ast.AST] = set()
+        for label, node in _expressions(script, script.tree):
+            source = self.values.get(label)
+            if source and node not in covered and _is_worth(source, node, script):
+                covered.update(ast.walk(node))
+                yield label, script.putting(node, ast.parse(source, mode="eval").body)[1]
+
+
+def _is_worth(source: str, node: ast.expr, script: Script) -> bool:
+    """A long value is written once, where its variable is set. And what uses no variable frees nothing."""
+    names = script.names
+    if isinstance(node, ast.Name):
+        return len(source) <= 20 or names.used[names.symbols[node]] == 1
+    imported = {symbol for other, symbol in names.symbols.items() if isinstance(other, ast.alias)}
+    used = {names.symbols[part] for part in ast.walk(node) if isinstance(part, ast.Name)}
+    return len(source) < len(ast.unparse(node)) or any(names.bound[symbol] for symbol in used - imported)

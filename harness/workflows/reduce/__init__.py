@@ -1,0 +1,1 @@
+"""`reduce`: keeps the environments, and varies the repro."""

@@ -1,0 +1,85 @@
+"""From a cell to the reducer's draft of it, and back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import tomli_w
+
+from harness.config.header import TOOL, find_block
+from harness.config.kinds.lit import Lit
+from harness.config.mentions import Mentions, in_python, in_shell
+from harness.model.builds import within
+from harness.model.repros import DEFAULT_BUDGET, Cell, Repro, name_of
+from harness.reduce.draft import Draft
+
+
+def draft_of(cell: Cell) -> Draft:
+    """An environment that is given whole keeps all its packages."""
+    repro = cell.repro
+    lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", repro.source.removeprefix("\ufeff"))
+    block = find_block(repro.filename, [line.rstrip("\r\n") for line in lines], repro.comment)
+    code = "".join(line for number, line in enumerate(lines) if not (block and number in block.span))
+    is_fixed = cell.exact or cell.held is not None
+    return Draft(repro.filename, {repro.filename: code, **repro.files}, () if is_fixed else cell.requirements)
+
+
+def cell_for(cell: Cell, draft: Draft) -> Cell:
+    """Raises BadInput for RUN lines that cannot be read."""
+    others = {name: text for name, text in draft.files.items() if name != draft.entry}
+    repro = replace(cell.repro, source=draft.files[draft.entry], files=others)
+    if repro.form == "lit" and _run_lines(repro) != _run_lines(cell.repro):
+        repro = Lit().complete(repro, Path(repro.filename))
+    if cell.exact or cell.held is not None:
+        return replace(cell, repro=repro)
+    kept = set(map(name_of, draft.requirements))
+    return replace(
+        cell,
+        repro=repro,
+        requirements=tuple(text for text in cell.requirements if name_of(text) in kept),
+        pins=tuple(pin for pin in cell.pins if pin.package in kept),
+    )
+
+
+def _run_lines(repro: Repro) -> list[str]:
+    return re.findall(r"(?:RUN|DEFINE):.*", repro.source)
+
+
+def _implied(draft: Draft, cell: Cell, imports: Mapping[str, str]) -> set[str]:
+    """The packages that the draft would get with no header, and those that are named as it imports them."""
+    mentions = Mentions()
+    for name, text in draft.files.items():
+        mentions |= in_python(text) if name.endswith(".py") else in_shell(text[:100_000])
+    names = {*mentions.imports, *mentions.tools}
+    mapped = [package for module, package in imports.items() if any(within(name, module) for name in names)]
+    return set(map(name_of, [*mapped, *cell.repro.rules.packages, *cell.family.requires]))
+
+
+def unused_requirements(cell: Cell, imports: Mapping[str, str], draft: Draft) -> list[str]:
+    implied = _implied(draft, cell, imports)
+    return [text for text in draft.requirements if name_of(text) not in implied]
+
+
+def header_for(draft: Draft, cell: Cell, imports: Mapping[str, str]) -> str:
+    """What the draft needs in order to run alone. What only described the original is left out."""
+    repro, implied = cell.repro, _implied(draft, cell, imports)
+    tried = set(map(name_of, draft_of(cell).requirements))
+    dependencies = [text for text in repro.requirements if name_of(text) not in tried]
+    dependencies += [text for text in draft.requirements if text not in implied and "@" not in text]
+    settings = {
+        "needs": [need for need in repro.needs if need in cell.family.companions],
+        "timeout": cell.budget if cell.budget != DEFAULT_BUDGET else None,
+        "arguments": list(repro.arguments),
+        "files": [name for name in draft.files if name != draft.entry],
+        **(repro.judging.settings if repro.judging.kinds else {}),
+    }
+    own = {name: value for name, value in settings.items() if value}
+    tool = {TOOL: own} if own else {}
+    table = {"requires-python": repro.requires_python, "dependencies": dependencies, "tool": tool}
+    text = tomli_w.dumps({name: value for name, value in table.items() if value})
+    text = re.sub(r",\n(?=\])|(?<=\[)\n +", "", text).replace(",\n    ", ", ")  # a list on one line
+    lines = ["/// script", *filter(None, text.split("\n")), "///"] if text else []
+    return "".join(f"{repro.comment} {line}\n" for line in lines)

@@ -1,0 +1,117 @@
+"""Answers the reducer's two questions by running candidates, as often as the bug needs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from math import ceil, log
+
+from harness.model.errors import BadInput, Inconclusive
+from harness.model.records import Record, pool
+from harness.model.repros import Cell
+from harness.reduce.draft import Draft
+from harness.search.criteria import Criterion
+from harness.system.threads import map_parallel
+from harness.workflows.reduce.bench import Bench
+from harness.workflows.reduce.drafts import cell_for
+from harness.workflows.reduce.sameness import SameBug
+
+FIRST_RUNS, RETRIES, FLAKY_RUNS, MOST_RUNS = 2, 6, 20, 80
+MISSED, MOST_TRIES = 0.1, 45  # the chance that a candidate with a flaky bug is taken for one without it
+BASELINE_RUNS = 5
+LEAST_BUDGET, SLACK = 5.0, 8
+
+
+@dataclass
+class Judge:
+    """A candidate gets `tries` runs to show the bug, and must pass as many on the good build."""
+
+    bench: Bench
+    bad: Cell
+    good: Cell | None
+    bug: SameBug
+    tries: int = 1
+    rate: float = 1.0
+    passed: dict[str, Record] = field(default_factory=dict)
+
+    def shows_bug(self, draft: Draft) -> bool:
+        try:
+            cell = cell_for(self.bad, draft)
+        except BadInput:
+            return False
+        for _ in range(self.tries):
+            record = _judged(self.bench, cell, self.bug.criterion)
+            if self.bug.is_shown_by(record):
+                return True
+            if record.outcome not in ("clean", *(failure.outcome for failure in self.bug.failures)):
+                break  # it is broken, and not lucky
+        return False
+
+    def passes(self, draft: Draft) -> bool:
+        self.bench.check_intact()
+        if self.good is None:
+            return True
+        cell = cell_for(self.good, draft)
+        for _ in range(self.tries):
+            self.passed[draft.key] = _judged(self.bench, cell, self.bug.criterion)
+            if not self.bug.is_accepted(self.passed[draft.key]):
+                return False
+        return True
+
+
+def _judged(bench: Bench, cell: Cell, criterion: Criterion) -> Record:
+    """One run, or as many as a criterion of times or outputs asks for."""
+    cell = replace(cell, stop_after=criterion.stop_after)
+    records = [bench.run(cell)]
+    while criterion.judge(pool(records)).wants_more:
+        records.append(bench.run(cell))
+    return pool(records)
+
+
+def establish(
+    bench: Bench, bad: Cell, good: Cell | None, criterion: Criterion, expected: Callable[[Record], bool], flaky: bool
+) -> Judge:
+    """Runs the original on both builds. Raises Inconclusive unless it is bad on the one and good on the other."""
+    name = bad.repro.filename
+    passing = None
+    if good and criterion.relative:
+        passing = pool([bench.run(good) for _ in range(BASELINE_RUNS)])
+        criterion = criterion.with_baseline(passing)
+    elif good:
+        passing = _judged(bench, good, criterion)
+
+    def sample(runs: int) -> list[Record]:
+        return map_parallel(lambda cell: _judged(bench, cell, criterion), [bad] * runs, runs)
+
+    def shown() -> list[Record]:
+        return [record for record in records if criterion.shows_bug(record) and expected(record)]
+
+    records = sample(FIRST_RUNS)
+    while not shown() and len(records) < (MOST_RUNS if flaky else RETRIES) and records[-1].outcome == "clean":
+        records += sample(FLAKY_RUNS if flaky else FIRST_RUNS)
+    if not shown():
+        last = pool(records)
+        hint = " If it fails only now and then, add --flaky." if last.outcome == "clean" and not flaky else ""
+        raise Inconclusive(f"{name} does not show the bug on {_place(bad)}: {last.description}.{hint}")
+    if flaky or len(shown()) < len(records):
+        records += sample(max(1, FLAKY_RUNS - len(records)))
+    failures = tuple({(record.symptom, record.signature): record for record in shown()}.values())
+    rate = len(shown()) / len(records)
+    bug = SameBug(criterion.with_bad_end(failures), failures, passing)
+    if good and passing and not _is_good_end(passing, bug):
+        raise Inconclusive(f"{_place(good)} is no good build for {name}: {passing.description}.")
+    tries = 1 if rate == 1 else min(MOST_TRIES, max(2, ceil(log(MISSED) / log(1 - rate))))
+    ended = [record.seconds or 0 for record in (*failures, passing) if record and record.proof != "budget"]
+    if ended and not criterion.unit:  # a candidate that loops for ever should not cost the whole budget
+        budget = min(bad.budget, max(LEAST_BUDGET, SLACK * max(ended)))
+        bad, good = replace(bad, budget=budget), good and replace(good, budget=budget)
+    return Judge(bench, bad, good, bug, tries, rate)
+
+
+def _is_good_end(record: Record, bug: SameBug) -> bool:
+    criterion = bug.criterion.with_good_end(record)
+    return criterion.judge(record).meaning == "good" or criterion.could_be_cure(record)
+
+
+def _place(cell: Cell) -> str:
+    return f"{cell.build} with Python {cell.python}" if cell.build.package else f"Python {cell.python}"

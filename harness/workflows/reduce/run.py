@@ -1,0 +1,207 @@
+"""A whole reduction, from a failing cell to a small file that was seen to fail the same way."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from harness.config.kinds import KINDS
+from harness.config.kinds.lit import Lit
+from harness.config.repro import load_repro, read_repro
+from harness.model.errors import BadInput, Inconclusive
+from harness.model.records import Record, pool
+from harness.model.repros import Cell, Repeat, Repro
+from harness.model.settings import Staging
+from harness.reduce.draft import Draft
+from harness.reduce.plan import Tools, reduce_all
+from harness.reduce.problem import OutOfTime, Problem
+from harness.search import criteria
+from harness.store.codec import record_fields
+from harness.system.text import count
+from harness.workflows.reduce.bench import Bench
+from harness.workflows.reduce.drafts import cell_for, draft_of, header_for, unused_requirements
+from harness.workflows.reduce.judge import Judge, establish
+from harness.workflows.reduce.one_pass import is_one_pass_already, one_pass_texts
+from harness.workflows.reduce.output import Output
+from harness.workflows.reduce.services import BuildPrinter, watch
+from harness.workflows.session import Session
+
+DEFAULT_SECONDS = 600.0
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """`cell` holds the result as it is read from `file`, and `record` is its run there. Neither is in results/.
+
+    `lines` counts all its files, and `runs` are those on both builds. `passing` is its run on the good build.
+    It is not `finished` if time ran out. `one_pass` is the same crash as one pass of the opt tool.
+    """
+
+    file: Path
+    lines: int
+    runs: int
+    record: Record
+    cell: Cell
+    passing: Record | None
+    original_lines: int
+    finished: bool
+    notes: tuple[str, ...] = ()
+    one_pass: Reduction | None = None
+
+    @property
+    def repro(self) -> Repro:
+        return self.cell.repro
+
+    @property
+    def document(self) -> dict[str, object]:
+        """As --json gives it."""
+        return {
+            "file": str(self.file),
+            "lines": self.lines,
+            "runs": self.runs,
+            "record": record_fields(self.record),
+            "original_lines": self.original_lines,
+            "finished": self.finished,
+            "notes": self.notes,
+            "one_pass": self.one_pass and self.one_pass.document,
+        }
+
+
+def reduce(
+    session: Session,
+    bad: Cell,
+    good: Cell | None,
+    failure: Record | None,
+    output: Path,
+    *,
+    match: str | None = None,
+    flaky: bool = False,
+    seconds: float = DEFAULT_SECONDS,
+    source: Path | None = None,
+) -> Reduction:
+    """Shrinks the repro of `bad` into `output`. `failure` is the bug, if it has been seen already.
+
+    `source` is the repro's own file, which is never overwritten. Raises Inconclusive unless the repro fails on `bad`
+    and passes on `good`, and BadInput for a criterion that needs a good build and has none.
+    """
+    repro = bad.repro
+    criterion = criteria.asked(match, repro.judging)
+    if good is None and (criterion.relative or repro.judging.good_if):
+        raise BadInput(
+            f"with {repro.judging.kinds[0]}, only a good build can tell the bug from a broken file. Give --good."
+        )
+    inputs = [source, *(source.parent / name for name in repro.files)] if source else []
+    Output(output, str).protect(draft_of(bad), inputs)
+
+    def is_expected(record: Record) -> bool:
+        return not failure or (record.outcome, record.phase) == (failure.outcome, failure.phase) or failure.flaky
+
+    with Bench(session.measurer) as bench, session.terminal.progress(None), session.terminal.under_way(bad):
+        judge = establish(bench, bad, good, criterion, is_expected, flaky or bool(failure and failure.flaky))
+        deadline = time.monotonic() + seconds
+        result = _Job(session, judge, bad, output, deadline).run()
+        side = output.with_name(f"{output.stem}_one_pass.mlir")
+        if result.finished and not any(own.resolve() == side.resolve() for own in inputs):
+            result = replace(result, one_pass=_one_pass(session, judge, result, side, deadline))
+        result = replace(result, runs=bench.runs)
+    session.cache.trim()
+    return result
+
+
+def _one_pass(session: Session, judge: Judge, result: Reduction, output: Path, deadline: float) -> Reduction | None:
+    cell, failure = result.cell, result.record
+    is_crash = failure.outcome in ("fatal", "segfault", "hang") or failure.diagnostic
+    if not (cell.repro.compilers and is_crash) or is_one_pass_already(cell):
+        return None
+    for text in one_pass_texts(judge.bench, cell, failure):
+        bad = replace(cell, repro=read_repro(output, text, Staging(), kind=Lit()))
+        good = judge.good and replace(judge.good, repro=bad.repro)
+        replay = replace(judge, bad=replace(bad, budget=judge.bad.budget), good=good, passed={})
+        if replay.shows_bug(draft_of(bad)) and replay.passes(draft_of(bad)):
+            session.terminal.say("One pass alone fails the same way.")
+            return _Job(session, replay, bad, output, deadline).run()
+    return None
+
+
+@dataclass(frozen=True)
+class _Job:
+    """`cell` is the bad one with its full budget, which the judge's may lack."""
+
+    session: Session
+    judge: Judge
+    cell: Cell
+    path: Path
+    deadline: float
+
+    def run(self) -> Reduction:
+        judge, say, original = self.judge, self.session.terminal.say, draft_of(self.cell)
+        output = Output(self.path, lambda draft: header_for(draft, self.cell, self.session.config.imports))
+        say(f"The smallest so far is kept in {output.write(original)}.")
+
+        def keep(draft: Draft) -> None:
+            output.write(draft)
+            characters = count(sum(map(len, draft.files.values())), "character")
+            say(f"  {count(draft.lines, 'line')}, {characters}, after {count(judge.bench.runs, 'run')}")
+
+        jobs = 1 if judge.bug.criterion.unit == "s" else self.session.local.jobs
+        problem = Problem(original, judge, jobs=jobs, deadline=self.deadline, on_best=keep)
+        finished = True
+        try:
+            reduce_all(problem, self._tools())
+        except OutOfTime:
+            finished = False
+        judge.bench.check_intact()
+        return self._confirmed(problem.history, output, finished)
+
+    def _tools(self) -> Tools:
+        judge = self.judge
+        # Without a good build, a value put in place could be the wrong result itself, and no run would object.
+        is_crash = all(failure.outcome in ("fatal", "segfault") for failure in judge.bug.failures)
+        watched = judge.good or (judge.bad if is_crash else None)
+        watcher = partial(watch, judge.bench, watched) if watched else None
+        printer = BuildPrinter(judge.bench, [replace(c, budget=self.cell.budget) for c in (judge.bad, judge.good) if c])
+        unused = partial(unused_requirements, self.cell, self.session.config.imports)
+        return Tools(self.cell.repro.language, printer, watcher, unused)
+
+    def _confirmed(self, history: list[Draft], output: Output, finished: bool) -> Reduction:
+        """The smallest draft that fails again when it is read from its file and measured in full."""
+        judge, original = self.judge, self.cell.repro
+        kind = next(kind for kind in KINDS if kind.name == original.form)
+        repeat = Repeat(1, 3, until_failure=True) if judge.tries == 1 else Repeat(2 * judge.tries)
+        if judge.bug.criterion.pools:
+            repeat = Repeat(5)
+        for draft in reversed(history):
+            file = output.write(draft)
+            repro = load_repro(file, test=original.name.partition("::")[2], kind=kind)
+            cell = replace(cell_for(self.cell, draft), repro=repro, stop_after=judge.bug.criterion.stop_after)
+            records = judge.bench.measure(cell, repeat)
+            if shown := [
+                r for r in ([pool(records)] if judge.bug.criterion.pools else records) if judge.bug.is_shown_by(r)
+            ]:
+                record = replace(shown[0], counts=pool(records).counts)
+                notes = self._notes(record, finished, gave_up=draft is not history[-1])
+                lines = sum(len(text.splitlines()) for text in repro.texts.values())
+                before = sum(len(text.splitlines()) for text in original.texts.values())
+                passing = judge.passed.get(draft.key, judge.bug.passing)
+                return Reduction(file, lines, judge.bench.runs, record, cell, passing, before, finished, notes)
+        raise Inconclusive(f"{original.filename} no longer shows the bug when it is run as {file}. Try --flaky.")
+
+    def _notes(self, record: Record, finished: bool, *, gave_up: bool) -> tuple[str, ...]:
+        notes = []
+        if not finished:
+            notes.append("The time limit passed, so it may shrink further. Reduce the result, or raise --time-limit.")
+        if gave_up:
+            notes.append("A smaller version did not fail again when it was confirmed, so this one was kept.")
+        if self.judge.tries > 1:
+            notes.append(
+                f"The bug is flaky: the original showed it in {self.judge.rate:.0%} of runs, so each candidate had "
+                f"{self.judge.tries} tries. The result: {record.label}."
+            )
+        if self.judge.good is None:
+            notes.append(
+                "There was no good build, so each candidate had to fail with the very same message. "
+                "Nothing has shown that the result is valid input: read it, or give --good."
+            )
+        return tuple(notes)
