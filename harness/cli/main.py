@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -92,6 +93,7 @@ def run() -> NoReturn:
             signal.signal(each, signal.SIG_IGN)
         raise Interrupted(number)
 
+    gc.set_threshold(50_000)  # starting makes many objects and little garbage
     signals = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
         signals.append(signal.SIGHUP)

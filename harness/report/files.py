@@ -29,25 +29,24 @@ def is_current(results: Results, folder: Path) -> bool:
 
 def load_renderer() -> None:
     """Imports what `write_reports` needs, which takes long enough to be worth doing early."""
+    import_module("harness.report.tables")
     import_module("harness.report.page.render")
 
 
 def write_reports(results: Results, folder: Path, changes: Changes | None = None) -> Path:
     """`changes` are by default those that the latest run made. Returns the page."""
-    from harness.report import tables  # pandas takes longer to import than a cached run takes in all
+    from harness.report import tables  # a cached run writes nothing, and need not import these
     from harness.report.page.render import render_page
 
     overview = Overview(results)
     changes = changes or since_last_run(results.records)
-    table = tables.compatibility(overview)
-    outcomes = tables.outcomes(overview, table)
     contents: tuple[Callable[[], str], ...] = (
-        lambda: tables.to_csv(outcomes),
-        lambda: tables.to_markdown(overview, outcomes),
+        lambda: tables.compatibility_csv(overview),
+        lambda: tables.compatibility_markdown(overview),
         lambda: tables.records_csv(overview),
         lambda: tables.records_json(overview),
         lambda: (changes_markdown(changes) + "\n" if changes else "") + tables.conclusions_markdown(overview),
-        lambda: render_page(overview, table, changes, _stamp(results)),
+        lambda: render_page(overview, None, changes, _stamp(results), folder),
     )
     for name, content in zip(FILES, contents, strict=True):
         write_atomic(folder / name, content())

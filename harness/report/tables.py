@@ -1,68 +1,63 @@
-"""The compatibility table and the records, through pandas, as CSV, Markdown and JSON."""
+"""The compatibility table and the records, as CSV, Markdown and JSON.
+
+Every command writes these, so they do without pandas, which takes longer to import than a cached run takes in all.
+"""
 
 from __future__ import annotations
 
+import csv
+import io
 import json
 import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from itertools import groupby
 
-import pandas as pd
+from tabulate import tabulate  # type: ignore[import-untyped]
 
+from harness.model.records import Record
 from harness.report.markdown import escape
 from harness.report.overview import Overview
 from harness.store.codec import record_fields
-from harness.store.frame import to_frame
+from harness.store.views import in_table_order
 from harness.system.text import count
 
 ROW = ["repro", "workaround", "extras", "platform", "family", "package", "version"]
-LONG_TEXT = ["stack", "stdout", "stderr", "ir"]
+LONG = ["stack", "python_stack", "libraries", "stdout", "stderr", "ir"]
 
 
-def compatibility(overview: Overview) -> pd.DataFrame:
-    """Positions in `overview.records`: a row for each repro and build, in order, and a column for each Python."""
-    positions = sorted(
-        enumerate(overview.records),
-        key=lambda item: (item[1].repro, overview.setting(item[1]), item[1].order, item[1].workaround or ""),
-    )
-    cells = pd.DataFrame(
-        [
-            (
-                r.repro,
-                r.workaround or "",
-                " ".join(r.asked),
-                r.platform,
-                r.family or "",
-                r.package or "",
-                r.version or "",
-                overview.python(r),
-                position,
-            )
-            for position, r in positions
-        ],
-        columns=[*ROW, "python", "position"],
-    )
-    rows = pd.MultiIndex.from_frame(cells[ROW].drop_duplicates())
-    table = cells.pivot(index=ROW, columns="python", values="position")
-    return table.reindex(index=rows, columns=overview.pythons).fillna(-1).astype(int)
+def compatibility(overview: Overview) -> list[dict[str, str]]:
+    """A row for each repro and build, in order, with a column for each Python."""
+    rows: dict[tuple[str, ...], dict[str, str]] = {}
+    for r in sorted(overview.records, key=lambda r: (r.repro, overview.setting(r), r.order, r.workaround or "")):
+        names = r.repro, r.workaround, " ".join(r.asked), r.platform, r.family, r.package, r.version
+        key = tuple(name or "" for name in names)
+        row = rows.setdefault(key, dict(zip(ROW, key, strict=True)) | dict.fromkeys(overview.pythons, ""))
+        row[overview.python(r)] = f"{r.label} (earlier script)" if overview.is_stale(r) else overview.label(r)
+    return list(rows.values())
 
 
-def outcomes(overview: Overview, table: pd.DataFrame) -> pd.DataFrame:
-    labels = [f"{r.label} (earlier script)" if overview.is_stale(r) else overview.label(r) for r in overview.records]
-    labels.append("")  # for position -1
-    return table.map(labels.__getitem__).reset_index()
-
-
-def to_csv(frame: pd.DataFrame) -> str:
+def _csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
     def inert(value: object) -> object:
         if isinstance(value, dict | tuple):
             return json.dumps(value)
         formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
         return f"'{value}" if formula else value
 
-    return frame.map(inert).to_csv(index=False, lineterminator="\n")
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [columns, *([inert(row[name]) for name in columns] for row in rows)]
+    )
+    return text.getvalue()
+
+
+def compatibility_csv(overview: Overview) -> str:
+    return _csv([*ROW, *overview.pythons], compatibility(overview))
 
 
 def records_csv(overview: Overview) -> str:
-    return to_csv(to_frame(overview.records).drop(columns=LONG_TEXT))
+    columns = [field.name for field in fields(Record) if field.name not in LONG]
+    return _csv(columns, map(record_fields, in_table_order(overview.records)))
 
 
 def records_json(overview: Overview) -> str:
@@ -83,20 +78,19 @@ def conclusions_markdown(overview: Overview) -> str:
     return "\n\n".join(["## Conclusions", *(parts or ["Nothing has been measured yet."])]) + "\n"
 
 
-def to_markdown(overview: Overview, frame: pd.DataFrame) -> str:
+def compatibility_markdown(overview: Overview) -> str:
     parts = ["# Compatibility", conclusions_markdown(overview).rstrip()]
-    for repro, rows in frame.groupby("repro", sort=False):
-        plain = [
-            name
-            for name in ("workaround", "extras", "platform")
-            if rows[name].nunique() == 1 and (name == "platform" or not rows[name].iloc[0])
-        ]
-        shown = rows.drop(columns=["repro", "family", *plain]).map(escape)
-        parts += [f"## {escape(str(repro))}", shown.to_markdown(index=False, disable_numparse=True)]
+    for repro, group in groupby(compatibility(overview), key=lambda row: row["repro"]):
+        rows = list(group)
+        columns = [name for name in ("workaround", "extras") if any(row[name] for row in rows)]
+        if len({row["platform"] for row in rows}) > 1:
+            columns.append("platform")
+        columns += ["package", "version", *overview.pythons]
+        cells = [[escape(row[name]) for name in columns] for row in rows]
+        parts += [f"## {escape(repro)}", tabulate(cells, columns, "pipe", disable_numparse=True)]
     return "\n\n".join(parts) + "\n"
 
 
 def check_summary(overview: Overview, surprises: list[str]) -> str:
     listed = "".join(f"- {escape(line)}\n" for line in surprises)
-    table = to_markdown(overview, outcomes(overview, compatibility(overview)))
-    return f"# {count(len(surprises), 'surprise')}\n\n{listed}\n{table}"
+    return f"# {count(len(surprises), 'surprise')}\n\n{listed}\n{compatibility_markdown(overview)}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from harness.model.builds import minor_of
+from harness.model.builds import minor_of, python_order
 from harness.model.records import Record, pool
 
 CellKey = tuple[object, ...]
@@ -74,3 +74,10 @@ def _verdicts(tries: list[Record]) -> list[Record]:
         if (record.has_verdict or record.cut_short) and record.code_digest == last.code_digest
     ]
     return [record for record in verdicts if not (last.obstacle == "not installed" and record.outcome == "error")]
+
+
+def in_table_order(records: Iterable[Record]) -> list[Record]:
+    def place(r: Record) -> tuple[object, ...]:
+        return r.repro, r.workaround or "", r.extras, r.platform, r.family or "", r.order, python_order(r.python)
+
+    return sorted(records, key=place)

@@ -12,12 +12,14 @@ import marshal
 import os
 import resource
 import select
-import signal
 import sys
 import time
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
+if not TYPE_CHECKING:
+    import _signal as signal  # the same, without its enums
+else:
+    import signal
     from collections.abc import Callable
     from typing import TypeVar
 
