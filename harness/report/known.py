@@ -21,20 +21,23 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harness.model.builds import Build, minor_of
 from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.report import known_terms
-from harness.report.known_bugs import SYMPTOM_TERMS, Entry, entries_of, frames_mark, message_mark
+from harness.report.known_bugs import CHIEF, SYMPTOM_TERMS, Entry, entries_of, frames_mark, message_mark
 from harness.report.known_terms import NAME, Terms, api_names, terms_of
 from harness.report.overview import Overview
 
 EXPLAINS = {"strong": 0.7, "weak": 0.45}
 HOLDS = {"strong": 0.85, "weak": 0.6}
 UNKNOWN_WORD = 0.6  # a plain word that no bug has may only be another way to say it
-SAME_NAMES = 0.5
+# A text that has a bug's symptom and a rare word of its title points at it, whatever else it says.
+POINTED, RARE = 0.17, 2
+RIVAL = 0.85  # a strong match has at least this much of the best one's score
+SAME_NAMES, NAMES_ALONE = 0.5, 0.75  # the second holds where the run itself left nothing to compare
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,9 @@ class Index:
             score = sum(found.values()) / sum(weights.values())
             # Finding a word in passing explains it, though less well than finding it in the title.
             explains = (_share(weights, found) + score) / 2
+            rare = {term for term in found if entry.terms[term] == CHIEF and self._having[term] <= RARE}
+            if rare - SYMPTOM_TERMS and found.keys() & SYMPTOM_TERMS:
+                explains += POINTED
             holds = self._holds(terms, [*entry.messages, *entry.stacks])
             # The same complaint about another operation is another bug, and a symptom alone is any bug.
             other = any("." in term and terms[term] == NAME and term not in found for term in terms)
@@ -91,7 +97,8 @@ class Index:
             strong = holds >= HOLDS["strong"] or (explains >= EXPLAINS["strong"] and telling and not other)
             if strong or explains >= EXPLAINS["weak"] or holds >= HOLDS["weak"]:
                 matches.append(Match(entry.title, strong, _rounded(score + (holds if holds >= HOLDS["weak"] else 0))))
-        return _best_first(matches)
+        best = max((match.score for match in matches if match.strong), default=0)
+        return _best_first([replace(match, strong=match.strong and match.score >= RIVAL * best) for match in matches])
 
     def recognise(
         self, failure: Record, script: str = "", *, bad: Iterable[Build] = (), good: Iterable[Build] = ()
@@ -104,6 +111,8 @@ class Index:
         """
         message, frames, names = message_mark(failure), frames_mark(failure), api_names(script)
         claims = {**dict.fromkeys(good, False), **dict.fromkeys([failure.build, *bad], True)}
+        if sum(bool(self._alike(message, entry.messages, HOLDS["strong"])) for entry in self.entries) > 1:
+            message = {}  # what several bugs say tells none of them
         matches = []
         for entry in self.entries:
             window, doubt = _compare_windows(entry, claims, minor_of(failure.python))
@@ -122,7 +131,8 @@ class Index:
             elif frames and entry.stacks and not (shares["message"] or shares["frames"]):
                 doubt = doubt or "that bug has other frames"
             if shares["message"] or shares["frames"] or shares["names in the script"]:
-                strong = len(evidence) > 1 and not doubt
+                telling = shares["message"] or shares["frames"] or shares["names in the script"] >= NAMES_ALONE
+                strong = bool(telling) and len(evidence) > 1 and not doubt
                 matches.append(Match(entry.title, strong, _rounded(sum(shares.values())), evidence, doubt))
         return _best_first(matches)
 
@@ -132,16 +142,18 @@ class Index:
         return best if best >= least else 0
 
     def _same_names(self, names: set[str], entry: Entry) -> float:
-        """Either script may be the longer. Both must use what the bug's title names: the rest may be boilerplate."""
+        """Either script may be the longer. Most of both may be boilerplate, so one name must be the bug's own."""
 
         def share(some: set[str], others: set[str]) -> float:
             return _share({name: self._rarity(self._using[name]) for name in some}, others)
 
         best = 0.0
         for theirs in entry.scripts:
-            named = {name for name in theirs if name in entry.named}
-            rarest = min((self._using[name] for name in named), default=0)
-            if not named or any(self._using[name] == rarest for name in named & names):
+            own = {
+                name for name in theirs & entry.named if self._using[name] <= max(1, len(self.entries) / 6)
+            } or theirs
+            rarest = min((self._using[name] for name in own), default=0)
+            if any(self._using[name] == rarest for name in own & names):
                 best = max(best, share(theirs, names), share(names, theirs) if len(names) > 2 else 0)
         return best if best >= SAME_NAMES else 0
 
@@ -161,6 +173,10 @@ class Index:
             "pythonFrame": known_terms.PYTHON_FRAME,
             "fade": known_terms.FADE,
             "unknownWord": UNKNOWN_WORD,
+            "chief": CHIEF,
+            "pointed": POINTED,
+            "rare": RARE,
+            "rival": RIVAL,
             "explains": EXPLAINS,
             "holds": HOLDS,
             "bugs": [
@@ -184,11 +200,12 @@ def _best_first(matches: list[Match]) -> list[Match]:
 
 
 def _compare_windows(entry: Entry, claims: dict[Build, bool], python: str) -> tuple[bool, str | None]:
-    """Whether the bug is known on a build that fails and known absent on one that passes; or where it disagrees."""
+    """Whether the bug is on a build that fails and not on one that passes, or neither ever passes; and any doubt."""
     agreed = set()
     for build, fails in claims.items():
         has_it = entry.has_it(build, python)
         if has_it is not None and has_it != fails:
             return False, f"{build} {'has that bug, and passes this' if has_it else 'does not have that bug'}"
         agreed.add(has_it)
-    return agreed >= {True, False}, None
+    always = len(claims) > 1 and agreed == {True} and all(entry.builds.values())
+    return always or agreed >= {True, False}, None

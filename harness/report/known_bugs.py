@@ -27,8 +27,10 @@ SYMPTOMS = {
 }
 AT_EXIT = "exit quit shutdown teardown finalize end finish interpreter"
 SYMPTOM_TERMS = frozenset(terms_of(" ".join(SYMPTOMS.values())))
-# Signatures that the harness words itself, and a repro's own check, which reads alike whatever is wrong.
-_NO_MESSAGE = re.compile(r"SIG[A-Z]+\b|deadlock|budget|exit(ed)? (status|with)|AssertionError|.*\bCHECK[\w-]*:")
+# Signatures that the harness words itself.
+_NO_MESSAGE = re.compile(r"SIG[A-Z]+\b|deadlock|budget|exit(ed)? (status|with)")
+# A repro's own check reads alike whatever is wrong.
+_CHECK = re.compile(r"AssertionError|\bCHECK[\w-]*:|Couldn't match|not match the expected|\bnot (equal|close)\b")
 
 
 @dataclass
@@ -65,8 +67,13 @@ def _message(text: str) -> Terms:
     return terms if len(terms.keys() - SYMPTOM_TERMS) >= 3 else {}
 
 
+def _fails_its_check(record: Record) -> bool:
+    return record.outcome == "error" and bool(_CHECK.search(record.signature or ""))
+
+
 def message_mark(record: Record) -> Terms:
-    return {} if _NO_MESSAGE.match(record.signature or "") else _message(record.signature or "")
+    signature = record.signature or ""
+    return {} if _NO_MESSAGE.match(signature) or _fails_its_check(record) else _message(signature)
 
 
 def frames_mark(record: Record) -> Terms:
@@ -124,10 +131,10 @@ def _add_runs(entry: Entry, topic: Topic, overview: Overview) -> None:
 
 
 def _add_example(entry: Entry, record: Record, overview: Overview) -> None:
-    own_check = record.outcome == "error" and _NO_MESSAGE.match(record.signature or "")
-    kind = overview.criterion(record).unit or ("wrong" if own_check else overview.style(record))
+    kind = overview.criterion(record).unit or ("wrong" if _fails_its_check(record) else overview.style(record))
     entry.add(terms_of(f"{SYMPTOMS.get(kind, '')} {AT_EXIT if record.phase == 'exit' else ''}"), TOLD)
-    entry.add_text(f"{record.signature or ''}\n{record.last_pass or ''}", CHIEF)
+    entry.add_text(record.signature or "", PASSING if _fails_its_check(record) else CHIEF)
+    entry.add_text(record.last_pass or "", TOLD)
     entry.passes |= {record.last_pass} if record.last_pass else set()
     for thread in threads_of(record.stack or "") or threads_of(record.stderr):
         entry.add((part for function in thread[:MOST_FRAMES] for part in (function, *function.split("."))), SEEN)

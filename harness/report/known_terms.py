@@ -43,7 +43,7 @@ RULES = {
         r"|SignalHandler|report_fatal_error|unreachable_internal|function_ref|ThreadPool|PassAdaptor|PassManager::runP"
     ),
     "token": r"[A-Za-z_]\w*(?:(?:\.|::~?)[A-Za-z_]\w*)*|\d+(?:\.\d+)+(?:\.?[a-z]+\d+)?|\d{4,}",
-    "name": r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_+[A-Za-z0-9]|^\d+$",
+    "name": r"[a-z0-9][A-Z]|[A-Z]{3}|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_+[A-Za-z0-9]|^\d+$",
     "ending": r"(?<=[a-z]{3})(ations?|ions?|ing|ers?|ed|(?<!s)s)$",
 }
 _RULE = {name: re.compile(pattern, re.ASCII) for name, pattern in RULES.items()}

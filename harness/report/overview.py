@@ -85,6 +85,7 @@ class Overview:
         self._held = grouped((record for record in results.records if record.held), lambda record: record.repro)
         self.repros: dict[str, Repro] = {}
         self._criteria: dict[object, Criterion] = {}
+        self._judged: dict[int, tuple[Record, bool]] = {}
         scripts = results.scripts()
         for name, own in self._by_repro.items():
             repro = self.repros[name] = results.repro(name, scripts.get(name, own[-1].code_digest))
@@ -119,7 +120,10 @@ class Overview:
         return record.code_digest != self.repros[record.repro].code_digest
 
     def is_bug(self, record: Record) -> bool:
-        return self.criterion(record).shows_bug(record)
+        # Each view asks again. A record cannot be hashed; it is kept here, so that its id is not given to another.
+        if id(record) not in self._judged:
+            self._judged[id(record)] = record, self.criterion(record).shows_bug(record)
+        return self._judged[id(record)][1]
 
     def setting(self, record: Record) -> str:
         extras = f" with {', '.join(record.asked)}" if record.asked else ""

@@ -80,6 +80,7 @@ STRONG = {
     "crash when I print a stale op": [STALE],
     f"model.mlir:12:3: {ILLEGAL.format('view')}\n  %7 = mystery": [VIEW],
     "incorrect result from flip": [FLIP],
+    "flip is incorrect since upgrading": [FLIP],
 }
 # Each resembles a bug, and is not known to be it.
 WEAK = {
@@ -91,7 +92,8 @@ UNRELATED = [
     "ZeroDivisionError: division by zero",
     "ModuleNotFoundError: No module named 'toy'",
     "ssh: connect to host port 22: Connection refused",
-    "7.0",
+    "CUDA error",
+    "9.0",
     "149415",
     "the of and",
     "constructor __proto__",

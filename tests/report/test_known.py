@@ -6,7 +6,7 @@ from harness.report.known import Index
 from harness.report.overview import Overview
 from tests.report import bugs
 from tests.report.bugs import CHECK, EXIT, EXITING, FLIP, ILLEGAL, INTERPRETER, LEND, VIEW, stack
-from tests.support.records import record
+from tests.support.records import record, stored
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +73,13 @@ def test_the_corpus_says_which_bugs_are_known_measured_or_not(overview):
     index = Index.of(overview, [bugs.REPROS[0], Repro("new", "new.py", "", "", expectations=(expected,))])
     assert [entry.title for entry in index.entries] == [EXIT, "new"]
     assert strong(index.search("scatter index out of range")) == ["new"]
+
+
+def test_a_message_that_several_bugs_give_is_evidence_of_none(tmp_path):
+    said = "comparison of tensors stopped at the first element"
+    repros = [Repro(name, f"{name}.py", CHECK.format(name), "") for name in ("flip", "roll")]
+    runs = {"1": {"outcome": "clean"}, "2": {"outcome": "error", "signature": said}}
+    records = [record(version, repro=repro.name, **fields) for repro in repros for version, fields in runs.items()]
+    index = Index.of(Overview(stored(tmp_path, records, repros)))
+    assert index.recognise(records[1], CHECK.format("sort"), good=toys("1")) == []
+    assert strong(index.recognise(records[1], CHECK.format("roll"), good=toys("1"))) == ["roll"]

@@ -1,32 +1,34 @@
 // One cell's evidence. The records are inflated only when they are first asked for.
 
 const dialog = byId("evidence");
-let records = null;
+let embedded = null;
+const rowOf = (columns, n) => Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[n]]));
 
 function loadRecords() {
   const inflate = () => {
     const bytes = Uint8Array.from(atob(byId("records").textContent), (letter) => letter.charCodeAt(0));
     return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
   };
-  return (records ??= inflate());
+  return (embedded ??= inflate());
 }
 
 // A browser will not download a link to a file on its own disk, but shows it in the page's place.
 async function downloadRecords(event) {
   if (location.protocol !== "file:") return;
   event.preventDefault();
-  const { whole, cells } = await loadRecords();
+  const { whole, places, records } = await loadRecords();
   if (!whole) return location.assign("records.json");
-  const ordered = Object.values(cells).sort(([a], [b]) => a - b).map(([, record]) => record);
-  const href = URL.createObjectURL(new Blob([JSON.stringify({ cells: ordered })], { type: "application/json" }));
+  const cells = [];
+  places.forEach((place, n) => (cells[place] = rowOf(records, n)));
+  const href = URL.createObjectURL(new Blob([JSON.stringify({ cells })], { type: "application/json" }));
   make("a", [], { href, download: "records.json" }).click();
 }
 
 async function showEvidence(id) {
   if (!id) return dialog.close();
-  const { cells } = await loadRecords();
+  const { ids, records, readings } = await loadRecords();
   if (readState().get("cell") !== id) return;
-  const found = Object.hasOwn(cells, id) && { ...cells[id][1], ...cells[id][2] };
+  const found = ids.includes(id) && { ...rowOf(records, ids.indexOf(id)), ...rowOf(readings, ids.indexOf(id)) };
   const build = found && found.package ? `${found.package} ${found.version}${found.yanked ? " (yanked)" : ""}, ` : "";
   byId("evidence-title").textContent = found ? `${found.repro} on ${build}Python ${found.python}` : "No such cell";
   byId("evidence-body").replaceChildren(...(found ? describe(found) : [make("p", "This link names a cell that is not in these results.")]));

@@ -84,21 +84,25 @@ def _clipped(record: Record, limit: int) -> Record:
     )
 
 
+def _columns(rows: list[dict[str, object]]) -> dict[str, list[object]]:
+    return {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
+
+
 def embed(overview: Overview, cell_id: Callable[[Record], str]) -> str:
     """Deflated JSON, in base 64. Long texts are cut until they fit, and the records are then not `whole`."""
     records = overview.records
     lengths = [len(text) for r in records for text in (r.stack, r.python_stack, r.ir, r.stdout, r.stderr) if text]
     limit = next(limit for limit in LIMITS if sum(min(length, limit) for length in lengths) <= MOST_CHARACTERS)
     whole = limit >= max(lengths, default=0)
-    # Deflate looks back only a few records, so like ones go together.
-    ordered = sorted(enumerate(records), key=lambda pair: (pair[1].repro, pair[1].outcome, pair[1].order))
-    cells = {
-        cell_id(record): [
-            place,
-            record_fields(record if whole else _clipped(record, limit)),
-            _reading(overview, record),
-        ]
-        for place, record in ordered
+    # Deflate looks back only 32 kB, so like values go together: field by field, and like records side by side.
+    places = sorted(range(len(records)), key=lambda n: (records[n].repro, records[n].outcome, records[n].order))
+    ordered = [records[place] for place in places]
+    document = {
+        "whole": whole,
+        "places": places,
+        "ids": list(map(cell_id, ordered)),
+        "records": _columns([record_fields(record if whole else _clipped(record, limit)) for record in ordered]),
+        "readings": _columns([_reading(overview, record) for record in ordered]),
     }
-    text = json.dumps({"whole": whole, "cells": cells}, separators=(",", ":"))
+    text = json.dumps(document, separators=(",", ":"))
     return base64.b64encode(zlib.compress(text.encode())).decode()

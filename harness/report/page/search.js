@@ -55,9 +55,11 @@ function termsOf(text) {
 const unpack = (groups) => new Map(groups.flatMap(([weight, terms]) => terms.split(" ").map((term) => [term, weight])));
 const entries = known.bugs.map((bug) => ({ title: bug.title, terms: unpack(bug.terms), marks: bug.marks.map(unpack) }));
 
+const bugsWith = (term) => entries.filter((entry) => entry.terms.has(term)).length;
+
 function weigh(terms) {
   return [...terms].map(([term, weight]) => {
-    const having = entries.filter((entry) => entry.terms.has(term)).length;
+    const having = bugsWith(term);
     const rarity = Math.log(1 + (entries.length - Math.max(1, having) + 0.5) / (Math.max(1, having) + 0.5));
     return [term, rarity * (weight === 1 && !having ? known.unknownWord : weight)];
   });
@@ -74,17 +76,21 @@ function search(text) {
   const matches = [];
   for (const entry of terms.size ? entries : []) {
     const score = shareOf(weights, (term) => entry.terms.get(term) ?? 0);
-    const explains = (shareOf(weights, (term) => entry.terms.has(term)) + score) / 2;
+    const found = [...terms.keys()].filter((term) => entry.terms.has(term));
+    const telling = found.filter((term) => !known.symptoms.includes(term));
+    const pointed = telling.length < found.length && telling.some((term) => entry.terms.get(term) === known.chief && bugsWith(term) <= known.rare);
+    const explains = (shareOf(weights, (term) => entry.terms.has(term)) + score) / 2 + (pointed ? known.pointed : 0);
     entry.weighed ??= entry.marks.map(weigh);
     const holds = Math.max(0, ...entry.weighed.map((mark) => shareOf(mark, (term) => terms.has(term))));
     const other = [...terms].some(([term, weight]) => term.includes(".") && weight === known.name && !entry.terms.has(term));
-    const telling = [...terms.keys()].some((term) => entry.terms.has(term) && !known.symptoms.includes(term));
-    const strong = holds >= known.holds.strong || (explains >= known.explains.strong && telling && !other);
+    const strong = holds >= known.holds.strong || (explains >= known.explains.strong && telling.length > 0 && !other);
     if (strong || explains >= known.explains.weak || holds >= known.holds.weak) {
       const total = score + (holds >= known.holds.weak ? holds : 0);
       matches.push({ title: entry.title, strong, score: Math.floor(total * 10000 + 0.4321) / 10000 });
     }
   }
+  const best = Math.max(0, ...matches.filter((match) => match.strong).map((match) => match.score));
+  for (const match of matches) match.strong &&= match.score >= known.rival * best;
   return matches.sort((a, b) => b.strong - a.strong || b.score - a.score);
 }
 
