@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shlex
 import sys
 from collections import Counter
@@ -67,7 +68,8 @@ class Terminal:
 
     def result(self, record: Record, prefix: str = "") -> None:
         build = f"{record.build.title}  " if record.package else ""
-        detail = record.signature or record.reason or ""
+        own = re.search(r'^> File "(.*)", line (\d+)', record.python_stack or "", re.MULTILINE)
+        detail = (f"{own[1]}:{own[2]}: " if own else "") + (record.signature or record.reason or "")
         times = f" x{record.runs}" if record.runs > 1 else ""
         timing = f"  {record.seconds:.1f} s{times}" if record.seconds else ""
         outcome = styled(f"{record.label} at exit" if record.phase == "exit" else record.label, COLOURS[record.outcome])

@@ -68,7 +68,8 @@ class Runner:
         done, failed, last_seconds = 0, False, 0.0
         while wave := repeat.remaining(done, failed, time.monotonic() - started + last_seconds):
             wave = min(wave, self.capacity.most, max(self.capacity.jobs, repeat.least - done))
-            for run in map_parallel(lambda want: self.once(trial, scrub, want_stack=want), [not failed] * wave, wave):
+            lacking = not any(run.evidence.stack for run in distinct.values())
+            for run in map_parallel(lambda want: self.once(trial, scrub, want_stack=want), [lacking] * wave, wave):
                 key = _result(run, by_output=trial.repro.judging.same_output)
                 distinct[key] = distinct[key].and_again(run) if key in distinct else run
                 last_seconds = run.evidence.seconds

@@ -4,6 +4,7 @@ import pytest
 
 from harness.probe.stacks import top_frames
 from tests.support.probing import child, probe, run
+from tests.support.project import PYTHON
 
 pytestmark = pytest.mark.skipif(not shutil.which("eu-stack"), reason="needs eu-stack")
 CRASH = "ctypes.string_at(0)"
@@ -81,3 +82,8 @@ def test_a_failure_names_the_installed_libraries_that_it_had_loaded():
 )
 def test_a_repro_that_minds_a_tracer_runs_without_one(code):
     assert traced(code)[0].outcome == "clean"
+
+
+def test_a_matrix_names_the_repros_own_line_as_each_failure_comes(project):
+    project.write("bug.py", f"import ctypes\n{CRASH}\n")
+    assert "bug.py:2: SIGSEGV" in project.run("matrix", "--repro=bug.py", f"--python={PYTHON}", "--no-index").stderr
