@@ -38,12 +38,12 @@ def _show(bug: Bug, terminal: Terminal) -> None:
 
 
 def _show_move(move: Move, terminal: Terminal) -> None:
-    fewest = f"the fewest known bugs of any {move.family} build that was run on Python {move.python}"
+    why = f"Of the {move.family} builds run on Python {move.python}, it is known to be free of the most bugs."
     if move.installed:
-        terminal.show(f"\nYou have {move.requirement}, which already has {fewest}.", "bold")
+        terminal.show(f"\nStay on {move.requirement}. {why}", "bold")
         return
     verb = "Move to" if move.avoids else "No bug found here is known to be gone in"
-    terminal.show(f"\n{verb} {move.requirement}, which has {fewest}.", "bold green" if move.avoids else "bold")
+    terminal.show(f"\n{verb} {move.requirement}. {why}", "bold green" if move.avoids else "bold")
     for words, titles in (("Avoids", move.avoids), ("Has", move.remain), ("Not known there", move.unknown)):
         for title in titles:
             terminal.show(f"  {words}: {title}")
