@@ -14,11 +14,9 @@ from harness.model.bisections import Bisection, Change, Step
 from harness.model.commits import Crossing, Culprit, Range, Suspect, Symbols, Upstream, Vendor
 from harness.model.repros import Expectation, Repro
 from harness.report.by_build import lineages
-from harness.report.changes import since_last_run
 from harness.report.files import write_reports
 from harness.report.known import Index
 from harness.report.overview import Overview
-from harness.report.page.render import render_page
 from harness.store.results import Results
 from tests.report import bugs
 from tests.report.bugs import EXIT, FATAL, FLIP, STALE, VIEW, dated
@@ -68,11 +66,9 @@ def results(tmp_path_factory):
 @pytest.fixture(scope="module")
 def report(results):
     folder = results.folder / "reports"
-    page = write_reports(results, folder)
-    (folder / "reduced").mkdir()
+    (folder / "reduced").mkdir(parents=True)
     (folder / "reduced/lend.py").write_text(f"toy.Blob.get_from_buffer(b'')  # {NASTY}")
-    page.write_text(render_page(Overview(results), None, since_last_run(results.records), "", folder))
-    return page.as_uri()
+    return write_reports(results, folder).as_uri()
 
 
 @pytest.fixture(scope="module")
@@ -162,7 +158,7 @@ def test_the_script_ranks_as_the_harness_does(visit, results):
 
 def test_the_committed_results_answer_real_questions_alike_in_both(visit, tmp_path):
     overview = Overview(Results(ROOT / "results"))
-    (tmp_path / "index.html").write_text(render_page(overview, None, None, ""))
+    page = visit(write_reports(overview.results, tmp_path).as_uri())
     frames = bugs.from_gdb(["take_gil", "PyEval_RestoreThread", "mlirContextDestroy", "Py_FinalizeEx"])
     asked = ["script hangs after export_and_import", "python process never finishes after torch export", "149414"]
     asked += [frames, FATAL]
@@ -171,7 +167,7 @@ def test_the_committed_results_answer_real_questions_alike_in_both(visit, tmp_pa
         {text for r in overview.records for text in (r.stack, r.python_stack, r.stderr, r.signature) if text}
     )
     queries = [*asked, *unrelated, *random.Random(1).sample(texts, 40)]
-    ranked = assert_same_ranking(visit((tmp_path / "index.html").as_uri()), Index.of(overview), queries)
+    ranked = assert_same_ranking(page, Index.of(overview), queries)
     exit_bug = overview.repros["get_from_buffer"].title
     assert [(matches[0]["title"], matches[0]["strong"]) for matches in ranked[:5]] == [(exit_bug, True)] * 5
     assert ranked[5:7] == [[], []]
