@@ -22,6 +22,13 @@ families:
       - {pattern: '\d{8}\.\d+', ref: "candidate-{version}"}
       - {pattern: '.*rc\d{8}', ref: "iree-{version}"}
       - {pattern: '\d+\.\d+\.\d+', ref: "v{version}"}
+    upstream:
+      - repository: https://github.com/llvm/llvm-project
+        submodule: third_party/llvm-project
+        fork: https://github.com/iree-org/llvm-project
+      - repository: https://github.com/llvm/torch-mlir
+        submodule: third_party/torch-mlir
+        fork: https://github.com/iree-org/torch-mlir
 
   # A runtime loads only the modules of its own release's compiler.
   iree-rt:
@@ -49,6 +56,11 @@ families:
     refs:
       - {pattern: '\d{8}', ref: "v{version}"}
       - {ref: "main@{{date}}", exact: false}
+    upstream:
+      - repository: https://github.com/llvm/llvm-project
+        installed: torch_mlir/_mlir_libs/libTorchMLIRAggregateCAPI.so
+        pattern: '\.0git \(?([0-9a-f]{40})'
+        submodule: externals/llvm-project
     note: >-
       The index holds one current torch-mlir build, so bisecting torch-mlir takes nightlies (--nightly)
       or local wheels (--find-links).
@@ -60,9 +72,14 @@ families:
     modules: circt
     env: {MLIR_BINDINGS: circt}
     repository: https://github.com/llvm/circt
+    # A dev build calls itself firtool-1.105.0-7-g2d2bee8dc. A release has only its tag there.
+    commit-file: circt/_mlir_libs/libCIRCTBindingsPythonCAPI.so*
+    commit-pattern: &circt-commit 'CIRCT (?:[\w.-]+-g)?([0-9a-f]{7,40})\b'
     refs:
       - {pattern: '\d+\.\d+\.\d+', ref: "firtool-{version}"}
       - {ref: "main@{{date}}", exact: false}
+    upstream: &circt-upstream
+      - {repository: https://github.com/llvm/llvm-project, submodule: llvm}
 
   # Ships LLVM's bindings as jaxlib.mlir.
   jaxlib:
@@ -72,7 +89,16 @@ families:
     env: {MLIR_BINDINGS: jaxlib.mlir}
     repository: https://github.com/jax-ml/jax
     refs:
-      - {ref: "jax-v{version}"}
+      - {pattern: '\d+\.\d+\.\d+', ref: "jax-v{version}"}
+      - {ref: "main@{{date}}", exact: false}
+    upstream:
+      - repository: https://github.com/openxla/xla
+        file: [third_party/xla/revision.bzl, third_party/xla/workspace.bzl]
+        pattern: 'XLA_COMMIT = "([0-9a-f]{40})"'
+      - repository: https://github.com/llvm/llvm-project
+        via: https://github.com/openxla/xla
+        file: third_party/llvm/workspace.bzl
+        pattern: 'LLVM_COMMIT = "([0-9a-f]{40})"'
 
   # LLVM's own nightly bindings.
   llvm:
@@ -110,8 +136,12 @@ families:
     modules: pycde
     env: {MLIR_BINDINGS: pycde.circt}
     repository: https://github.com/llvm/circt
+    commit-file: pycde/circt/_mlir_libs/libPyCDE_CIRCTPythonCAPI.so*
+    commit-pattern: *circt-commit
     refs:
+      - {pattern: '\d+\.\d+\.\d+', ref: "pycde-{version}"}
       - {ref: "main@{{date}}", exact: false}
+    upstream: *circt-upstream
 
 # What a repro gets for an import or a tool. Any other import is never installed: its name may be a stranger's package.
 imports:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -26,6 +27,8 @@ repro-matrix bisect --repro my_crash.py --package msgspec --bad 0.15.0
 repro-matrix bisect --repro my_crash.py --package python --good 3.12.1 --bad 3.12.8
 repro-matrix bisect --repro my_crash.py --good old.txt --bad new.txt
 repro-matrix bisect --repro leak.py --package iree --bad 3.4.0 --larger-than 3x
+repro-matrix bisect --good 3.2.0 --bad 3.6.0 --suspects
+repro-matrix bisect --repro my_crash.py --package my-package --bad 2.0 --commit --source ~/my-package
 """
 
 
@@ -67,6 +70,21 @@ def add_search(parser: ArgumentParser) -> None:
         metavar="SECONDS",
         help="for retrying the bad end, and for a flaky search (default: %(default)s)",
     )
+    add = parser.add_argument_group("on to the commit, with git").add_argument
+    add("--suspects", action="store_true", help="rank the commits between the two builds, and their upstreams'")
+    add("--commit", action="store_true", help="find the commit by building; this runs the repository's code")
+    add("--build-command", metavar="COMMAND", help="builds a wheel of a checkout into $WHEEL_DIR, for $PYTHON")
+    add_source(add)
+
+
+def add_source(add: Callable[..., object]) -> None:
+    add(
+        "--source",
+        action="append",
+        default=[],
+        metavar="[NAME=]URL|DIR",
+        help="where a repository is, such as your clone; it is only read",
+    )
 
 
 def write_bug_report(session: Session, answer: Answer, folder: Path) -> Path | None:
@@ -101,6 +119,10 @@ def question_of(args: Namespace) -> Question:
         flaky=args.flaky,
         confidence=args.confidence,
         seconds=args.time_limit,
+        suspects=args.suspects,
+        commit=args.commit,
+        sources=tuple(args.source),
+        build_command=args.build_command,
     )
 
 

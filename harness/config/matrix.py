@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from harness.config.fields import Many, Package, Pattern, Python, RequirementText, Section, Specifier, Url, validate
 from harness.config.kinds import SUFFIXES
 from harness.config.yaml_tree import Tree
-from harness.model.builds import Family, RefRule
+from harness.model.builds import Family, RefRule, UpstreamPin
 from harness.model.errors import BadInput, suggest
 from harness.model.settings import Config, Profile
 
@@ -34,6 +34,23 @@ class Ref(Section):
         return self
 
 
+class PinSection(Section):
+    repository: Url
+    submodule: str | None = Field(None, description="The path of the submodule that pins it.")
+    file: Many[str] = Field([], description="Files of the source that may name its commit. The first that does counts.")
+    installed: str | None = Field(None, description="An installed file that names its commit. * is a wildcard.")
+    pattern: Pattern | None = Field(None, description="Finds the commit in a file: its first group, or all of it.")
+    via: Url | None = Field(None, description="The earlier upstream whose source holds the pin, if not the family's.")
+    fork: Url | None = Field(None, description="Where the commit is, if the family carries patches.")
+    branch: str = Field("main", description="The upstream branch that the fork follows.")
+
+    @model_validator(mode="after")
+    def _says_where(self) -> Self:
+        if not (self.submodule or self.file or self.installed):
+            raise BadInput("say where the pin is, with submodule, file or installed.")
+        return self
+
+
 class FamilySection(Section):
     packages: Many[Package] = Field(min_length=1, description="Package names, oldest first.")
     versions: Specifier = Field("", description="Builds outside this range are ignored.")
@@ -50,6 +67,8 @@ class FamilySection(Section):
     env: dict[str, str] = Field({}, description="Environment variables for every repro.")
     repository: Url | None = None
     commit_file: str | None = Field(None, description="An installed file that holds the build's commit.")
+    commit_pattern: Pattern | None = Field(None, description="Finds the commit there: its first group, or all of it.")
+    upstream: Many[PinSection] = Field([], description="The repositories that a build pins, and where.")
     refs: Many[Ref] = Field([], description="How a version maps to a git ref. The first match counts.")
     note: str = Field("", description="Added to errors about this family's versions.")
 
@@ -60,6 +79,18 @@ class FamilySection(Section):
             if not name.isidentifier() or "\0" in value:
                 raise BadInput(f"'{name}' cannot be set as an environment variable.")
         return env
+
+    @field_validator("upstream")
+    @classmethod
+    def _chained(cls, pins: list[PinSection]) -> list[PinSection]:
+        earlier: list[str] = []
+        for pin in pins:
+            if pin.via and pin.via.rstrip("/") not in earlier:
+                raise BadInput(f"via: {pin.via} is not an earlier upstream." + suggest(pin.via, earlier))
+            if pin.repository.rstrip("/") in earlier:
+                raise BadInput(f"{pin.repository} is pinned twice.")
+            earlier.append(pin.repository.rstrip("/"))
+        return pins
 
 
 class ProfileSection(Section):
@@ -178,6 +209,21 @@ def _family(name: str, section: FamilySection) -> Family:
         triggers=section.triggers,
         conda=section.conda,
         stand_ins=section.stand_ins,
+        commit_pattern=section.commit_pattern,
+        upstream=tuple(map(_pin, section.upstream)),
+    )
+
+
+def _pin(section: PinSection) -> UpstreamPin:
+    return UpstreamPin(
+        repository=section.repository.rstrip("/"),
+        via=section.via and section.via.rstrip("/"),
+        submodule=section.submodule,
+        files=tuple(section.file),
+        installed=section.installed,
+        pattern=section.pattern,
+        fork=section.fork,
+        branch=section.branch,
     )
 
 

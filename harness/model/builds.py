@@ -96,6 +96,20 @@ class RefRule:
 
 
 @dataclass(frozen=True)
+class UpstreamPin:
+    """Where a build names its commit of another `repository`. docs/commits.md describes each field."""
+
+    repository: str
+    via: str | None = None
+    submodule: str | None = None
+    files: tuple[str, ...] = ()
+    installed: str | None = None
+    pattern: str | None = None
+    fork: str | None = None
+    branch: str = "main"
+
+
+@dataclass(frozen=True)
 class Family:
     """One history of builds. A package that matrix.yaml does not name is a family of its own.
 
@@ -123,6 +137,8 @@ class Family:
     triggers: dict[str, str] = field(default_factory=dict)
     conda: bool = False
     stand_ins: dict[str, str] = field(default_factory=dict)
+    commit_pattern: str | None = None
+    upstream: tuple[UpstreamPin, ...] = ()
 
     def is_used_by(self, imports: Iterable[str], tools: Iterable[str]) -> bool:
         return any(within(name, module) for name in imports for module in self.modules) or any(

@@ -11,6 +11,7 @@ from harness.model.repros import Repeat
 from harness.search.branches import check_break, check_fix
 from harness.search.drift import sort_failures
 from harness.search.ends import check_good
+from harness.search.guides import Guide
 from harness.search.observations import Choice, Edge, Tally
 from harness.search.trail import NoAnswer, Round, Trail
 from harness.search.walk import FLAKY_FOOTHOLD, Walk
@@ -23,12 +24,16 @@ SAMPLE_GOOD, SAMPLE_BAD = 60, 20
 
 @dataclass(frozen=True)
 class Limits:
-    """A flaky search stops at this `confidence`, or after these `seconds`. `width` runs can go side by side."""
+    """A flaky search stops at this `confidence`, or after these `seconds`. `width` runs can go side by side.
+
+    A `guide` chooses the next position in place of plain halving, unless the bug is flaky.
+    """
 
     confidence: float = 0.99
     seconds: float = 600.0
     assume_flaky: bool = False
     width: int = 1
+    guide: Guide | None = None
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,10 @@ class Narrowing:
             edge, choice, at = walk.conclude(tallies), walk.choose(tallies), self.order
             good = None if edge.good is None else at[edge.good]
             edge = Edge(good, at[edge.bad], tuple(at[index] for index in edge.untested), edge.confidence)
-            state.append((edge, choice and replace(choice, index=at[choice.index])))
+            choice = choice and replace(choice, index=at[choice.index])
+            if choice and self.limits.guide and not (self.flaky or supposed):
+                choice = replace(choice, index=self.limits.guide(self.trail, edge))
+            state.append((edge, choice))
         return state
 
     def ties(self, position: int) -> list[int]:

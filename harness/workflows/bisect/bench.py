@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 
 from harness.model.bisections import Step
+from harness.model.errors import Unavailable
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat
 from harness.report.terminal import Terminal
 from harness.runner.local import Local
 from harness.runner.measurer import Measurer
+from harness.runner.recording import blank_record, no_verdict
 from harness.search.criteria.criterion import label_of
 from harness.search.trail import Trail
 from harness.store.results import Results
@@ -31,6 +34,14 @@ class Bench:
             self._results.note_repro(cell.repro)
             self.probes.append((position, known))
         return known
+
+    def refuse(self, position: int, cell: Cell, cause: Unavailable) -> Record:
+        """The record of a cell that could not be made."""
+        blank = replace(blank_record(cell), python=self.backend.interpreter(cell).version)
+        record = self._results.keep(cell.repro, no_verdict(blank, cause, self._measurer.scrubber()))
+        self._terminal.result(record)
+        self.probes.append((position, record))
+        return record
 
     def run(self, requests: Mapping[int, tuple[Cell, Repeat]]) -> dict[int, list[Record]]:
         """Real runs, side by side."""

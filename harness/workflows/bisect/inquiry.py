@@ -16,6 +16,7 @@ from harness.workflows.bisect.axes.axis import Axis
 from harness.workflows.bisect.bench import Bench, steps
 from harness.workflows.bisect.conclude import Conclusion, conclude
 from harness.workflows.bisect.isolate import equalized
+from harness.workflows.bisect.pairs import Pair, PairKey, pairs_of
 from harness.workflows.bisect.question import Question
 from harness.workflows.session import Session
 
@@ -42,11 +43,16 @@ class Inquiry:
         self.session, self.question, self.repro = session, question, repro
         self.bench = Bench(session.measurer, session.local, session.results, session.terminal)
         self.steps: list[Step] = []
+        self.pairs: dict[PairKey, Pair] = {}
 
-    def search(self, axis: Axis, criterion: Criterion | None = None, *, named: bool = False) -> Result:
-        """If `named`, the trail says of each step what it is a version of."""
+    def search(
+        self, axis: Axis, criterion: Criterion | None = None, *, named: bool = False, flaky: bool = False
+    ) -> Result:
+        """If `named`, the trail says of each step what it is a version of. The bug may be known to be `flaky`."""
         question, repro = self.question, self.repro
-        limits = Limits(question.confidence, question.seconds, question.flaky, self.session.local.jobs)
+        limits = Limits(
+            question.confidence, question.seconds, question.flaky or flaky, self.session.local.jobs, axis.guide
+        )
         is_described = repro.expectations and not (question.match or repro.judging.kinds)
         criterion = criterion or criteria.asked(question.match, repro.judging)
         search = Search(
@@ -56,6 +62,7 @@ class Inquiry:
         try:
             self._drive(search, axis)
             result = Result(axis, search, conclude(search, axis, self.bench))
+            self.pairs.update(pairs_of(search, axis))
         except NoAnswer as why:
             result = Result(axis, search, Conclusion(str(why), answered=False), why)
         start = 1 + max((step.position for step in self.steps), default=-1)
@@ -69,7 +76,7 @@ class Inquiry:
     def _drive(self, search: Search, axis: Axis) -> None:
         """Gives the search what is known of each position, and then every run that it asks for."""
         bench, prefetcher = self.bench, self.session.prefetcher
-        for position in search.span if axis.is_cheap else ():
+        for position in filter(axis.is_at_hand, search.span):
             if known := bench.recall(position, axis.cell(position)):
                 search.trail.add(position, [known])
         for current in search.rounds():
@@ -80,5 +87,8 @@ class Inquiry:
             for good, bad in ahead.pairs if axis.isolates else ():
                 prefetcher.start(partial(equalized, bench.backend, axis.cell(bad), axis.cell(good)))
             cells = {at: replace(axis.cell(at), stop_after=current.stop_after) for at in current.requests}
+            for position in current.requests:
+                if cause := axis.obstacle(position):
+                    search.trail.add(position, [bench.refuse(position, cells.pop(position), cause)])
             for position, records in bench.run({at: (cells[at], current.requests[at]) for at in cells}).items():
                 search.trail.add(position, records)

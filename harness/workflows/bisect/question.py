@@ -17,3 +17,11 @@ class Question:
     confidence: float = 0.99
     seconds: float = 600.0
     features: tuple[str, ...] = ()
+    suspects: bool = False
+    commit: bool = False
+    sources: tuple[str, ...] = ()
+    build_command: str | None = None
+
+    @property
+    def asks_for_git(self) -> bool:
+        return self.suspects or self.commit or bool(self.sources)

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
-from harness.model.builds import Commit
+from harness.model.builds import Build, Commit, Family
+from harness.model.errors import Unavailable
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro
+from harness.search.guides import Guide
 from harness.search.trail import Point
 from harness.workflows.bisect.question import Question
 from harness.workflows.session import Session
@@ -40,11 +42,13 @@ class Axis(ABC):
 
     It `isolates` if a final pair is to be run again with all else equal, and `looks_ahead` if resolving a cell that
     may not be needed costs little. If making a cell `is_cheap`, earlier records are sought for every position first.
-    It `has_header` if its positions are builds that a corpus can expect something of.
+    It `has_header` if its positions are builds that a corpus can expect something of. A `guide` chooses the next
+    position in place of plain halving.
     """
 
     isolates = has_header = False
     looks_ahead = is_cheap = True
+    guide: Guide | None = None
 
     name: str
     python: str
@@ -59,6 +63,17 @@ class Axis(ABC):
     @abstractmethod
     def side(self, position: int, record: Record) -> Side:
         """`record` was measured there."""
+
+    def is_at_hand(self, position: int) -> bool:
+        return self.is_cheap
+
+    def obstacle(self, position: int) -> Unavailable | None:
+        """Why its cell cannot be run, where the axis knows that and the backend does not."""
+        return None
+
+    def release(self, position: int) -> tuple[Family, Build] | None:
+        """The build there, if it is one that has commits behind it."""
+        return None
 
     @property
     def bounds(self) -> str:

@@ -39,6 +39,9 @@ class Builds(Axis):
         commit = commit_of(build, self._family, record.commit)
         return Side(build.package, build.version, build.released and build.released[:10], commit, build.yanked)
 
+    def release(self, position: int) -> tuple[Family, Build]:
+        return self._family, self._builds[position]
+
     def link(self, older: Side, newer: Side) -> str | None:
         return compare_link(self._family, older.commit, newer.commit)
 

@@ -1,0 +1,134 @@
+"""Takes one change on into the git histories behind it. Whatever fails there, the change itself stands."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from dataclasses import replace
+
+from harness.environments.commit_wheels import CommitWheels
+from harness.model.ancestry import Ancestry
+from harness.model.bisections import Change
+from harness.model.builds import PYTHON
+from harness.model.commits import Range, name_of_repository, short
+from harness.model.errors import Inconclusive
+from harness.search.clues import clues_of
+from harness.sources.commits import link_between
+from harness.system.text import count
+from harness.workflows.bisect.axes.commits import Workshop
+from harness.workflows.bisect.inquiry import Inquiry
+from harness.workflows.bisect.pairs import Pair
+from harness.workflows.bisect.to_commit import Found, find_commit
+from harness.workflows.histories.origins import Origin
+from harness.workflows.histories.pins import Pinned, Pins, range_of, unsettled, why
+from harness.workflows.histories.suspects import Lineup, line_up
+
+
+class Deepening:
+    """`change` gains what each step finds."""
+
+    def __init__(
+        self, inquiry: Inquiry, pins: Pins, change: Change, pair: Pair, origins: tuple[Origin, Origin]
+    ) -> None:
+        self.change = change
+        self._inquiry, self._question, self._pins, self._pair = inquiry, inquiry.question, pins, pair
+        older, newer = origins
+        # A project moves, and its later release knows where to.
+        self._older, self._newer = (replace(each, repository=newer.repository or older.repository) for each in origins)
+        repro, family = inquiry.repro, pair.family
+        own = [*family.packages, *family.modules]
+        self._clues = clues_of(pair.failure, repro.source, repro.comment, change.symbols, own)
+        self._lineups: list[Lineup] = []
+
+    def run(self) -> Change:
+        question = self._question
+        try:
+            self._in_own_history()
+        except Inconclusive as cause:
+            self._note(f"The commits between the two are unknown: {why(cause)}")
+            addresses = [known.repository for known in self.change.upstream]
+        else:
+            addresses = [pin.repository for pin in self._pair.family.upstream]
+        ranges = {known.repository: known for known in self.change.upstream}
+        ranges |= {address: found for address in addresses if (found := self._upstream(address))}
+        lineup = Lineup.joined(self._lineups)
+        if question.suspects and self._lineups and not lineup.scored:
+            self._note("No suspects: no commit has anything in common with the failure.")
+        self._note(*lineup.notes)
+        return replace(self.change, upstream=tuple(ranges.values()), suspects=lineup.best)
+
+    def _note(self, *notes: str) -> None:
+        scrub = self._inquiry.session.measurer.scrubber()
+        self.change = replace(self.change, notes=(*self.change.notes, *map(scrub, notes)))
+
+    def _in_own_history(self) -> None:
+        repository = self._pins.own_repository(self._newer)
+        older, newer = self._pins.own(self._older), self._pins.own(self._newer)
+        self._name_commits(repository.address, older, newer)
+        ancestry = repository.ancestry([older.commit, newer.commit])
+        inside, base = ancestry.between(older.commit, newer.commit), ancestry.merge_base(older.commit, newer.commit)
+        if not (base and inside):
+            problem = "holds no commit that the older lacks" if base else "shares no history with the older"
+            self._note(f"In {repository.name}, the newer release {problem}.")
+            return
+        self._note(f"The newer release has {count(len(inside), 'commit')} of {repository.name} that the older lacks.")
+        if base != older.commit:
+            own = count(len(ancestry.between(base, older.commit)), "commit")
+            self._note(f"{self._older.build} is no ancestor of it: after {short(base)} it has {own} on another branch.")
+        if self._question.suspects or self._question.commit:
+            self._lineups.append(line_up(repository, ancestry, inside, self._clues))
+        if self._question.commit:
+            found = self._build(ancestry, (older.commit, newer.commit))
+            self.change = replace(self.change, culprit=found.culprit)
+            self._note(*found.notes)
+            if found.culprit and found.before:  # only what the culprit did to the pins matters now
+                self._older = replace(self._older, commit=found.before, pins={})
+                self._newer = replace(self._newer, commit=found.culprit.commit, pins={})
+
+    def _name_commits(self, address: str, older: Pinned, newer: Pinned) -> None:
+        good, bad = (newer, older) if self._pair.fixed else (older, newer)
+        self.change = replace(
+            self.change,
+            good_commit=good.commit,
+            bad_commit=bad.commit,
+            exact=older.exact and newer.exact,
+            compare=link_between(address, older.commit, newer.commit),
+        )
+
+    def _build(self, ancestry: Ancestry, ends: tuple[str, str]) -> Found:
+        session, pair, command = self._inquiry.session, self._pair, self._question.build_command
+        if pair.family.conda or pair.family.name == PYTHON.name:
+            return Found(None, (f"--commit builds wheels, and the builds of {pair.family.name} are not wheels.",))
+        repository = self._pins.own_repository(self._newer)
+        how = f"`{command}`" if command else "the package's own build"
+        session.terminal.say(f"Going on to the commit. This runs code from {repository.address}, through {how}.")
+        python = session.backends.resolve(pair.bad.cell).interpreter
+        suspects = [suspect.commit for suspect in self._lineups[0].best]
+        with ExitStack() as held:
+            wheels = CommitWheels(session.cache, held, pair.bad.build.package, python, command)
+            try:
+                workshop = Workshop(self._inquiry, pair, repository, wheels)
+                return find_commit(self._inquiry, workshop, ancestry, ends, suspects)
+            except Inconclusive as cause:
+                return Found(None, (f"No commit was found: {why(cause)}",))
+
+    def _upstream(self, address: str) -> Range | None:
+        """Its own history is read only for suspects, since it may be far larger than the package's."""
+        pins, direction, name = self._pins, self.change.direction, name_of_repository(address)
+        try:
+            plain = unsettled(pins, self._older, self._newer, address, direction)
+        except Inconclusive as cause:
+            self._note(f"The commits of {name} are unknown: {why(cause)}")
+            return None
+        if plain.good == plain.bad or not (self._question.suspects or pins.is_given(address)):
+            return plain
+        try:
+            older, newer = (pins.on_upstream(origin, address) for origin in (self._older, self._newer))
+            repository = pins.repository(address)
+            ancestry = repository.ancestry([older.commit, newer.commit])
+            inside = ancestry.between(older.commit, newer.commit)
+            if self._question.suspects:
+                self._lineups.append(line_up(repository, ancestry, inside, self._clues))
+        except Inconclusive as cause:
+            self._note(f"The history of {name} was not read: {why(cause)}")
+            return plain
+        return range_of(address, older, newer, direction, len(inside))

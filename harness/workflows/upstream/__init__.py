@@ -1,0 +1,1 @@
+"""`upstream`: what the windows of all vendors say together about the history that they share."""

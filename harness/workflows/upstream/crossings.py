@@ -1,0 +1,153 @@
+"""Crosses the vendors' edges of one direction, and says what comes of it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Set
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from harness.model.ancestry import Ancestry
+from harness.model.commits import Crossing, Range, Vendor, name_of_repository, short
+from harness.model.errors import Inconclusive
+from harness.report.overview import Overview
+from harness.search.clues import clues_of
+from harness.search.crossing import Crossed, Span, cross, overlapping
+from harness.search.symbols import shared
+from harness.system.text import count
+from harness.workflows.histories.origins import Origin, symbols_between
+from harness.workflows.histories.pins import Pinned, Pins, range_of, unsettled, why
+from harness.workflows.histories.suspects import line_up
+from harness.workflows.session import Session
+from harness.workflows.upstream.edges import VendorEdge, origin_of
+from harness.workflows.upstream.next_build import next_build
+
+
+@dataclass(frozen=True)
+class Placed:
+    """An edge, in the upstream's history."""
+
+    edge: VendorEdge
+    older: Pinned
+    newer: Pinned
+    origins: tuple[Origin, Origin]
+
+
+class Crosser:
+    def __init__(self, session: Session, pins: Pins, address: str, overview: Overview, *, suspects: bool) -> None:
+        self._session, self._pins, self._address, self._overview = session, pins, address, overview
+        self._suspects, self._name = suspects, name_of_repository(address)
+
+    def cross(self, edges: list[VendorEdge]) -> list[Crossing]:
+        """One crossing, unless a vendor has had the bug more than once."""
+        direction, pins, scrub = edges[0].direction, self._pins, self._session.measurer.scrubber()
+        placed, unplaced, notes = [], [], []
+        for edge in edges:
+            sides = (edge.older, edge.newer)
+            older, newer = (origin_of(self._session, edge.family, side, in_full=self._suspects) for side in sides)
+            try:
+                before, after = (pins.on_upstream(origin, self._address) for origin in (older, newer))
+                placed.append(Placed(edge, before, after, (older, newer)))
+            except Inconclusive as cause:
+                notes.append(scrub(f"{edge} is left out: {why(cause)}"))
+                unplaced += self._as_it_stands(edge, older, newer)
+        try:
+            tips = {side.commit for each in placed for side in (each.older, each.newer)}
+            ancestry = pins.repository(self._address).ancestry(sorted(tips)) if placed else None
+        except Inconclusive as cause:
+            ancestry = None
+            notes.append(scrub(why(cause)))
+        if not ancestry:
+            vendors = (*(self._vendor(each, None) for each in placed), *unplaced)
+            sentence = (
+                f"{_event(edges[0])} in {self._name} is unknown, because its history could not be read for any vendor."
+            )
+            return [Crossing(direction, self._address, sentence, vendors=vendors, notes=tuple(notes))]
+        spans = [Span(n, p.older.commit, p.newer.commit, p.older.exact and p.newer.exact) for n, p in enumerate(placed)]
+        groups = [spans]
+        if max(Counter(edge.setting for edge in edges).values()) > 1:
+            groups = overlapping(ancestry, spans)
+            notes.append("The bug comes and goes, so each edge was crossed only with those that it overlaps.")
+        found = (
+            self._crossing(ancestry, cross(ancestry, group), {s.key: placed[s.key] for s in group}) for group in groups
+        )
+        return [replace(each, vendors=(*each.vendors, *unplaced), notes=(*each.notes, *notes)) for each in found]
+
+    def _as_it_stands(self, edge: VendorEdge, older: Origin, newer: Origin) -> list[Vendor]:
+        with suppress(Inconclusive):
+            return [_vendor(edge, unsettled(self._pins, older, newer, self._address, edge.direction))]
+        return []
+
+    def _vendor(self, placed: Placed, ancestry: Ancestry | None) -> Vendor:
+        size = len(ancestry.between(placed.older.commit, placed.newer.commit)) if ancestry else None
+        return _vendor(placed.edge, range_of(self._address, placed.older, placed.newer, placed.edge.direction, size))
+
+    def _crossing(self, ancestry: Ancestry, crossed: Crossed, placed: dict[int, Placed]) -> Crossing:
+        lower, upper = placed[crossed.lower.key], placed[crossed.upper.key]
+        direction, vendors = lower.edge.direction, tuple(self._vendor(each, ancestry) for each in placed.values())
+        if crossed.clash:
+            sentence = self._contradiction([placed[span.key] for span in crossed.clash])
+            return Crossing(direction, self._address, sentence, vendors=vendors, contradiction=True)
+        commits = crossed.commits
+        found = replace(range_of(self._address, lower.older, upper.newer, direction, len(commits)), notes=())
+        sentence = (
+            f"{_event(lower.edge)} is in {count(len(commits), 'commit')} of {self._name}: after "
+            f"{short(lower.older.commit)} ({lower.edge.older.build}) and no later than {short(upper.newer.commit)} "
+            f"({upper.edge.newer.build}). The range is {'exact' if found.exact else 'approximate'}."
+        )
+        crossing = Crossing(direction, self._address, sentence, found, vendors)
+        if len(ancestry.between(lower.older.commit, upper.newer.commit)) != len(commits):
+            crossing = _noting(crossing, "The pins are on several branches, so the link shows more commits than these.")
+        if self._suspects:
+            crossing = self._with_suspects(crossing, ancestry, commits, list(placed.values()))
+        return self._with_next_build(crossing, ancestry, commits, [each.edge for each in placed.values()])
+
+    def _contradiction(self, clash: list[Placed]) -> str:
+        edge = clash[0].edge
+        if len(clash) == 1:
+            return (
+                f"{_event(edge)} has no range: {edge} gains no commit of {self._name}. Its cause there is its own "
+                "code, a patch that it carries, or a pin that moved back."
+            )
+        doubt = "" if all(p.older.exact and p.newer.exact for p in clash) else " Some of these pins are approximate."
+        return (
+            f"{_event(edge)} has no range: {' and '.join(str(each.edge) for each in clash)} contradict each other, as "
+            f"they share no commit of {self._name}. A cherry-pick or a revert would do that, and so would two causes."
+        ) + doubt
+
+    def _with_next_build(
+        self, crossing: Crossing, ancestry: Ancestry, commits: Set[str], edges: list[VendorEdge]
+    ) -> Crossing:
+        if len(commits) == 1:
+            return crossing
+        if not (best := next_build(self._session, self._pins, self._address, edges, ancestry, commits)):
+            return _noting(crossing, "No unmeasured build of these vendors was found to pin a commit inside the range.")
+        left = f"{'at most' if best.exact else 'about'} {count(best.left, 'commit')}"
+        note = f"Measuring {best.build.requirement} would narrow it most, to {left}."
+        return replace(_noting(crossing, note), next_build=best.build.requirement)
+
+    def _with_suspects(
+        self, crossing: Crossing, ancestry: Ancestry, commits: Set[str], placed: list[Placed]
+    ) -> Crossing:
+        edges = [each.edge for each in placed]
+        failures = [record for edge in edges for record in edge.bad.records if self._overview.is_bug(record)]
+        failure = max(failures, key=lambda record: (bool(record.last_pass), bool(record.stack)))
+        repro = self._overview.repros[failure.repro]
+        own = [name for edge in edges for name in (*edge.family.packages, *edge.family.modules)]
+        symbols = shared([found for each in placed if (found := symbols_between(*each.origins, failure))])
+        clues = clues_of(failure, repro.source, repro.comment, symbols, own)
+        lineup = line_up(self._pins.repository(self._address), ancestry, commits, clues)
+        none = [] if lineup.scored else ["No suspects: no commit has anything in common with the failure."]
+        return replace(_noting(crossing, *none, *lineup.notes), suspects=lineup.best)
+
+
+def _event(edge: VendorEdge) -> str:
+    return "The break" if edge.direction == "broke" else "The fix"
+
+
+def _vendor(edge: VendorEdge, found: Range) -> Vendor:
+    return Vendor(edge.setting, edge.good.build.version, edge.bad.build.version, found)
+
+
+def _noting(crossing: Crossing, *notes: str) -> Crossing:
+    return replace(crossing, notes=(*crossing.notes, *notes))
