@@ -15,10 +15,13 @@ from functools import partial
 from math import prod
 from typing import TypeVar
 
+from harness.reduce.problem import Taken
 from harness.reduce.subject import Subject
 
 T = TypeVar("T")
-LIKELY_SAFE, FEW_NEEDED, MANY_NEEDED = 0.5, 2.0, 1e9
+LIKELY_SAFE, FEW_NEEDED, MANY_NEEDED = 0.4, 2.0, 1e9
+ALL_BUT_SAFE = 1e-6  # of a site whose edit has held once, beside another that was taken instead
+LIKELY = 0.5
 HIGHEST_PRIOR = 0.55  # above one half, sites are tried one at a time
 
 
@@ -30,25 +33,46 @@ class Chooser:
     _risks: dict[str, float] = field(default_factory=dict)
 
     def step(
-        self, sites: Sequence[str], edit: Callable[[list[str]], T], first: Callable[[Iterable[T]], int | None]
+        self, sites: Sequence[str], edit: Callable[[list[str]], T], first: Callable[[Iterable[T]], Taken | None]
     ) -> bool:
         """Offers edits of these sites to `first` until it takes one. False if it takes none."""
         for site in sites:
             self._risks.setdefault(site, min(HIGHEST_PRIOR, self.needed / len(sites)))
+        # As the needless ones go, those that are needed must be among ever fewer.
+        open_sites = [site for site in sites if ALL_BUT_SAFE != self._risks[site] < 1]
+        unfound = self.needed - sum(self._risks[site] == 1 for site in sites)
+        for site in open_sites:
+            self._risks[site] = max(self._risks[site], min(HIGHEST_PRIOR, unfound / len(open_sites)))
+        risks = {site: self._risks[site] for site in sites}
+        surest = _safest(risks)
+        # What will probably hold goes alone, since a run beside it would probably be of no use.
+        if surest and _success(risks, surest) > LIKELY:
+            if first([edit(surest)]):
+                return True
+            _blame(risks, surest)
+            _blame(self._risks, surest)
         tried: list[list[str]] = []
 
         def candidates() -> Iterator[T]:
             # They are asked for ahead of their answers, so each supposes that all before it fail.
-            supposed = {site: self._risks[site] for site in sites}
-            while chosen := _safest(supposed):
+            while chosen := _safest(risks):
                 tried.append(chosen)
                 yield edit(chosen)
-                _blame(supposed, chosen)
+                _blame(risks, chosen)
 
-        found = first(candidates())
-        for chosen in tried[:found]:
+        taken = first(candidates())
+        for chosen in tried[: taken.position] if taken else tried:
             _blame(self._risks, chosen)
-        return found is not None
+        for position, held in taken.beyond.items() if taken else ():
+            if held:
+                self._risks |= dict.fromkeys(tried[position], ALL_BUT_SAFE)
+            elif taken and set(tried[position]).isdisjoint(tried[taken.position]):
+                _blame(self._risks, tried[position])
+        return taken is not None
+
+
+def _success(risks: dict[str, float], chosen: list[str]) -> float:
+    return prod(1 - risks[site] for site in chosen)
 
 
 def _safest(risks: dict[str, float]) -> list[str]:
@@ -61,7 +85,7 @@ def _safest(risks: dict[str, float]) -> list[str]:
 
 
 def _blame(risks: dict[str, float], chosen: list[str]) -> None:
-    failure = 1 - prod(1 - risks[site] for site in chosen)
+    failure = 1 - _success(risks, chosen)
     for site in chosen:
         risks[site] = 1.0 if len(chosen) == 1 else min(0.99, risks[site] / failure)
 

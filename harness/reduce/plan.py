@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
 
-from harness.reduce.choosing import LIKELY_SAFE, Round
+from harness.reduce.choosing import LIKELY_SAFE, Chooser, Round
 from harness.reduce.commands import RUN, reduce_commands
 from harness.reduce.draft import Draft
 from harness.reduce.lines import deleting, reduce_lines
@@ -16,12 +16,13 @@ from harness.reduce.mlir.schedule import Printer, reduce_mlir
 from harness.reduce.problem import Problem
 from harness.reduce.python.printing import parse
 from harness.reduce.python.schedule import reduce_python
+from harness.reduce.python.values import LOOKS_LIKE_IR
 from harness.reduce.subject import File, Part, Subject
 from harness.system.text import is_text
 
+LANGUAGES = {".py": "python", ".mlir": "mlir", ".sh": "sh"}
 _DIRECTIVE = re.compile(r"[ \t]*(?://|#)[/#]*[ \t]*(?:RUN|DEFINE|REDEFINE):")
 _CHECK = re.compile(r"[ \t]*(?://|#)[/#]*[ \t]*[A-Z][A-Z0-9_-]*(?:\{LITERAL\})?:")
-_LOOKS_LIKE_IR = re.compile(r"%\w+|\bmodule\b|\w\.func\b")
 
 
 @dataclass(frozen=True)
@@ -29,75 +30,84 @@ class Tools:
     """What the passes ask of a build, and of whoever knows the packages.
 
     `watch` runs a draft that imports the tracer, and returns its notes. `unused` gives the requirements that a draft
-    shows no need of. `language` is that of the file that is run, as Markdown names it.
+    shows no need of. `language` is that of the file that is run, as Markdown names it, and `message` is the failure's.
     """
 
     language: str
     printer: Printer | None = None
     watch: Callable[[Draft], str] | None = None
     unused: Callable[[Draft], Sequence[str]] = lambda _: ()
+    message: str = ""
 
 
 def reduce_all(problem: Problem, tools: Tools) -> None:
     """Raises OutOfTime, and the problem's best stands."""
-    for number in range(100):
+    plan, before = _Plan(problem, tools), None
+    while problem.best is not before:
         before = problem.best
-        problem.attempt(partial(_one_round, problem, tools, second_look=number > 0))
-        if problem.best is before:
-            break
-    problem.attempt(partial(_drop, problem, tools.unused, Draft.without_requirements))
-
-
-def _drop(
-    problem: Problem, sites: Callable[[Draft], Sequence[str]], without: Callable[[Draft, list[str]], Draft]
-) -> None:
-    chooser = Round().chooser("", LIKELY_SAFE)
-    while chooser.step(sites(problem.current), partial(without, problem.current), problem.first):
-        pass
+        problem.attempt(plan.one_round)
+        plan.second_look = True
+    problem.attempt(partial(plan.drop, tools.unused, Draft.without_requirements))
 
 
 def _others(draft: Draft) -> list[str]:
     return [name for name in draft.files if name != draft.entry]
 
 
-def _one_round(problem: Problem, tools: Tools, *, second_look: bool) -> None:
-    _reduce_file(problem, problem.current.entry, tools, second_look)
-    _drop(problem, _others, Draft.without_files)
-    for name in _others(problem.current):
-        if is_text(problem.current.files[name]):
-            _reduce_file(problem, name, tools, second_look)
+class _Plan:
+    def __init__(self, problem: Problem, tools: Tools) -> None:
+        self._problem, self._tools = problem, tools
+        self.second_look = False
+        self._finished_ir: set[str] = set()
 
+    def one_round(self) -> None:
+        problem = self._problem
+        self._reduce_file(problem.current.entry)
+        self.drop(_others, Draft.without_files)
+        for name in _others(problem.current):
+            if is_text(problem.current.files[name]):
+                self._reduce_file(name)
 
-def _reduce_file(problem: Problem, name: str, tools: Tools, second_look: bool) -> None:
-    file, turn = File(problem, name), Round(second_look=second_look)
-    is_entry = name == problem.current.entry
-    suffixes = {".py": "python", ".mlir": "mlir", ".sh": "sh"}
-    language = tools.language if is_entry else suffixes.get(PurePosixPath(name).suffix, "text")
-    if is_entry and "| FileCheck" in file.text:  # it must go first, or it would object to every change
-        reduce_commands(file, turn, flags=False)
-    if "// -----" in file.text:
-        turn.run(file, deleting("splits", _splits, needed=1.0))
+    def drop(self, sites: Callable[[Draft], Sequence[str]], without: Callable[[Draft, list[str]], Draft]) -> None:
+        problem, chooser = self._problem, Chooser(LIKELY_SAFE)
+        while chooser.step(sites(problem.current), partial(without, problem.current), problem.first):
+            pass
 
-    def reduce_string(string: Subject) -> None:
-        inner = Round(second_look=second_look)
-        if not (tools.printer and _LOOKS_LIKE_IR.search(string.text) and reduce_mlir(string, inner, tools.printer)):
-            reduce_lines(string, inner)
+    def _reduce_file(self, name: str) -> None:
+        file, turn = File(self._problem, name), Round(second_look=self.second_look)
+        is_entry = name == self._problem.current.entry
+        language = self._tools.language if is_entry else LANGUAGES.get(PurePosixPath(name).suffix, "text")
+        has_run_lines = is_entry and bool(RUN.search(file.text))
+        if has_run_lines:  # a later step that checks the output would object to every change, so it goes first
+            reduce_commands(file, turn, flags=False)
+        if "// -----" in file.text:
+            turn.run(file, deleting("splits", _splits, needed=1.0))
+        head, code = _code_of(file)
+        if language == "python" and parse(code.text):
+            self._reduce_python(name, head, code, turn)
+        elif not (language == "mlir" and self._reduce_ir(code)):
+            reduce_lines(file, turn, keep=lambda line: has_run_lines and _DIRECTIVE.match(line))
+        if head:
+            reduce_lines(file, turn, keep=lambda line: _DIRECTIVE.match(line) or not _CHECK.match(line))
+        if has_run_lines or language == "sh":
+            reduce_commands(file, turn, shell=not has_run_lines)
 
-    head, code = _code_of(file)
-    if language == "python" and parse(code.text):
-        draft, watch = problem.current, tools.watch
+    def _reduce_python(self, name: str, head: str, code: Subject, turn: Round) -> None:
+        draft, watch = self._problem.current, self._tools.watch
         words = {word for other, text in draft.files.items() if other != name for word in re.findall(r"\w+", text)}
         watch_text = (lambda text: watch(draft.with_text(name, head + text))) if watch else None
-        reduce_python(code, turn, watch_text, reduce_string, words)
-        is_done = True
-    else:
-        is_done = bool(language == "mlir" and tools.printer and reduce_mlir(code, turn, tools.printer))
-    if not is_done:
-        reduce_lines(file, turn, keep=lambda line: is_entry and _DIRECTIVE.match(line))
-    elif head:
-        reduce_lines(file, turn, keep=lambda line: _DIRECTIVE.match(line) or not _CHECK.match(line))
-    if language == "sh" or (is_entry and RUN.search(file.text)):
-        reduce_commands(file, turn, shell=language == "sh")
+        reduce_python(code, turn, watch_text, self._reduce_string, words)
+
+    def _reduce_string(self, string: Subject) -> None:
+        if not (LOOKS_LIKE_IR.search(string.text) and self._reduce_ir(string)):
+            reduce_lines(string, Round(second_look=self.second_look))
+
+    def _reduce_ir(self, ir: Subject) -> bool:
+        """Its passes go on until they gain nothing, so another round need not ask them again."""
+        printer = self._tools.printer
+        if ir.text in self._finished_ir or (printer and reduce_mlir(ir, printer, self._tools.message)):
+            self._finished_ir.add(ir.text)
+        return ir.text in self._finished_ir
 
 
 def _code_of(file: Subject) -> tuple[str, Part]:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from math import inf
 from typing import Protocol
 
@@ -24,6 +25,14 @@ class Oracle(Protocol):
 
     def passes(self, draft: Draft) -> bool:
         """On the good build. True if there is none."""
+
+
+@dataclass(frozen=True)
+class Taken:
+    """The position of the candidate that held. `beyond` tells, of later ones that ran beside it, which show the bug."""
+
+    position: int
+    beyond: dict[int, bool] = field(default_factory=dict)
 
 
 class OutOfTime(Exception):
@@ -77,8 +86,8 @@ class Problem:
             if self._settle():
                 return
 
-    def first(self, candidates: Iterable[Draft | None]) -> int | None:
-        """Moves to the first candidate that holds, and returns its position. None is one that cannot work."""
+    def first(self, candidates: Iterable[Draft | None]) -> Taken | None:
+        """Moves to the first candidate that holds. None is one that cannot work."""
         for wave in self._waves(candidates):
             unknown = {draft.key: draft for _, draft in wave if draft.key not in self._shows}
             for draft, shows in in_parallel(self._oracle.shows_bug, unknown.values(), self._jobs):
@@ -86,11 +95,11 @@ class Problem:
             for position, draft in wave:
                 if self._shows[draft.key] and (self._most_unchecked > 1 or self._is_good(draft)):
                     self._move_to(draft)
-                    return position
+                    return Taken(position, {at: self._shows[other.key] for at, other in wave if at > position})
         return None
 
     def _waves(self, candidates: Iterable[Draft | None]) -> Iterator[list[tuple[int, Draft]]]:
-        """Runs after a success in its wave are wasted, so waves widen to all the cores only while none comes."""
+        """Runs after a success in its wave tell less, so waves widen to all the cores only while none comes."""
         wave: list[tuple[int, Draft]] = []
         width = min(self._jobs, 2)
         for position, draft in enumerate(candidates):

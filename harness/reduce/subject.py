@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
-from harness.reduce.problem import Problem
+from harness.reduce.problem import Problem, Taken
 
 
 class Subject(Protocol):
     @property
     def text(self) -> str: ...
 
-    def first(self, candidates: Iterable[str | None]) -> int | None:
-        """Becomes the first candidate that holds, and returns its position. None is one that cannot work."""
+    def first(self, candidates: Iterable[str | None]) -> Taken | None:
+        """Becomes the first candidate that holds. None is one that cannot work."""
 
 
 class File:
@@ -24,7 +24,7 @@ class File:
     def text(self) -> str:
         return self._problem.current.files[self._name]
 
-    def first(self, candidates: Iterable[str | None]) -> int | None:
+    def first(self, candidates: Iterable[str | None]) -> Taken | None:
         draft = self._problem.current
         return self._problem.first(None if text is None else draft.with_text(self._name, text) for text in candidates)
 
@@ -35,7 +35,7 @@ class Part:
     def __init__(self, whole: Subject, text: str, place: Callable[[str], str | None]) -> None:
         self.text, self._whole, self._place = text, whole, place
 
-    def first(self, candidates: Iterable[str | None]) -> int | None:
+    def first(self, candidates: Iterable[str | None]) -> Taken | None:
         offered: list[str | None] = []
 
         def placed(text: str | None) -> str | None:
@@ -44,5 +44,5 @@ class Part:
 
         found = self._whole.first(map(placed, candidates))
         if found is not None:
-            self.text = offered[found] or ""
+            self.text = offered[found.position] or ""
         return found

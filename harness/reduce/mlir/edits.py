@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from functools import partial
 
 from harness.reduce.mlir.generic import Block, Op, Value
 from harness.reduce.mlir.mending import functions, references, remove, returns, substitute, symbol_of
 
 Site = tuple[str, Callable[[], object]]
+_RESOURCE = re.compile(r"dense_resource<([^<>]*)>")
 _DATA = re.compile(r'(?:dense_resource<[^<>]*>|dense<(?:"[^"]{60,}"|\[[^<>]{60,}\])>) : (\w+<(?:[\d?]+x)*(\w+)>)')
 
 
@@ -27,6 +28,23 @@ def _steps(top: Op) -> Iterator[tuple[Block, Op]]:
         for block, op in _inner(top)
         if not symbol_of(op) and (op is not block.ops[-1] or block is outermost)
     )
+
+
+def all_but_named(words: Set[str], top: Op) -> Iterator[Site]:
+    """All but the operations that a failure's message names, or whose resources it names, and those next to them."""
+    ops = list(top.walk())
+    names = ({op.name, *_RESOURCE.findall(" ".join(op.settings.values()))} for op in ops)
+    named = {
+        op for op, own in zip(ops, names, strict=True) if not (own.isdisjoint(words) or symbol_of(op) or op is top)
+    }
+    given, taken = {v for op in named for v in op.results}, {v for op in named for v in op.operands}
+    near = named | {op for op in ops if given.intersection(op.operands) or taken.intersection(op.results)}
+    steps = [op for function in functions(top) for block in function.blocks for op in block.ops[:-1]]
+    gone = {op for op in steps if near.isdisjoint(op.walk())}
+    called = {name for op in steps if op not in gone for inner in op.walk() for name in references(inner)}
+    gone |= {each for each in functions(top) if near.isdisjoint(each.walk()) and symbol_of(each) not in called}
+    if named and gone:
+        yield "all", partial(remove, top, gone)
 
 
 def symbols(top: Op) -> Iterator[Site]:

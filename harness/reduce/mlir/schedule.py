@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
@@ -12,6 +13,7 @@ from harness.reduce.choosing import FEW_NEEDED, LIKELY_SAFE, Round, named
 from harness.reduce.mlir import edits
 from harness.reduce.mlir.generic import Module, Op, parse
 from harness.reduce.mlir.mending import mend, references, sweep, used
+from harness.reduce.problem import Taken
 from harness.reduce.subject import Subject
 
 Finder = Callable[[Op], Iterator[edits.Site]]
@@ -24,25 +26,28 @@ class Printer(Protocol):
 
 
 class _Reduction:
-    def __init__(self, subject: Subject, turn: Round, printer: Printer, module: Module) -> None:
-        self._subject, self._turn, self._printer, self._module = subject, turn, printer, module
+    def __init__(self, subject: Subject, printer: Printer, module: Module) -> None:
+        self._subject, self._printer, self._module = subject, printer, module
+        self.turn = Round()
 
-    def first(self, candidates: Iterable[Module]) -> int | None:
+    def first(self, candidates: Iterable[Module]) -> Taken | None:
         offered: list[Module] = []
         waiting, size = iter(candidates), max(2, min(BATCH, BATCH_CHARACTERS // (len(self._subject.text) + 1)))
 
         def verified() -> Iterator[str | None]:
             while batch := list(islice(waiting, size)):
                 offered.extend(batch)
-                yield from (text and tidy(text) for text in self._printer(list(map(str, batch)), generic=False))
+                yield from (
+                    (text and tidy(text)) or None for text in self._printer(list(map(str, batch)), generic=False)
+                )
 
         found = self._subject.first(verified())
         if found is not None:
-            self._module = offered[found]
+            self._module = offered[found.position]
         return found
 
     def run(self, find: Finder, needed: float = FEW_NEEDED, name: str = "", *, sweeping: bool = False) -> None:
-        chooser = self._turn.chooser(name or find.__name__, needed)
+        chooser = self.turn.chooser(name or find.__name__, needed)
         while chooser.step(
             list(named(find(self._module.top))), partial(edited, self._module, find, sweeping), self.first
         ):
@@ -73,24 +78,35 @@ def tidy(text: str) -> str:
     return "".join(f"{line}\n" for line in lines if line)
 
 
-def reduce_mlir(subject: Subject, turn: Round, printer: Printer) -> bool:
-    """False if the build cannot read the text, or if the bug goes when it is printed again."""
+def reduce_mlir(subject: Subject, printer: Printer, message: str = "") -> bool:
+    """False if the build cannot read the text, or if the bug goes when it is printed again.
+
+    `message` is the failure's, which may say where to look.
+    """
     (generic,) = printer([subject.text], generic=True)
     try:
         module = parse(generic or "")
     except (ValueError, RecursionError):
         return False
-    (printed,) = printer([str(module)], generic=False)
-    if printed is None or (tidy(printed) != subject.text and subject.first([tidy(printed)]) is None):
-        return False
-    reduction = _Reduction(subject, turn, printer, module)
+    reduction, original = _Reduction(subject, printer, module), subject.text
+    reduction.run(partial(edits.all_but_named, set(re.findall(r"[\w.$-]*\w", message))), LIKELY_SAFE, "named")
     reduction.run(edits.symbols, 1.0)
-    reduction.run(edits.outer_operations, name="operations")
-    reduction.run(edits.calls, LIKELY_SAFE)
-    reduction.run(edits.results, 1.0, sweeping=True)
-    reduction.run(edits.regions)
-    reduction.run(edits.operations)
-    reduction.run(edits.bypasses, sweeping=True)
+    if subject.text == original:
+        (printed,) = printer([str(module)], generic=False)
+        if printed is None or (tidy(printed) != original and subject.first([tidy(printed)]) is None):
+            return False
+    while True:
+        reduction.run(edits.outer_operations, name="operations")
+        before = subject.text
+        reduction.run(edits.calls, LIKELY_SAFE)
+        reduction.run(edits.results, 1.0, sweeping=True)
+        reduction.run(edits.regions)
+        reduction.run(edits.operations)
+        reduction.run(edits.bypasses, sweeping=True)
+        if subject.text == before:
+            break
+        reduction.turn = Round(second_look=True)
+        reduction.run(edits.symbols)
     reduction.run(edits.attributes, LIKELY_SAFE)
     reduction.run(edits.data, LIKELY_SAFE)
     return True

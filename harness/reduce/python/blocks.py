@@ -5,8 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 
+from harness.reduce.choosing import named
 from harness.reduce.python.names import statements
-from harness.reduce.python.script import Script, Site
+from harness.reduce.python.script import DEFINITIONS, Script, Site
+
+LONG_BLOCK, MOST_TURNS = 10, 4096
 
 
 def _deletions(script: Script, among: Iterable[ast.stmt]) -> Iterator[Site]:
@@ -70,8 +73,8 @@ def _one_turn(script: Script, loops: Iterable[ast.stmt], index: int) -> Iterator
         if isinstance(loop.iter, ast.List | ast.Tuple) and loop.iter.elts:
             item = loop.iter.elts[index]
         else:
-            items = ast.Call(ast.Name("list", ast.Load()), [loop.iter], [])
-            item = ast.Subscript(items, ast.Constant(index), ast.Load())
+            items, start, _ = _turns(loop)
+            item = ast.Subscript(items, ast.Constant(index or start), ast.Load())
         is_used = any(script.names.used[symbol] for symbol in script.names.binds[loop])
         yield script.putting(loop, [ast.Assign([loop.target], item, lineno=0), *loop.body] if is_used else loop.body)
 
@@ -87,3 +90,45 @@ def first_turns(script: Script) -> Iterator[Site]:
 
 def last_turns(script: Script) -> Iterator[Site]:
     return _one_turn(script, statements(script.tree), -1)
+
+
+def fewer_turns(script: Script) -> Iterator[Site]:
+    """Every other turn of a loop. Halving so finds the one that matters, without knowing how many there are."""
+    for loop in statements(script.tree):
+        if not isinstance(loop, ast.For) or not any(script.names.used[symbol] for symbol in script.names.binds[loop]):
+            continue
+        items, start, step = _turns(loop)
+        for offset in (0, step) if step < MOST_TURNS else ():
+            some = ast.Slice(ast.Constant(start + offset), None, ast.Constant(2 * step))
+            yield script.putting(loop.iter, ast.Subscript(items, some, ast.Load()))
+
+
+def _turns(loop: ast.For) -> tuple[ast.expr, int, int]:
+    """The list that it goes over, where it starts, and its stride."""
+    match loop.iter:
+        case ast.Subscript(slice=ast.Slice(ast.Constant(int(start)), None, ast.Constant(int(step)))) if step > 0:
+            return loop.iter.value, start, step
+    return ast.Call(ast.Name("list", ast.Load()), [loop.iter], []), 0, 1
+
+
+def main_guard(script: Script) -> Iterator[Site]:
+    for node in script.tree.body:
+        if isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
+            yield script.putting(node, node.body)
+
+
+def long_blocks(script: Script) -> dict[str, list[ast.stmt]]:
+    """The steps of each block that has many, less its definitions."""
+    blocks = (node for node in (script.tree, *statements(script.tree)) if not isinstance(node, ast.ClassDef))
+    found = []
+    for node in blocks:
+        body = getattr(node, "body", [])
+        steps = [step for step in body if not isinstance(step, (*DEFINITIONS, ast.Import, ast.ImportFrom))]
+        if len(steps) >= LONG_BLOCK:
+            found.append(("" if node is script.tree else script.label(node), steps))
+    return named(found)
+
+
+def tail(block: str, kept: int, script: Script) -> Iterator[Site]:
+    """All the steps of a block but the first few."""
+    return (script.putting(step, None) for step in long_blocks(script).get(block, [])[kept:])

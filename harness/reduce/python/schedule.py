@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Set
+from functools import partial
 
 from harness.reduce.choosing import FEW_NEEDED, LIKELY_SAFE, Round
 from harness.reduce.python import blocks, expressions, inlining
@@ -12,64 +13,102 @@ from harness.reduce.python.script import Finder, Script, python_pass
 from harness.reduce.python.values import Trace, instrumented
 from harness.reduce.subject import Part, Subject
 
+Watch = Callable[[str], str]
+
+
+class _Reduction:
+    def __init__(self, subject: Subject, turn: Round, watch: Watch | None, exported: Set[str]) -> None:
+        self._subject, self._turn, self._watch, self._exported = subject, turn, watch, exported
+        self._trace: Trace | None = None
+        self._watched = ""
+        self._needed_turns: set[str] = set()
+
+    def run(self, find: Finder, needed: float = FEW_NEEDED, name: str = "", *, sweep_calls: bool = True) -> bool:
+        kind = python_pass(name or find.__name__, find, needed, self._exported, sweep_calls=sweep_calls)
+        return self._turn.run(self._subject, kind)
+
+    def delete(self, find: Finder) -> bool:
+        return self.run(find, name="statements")
+
+    def cut_tails(self) -> None:
+        """Bisects each long block for the step after which nothing matters. One at a time, each would take a run."""
+        for block in blocks.long_blocks(Script(self._subject.text)):
+            low, high = 1, len(blocks.long_blocks(Script(self._subject.text)).get(block, []))
+            while low < high:
+                middle = (low + high) // 2
+                cut = python_pass("", partial(blocks.tail, block, middle), 0, self._exported, sweep_calls=False)
+                if self._subject.first([cut.edit(self._subject.text, list(cut.sites(self._subject.text)))]):
+                    high = middle
+                else:
+                    low = middle + 1
+
+    def trace(self, *, afresh: bool = False) -> Trace | None:
+        text = self._subject.text
+        if self._watch and text != self._watched and (afresh or not self._trace or self._trace.varied):
+            code, labels = instrumented(text)
+            self._trace, self._watched = Trace.read(labels, self._watch(code)), text
+        return self._trace
+
+    def use_values(self) -> None:
+        if trace := self.trace():
+            self.run(trace.unreached, LIKELY_SAFE)
+            self.run(trace.constants, LIKELY_SAFE)
+
+    def inline(self) -> bool:
+        return self.run(inlining.functions, LIKELY_SAFE) | self.run(inlining.objects, LIKELY_SAFE)
+
+    def thin_loops(self) -> bool:
+        before = self._subject.text
+        self.run(blocks.first_turns, LIKELY_SAFE, "first turns")
+        self.run(blocks.last_turns)
+        halving = python_pass("", blocks.fewer_turns, 0, self._exported)
+        text = self._subject.text
+        if text == before and (sites := [site for site in halving.sites(text) if site not in self._needed_turns]):
+            taken = self._subject.first(halving.edit(text, [site]) for site in sites)
+            self._needed_turns.update(sites[: taken.position] if taken else sites)
+        return self._subject.text != before
+
+    def shrink(self) -> None:
+        """Goes back to the cheaper passes whenever a dearer one has opened the way."""
+        while True:
+            self.delete(blocks.outer_statements)
+            self.run(blocks.outer_first_turns, LIKELY_SAFE, "first turns")
+            self.use_values()
+            if not (
+                self.inline()
+                or self.delete(blocks.inner_blocks) | self.delete(blocks.all_statements)
+                or self.thin_loops()
+                or self.run(expressions.wrappers, LIKELY_SAFE)
+                or self.run(blocks.branches)
+                # The call that sets a variable may be the very bug, though nothing needs its value.
+                or self.run(blocks.all_statements, name="statements alone", sweep_calls=False)
+                or self.run(expressions.elements)
+            ):
+                return
+
 
 def reduce_python(
     subject: Subject,
     turn: Round,
-    watch: Callable[[str], str] | None,
+    watch: Watch | None,
     reduce_string: Callable[[Subject], None],
     exported: Set[str] = frozenset(),
 ) -> None:
     """`watch` runs an instrumented text in the subject's place, and returns the tracer's notes."""
-    watched: set[str] = set()
-
-    def run(find: Finder, needed: float = FEW_NEEDED, name: str = "", *, sweep_calls: bool = True) -> bool:
-        return turn.run(subject, python_pass(name or find.__name__, find, needed, exported, sweep_calls=sweep_calls))
-
-    def use_values() -> None:
-        if watch and subject.text not in watched:
-            watched.add(subject.text)
-            text, labels = instrumented(subject.text)
-            trace = Trace.read(labels, watch(text))
-            run(trace.unreached, LIKELY_SAFE)
-            run(trace.constants, LIKELY_SAFE)
-
-    def delete(find: Finder) -> None:
-        run(find, name="statements")
-        # The call that sets an unused variable may be the very bug.
-        if run(find, name="statements alone", sweep_calls=False):
-            run(find, name="statements")
-
-    def inline() -> bool:
-        return any([run(inlining.functions, LIKELY_SAFE), run(inlining.objects, LIKELY_SAFE)])
-
-    run(blocks.remarks, LIKELY_SAFE)
-    delete(blocks.outer_statements)
-    while True:
-        before = subject.text
-        while run(blocks.outer_first_turns, LIKELY_SAFE, "first turns"):
-            pass
-        use_values()
-        if inline():
-            delete(blocks.outer_statements)
-            continue
-        delete(blocks.inner_blocks)
-        delete(blocks.all_statements)
-        run(blocks.first_turns, LIKELY_SAFE, "first turns")
-        run(blocks.last_turns)
-        if subject.text != before:
-            continue
-        run(expressions.wrappers, LIKELY_SAFE)
-        run(blocks.branches)
-        run(expressions.elements)
-        if subject.text == before:
-            break
+    reduction = _Reduction(subject, turn, watch, exported)
+    reduction.run(blocks.remarks, LIKELY_SAFE)
+    reduction.run(blocks.main_guard, LIKELY_SAFE)
+    reduction.cut_tails()
+    reduction.shrink()
+    if (trace := reduction.trace()) and trace.has_ir and (trace := reduction.trace(afresh=True)):
+        reduction.run(trace.texts, LIKELY_SAFE)
     # From the last, so that one that becomes short does not renumber the others.
     for number in reversed(range(len(_long_strings(Script(subject.text))))):
         reduce_string(_string(subject, number))
-    run(expressions.trimmings)
-    run(expressions.operands)
-    run(inlining.variables, LIKELY_SAFE)
+    reduction.run(expressions.trimmings)
+    reduction.run(expressions.operands)
+    reduction.run(inlining.variables, LIKELY_SAFE)
+    reduction.delete(blocks.all_statements)
 
 
 def _long_strings(script: Script) -> list[ast.Constant]:

@@ -55,7 +55,7 @@ class Script:
     def sweep(self, used_before: Counter[Symbol], *, calls_too: bool) -> None:
         """Deletes the definitions that have just lost their last use. One that calls something goes if `calls_too`."""
         names, used = self.names, self.names.used.copy()
-        waiting = [s for s in statements(self.tree) if _is_definition(s) and (calls_too or not _calls(s))]
+        waiting = [s for s in statements(self.tree) if _is_definition(s, names) and (calls_too or not _calls(s))]
         gone: set[ast.stmt] = set()
 
         def is_dead(statement: ast.stmt) -> bool:
@@ -74,8 +74,11 @@ class Script:
         self.commit()
 
 
-def _is_definition(statement: ast.stmt) -> bool:
-    return isinstance(statement, (*DEFINITIONS, ast.Assign, ast.AnnAssign))
+def _is_definition(statement: ast.stmt, names: Names) -> bool:
+    """The field of a dataclass is none: its constructor's calls need it too."""
+    if isinstance(statement, ast.AnnAssign):
+        return not isinstance(names.scope.get(statement), ast.ClassDef)
+    return isinstance(statement, (*DEFINITIONS, ast.Assign))
 
 
 def _is_inside(symbol: Symbol, statement: ast.stmt, names: Names) -> bool:

@@ -11,7 +11,7 @@ import os
 import sys
 from typing import Any
 
-LONGEST, MOST_LOOKS = 80, 40
+LONGEST, LONGEST_ROW, LONGEST_TEXT, MOST_LOOKS = 80, 12, 200_000, 40
 _notes = os.open(os.environ.get("REPRO_MATRIX_TRACE", os.devnull), os.O_WRONLY | os.O_APPEND)
 _values: dict[int, str | None] = {}
 _looks: dict[int, int] = {}
@@ -45,12 +45,14 @@ def _source(value: Any, scope: dict[str, Any]) -> str | None:
     """A large value is stood in for by a plain one of the same type and size."""
     if value is None:
         return None
-    if _is_literal(value) and len(repr(value)) <= LONGEST:
+    kinds = {type(item) for item in value} if type(value) is list else set()
+    if kinds in ({int}, {float}) and (len(value) > LONGEST_ROW or len(repr(value)) > LONGEST):
+        return f"[{type(value[0])(1)}] * {len(value)}"
+    is_text = type(value) is str and "\n" in value.strip() and len(value) < LONGEST_TEXT
+    if _is_literal(value) and (is_text or len(repr(value)) <= LONGEST):
         return repr(value)
     if type(value) in (bytes, bytearray):
         return f"{type(value).__name__}({len(value)})"
-    if type(value) is list and {type(item) for item in value} in ({int}, {float}):
-        return f"[{type(value[0])(1)}] * {len(value)}"
     return _array(value, scope) if hasattr(type(value), "__dlpack__") else None
 
 

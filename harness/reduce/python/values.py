@@ -7,15 +7,17 @@ from __future__ import annotations
 
 import ast
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from harness.reduce.python.names import statements
 from harness.reduce.python.printing import render
-from harness.reduce.python.script import Script, Site
+from harness.reduce.python.script import DEFINITIONS, Script, Site
 
 TRACER = "_repro_matrix_tracer"
+LOOKS_LIKE_IR = re.compile(r"%\w+ =|\w\.func @")
 _SEEN = "_repro_matrix_seen"
 _COMPUTED = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp)
 _BUILT = (ast.JoinedStr, ast.ListComp, ast.DictComp)
@@ -59,19 +61,27 @@ def instrumented(text: str) -> tuple[str, list[str]]:
 
 @dataclass(frozen=True)
 class Trace:
-    """`values` has each site that was reached, with its value as source if it had just one."""
+    """`values` has each site that was reached, with its value as source if it had just one.
+
+    If some `varied`, they may no longer do so once there are fewer calls and turns.
+    """
 
     watched: frozenset[str]
     values: dict[str, str | None]
+    varied: bool
 
     @classmethod
     def read(cls, labels: list[str], notes: str) -> Trace:
-        values = {}
-        for line in notes.splitlines():
+        values, lines = {}, notes.splitlines()
+        for line in lines:
             with suppress(ValueError, IndexError, TypeError):  # a crash can cut a line short
                 number, source = json.loads(line)
                 values[labels[number]] = source
-        return cls(frozenset(labels if values else ()), values)
+        return cls(frozenset(labels if values else ()), values, len(lines) > len(values))
+
+    @property
+    def has_ir(self) -> bool:
+        return any(_is_text(source) and LOOKS_LIKE_IR.search(source) for source in filter(None, self.values.values()))
 
     def unreached(self, script: Script) -> Iterator[Site]:
         def never_ran(statement: ast.stmt) -> bool:
@@ -93,9 +103,27 @@ class Trace:
         covered: set[ast.AST] = set()
         for label, node in _expressions(script, script.tree):
             source = self.values.get(label)
-            if source and node not in covered and _is_worth(source, node, script):
+            if source and not _is_text(source) and node not in covered and _is_worth(source, node, script):
                 covered.update(ast.walk(node))
                 yield label, script.putting(node, ast.parse(source, mode="eval").body)[1]
+
+    def texts(self, script: Script) -> Iterator[Site]:
+        """IR that the script writes or reads, where it is handed to a library. As a literal it can be reduced."""
+        names, calls = script.names, (node for node in ast.walk(script.tree) if isinstance(node, ast.Call))
+        own = {symbol for node, symbol in names.symbols.items() if isinstance(node, DEFINITIONS)}
+        handed = {call.args[0] for call in calls if call.args and names.symbols.get(call.func) not in own}
+        literals = {node.value for node in ast.walk(script.tree) if isinstance(node, ast.Constant)}
+        for label, node in reversed(list(_expressions(script, script.tree))):
+            source = self.values.get(label)
+            if node in handed and source and _is_text(source) and LOOKS_LIKE_IR.search(source):
+                text = ast.literal_eval(source)
+                if text not in literals:
+                    literals.add(text)
+                    yield label, script.putting(node, ast.Constant(text))[1]
+
+
+def _is_text(source: str) -> bool:
+    return source.startswith(("'", '"')) and "\\n" in source
 
 
 def _is_worth(source: str, node: ast.expr, script: Script) -> bool:

@@ -39,13 +39,13 @@ class Bench:
                 self._open[key] = self._stack.enter_context(backend.open(backend.resolve(cell)))
             return self._open[key]
 
-    def run(self, cell: Cell, *, prelude: str = "", counted: bool = True) -> Record:
-        """One run, with no stack. It is not `counted` if the cell's repro is a helper of ours."""
+    def run(self, cell: Cell, *, prelude: str = "", counted: bool = True, stack: bool = False) -> Record:
+        """One run. It is not `counted` if the cell's repro is a helper of ours."""
         runner = self._measurer.runner
         try:
             environment = self.environment(cell)
             scrub = self._measurer.scrubber(environment)
-            run = runner.once(replace(runner.trial(cell, environment), prelude=prelude), scrub, want_stack=False)
+            run = runner.once(replace(runner.trial(cell, environment), prelude=prelude), scrub, want_stack=stack)
         except (Unavailable, Inconclusive) as cause:
             return no_verdict(blank_record(cell), cause, self._measurer.scrubber())
         self._count(counted)

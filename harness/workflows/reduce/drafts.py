@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -48,12 +49,28 @@ def _run_lines(repro: Repro) -> list[str]:
     return re.findall(r"(?:RUN|DEFINE):.*", repro.source)
 
 
-def _implied(draft: Draft, cell: Cell, imports: Mapping[str, str]) -> set[str]:
-    """The packages that the draft would get with no header, and those that are named as it imports them."""
+def _names_in(draft: Draft) -> set[str]:
+    """The modules and the tools that it names."""
     mentions = Mentions()
     for name, text in draft.files.items():
-        mentions |= in_python(text) if name.endswith(".py") else in_shell(text[:100_000])
-    names = {*mentions.imports, *mentions.tools}
+        mentions |= in_python(text) if name.endswith(".py") else in_shell(text) if name.endswith(".sh") else Mentions()
+        for command in re.findall(r"RUN:(.*)", text):
+            mentions |= in_shell(command)
+    return {*mentions.imports, *mentions.optional, *mentions.tools}
+
+
+def reaches_the_build(draft: Draft, cell: Cell) -> bool:
+    """False for a script that has lost its last import from outside Python, so that no build can matter to it."""
+    repro = cell.repro
+    if repro.language != "python" or not repro.imports or not cell.builds:
+        return any(map(str.strip, draft.files.values()))
+    is_dynamic = any("import_module" in text or "__import__" in text for text in draft.files.values())
+    return is_dynamic or any(name.partition(".")[0] not in sys.stdlib_module_names for name in _names_in(draft))
+
+
+def _implied(draft: Draft, cell: Cell, imports: Mapping[str, str]) -> set[str]:
+    """The packages that the draft would get with no header, and those that are named as it imports them."""
+    names = _names_in(draft)
     mapped = [package for module, package in imports.items() if any(within(name, module) for name in names)]
     return set(map(name_of, [*mapped, *cell.repro.rules.packages, *cell.family.requires]))
 

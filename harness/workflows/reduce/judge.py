@@ -9,12 +9,13 @@ from math import ceil, log
 from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record, pool
 from harness.model.repros import Cell
+from harness.probe.stacks import top_frames
 from harness.reduce.draft import Draft
 from harness.search.criteria import Criterion
 from harness.system.threads import map_parallel
 from harness.workflows.reduce.bench import Bench
-from harness.workflows.reduce.drafts import cell_for
-from harness.workflows.reduce.sameness import SameBug
+from harness.workflows.reduce.drafts import cell_for, reaches_the_build
+from harness.workflows.reduce.sameness import SameBug, is_silent
 
 FIRST_RUNS, RETRIES, FLAKY_RUNS, MOST_RUNS = 2, 6, 20, 80
 MISSED, MOST_TRIES = 0.1, 45  # the chance that a candidate with a flaky bug is taken for one without it
@@ -24,7 +25,10 @@ LEAST_BUDGET, SLACK = 5.0, 8
 
 @dataclass
 class Judge:
-    """A candidate gets `tries` runs to show the bug, and must pass as many on the good build."""
+    """A candidate gets `tries` runs to show the bug, and must pass as many on the good build.
+
+    `frames` are the top of the original's stack, if its failure has no message. With no good build, they must stay.
+    """
 
     bench: Bench
     bad: Cell
@@ -32,12 +36,15 @@ class Judge:
     bug: SameBug
     tries: int = 1
     rate: float = 1.0
+    frames: tuple[str, ...] = ()
     passed: dict[str, Record] = field(default_factory=dict)
 
     def shows_bug(self, draft: Draft) -> bool:
         try:
             cell = cell_for(self.bad, draft)
         except BadInput:
+            return False
+        if not reaches_the_build(draft, self.bad):
             return False
         for _ in range(self.tries):
             record = _judged(self.bench, cell, self.bug.criterion)
@@ -50,7 +57,7 @@ class Judge:
     def passes(self, draft: Draft) -> bool:
         self.bench.check_intact()
         if self.good is None:
-            return True
+            return not self.frames or _frames(self.bench, cell_for(self.bad, draft)) == self.frames
         cell = cell_for(self.good, draft)
         for _ in range(self.tries):
             self.passed[draft.key] = _judged(self.bench, cell, self.bug.criterion)
@@ -105,7 +112,14 @@ def establish(
     if ended and not criterion.unit:  # a candidate that loops for ever should not cost the whole budget
         budget = min(bad.budget, max(LEAST_BUDGET, SLACK * max(ended)))
         bad, good = replace(bad, budget=budget), good and replace(good, budget=budget)
-    return Judge(bench, bad, good, bug, tries, rate)
+    frames = _frames(bench, bad) if tries == 1 and all(map(is_silent, failures)) else ()
+    if frames and not good and _frames(bench, bad) != frames:  # damaged memory ends somewhere else each time
+        frames = ()
+    return Judge(bench, bad, good, bug, tries, rate, frames)
+
+
+def _frames(bench: Bench, cell: Cell) -> tuple[str, ...]:
+    return tuple(top_frames(bench.run(cell, stack=True).stack or ""))
 
 
 def _is_good_end(record: Record, bug: SameBug) -> bool:

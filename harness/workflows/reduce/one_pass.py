@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from harness.model.records import Record
 from harness.model.repros import Cell
+from harness.reduce.mlir.schedule import tidy
 from harness.system.child import scratch_folder
 from harness.workflows.reduce.bench import Bench
 from harness.workflows.reduce.services import opt_tool
@@ -28,7 +29,7 @@ def one_pass_texts(bench: Bench, cell: Cell, failure: Record) -> Iterator[str]:
     tool = opt_tool(cell.family, cell.repro)
     found = _from_reproducer(bench, cell) if tool and failure.outcome != "hang" else None
     if not found and failure.last_pass and failure.ir:
-        found = f"--{failure.last_pass}", failure.ir + "\n"
+        found = f"--{failure.last_pass}", tidy(failure.ir)
     if not (tool and found):
         return
     flag, ir = found
@@ -56,4 +57,4 @@ def _from_reproducer(bench: Bench, cell: Cell) -> tuple[str, str] | None:
         return None
     ir = _LOCATION.sub("", _SETTINGS.sub("", text)).replace("{-#\n#-}", "").replace("{-#,", "{-#")
     passes = re.sub(r"\\([0-9A-F]{2})", lambda escape: chr(int(escape[1], 16)), pipeline[1])
-    return f"--pass-pipeline={shlex.quote(passes)}".replace("%", "%%"), ir.strip() + "\n"
+    return f"--pass-pipeline={shlex.quote(passes)}", tidy(ir)

@@ -14,6 +14,7 @@ from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat, Repro
 from harness.model.settings import Staging
+from harness.probe.stacks import top_frames
 from harness.reduce.draft import Draft
 from harness.reduce.plan import Tools, reduce_all
 from harness.reduce.problem import OutOfTime, Problem
@@ -25,6 +26,7 @@ from harness.workflows.reduce.drafts import cell_for, draft_of, header_for, unus
 from harness.workflows.reduce.judge import Judge, establish
 from harness.workflows.reduce.one_pass import is_one_pass_already, one_pass_texts
 from harness.workflows.reduce.output import Output
+from harness.workflows.reduce.sameness import is_silent
 from harness.workflows.reduce.services import BuildPrinter, watch
 from harness.workflows.session import Session
 
@@ -121,19 +123,20 @@ def _one_pass(session: Session, judge: Judge, result: Reduction, output: Path, d
         replay = replace(judge, bad=replace(bad, budget=judge.bad.budget), good=good, passed={})
         if replay.shows_bug(draft_of(bad)) and replay.passes(draft_of(bad)):
             session.terminal.say("One pass alone fails the same way.")
-            return _Job(session, replay, bad, output, deadline).run()
+            # IR that no earlier pass has enlarged is as small as the result is.
+            return _Job(session, replay, bad, output, deadline if draft_of(bad).lines > result.lines else None).run()
     return None
 
 
 @dataclass(frozen=True)
 class _Job:
-    """`cell` is the bad one with its full budget, which the judge's may lack."""
+    """`cell` is the bad one with its full budget, which the judge's may lack. With no `deadline`, it only confirms."""
 
     session: Session
     judge: Judge
     cell: Cell
     path: Path
-    deadline: float
+    deadline: float | None
 
     def run(self) -> Reduction:
         judge, say, original = self.judge, self.session.terminal.say, draft_of(self.cell)
@@ -146,10 +149,11 @@ class _Job:
             say(f"  {count(draft.lines, 'line')}, {characters}, after {count(judge.bench.runs, 'run')}")
 
         jobs = 1 if judge.bug.criterion.unit == "s" else self.session.local.jobs
-        problem = Problem(original, judge, jobs=jobs, deadline=self.deadline, on_best=keep)
+        problem = Problem(original, judge, jobs=jobs, deadline=self.deadline or 0, on_best=keep)
         finished = True
         try:
-            reduce_all(problem, self._tools())
+            if self.deadline:
+                reduce_all(problem, self._tools())
         except OutOfTime:
             finished = False
         judge.bench.check_intact()
@@ -163,7 +167,7 @@ class _Job:
         watcher = partial(watch, judge.bench, watched) if watched else None
         printer = BuildPrinter(judge.bench, [replace(c, budget=self.cell.budget) for c in (judge.bad, judge.good) if c])
         unused = partial(unused_requirements, self.cell, self.session.config.imports)
-        return Tools(self.cell.repro.language, printer, watcher, unused)
+        return Tools(self.cell.repro.language, printer, watcher, unused, judge.bug.failures[0].signature or "")
 
     def _confirmed(self, history: list[Draft], output: Output, finished: bool) -> Reduction:
         """The smallest draft that fails again when it is read from its file and measured in full."""
@@ -199,9 +203,16 @@ class _Job:
                 f"The bug is flaky: the original showed it in {self.judge.rate:.0%} of runs, so each candidate had "
                 f"{self.judge.tries} tries. The result: {record.label}."
             )
+        frames = tuple(top_frames(record.stack or ""))
+        if frames and self.judge.frames and frames != self.judge.frames:
+            now, before = " < ".join(frames), " < ".join(self.judge.frames)
+            notes.append(f"The result fails in {now}, and the original in {before}. They may be two bugs.")
         if self.judge.good is None:
+            same = "in the same frames" if self.judge.frames else "with the very same message"
+            if not self.judge.frames and any(map(is_silent, self.judge.bug.failures)):
+                same = "in the same way, though with no message and no steady stack that could be another bug"
             notes.append(
-                "There was no good build, so each candidate had to fail with the very same message. "
+                f"There was no good build, so the result was held only to failing {same}. "
                 "Nothing has shown that the result is valid input: read it, or give --good."
             )
         return tuple(notes)

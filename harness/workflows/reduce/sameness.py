@@ -31,9 +31,8 @@ class SameBug:
             return False
         if last_traceback(record.stderr) and not last_traceback(failure.stderr):
             return False  # the script broke, and then crashed on its way out
-        if self.passing is None:
-            return self.criterion.shows_bug(record) and record.signature == failure.signature
-        return self.criterion.shows_bug(record) or (self.criterion.differs(record) and _same_words(record, failure))
+        is_it = self.criterion.shows_bug(record) or (self.criterion.differs(record) and _same_words(record, failure))
+        return is_it and (self.passing is not None or _message(record) == _message(failure))
 
     def is_accepted(self, record: Record) -> bool:
         """Of a run on the good build. That may turn the input down politely, if it did so with the original."""
@@ -48,9 +47,20 @@ class SameBug:
 def _same_words(record: Record, other: Record) -> bool:
     """But for what a reduction changes. An exception with no message has only its line to go by."""
     if record.signature == record.exception:
-        return record.gist == other.gist
+        one, two = (re.sub(r"\W", "", each.gist) for each in (record, other))  # however the line is laid out
+        return one.startswith(two) or two.startswith(one)
     return _words(record) == _words(other)
 
 
+def _message(record: Record) -> str:
+    """Without the frames that name a silent crash, and without the line that raised an exception."""
+    return (record.signature if record.exception else record.detail or record.signature) or ""
+
+
 def _words(record: Record) -> str:
-    return without_numbers(_PARTICULARS.sub("", record.signature or ""))
+    return without_numbers(_PARTICULARS.sub("", _message(record)))
+
+
+def is_silent(record: Record) -> bool:
+    """Whether only its frames tell this failure from another of its kind."""
+    return record.proof == "deadlock" or (bool(record.signal) and _message(record) == record.signal)
