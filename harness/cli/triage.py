@@ -1,0 +1,50 @@
+"""`repro-matrix triage`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from harness.cli.bisect import add_search, document_of, question_of, session_of
+from harness.cli.options import add_measuring, update_reports
+from harness.model.errors import BadInput
+from harness.workflows.triage.run import triage
+from harness.workflows.triage.write import write_report
+
+EXAMPLES = """
+repro-matrix triage my_crash.py
+repro-matrix triage my_crash.py --package msgspec --bad 0.15.0
+repro-matrix triage --run 'iree-opt --canonicalize input.mlir'
+repro-matrix triage leak.py --larger-than 3x
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", nargs="?", metavar="FILE", help="a file, FILE::TEST, a folder, or a name in the corpus")
+    add("--repro", metavar="FILE", help="the same as FILE")
+    add_search(parser)
+    add_measuring(parser)
+
+
+def run(args: Namespace) -> int:
+    if sum(given is not None for given in (args.file, args.repro, args.run)) != 1:
+        raise BadInput("give one FILE, or --run.")
+    args.repro = args.file or args.repro
+    session = session_of(args)
+    found = triage(session, question_of(args), args.like, args.reports)
+    terminal, answer = session.terminal, found.answer
+    if answer.header and not found.known:
+        terminal.show(f"\nTo add {answer.repro.filename} to the corpus, copy it to repros/ with this header:\n")
+        terminal.show(answer.header)
+    if path := write_report(session, found, args.reports):
+        terminal.show(f"\nBug report: {path}")
+    terminal.document(
+        {
+            **document_of(answer, path),
+            "reduced": found.reduced and found.reduced.document,
+            "known": [known.match.title for known in found.known],
+            "pin": found.pin,
+        }
+    )
+    update_reports(session, args.reports)
+    return int(not answer.bisection.answered)
