@@ -88,7 +88,9 @@ families:
     modules: jaxlib
     env: {MLIR_BINDINGS: jaxlib.mlir}
     repository: https://github.com/jax-ml/jax
+    commit-file: jaxlib/version.py
     refs:
+      - {pattern: '0\.[1-3]\.\d+|0\.4\.([12]?\d|3[0-2])', ref: "jaxlib-v{version}"}
       - {pattern: '\d+\.\d+\.\d+', ref: "jax-v{version}"}
       - {ref: "main@{{date}}", exact: false}
     upstream:
@@ -139,7 +141,7 @@ families:
     commit-file: pycde/circt/_mlir_libs/libPyCDE_CIRCTPythonCAPI.so*
     commit-pattern: *circt-commit
     refs:
-      - {pattern: '\d+\.\d+\.\d+', ref: "pycde-{version}"}
+      - {pattern: '(?!0\.0\.)\d+\.\d+\.\d+', ref: "pycde-{version}"}  # most of 0.0.x have no tag
       - {ref: "main@{{date}}", exact: false}
     upstream: *circt-upstream
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from harness.model.commits import Symbols
 from harness.model.records import Record
+from harness.model.repros import Repro
 from harness.search.symbols import is_named_in_source
 
 MOST_FRAMES = 24
@@ -23,7 +24,7 @@ _IDLE = frozenset(
     func function get has have import int into its last lib line main may module more most name new none not note now
     object one only other out package print python raise recent repro result return run self set should sig signal site
     some state status str sys test than that the then there this thread tmp traceback true try type use used value was
-    were when where which while will with without would you abort aborted fault segmentation segfault
+    were when where which while will with without would you abort aborted too fault segmentation segfault
     sigabrt sigsegv crash
     """.split()  # noqa: SIM905
 )
@@ -63,28 +64,34 @@ def terms_in(text: str) -> frozenset[str]:
     return frozenset(words_in(text) | {name for name in names_in(text) if words_in(name)})
 
 
-def clues_of(failure: Record, source: str, comment: str, symbols: Symbols | None, own: Iterable[str]) -> Clues:
-    """`source` is the repro's, whose comments are left out. `own` are the package's names, which prove nothing."""
+def clues_of(failure: Record, passing: Record, repro: Repro, symbols: Symbols | None, own: Iterable[str]) -> Clues:
+    """`own` are the package's names, which prove nothing. Where a fix is a diagnostic, `passing` has its words."""
     symbols = symbols or Symbols()
     printed = _PYTHON_FRAME.findall(failure.stderr + failure.stdout)
     is_innermost_first = "most recent call first" in failure.stderr
     frames = _PYTHON_FRAME.findall(failure.python_stack or "") + (printed if is_innermost_first else printed[::-1])
     frames = [(file, function) for file, function in frames if file.partition(".")[0] != failure.repro]
     functions = [*_native_functions(failure), *(function for _, function in frames if function.isidentifier())]
-    code = "\n".join(line for line in source.splitlines() if not line.lstrip().startswith(comment or "#"))
-    said = [line for line in failure.stderr.splitlines() if re.search(r"(?i)\b(error|assertion)\b.*:", line)]
-    message = " ".join([failure.detail or "", failure.signature or "", *said[:3]])
+    code = "\n".join(line for line in repro.source.splitlines() if not line.lstrip().startswith(repro.comment))
+    message = " ".join(_message(record) for record in (failure, passing) if record.failed)
     idle = terms_in(" ".join(own))
     return Clues(
         added=tuple(filter(is_named_in_source, symbols.added)),
         removed=tuple(filter(is_named_in_source, symbols.removed)),
-        functions=tuple(dict.fromkeys(name for name in functions if words_in(name)))[:MOST_FRAMES],
+        functions=tuple(dict.fromkeys(name for name in functions if len(name) > 3 and name not in _IDLE))[:MOST_FRAMES],
         files=tuple(dict.fromkeys(file for file, _ in frames if file != "__init__.py")),
         last_pass=failure.last_pass,
         message=terms_in(re.sub(r"\S*/\S*|\S+:\d+:\d+:", " ", message)) - idle,
         repro=terms_in(code) - idle,
         places=frozenset(words_in(" ".join(symbols.libraries))),
     )
+
+
+def _message(record: Record) -> str:
+    """A hang's signature is the harness's words, and not the package's."""
+    said = [line for line in record.stderr.splitlines() if re.search(r"(?i)\b(error|assertion)\b.*:", line[:500])]
+    own = [] if record.outcome == "hang" else [record.detail, record.signature]
+    return " ".join(filter(None, [*own, *said[:3]]))
 
 
 def _native_functions(failure: Record) -> list[str]:

@@ -36,7 +36,7 @@ class Store(Protocol):
 
 
 class Remote(Repository):
-    """`url` may hold credentials, so it is given to each call and never written down."""
+    """`url` may hold credentials, so it is given to each call and never kept."""
 
     def __init__(self, store: Store, url: str, address: str, *, offline: bool, announce: Callable[[str], None]) -> None:
         super().__init__(store.folder / "git", address)
@@ -44,6 +44,7 @@ class Remote(Repository):
         self._forks: list[str] = []
         self._branches: dict[str, str] = {}
         self._contacted: set[str] = set()
+        self._failed: dict[str, str] = {}
         self._objects: set[str] | None = None
         with lock(store.folder / "fetching"):
             if not (store.folder / "made").exists():
@@ -55,6 +56,8 @@ class Remote(Repository):
         shown = self.address if url == self._url else without_userinfo(url)
         if self._offline:
             raise Inconclusive(f"offline, and the cache lacks that part of {shown}")
+        if url in self._failed:  # each try may take minutes to time out
+            raise Inconclusive(self._failed[url])
         if url not in self._contacted:
             self._contacted.add(url)
             self._announce(f"Fetching from {shown}")
@@ -62,8 +65,11 @@ class Remote(Repository):
         try:
             return git(self.folder, *words, lines=lines, settings=settings, connect=True, watch=self._store.check)
         except GitFailed as cause:
-            kind = NotThere if _NO_SUCH_REF.search(str(cause)) else Inconclusive
-            raise kind(f"cannot fetch from {shown}: {cause}") from None
+            message = f"cannot fetch from {shown}: {cause}"
+            if _NO_SUCH_REF.search(message):
+                raise NotThere(message) from None
+            self._failed[url] = message
+            raise Inconclusive(message) from None
 
     def _fetch(self, wanted: Iterable[str], *flags: str, url: str | None = None, negotiate: bool = True) -> None:
         words = ("fetch", "--quiet", "--force", "--no-tags", "--no-write-fetch-head", "--stdin", *flags, "origin")
@@ -192,5 +198,5 @@ class Remote(Repository):
         super().check_out(commit, target, offline=offline)
 
     def _submodule_settings(self, target: Path) -> list[str]:
-        is_local = self._url.startswith("file:")
-        return [f"remote.origin.url={self._url}", *(["protocol.file.allow=always"] if is_local else [])]
+        git(target, "config", "remote.origin.url", self._url)  # a relative address starts from it
+        return ["protocol.file.allow=always"] if self._url.startswith("file:") else []

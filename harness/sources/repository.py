@@ -174,12 +174,11 @@ class Repository:
 
     def _submodule_settings(self, target: Path) -> list[str]:
         """Those that the clone has fetched are taken from it."""
-        settings = ["protocol.file.allow=always"]
+        origin, settings = str(self.folder), ["protocol.file.allow=always"]
         with suppress(GitFailed):
-            origin = str(self.folder)
-            with suppress(GitFailed):
-                origin = git(self.folder, "config", "remote.origin.url").strip()
-            settings.append(f"remote.origin.url={origin}")  # a relative address starts from it
+            origin = git(self.folder, "config", "remote.origin.url").strip()
+        git(target, "config", "remote.origin.url", origin)  # a relative address starts from it
+        with suppress(GitFailed):
             keys = git(target, "config", "--file=.gitmodules", "--name-only", "--get-regexp", r"^submodule\..*\.url$")
             for key in keys.splitlines():
                 if (

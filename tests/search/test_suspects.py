@@ -1,12 +1,15 @@
 import pytest
 
 from harness.model.commits import Symbols
+from harness.model.repros import Repro
 from harness.search.clues import clues_of
 from harness.sources.repository import Repository
 from harness.workflows.histories.suspects import line_up
 from tests.support.histories import History
 from tests.support.records import record
 
+REPRO = Repro("bug", "bug.py", "import toy\n# a zero stride\ntoy.run()", "")
+CLEAN = record("1", "clean")
 SOURCE = "void Folder::foldSlice(int a) {\n  int b;\n  PyGone();\n}\n"
 METHOD = "class A:\n    def parse_header(self):\n        x = 1\n"
 STACK = (
@@ -30,8 +33,8 @@ def suspects(tmp_path_factory):
     repository = Repository(history.folder, "toy")
     ancestry = repository.ancestry([first, last])
 
-    def subjects(symbols=None, **fields):
-        clues = clues_of(record("2", "fatal", **fields), "import toy  \n# a stride\ntoy.run()", "#", symbols, ["toy"])
+    def subjects(symbols=None, passing=CLEAN, **fields):
+        clues = clues_of(record("2", "fatal", **fields), passing, REPRO, symbols, ["toy"])
         return [each.subject for each in line_up(repository, ancestry, ancestry.between(first, last), clues).best]
 
     return subjects
@@ -46,8 +49,9 @@ def suspects(tmp_path_factory):
         ({"symbols": Symbols(added=("PyGone",))}, []),
         ({"last_pass": "toy-torch-canonicalize"}, ["pass"]),
         ({"signature": "error: strides must be positive"}, ["words"]),
+        ({"passing": record("1", "error", signature="error: bad stride")}, ["words"]),
         ({"signature": "Fatal error in a toy tensor"}, []),
-        ({"signature": "error: bad stride", "stack": STACK}, ["function", "words"]),
+        ({"signature": "error: zero stride", "stack": STACK}, ["function", "words"]),
     ],
 )
 def test_each_kind_of_evidence_finds_its_commit_and_none_finds_none(suspects, evidence, expected):

@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from harness.model.bisections import Change
-from harness.model.builds import PYTHON, Family
+from harness.model.builds import PYTHON, Commit, Family
 from harness.model.errors import Inconclusive, Unavailable
+from harness.sources.commits import commit_of, link_between
 from harness.workflows.bisect.pairs import Pair, Release
 from harness.workflows.histories.origins import Origin, symbols_between
 from harness.workflows.histories.pins import Pinned, of_fork, range_of
@@ -25,8 +26,18 @@ def origin_of(session: Session, family: Family, release: Release) -> Origin:
     return Origin(family, release.build)
 
 
+def with_commits(change: Change, repository: str, older: Commit, newer: Commit) -> Change:
+    good, bad = (older, newer) if change.direction == "broke" else (newer, older)
+    link = link_between(repository, older.ref, newer.ref)
+    return replace(change, good_commit=good.ref, bad_commit=bad.ref, exact=good.exact and bad.exact, compare=link)
+
+
 def with_contents(change: Change, pair: Pair, older: Origin, newer: Origin) -> Change:
     """All that the two wheels say themselves."""
+    if older.commit or newer.commit:  # a record from before its family named a commit-file has none
+        first, last = (commit_of(origin.build, pair.family, origin.commit) for origin in (older, newer))
+        if first and last:
+            change = with_commits(change, pair.family.repository or "", first, last)
     before, after = older.pins, newer.pins
     ranges = (
         of_fork(

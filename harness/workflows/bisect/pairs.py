@@ -31,6 +31,7 @@ class Pair:
     newer: Release
     fixed: bool
     failure: Record
+    passing: Record
     criterion: Criterion
     flaky: bool
 
@@ -56,5 +57,6 @@ def pairs_of(search: Search, axis: Axis) -> Iterator[tuple[PairKey, Pair]]:
             good, bad = Release(passing[1], axis.cell(edge.good)), Release(failing[1], axis.cell(edge.bad))
             older, newer = (bad, good) if reach.newer else (good, bad)
             flaky = bool(search.narrowing and search.narrowing.flaky)
-            pair = Pair(failing[0], older, newer, reach.newer, failure, trail.criterion.with_bad_end([failure]), flaky)
+            criterion = trail.criterion.with_bad_end([failure])
+            pair = Pair(failing[0], older, newer, reach.newer, failure, trail.summary(edge.good), criterion, flaky)
             yield (bad.build.package, good.build.version, bad.build.version), pair

@@ -8,18 +8,18 @@ from dataclasses import replace
 from harness.environments.commit_wheels import CommitWheels
 from harness.model.ancestry import Ancestry
 from harness.model.bisections import Change
-from harness.model.builds import PYTHON
+from harness.model.builds import PYTHON, Commit
 from harness.model.commits import Range, name_of_repository, short
 from harness.model.errors import Inconclusive
 from harness.search.clues import clues_of
-from harness.sources.commits import link_between
 from harness.system.text import count
 from harness.workflows.bisect.axes.commits import Workshop
 from harness.workflows.bisect.inquiry import Inquiry
+from harness.workflows.bisect.inside import with_commits
 from harness.workflows.bisect.pairs import Pair
 from harness.workflows.bisect.to_commit import Found, find_commit
 from harness.workflows.histories.origins import Origin
-from harness.workflows.histories.pins import Pinned, Pins, range_of, unsettled, why
+from harness.workflows.histories.pins import Pins, range_of, unsettled, why
 from harness.workflows.histories.suspects import Lineup, line_up
 
 
@@ -34,9 +34,8 @@ class Deepening:
         older, newer = origins
         # A project moves, and its later release knows where to.
         self._older, self._newer = (replace(each, repository=newer.repository or older.repository) for each in origins)
-        repro, family = inquiry.repro, pair.family
-        own = [*family.packages, *family.modules]
-        self._clues = clues_of(pair.failure, repro.source, repro.comment, change.symbols, own)
+        own = [*pair.family.packages, *pair.family.modules]
+        self._clues = clues_of(pair.failure, pair.passing, inquiry.repro, change.symbols, own)
         self._lineups: list[Lineup] = []
 
     def run(self) -> Change:
@@ -63,7 +62,8 @@ class Deepening:
     def _in_own_history(self) -> None:
         repository = self._pins.own_repository(self._newer)
         older, newer = self._pins.own(self._older), self._pins.own(self._newer)
-        self._name_commits(repository.address, older, newer)
+        commits = (Commit(each.commit, each.exact) for each in (older, newer))
+        self.change = with_commits(self.change, repository.address, *commits)
         ancestry = repository.ancestry([older.commit, newer.commit])
         inside, base = ancestry.between(older.commit, newer.commit), ancestry.merge_base(older.commit, newer.commit)
         if not (base and inside):
@@ -83,16 +83,8 @@ class Deepening:
             if found.culprit and found.before:  # only what the culprit did to the pins matters now
                 self._older = replace(self._older, commit=found.before, pins={})
                 self._newer = replace(self._newer, commit=found.culprit.commit, pins={})
-
-    def _name_commits(self, address: str, older: Pinned, newer: Pinned) -> None:
-        good, bad = (newer, older) if self._pair.fixed else (older, newer)
-        self.change = replace(
-            self.change,
-            good_commit=good.commit,
-            bad_commit=bad.commit,
-            exact=older.exact and newer.exact,
-            compare=link_between(address, older.commit, newer.commit),
-        )
+                if self._pair.family.upstream:
+                    self._note("The upstream commits are those pinned just before and at the commit that was found.")
 
     def _build(self, ancestry: Ancestry, ends: tuple[str, str]) -> Found:
         session, pair, command = self._inquiry.session, self._pair, self._question.build_command

@@ -16,6 +16,7 @@ from harness.system.text import count
 from harness.workflows.histories.pins import subject_of, why
 
 MOST_SHOWN = 10
+WEAKEST = 0.1  # of the best one's score
 MOST_READ = 30_000  # commits in one range
 
 
@@ -34,7 +35,8 @@ class Lineup:
 
     @property
     def best(self) -> tuple[Suspect, ...]:
-        return tuple(suspect for _, suspect in self.scored[:MOST_SHOWN])
+        shown = self.scored[:MOST_SHOWN]
+        return tuple(suspect for score, suspect in shown if score >= WEAKEST * shown[0][0])
 
 
 def line_up(repository: Repository, ancestry: Ancestry, inside: Set[str], clues: Clues) -> Lineup:
@@ -55,8 +57,8 @@ def line_up(repository: Repository, ancestry: Ancestry, inside: Set[str], clues:
         candidates = [replace(each, touched=reader.touched[each.commit]) for each in candidates]
         if unread := len(commits) - len(readable):
             notes.append(
-                f"{count(unread, 'commit')} of {repository.name} were ranked without their diffs, to keep the fetch "
-                "small. With a clone as --source, all are read."
+                f"To keep the fetch small, the diffs of {count(unread, 'commit')} of {repository.name} were not read. "
+                "With a clone as --source, all are read."
             )
     except Inconclusive as cause:
         notes.append(f"The commits of {repository.name} were ranked without their diffs: {why(cause)}")

@@ -135,7 +135,7 @@ class Crosser:
         repro = self._overview.repros[failure.repro]
         own = [name for edge in edges for name in (*edge.family.packages, *edge.family.modules)]
         symbols = shared([found for each in placed if (found := symbols_between(*each.origins, failure))])
-        clues = clues_of(failure, repro.source, repro.comment, symbols, own)
+        clues = clues_of(failure, edges[0].good.passes[0], repro, symbols, own)
         lineup = line_up(self._pins.repository(self._address), ancestry, commits, clues)
         none = [] if lineup.scored else ["No suspects: no commit has anything in common with the failure."]
         return replace(_noting(crossing, *none, *lineup.notes), suspects=lineup.best)

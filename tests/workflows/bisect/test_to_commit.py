@@ -39,7 +39,9 @@ def search(parents, ends, changed, broken=(), *, fixed=False, suspects=()):
     inquiry.bench = SimpleNamespace(probes=[], say=ignore, recall=ignore, run=run, refuse=refuse)
     older, newer = (Release(Build("toy", name), cell(name)) for name in ("old", "new"))
     workshop = SimpleNamespace(
-        pair=Pair(NO_FAMILY, older, newer, fixed, record("new", "fatal"), criteria.asked(None, REPRO.judging), False),
+        pair=Pair(
+            NO_FAMILY, older, newer, fixed, record("new", "fatal"), None, criteria.asked(None, REPRO.judging), False
+        ),
         repository=SimpleNamespace(name="toy", address="toy", messages=lambda commits: dict.fromkeys(commits, "")),
         wheels=SimpleNamespace(is_built=ignore),
         obstacles={name: Unavailable("does not build", "no build") for name in broken},
