@@ -37,9 +37,11 @@ class Symbols:
             ("newly imported", self.added, self.more_added),
             ("no longer imported", self.removed, self.more_removed),
         ):
-            rest = more + len(names[SYMBOLS_IN_A_LINE:])
+            # C++ names are long and say little, so they are spelt out only where there are no others.
+            shown = [name for name in names if not name.startswith("_Z")][:SYMBOLS_IN_A_LINE] or names[:2]
+            rest = more + len(names) - len(shown)
             if names:
-                lines.append(f"{words}: {', '.join(names[:SYMBOLS_IN_A_LINE])}" + (f" and {rest} more" if rest else ""))
+                lines.append(f"{words}: {', '.join(shown)}" + (f" and {rest} more" if rest else ""))
         return lines
 
 

@@ -34,7 +34,8 @@ _IDLE = frozenset(
 class Clues:
     """`added` and `removed` are symbols. `functions` and `files` are those of the stacks. All are best first.
 
-    `message` and `repro` are the terms of those texts, and `places` the words of the libraries that changed.
+    `calls` are the functions that the repro names. `message` and `repro` are the terms of those texts, and `places`
+    the words of the libraries that changed.
     """
 
     added: tuple[str, ...] = ()
@@ -42,6 +43,7 @@ class Clues:
     functions: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     last_pass: str | None = None
+    calls: frozenset[str] = field(default_factory=frozenset)
     message: frozenset[str] = field(default_factory=frozenset)
     repro: frozenset[str] = field(default_factory=frozenset)
     places: frozenset[str] = field(default_factory=frozenset)
@@ -81,6 +83,7 @@ def clues_of(failure: Record, passing: Record, repro: Repro, symbols: Symbols | 
         functions=tuple(dict.fromkeys(name for name in functions if len(name) > 3 and name not in _IDLE))[:MOST_FRAMES],
         files=tuple(dict.fromkeys(file for file, _ in frames if file != "__init__.py")),
         last_pass=failure.last_pass,
+        calls=frozenset(name for name in re.findall(r"\.(\w{4,})\(", code) if name not in _IDLE),
         message=terms_in(re.sub(r"\S*/\S*|\S+:\d+:\d+:", " ", message)) - idle,
         repro=terms_in(code) - idle,
         places=frozenset(words_in(" ".join(symbols.libraries))),

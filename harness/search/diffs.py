@@ -25,10 +25,14 @@ def is_code(path: str) -> bool:
 
 @dataclass
 class Touched:
-    """`uses` is by how many a native name's uses grew. The names `inside` are of functions with a changed line."""
+    """`uses` is by how many a native name's uses grew. The names `inside` are of functions with a changed line.
+
+    `called` are those of the repro's calls that such a function is named for, as `FromDLPack` is for `from_dlpack`.
+    """
 
     uses: Counter[str] = field(default_factory=Counter)
     inside: set[str] = field(default_factory=set)
+    called: set[str] = field(default_factory=set)
     in_code: set[str] = field(default_factory=set)
     in_tests: set[str] = field(default_factory=set)
 
@@ -36,7 +40,8 @@ class Touched:
 class DiffReader:
     """Is fed each commit's id on a line and then its patch, in pieces of any size."""
 
-    def __init__(self, sought: Set[str]) -> None:
+    def __init__(self, sought: Set[str], calls: Set[str]) -> None:
+        self._calls = {_folded(name.encode()): name for name in calls}
         self.touched: dict[str, Touched] = defaultdict(Touched)
         self._sought = {name.encode() for name in sought}
         self._rest = b""
@@ -57,7 +62,9 @@ class DiffReader:
         elif line.startswith(b"@@ "):
             self._in_hunk = True
             if self._is_code:
-                self._commit.inside |= self._among(_NAME.findall(line.partition(b"(")[0]))
+                names = _NAME.findall(line.partition(b"(")[0])
+                self._commit.inside |= self._among(names)
+                self._commit.called.update(filter(None, (self._calls.get(_folded(name)) for name in names[-1:])))
         elif line.startswith(b"diff --git "):
             path = line.decode(errors="replace").rpartition(" b/")[2]
             self._is_code, self._is_native, self._in_hunk = is_code(path), bool(_NATIVE.search(path)), False
@@ -74,3 +81,7 @@ class DiffReader:
 
     def _among(self, names: list[bytes]) -> set[str]:
         return {name.decode() for name in self._sought.intersection(names)}
+
+
+def _folded(name: bytes) -> bytes:
+    return name.lower().replace(b"_", b"")

@@ -17,7 +17,7 @@ from harness.model.errors import abridge
 from harness.search.clues import Clues, terms_in, words_in
 from harness.search.diffs import Touched, is_code
 
-Kind = Literal["adds", "removes", "function", "names", "file", "pass", "message", "repro", "lines"]
+Kind = Literal["adds", "removes", "function", "names", "file", "pass", "call", "message", "repro", "lines"]
 WORDING: dict[Kind, str] = {
     "adds": "adds a use of {}, which the newer build imports",
     "removes": "removes a use of {}, which the newer build no longer imports",
@@ -25,6 +25,7 @@ WORDING: dict[Kind, str] = {
     "names": "changes lines that name {}, in the stack",
     "file": "changes {}, a file in the stack",
     "pass": "touches the failing pass, {}",
+    "call": "changes {}, which the repro calls",
     "message": "shares words with the failure's message: {}",
     "repro": "shares words with the repro: {}",
     "lines": "changes lines that hold {}",
@@ -36,6 +37,7 @@ WEIGHTS: dict[Kind, float] = {
     "names": 1.5,
     "file": 1.5,
     "pass": 3,
+    "call": 3,
     "message": 1,
     "repro": 0.6,
     "lines": 0.6,
@@ -128,6 +130,7 @@ def _matches(candidate: Candidate, clues: Clues) -> Iterator[_Match]:
     yield from (_Match("file", name, _by_place(place)) for place, name in enumerate(clues.files) if name in files)
     if clues.last_pass and _touches_pass(candidate, code, clues.last_pass):
         yield _Match("pass", clues.last_pass)
+    yield from (_Match("call", name) for name in touched.called)
     subject = candidate.message.partition("\n")[0]
     loud, quiet = terms_in(subject), terms_in(candidate.message[:4000]) | words_in(" ".join(code[:20]))
     for term in quiet & (clues.message | clues.repro):

@@ -33,8 +33,8 @@ def suspects(tmp_path_factory):
     repository = Repository(history.folder, "toy")
     ancestry = repository.ancestry([first, last])
 
-    def subjects(symbols=None, passing=CLEAN, **fields):
-        clues = clues_of(record("2", "fatal", **fields), passing, REPRO, symbols, ["toy"])
+    def subjects(symbols=None, passing=CLEAN, repro=REPRO, **fields):
+        clues = clues_of(record("2", "fatal", **fields), passing, repro, symbols, ["toy"])
         return [each.subject for each in line_up(repository, ancestry, ancestry.between(first, last), clues).best]
 
     return subjects
@@ -50,6 +50,7 @@ def suspects(tmp_path_factory):
         ({"last_pass": "toy-torch-canonicalize"}, ["pass"]),
         ({"signature": "error: strides must be positive"}, ["words"]),
         ({"passing": record("1", "error", signature="error: bad stride")}, ["words"]),
+        ({"repro": Repro("bug", "bug.py", "x.foldslice(1)", "")}, ["function"]),
         ({"signature": "Fatal error in a toy tensor"}, []),
         ({"signature": "error: zero stride", "stack": STACK}, ["function", "words"]),
     ],

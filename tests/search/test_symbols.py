@@ -9,7 +9,7 @@ def test_the_interpreters_names_and_the_stacks_libraries_come_first_and_the_rest
     found = compare(older, newer, set(), "#5 ?? (_core.cpython-311.so)")
     assert found.added[:4] == ("Py_Initialize", "zeta", "_ZN4llvm1fEv", "PyAlpha")
     assert (len(found.added), found.more_added, found.removed) == (MOST_NAMED, 45 - MOST_NAMED, ("PyGone",))
-    assert found.lines[0].endswith("and 33 more")
+    assert found.lines[0] == "newly imported: Py_Initialize, zeta, PyAlpha and 42 more"
 
 
 def test_only_loaded_libraries_count_and_a_renamed_one_brings_only_what_is_new():

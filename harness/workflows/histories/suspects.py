@@ -52,7 +52,7 @@ def line_up(repository: Repository, ancestry: Ancestry, inside: Set[str], clues:
         edits = repository.edits(commits, (parent for commit in commits for parent in ancestry.parents[commit]))
         candidates = [replace(each, paths=tuple(edit.path for edit in edits[each.commit])) for each in candidates]
         readable = repository.readable({commit: edits[commit] for commit in _likeliest_first(candidates, clues)})
-        reader = DiffReader(sought_in_diffs(clues))
+        reader = DiffReader(sought_in_diffs(clues), clues.calls)
         repository.stream_diffs(readable, reader.feed)
         candidates = [replace(each, touched=reader.touched[each.commit]) for each in candidates]
         if unread := len(commits) - len(readable):
