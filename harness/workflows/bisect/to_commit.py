@@ -46,10 +46,9 @@ def find_commit(
         result = inquiry.search(axis, pair.criterion, flaky=pair.flaky)
         if not result.conclusion.answered:
             return Found(None, (f"No commit was found. {result.conclusion.sentence}",))
-        (edge,) = result.search.edges
-        assert edge.good is not None
-        older, newer = (stops[position] for position in sorted((edge.good, edge.bad)))
-        skipped = {str(stops[at]): result.search.trail.why_untested(at) for at in edge.untested}
+        start, end = _edge(result)
+        older, newer = stops[start], stops[end]
+        skipped = {str(stops[at]): _why_not(result, at) for at in range(start + 1, end)}
         answerless |= skipped
         tried.update(line)
         if isinstance(newer, str) and newer in cleared:
@@ -84,12 +83,36 @@ def find_commit(
     return Found(culprit, tuple(dict.fromkeys(notes)), low if isinstance(low, str) else None)
 
 
+def _edge(result: Result) -> tuple[int, int]:
+    """Its two positions, oldest first. The bad one fails as the release does.
+
+    Between releases, a failure of another kind next to the bug is taken for the bug. Between commits it is as likely
+    to be work that was half done, so the edge is widened to hold it.
+    """
+    (edge,), trail, reference = result.search.edges, result.search.trail, result.search.reference
+    assert edge.good is not None and reference
+
+    def is_the_bug(position: int) -> bool:
+        failure = trail.failure(position)
+        if not failure or not trail.criterion.differs(failure):
+            return bool(failure)
+        return trail.criterion.shows_bug(failure) or (failure.symptom == reference.symptom != "error")
+
+    outward = range(edge.bad, len(trail.points)) if edge.bad > edge.good else range(edge.bad, -1, -1)
+    bad = next(filter(is_the_bug, outward), outward[-1])
+    return min(edge.good, bad), max(edge.good, bad)
+
+
+def _why_not(result: Result, position: int) -> str:
+    failure = result.search.trail.failure(position)
+    return f"with another failure, {failure.description}" if failure else result.search.trail.why_untested(position)
+
+
 def _doubts(result: Result) -> list[str]:
     (change,) = result.conclusion.changes
-    sure = (
-        [] if change.confidence is None else [f"The bug is flaky: the commit has confidence {change.confidence:.1%}."]
-    )
-    return [*sure, *result.conclusion.notes]
+    if change.confidence is None:
+        return list(result.conclusion.notes)
+    return [f"The bug is flaky: the commit has confidence {change.confidence:.1%}.", *result.conclusion.notes]
 
 
 def _causes(skipped: dict[str, str]) -> str:
@@ -98,8 +121,8 @@ def _causes(skipped: dict[str, str]) -> str:
 
 def _unlike(commit: str, release: str) -> str:
     return (
-        f"No commit is the cause: {short(commit)}, built here, does not behave as {release} does, which was made "
-        "from it. Look at how the wheel was built: its compiler, flags and bundled libraries."
+        f"No commit was found: {short(commit)}, built here, does not behave as {release} does. Look at how the wheel "
+        "was built: its commit, compiler, flags and bundled libraries."
     )
 
 

@@ -42,7 +42,7 @@ class Deepening:
         question = self._question
         try:
             self._in_own_history()
-        except Inconclusive as cause:
+        except (Inconclusive, OSError) as cause:
             self._note(f"The commits between the two are unknown: {why(cause)}")
             addresses = [known.repository for known in self.change.upstream]
         else:
@@ -100,7 +100,7 @@ class Deepening:
             try:
                 workshop = Workshop(self._inquiry, pair, repository, wheels)
                 return find_commit(self._inquiry, workshop, ancestry, ends, suspects)
-            except Inconclusive as cause:
+            except (Inconclusive, OSError) as cause:
                 return Found(None, (f"No commit was found: {why(cause)}",))
 
     def _upstream(self, address: str) -> Range | None:
@@ -108,7 +108,7 @@ class Deepening:
         pins, direction, name = self._pins, self.change.direction, name_of_repository(address)
         try:
             plain = unsettled(pins, self._older, self._newer, address, direction)
-        except Inconclusive as cause:
+        except (Inconclusive, OSError) as cause:
             self._note(f"The commits of {name} are unknown: {why(cause)}")
             return None
         if plain.good == plain.bad or not (self._question.suspects or pins.is_given(address)):
@@ -120,7 +120,7 @@ class Deepening:
             inside = ancestry.between(older.commit, newer.commit)
             if self._question.suspects:
                 self._lineups.append(line_up(repository, ancestry, inside, self._clues))
-        except Inconclusive as cause:
+        except (Inconclusive, OSError) as cause:
             self._note(f"The history of {name} was not read: {why(cause)}")
             return plain
         return range_of(address, older, newer, direction, len(inside))

@@ -7,7 +7,7 @@ from typing import Literal
 
 from harness.model.builds import Commit, UpstreamPin
 from harness.model.commits import Range, name_of_repository, short
-from harness.model.errors import Inconclusive, abridge
+from harness.model.errors import abridge
 from harness.sources.commits import commit_of, link_between, named_in, tag_of
 from harness.sources.repository import NotThere, Repository
 from harness.system.text import count, one_line
@@ -132,5 +132,5 @@ def of_fork(found: Range, pin: UpstreamPin | None) -> Range:
     return replace(found, exact=False, notes=(*found.notes, note))
 
 
-def why(cause: Inconclusive) -> str:
+def why(cause: Exception) -> str:
     return str(cause).rstrip(".") + "."

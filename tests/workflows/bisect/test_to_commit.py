@@ -19,7 +19,7 @@ from tests.support.records import record
 REPRO = Repro("bug", "bug.py", "", "")
 
 
-def search(parents, ends, changed, broken=(), *, fixed=False, suspects=()):
+def search(parents, ends, changed, broken=(), *, fixed=False, suspects=(), other=()):
     """The `changed` commits behave as the newer release does."""
 
     def cell(name):
@@ -27,7 +27,10 @@ def search(parents, ends, changed, broken=(), *, fixed=False, suspects=()):
 
     def run(requests):
         names = {at: own.build.version for at, (own, _) in requests.items()}
-        return {at: [record(n, "fatal" if (n in {*changed, "new"}) != fixed else "clean")] for at, n in names.items()}
+        return {at: [record(name, outcome(name))] for at, name in names.items()}
+
+    def outcome(name):
+        return "segfault" if name in other else "fatal" if (name in {*changed, "new"}) != fixed else "clean"
 
     def refuse(position, own, cause):
         return record(own.build.version, "unavailable", obstacle="no build")
@@ -102,3 +105,9 @@ def test_two_branches_that_fail_only_together_blame_their_merge():
     parents = {"merge": ["left", "right"], "left": ["c0"], "right": ["c0"], "c0": []}
     found = search(parents, ("c0", "merge"), {"merge"})
     assert (found.culprit.commit, found.culprit.untested) == ("merge", ()) and "It is a merge" in found.notes[-1]
+
+
+def test_a_commit_that_crashes_in_another_way_beside_the_culprit_is_not_blamed_alone():
+    for fixed in (False, True):
+        found = search(LINE, ("c0", "c2"), {"c2"}, fixed=fixed, other={"c1"})
+        assert (found.culprit.commit, found.culprit.untested) == ("c2", ("c1",)) and "segfault" in found.notes[-1]
