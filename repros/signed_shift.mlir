@@ -1,0 +1,18 @@
+// RUN: iree-opt --convert-torch-to-linalg %s | FileCheck %s
+// /// script
+// [tool.repro-matrix]
+// bug = "Wrong values from >> on a tensor of negative integers"
+// summary = "Lowers aten.__rshift__.Scalar on signed integers, which must keep the sign but becomes a logical shift."
+// links = "https://github.com/llvm/torch-mlir/pull/4676"
+//
+// [[tool.repro-matrix.expect]]
+// builds = ["iree-compiler", "iree-base-compiler<=3.12.0"]
+// outcome = "error"
+// match = "Couldn't match .*shrsi"
+// ///
+// CHECK: arith.shrsi
+func.func @eighth(%x: !torch.vtensor<[5],si32>) -> !torch.vtensor<[5],si32> {
+  %bits = torch.constant.int 3
+  %y = torch.aten.__rshift__.Scalar %x, %bits : !torch.vtensor<[5],si32>, !torch.int -> !torch.vtensor<[5],si32>
+  return %y : !torch.vtensor<[5],si32>
+}
