@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from harness.model.bisections import Bisection, Change
 from harness.model.builds import minor_of
@@ -18,7 +19,7 @@ from harness.system.text import count, is_text
 __all__ = ["bug_report", "bug_report_name", "standalone_command", "write_files"]
 
 MOST_LINES = 40  # of a script that is shown unfolded
-MOST_DETAILS = 6  # lines about one edge that are shown unfolded
+MOST_SYMBOLS, MOST_SUSPECTS, MOST_NOTES = 4, 3, 3  # of one edge, unfolded
 TITLE_CHARACTERS = 90
 
 
@@ -119,10 +120,18 @@ def _message(failure: Record) -> str:
 
 
 def _edge(change: Change) -> str:
-    """The two builds' dates and commits are left to the folded part, since the sentence and the link name them."""
-    lines = [line for line in change.details if not line.startswith(("good: ", "bad: "))]
-    bullets = [f"- {_with_links(line.strip())}" for line in lines[:MOST_DETAILS]]
-    return "\n".join([f"**{escape(change.sentence)}**", *bullets])
+    """The first few of each kind of detail. The rest, and the builds' dates and commits, are in the folded part."""
+    symbols = change.symbols and replace(
+        change.symbols,
+        added=change.symbols.added[:MOST_SYMBOLS],
+        removed=change.symbols.removed[:MOST_SYMBOLS],
+        more_added=change.symbols.more_added + len(change.symbols.added[MOST_SYMBOLS:]),
+        more_removed=change.symbols.more_removed + len(change.symbols.removed[MOST_SYMBOLS:]),
+    )
+    brief = replace(change, symbols=symbols, suspects=change.suspects[:MOST_SUSPECTS], notes=change.notes[:MOST_NOTES])
+    lines = [line for line in brief.details if not line.startswith(("good: ", "bad: "))]
+    lines += [f"upstream changes: {pinned.compare}" for pinned in change.upstream if pinned.compare]
+    return "\n".join([f"**{escape(change.sentence)}**", *(f"- {_with_links(line)}" for line in lines)])
 
 
 def _telling_frames(failure: Record, shown: Listing) -> list[str]:

@@ -3,10 +3,12 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from harness.model.bisections import Bisection, Change
+from harness.model.commits import Range, Suspect, Symbols
 from harness.model.repros import Repro
 from harness.report.bug_report import bug_report, standalone_command
 from tests.support.records import record
@@ -54,6 +56,9 @@ def test_the_unfolded_part_is_short_and_text_stays_text():
     failure = record("2.0", "fatal", signature="<img> @all", stack=stack, python_stack=frames, stderr="noise\n" * 500)
     notes = tuple(f"note {n}" for n in range(20))
     change = Change("1.0", "2.0", sentence="It broke.", compare="https://example.org/a_b...c", notes=notes)
+    suspects = tuple(Suspect("llvm", "a" * 40, f"Subject {n}", ("why",)) for n in range(9))
+    pinned = Range("https://example.org/llvm", "b" * 40, "c" * 40, exact=True)
+    change = replace(change, symbols=Symbols(tuple(f"Py{n}" for n in range(30))), upstream=(pinned,), suspects=suspects)
     bisection = Bisection("bug", "toy", "3.11.7", "It broke.", True, (change,))
     command = standalone_command(repro, failure, "uv run --python 3.11", {}, None)
     text = bug_report(bisection, repro, failure, record("1.0", "clean"), command)
@@ -62,4 +67,5 @@ def test_the_unfolded_part_is_short_and_text_stays_text():
     assert text.startswith("# Fatal: &lt;img&gt; &#64;all (toy 2.0)") and "<summary>&lt;b&gt;.txt" in text
     assert unfolded.index("in <module>: toy.run()") < unfolded.index("native_0")
     assert "<https://example.org/a_b...c>" in unfolded
+    assert all(part in unfolded for part in ("Py3 and 26 more", "upstream llvm (exact)", "not tested", "Subject 2"))
     assert "note 19" in text and "native_30" in text and "SPARE" not in text and "repro-matrix" not in text
