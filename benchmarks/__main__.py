@@ -1,21 +1,36 @@
 import sys
 import tempfile
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
-from benchmarks import noise, size, speed
-from benchmarks.bench import Bench
+from benchmarks import noise, reducing, size, speed
+from benchmarks.bench import Bench, Row
 from harness.model.errors import suggest
 from harness.system.machine import cores
 
-GROUPS = {
+parser = ArgumentParser(prog="nox -s bench --")
+parser.add_argument("groups", nargs="*", metavar="GROUP", help="default: all")
+parser.add_argument(
+    "--input",
+    action="append",
+    default=[],
+    metavar="FOLDER|FILE|FILE,PACKAGE,BAD,GOOD,PYTHON",
+    help="for the reduce group, in place of its own",
+)
+args = parser.parse_intermixed_args()
+
+GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     f.__name__: f for f in (speed.small, speed.bisect, speed.torch, size.disk, size.scale, size.report, noise.slowdown)
 }
+GROUPS["reduce"] = partial(reducing.reduce, inputs=args.input)
 
-for name in sys.argv[1:]:
+for name in args.groups:
     if name not in GROUPS:
         sys.exit(f"unknown benchmark '{name}'.{suggest(name, GROUPS)}")
 print(f"On {cores()} cores.\n\n| Work | Measured | Ratio | Target | Met |\n|---|---|---|---|---|", flush=True)
-for name in sys.argv[1:] or GROUPS:
+for name in args.groups or (["reduce"] if args.input else GROUPS):
     with tempfile.TemporaryDirectory(prefix="repro-matrix-bench-") as folder:
         bench = Bench(Path(folder))
         bench.harness("cache")  # has nox install the harness, outside the timings

@@ -13,13 +13,15 @@ from harness.config.corpus import corpus_files
 from harness.config.fields import check_package, check_pattern, check_requirement
 from harness.config.matrix import load_config
 from harness.model.errors import BadInput
-from harness.model.repros import Repro
+from harness.model.repros import Cell, Repro
 from harness.report.terminal import Terminal
 from harness.system.text import count
+from harness.workflows.bisect.axes.axis import Axis
 from harness.workflows.bisect.choose import choose_axis
 from harness.workflows.bisect.question import Question
 from harness.workflows.bisect.run import repro_of
 from harness.workflows.reduce.run import DEFAULT_SECONDS, Reduction, reduce
+from harness.workflows.session import Session
 
 EXAMPLES = """
 repro-matrix reduce my_crash.py --package msgspec --bad 0.15.0 --good 0.15.1
@@ -38,8 +40,8 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the reduction").add_argument
     add("--repro", dest="named", metavar="FILE", help="the same as FILE")
     add("--package", type=checked(_package), metavar="NAME", help="a package, NAME[extra], a family, or python")
-    add("--bad", required=True, metavar="VERSION|DATE", help="a build with the bug")
-    add("--good", metavar="VERSION|DATE", help="a build without it, which every candidate must pass on")
+    add("--bad", required=True, metavar="VERSION|DATE|LOCK", help="a build or a lock with the bug")
+    add("--good", metavar="VERSION|DATE|LOCK", help="one without it, which every candidate must pass on")
     add("--python", type=PYTHON, metavar="3.11|PATH")
     add("--output", "-o", type=Path, metavar="FILE", help="default: NAME_reduced, with the file's suffix")
     add("--match", type=checked(check_pattern), metavar="REGEX", help="only failures that match are the bug")
@@ -72,12 +74,13 @@ def _show(terminal: Terminal, result: Reduction) -> None:
         terminal.show(f"  [... {count(len(lines) - SHOWN_LINES, 'more line')}]")
 
 
-def run(args: Namespace) -> int:
+def prepare(args: Namespace) -> tuple[Session, Axis]:
+    """The axis has the bad cell, and perhaps a good one."""
     wanted = args.repro or args.named
     if (args.repro and args.named) or not (wanted or args.run):
         raise BadInput("give one file to reduce, or --run. See repro-matrix reduce --help.")
-    config = load_config(args.config)
-    session = open_session(args, config, patterns=tuple(filter(None, [args.match])), good=args.good)
+    patterns = tuple(filter(None, [args.match]))
+    session = open_session(args, load_config(args.config), patterns=patterns, good=args.good)
     question = Question(
         good=args.good,
         bad=args.bad,
@@ -87,16 +90,24 @@ def run(args: Namespace) -> int:
         python=args.python,
         match=args.match,
     )
-    repro = repro_of(session, question)
-    axis, terminal = choose_axis(session, question, repro), session.terminal
+    return session, choose_axis(session, question, repro_of(session, question))
+
+
+def ends(axis: Axis) -> tuple[Cell, Cell | None]:
     assert axis.bad is not None
-    bad, good = axis.cell(axis.bad), None if axis.good is None else axis.cell(axis.good)
+    return axis.cell(axis.bad), None if axis.good is None else axis.cell(axis.good)
+
+
+def run(args: Namespace) -> int:
+    session, axis = prepare(args)
+    bad, good = ends(axis)
+    repro, terminal = bad.repro, session.terminal
     name = Path(repro.filename)
     output = args.output or Path(f"{name.stem}_reduced{name.suffix}")
     if output.suffix != name.suffix:
         raise BadInput(f"--output: the suffix says how a file is run, so {output.name} must end as {name} does.")
     terminal.say(f"Reducing {repro.name} with {axis.bounds}, on Python {axis.python}.")
-    source = _source(wanted, repro, config.corpus)
+    source = _source(args.repro or args.named, repro, session.config.corpus)
     result = reduce(
         session, bad, good, None, output, match=args.match, flaky=args.flaky, seconds=args.time_limit, source=source
     )
@@ -105,9 +116,9 @@ def run(args: Namespace) -> int:
     terminal.show(
         f"\n{result.original_lines:,} to {count(result.lines, 'line')} in {count(result.runs, 'run')}.", "bold"
     )
-    terminal.show(f"On {axis.points[axis.bad].label}: {result.record.description}")
-    if result.passing and axis.good is not None:
-        terminal.show(f"On {axis.points[axis.good].label}: {result.passing.description}")
+    for end, record in ((axis.bad, result.record), (axis.good, result.passing)):
+        if end is not None and record:
+            terminal.show(f"On {axis.points[end].label}: {record.description}")
     for note in result.notes:
         terminal.show(note)
     terminal.document(result.document)

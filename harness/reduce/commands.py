@@ -77,7 +77,7 @@ def _dropping(name: str, find: Callable[[str, Span], Iterator[Span]], *, shell: 
             at = max(at, end)
         return "".join(map(_tidied, "".join([*kept, text[at:]]).splitlines(keepends=True)))
 
-    return Pass(name, sites, edit, needed=1.5)
+    return Pass(name, sites, edit, needed=1.0)
 
 
 def reduce_commands(subject: Subject, turn: Round, *, shell: bool = False, flags: bool = True) -> None:

@@ -11,11 +11,15 @@ from harness.model.builds import digest
 
 @dataclass(frozen=True)
 class Draft:
-    """`files` are texts by path, and `entry` is the one that is run, less its header."""
+    """`files` are texts by path, and `entry` is the one that is run, less its header.
+
+    `requirements` are those that it still has, and `dropped` those that it has lost.
+    """
 
     entry: str
     files: dict[str, str]
     requirements: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
 
     @cached_property
     def key(self) -> str:
@@ -37,4 +41,5 @@ class Draft:
         return replace(self, files={name: text for name, text in self.files.items() if name not in names})
 
     def without_requirements(self, unwanted: Collection[str]) -> Draft:
-        return replace(self, requirements=tuple(text for text in self.requirements if text not in unwanted))
+        kept = tuple(text for text in self.requirements if text not in unwanted)
+        return replace(self, requirements=kept, dropped=(*self.dropped, *unwanted))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
@@ -83,9 +84,14 @@ class _Plan:
         if "// -----" in file.text:
             turn.run(file, deleting("splits", _splits, needed=1.0))
         head, code = _code_of(file)
-        if language == "python" and parse(code.text):
-            self._reduce_python(name, head, code, turn)
-        elif not (language == "mlir" and self._reduce_ir(code)):
+        is_reduced = False
+        with suppress(RecursionError):  # nested too deeply for a tree
+            if language == "python" and parse(code.text):
+                self._reduce_python(name, head, code, turn)
+                is_reduced = True
+            elif language == "mlir":
+                is_reduced = self._reduce_ir(code)
+        if not is_reduced:
             reduce_lines(file, turn, keep=lambda line: has_run_lines and _DIRECTIVE.match(line))
         if head:
             reduce_lines(file, turn, keep=lambda line: _DIRECTIVE.match(line) or not _CHECK.match(line))

@@ -107,6 +107,7 @@ def reduce_mlir(subject: Subject, printer: Printer, message: str = "") -> bool:
             break
         reduction.turn = Round(second_look=True)
         reduction.run(edits.symbols)
+    reduction.turn = Round()
     reduction.run(edits.attributes, LIKELY_SAFE)
     reduction.run(edits.data, LIKELY_SAFE)
     return True

@@ -28,11 +28,24 @@ def outer_statements(script: Script) -> Iterator[Site]:
 
 def all_statements(script: Script) -> Iterator[Site]:
     """Blocks are left to empty first, since a block and a statement in it are not two chances."""
-    return _deletions(script, (s for s in statements(script.tree) if s in script.tree.body or not _holds_code(s)))
+    outer = set(script.tree.body)
+    return _deletions(script, (s for s in statements(script.tree) if s in outer or not _holds_code(s)))
+
+
+def steps(script: Script) -> Iterator[Site]:
+    """Less those that hand back a value, which the caller will most likely miss."""
+    values = {script.label(node) for node in statements(script.tree) if _hands_back(node)}
+    return (site for site in all_statements(script) if site[0] not in values)
+
+
+def _hands_back(statement: ast.stmt) -> bool:
+    value = getattr(statement, "value", None)
+    return bool(value) and (isinstance(statement, ast.Return) or isinstance(value, ast.Yield))
 
 
 def inner_blocks(script: Script) -> Iterator[Site]:
-    return _deletions(script, (s for s in statements(script.tree) if s not in script.tree.body and _holds_code(s)))
+    outer = set(script.tree.body)
+    return _deletions(script, (s for s in statements(script.tree) if s not in outer and _holds_code(s)))
 
 
 def _holds_code(statement: ast.stmt) -> bool:
@@ -66,10 +79,13 @@ def branches(script: Script) -> Iterator[Site]:
                     yield script.putting(item, None)
 
 
-def _one_turn(script: Script, loops: Iterable[ast.stmt], index: int) -> Iterator[Site]:
-    for loop in loops:
-        if not isinstance(loop, ast.For):
-            continue
+def _loops(script: Script, outer: bool) -> list[ast.For]:
+    return [loop for loop in (script.tree.body if outer else statements(script.tree)) if isinstance(loop, ast.For)]
+
+
+def one_turn(index: int, outer: bool, script: Script) -> Iterator[Site]:
+    """A loop's first turn in its place, or with an index of -1 its last."""
+    for loop in _loops(script, outer):
         if isinstance(loop.iter, ast.List | ast.Tuple) and loop.iter.elts:
             item = loop.iter.elts[index]
         else:
@@ -79,23 +95,10 @@ def _one_turn(script: Script, loops: Iterable[ast.stmt], index: int) -> Iterator
         yield script.putting(loop, [ast.Assign([loop.target], item, lineno=0), *loop.body] if is_used else loop.body)
 
 
-def outer_first_turns(script: Script) -> Iterator[Site]:
-    return _one_turn(script, script.tree.body, 0)
-
-
-def first_turns(script: Script) -> Iterator[Site]:
-    """A loop's first turn in its place."""
-    return _one_turn(script, statements(script.tree), 0)
-
-
-def last_turns(script: Script) -> Iterator[Site]:
-    return _one_turn(script, statements(script.tree), -1)
-
-
-def fewer_turns(script: Script) -> Iterator[Site]:
+def fewer_turns(outer: bool, script: Script) -> Iterator[Site]:
     """Every other turn of a loop. Halving so finds the one that matters, without knowing how many there are."""
-    for loop in statements(script.tree):
-        if not isinstance(loop, ast.For) or not any(script.names.used[symbol] for symbol in script.names.binds[loop]):
+    for loop in _loops(script, outer):
+        if not any(script.names.used[symbol] for symbol in script.names.binds[loop]):
             continue
         items, start, step = _turns(loop)
         for offset in (0, step) if step < MOST_TURNS else ():
@@ -123,9 +126,9 @@ def long_blocks(script: Script) -> dict[str, list[ast.stmt]]:
     found = []
     for node in blocks:
         body = getattr(node, "body", [])
-        steps = [step for step in body if not isinstance(step, (*DEFINITIONS, ast.Import, ast.ImportFrom))]
-        if len(steps) >= LONG_BLOCK:
-            found.append(("" if node is script.tree else script.label(node), steps))
+        own = [step for step in body if not isinstance(step, (*DEFINITIONS, ast.Import, ast.ImportFrom))]
+        if len(own) >= LONG_BLOCK:
+            found.append(("" if node is script.tree else script.label(node), own))
     return named(found)
 
 

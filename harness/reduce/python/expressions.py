@@ -14,6 +14,8 @@ def wrappers(script: Script) -> Iterator[Site]:
     """Where nothing uses a statement's value, the calls inside it in its place: `print(f(x))` becomes `f(x)`."""
     names = script.names
     for statement in statements(script.tree):
+        if isinstance(names.scope[statement], ast.ClassDef):
+            continue
         if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
             if not any(names.used[symbol] > names.uses[statement][symbol] for symbol in names.binds[statement]):
                 yield script.putting(statement, ast.Expr(statement.value))
@@ -23,6 +25,15 @@ def wrappers(script: Script) -> Iterator[Site]:
             yield script.putting(statement, ast.Expr(statement.value))
         elif isinstance(statement, ast.Expr) and (inner := list(_calls_in(statement.value))):
             yield script.putting(statement, [ast.Expr(call) for call in inner])
+
+
+def unpackings(script: Script) -> Iterator[Site]:
+    """`a, b = x, y` as two statements, so that either can go."""
+    for statement in statements(script.tree):
+        match statement:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+                pairs = zip(targets, values, strict=True)
+                yield script.putting(statement, [ast.Assign([target], value, lineno=0) for target, value in pairs])
 
 
 def _calls_in(node: ast.AST) -> Iterator[ast.Call]:
@@ -74,15 +85,14 @@ def operands(script: Script) -> Iterator[Site]:
             sides = node.values
         elif isinstance(node, ast.BinOp) and any(isinstance(part, ast.Name) for part in ast.walk(node)):
             sides = [node.left, node.right]
-        elif isinstance(node, ast.Call) and node.args and _is_defined_here(node.func, script):
+        elif (
+            isinstance(node, ast.Call)
+            and node.args
+            and script.names.is_made_by(script.names.symbol_of(node.func), Function)
+        ):
             sides = node.args[:1]
         else:
             continue
         for number, side in enumerate(sides):
             if not isinstance(side, ast.Constant | ast.Starred):
                 yield script.putting(node, side, str(number))
-
-
-def _is_defined_here(function: ast.expr, script: Script) -> bool:
-    symbol = (None, function.attr) if isinstance(function, ast.Attribute) else script.names.symbols.get(function)
-    return any(isinstance(node, Function) and own == symbol for node, own in script.names.symbols.items())

@@ -9,18 +9,19 @@ import ast
 from collections.abc import Iterator
 from copy import deepcopy
 from functools import partial
+from itertools import islice
 
-from harness.reduce.python.names import Comprehension, Names, Symbol, statements
+from harness.reduce.python.names import Comprehension, Names, statements
 from harness.reduce.python.script import Script, Site
 
 LONGEST_LINE = 100
+MOST_AT_ONCE = 30  # each one has the whole script analysed again
 
 
 def functions(script: Script) -> Iterator[Site]:
     """Each that is called once, or that only returns an expression."""
-    for node in statements(script.tree):
-        if isinstance(node, ast.FunctionDef) and _calls_of(node, script.names):
-            yield script.label(node), partial(_inline_function, script, node)
+    found = (s for s in statements(script.tree) if isinstance(s, ast.FunctionDef) and _calls_of(s, script.names))
+    return ((script.label(node), partial(_inline_function, script, node)) for node in islice(found, MOST_AT_ONCE))
 
 
 def _calls_of(function: ast.FunctionDef, names: Names) -> list[ast.Call]:
@@ -29,17 +30,13 @@ def _calls_of(function: ast.FunctionDef, names: Names) -> list[ast.Call]:
     is_plain = all(ast.unparse(decorator) == "staticmethod" for decorator in function.decorator_list)
     if not symbol or names.bound[symbol] != 1 or not is_plain or not _has_one_exit(function, names):
         return []
-    calls = [node for node in names.owner if isinstance(node, ast.Call) and _symbol_of(node.func, names) == symbol]
+    calls = names.calls[symbol]
     is_recursive = names.within(function)[1][symbol]
     if len(calls) != names.used[symbol] or is_recursive or any(_arguments(function, c) is None for c in calls):
         return []
     if len(function.body) == 1 and isinstance(function.body[0], ast.Return | ast.Expr | ast.Pass):
         return calls
     return calls if len(calls) == 1 and not isinstance(names.scope[calls[0]], ast.Lambda | Comprehension) else []
-
-
-def _symbol_of(node: ast.expr, names: Names) -> Symbol | None:
-    return (None, node.attr) if isinstance(node, ast.Attribute) else names.symbols.get(node)
 
 
 def _last(body: list[ast.stmt]) -> ast.stmt:
@@ -145,7 +142,7 @@ def _constructor(statement: ast.stmt, names: Names) -> tuple[ast.ClassDef, ast.N
     match statement:
         case ast.Assign(targets=[ast.Name() as target], value=ast.Call(func=ast.Name() as maker) as call):
             symbol = names.symbols.get(maker)
-            kind = next((n for n, own in names.symbols.items() if own == symbol and isinstance(n, ast.ClassDef)), None)
+            kind = symbol and next((node for node in names.nodes[symbol] if isinstance(node, ast.ClassDef)), None)
             if kind and symbol and names.used[symbol] == 1:
                 methods = [node.name for node in kind.body if isinstance(node, ast.FunctionDef)]
                 return (kind, target, call) if methods in ([], ["__init__"]) else None
@@ -184,9 +181,8 @@ def _dissolve(script: Script, statement: ast.stmt) -> None:
 
 def variables(script: Script) -> Iterator[Site]:
     """Each that is set once, and used once or a mere alias, so long as lines stay short."""
-    for node in statements(script.tree):
-        if _uses_of(node, script.names):
-            yield script.label(node), partial(_inline_variable, script, node)
+    found = (node for node in statements(script.tree) if _uses_of(node, script.names))
+    return ((script.label(node), partial(_inline_variable, script, node)) for node in islice(found, MOST_AT_ONCE))
 
 
 def _uses_of(statement: ast.stmt, names: Names) -> list[ast.AST]:
@@ -197,7 +193,7 @@ def _uses_of(statement: ast.stmt, names: Names) -> list[ast.AST]:
             return []
     if names.bound[symbol] != 1 or (names.used[symbol] != 1 and not isinstance(value, ast.Name)):
         return []
-    uses = [node for node, own in names.symbols.items() if own == symbol and node is not target]
+    uses = [node for node in names.nodes[symbol] if node is not target]
     growth = len(ast.unparse(value)) - len(target.id)
     for use in uses:
         line = ast.unparse(names.owner[use]).partition("\n")[0]

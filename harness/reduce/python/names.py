@@ -11,6 +11,8 @@ import builtins
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from types import UnionType
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -58,6 +60,29 @@ class Names:
     @property
     def undefined(self) -> set[str]:
         return {name for scope, name in self.used.keys() - self.bound.keys() if scope and not hasattr(builtins, name)}
+
+    @cached_property
+    def calls(self) -> dict[Symbol | None, list[ast.Call]]:
+        """By what they call."""
+        found = defaultdict(list)
+        for node in self.owner:
+            if isinstance(node, ast.Call):
+                found[self.symbol_of(node.func)].append(node)
+        return found
+
+    @cached_property
+    def nodes(self) -> dict[Symbol, list[ast.AST]]:
+        """All that bind or use each name."""
+        found = defaultdict(list)
+        for node, symbol in self.symbols.items():
+            found[symbol].append(node)
+        return found
+
+    def symbol_of(self, node: ast.expr) -> Symbol | None:
+        return (None, node.attr) if isinstance(node, ast.Attribute) else self.symbols.get(node)
+
+    def is_made_by(self, symbol: Symbol | None, kind: type[ast.AST] | UnionType) -> bool:
+        return symbol is not None and any(isinstance(node, kind) for node in self.nodes[symbol])
 
     def within(self, statement: ast.stmt) -> tuple[Counter[Symbol], Counter[Symbol]]:
         """What it binds and what it uses, with all the statements inside it."""

@@ -17,7 +17,15 @@ Watch = Callable[[str], str]
 
 
 class _Reduction:
-    def __init__(self, subject: Subject, turn: Round, watch: Watch | None, exported: Set[str]) -> None:
+    def __init__(
+        self,
+        subject: Subject,
+        turn: Round,
+        watch: Watch | None,
+        reduce_string: Callable[[Subject], None],
+        exported: Set[str],
+    ) -> None:
+        self._reduce_string = reduce_string
         self._subject, self._turn, self._watch, self._exported = subject, turn, watch, exported
         self._trace: Trace | None = None
         self._watched = ""
@@ -52,32 +60,48 @@ class _Reduction:
     def use_values(self) -> None:
         if trace := self.trace():
             self.run(trace.unreached, LIKELY_SAFE)
+            if self.run(trace.texts, LIKELY_SAFE):
+                self.reduce_strings()
+                self.delete(blocks.outer_statements)
+                trace = self.trace(afresh=True) or trace
             self.run(trace.constants, LIKELY_SAFE)
+            self.run(trace.stand_ins, 1.0)
+
+    def reduce_strings(self) -> None:
+        """From the last, so that one that becomes short does not renumber the others."""
+        for number in reversed(range(len(_long_strings(Script(self._subject.text))))):
+            self._reduce_string(_string(self._subject, number))
 
     def inline(self) -> bool:
-        return self.run(inlining.functions, LIKELY_SAFE) | self.run(inlining.objects, LIKELY_SAFE)
+        changed = self.run(inlining.functions, LIKELY_SAFE) | self.run(inlining.objects, LIKELY_SAFE)
+        if changed:
+            self.run(expressions.unpackings, LIKELY_SAFE)
+            self.cut_tails()
+        return changed
 
-    def thin_loops(self) -> bool:
+    def thin_loops(self, *, outer: bool) -> bool:
         before = self._subject.text
-        self.run(blocks.first_turns, LIKELY_SAFE, "first turns")
-        self.run(blocks.last_turns)
-        halving = python_pass("", blocks.fewer_turns, 0, self._exported)
-        text = self._subject.text
-        if text == before and (sites := [site for site in halving.sites(text) if site not in self._needed_turns]):
+        halving = python_pass("", partial(blocks.fewer_turns, outer), 0, self._exported)
+        while True:
+            self.run(partial(blocks.one_turn, 0, outer), LIKELY_SAFE, "first turns")
+            self.run(partial(blocks.one_turn, -1, outer), name="last turns")
+            text = self._subject.text
+            sites = [site for site in halving.sites(text) if site not in self._needed_turns]
             taken = self._subject.first(halving.edit(text, [site]) for site in sites)
             self._needed_turns.update(sites[: taken.position] if taken else sites)
-        return self._subject.text != before
+            if not taken:
+                return text != before
 
     def shrink(self) -> None:
         """Goes back to the cheaper passes whenever a dearer one has opened the way."""
         while True:
             self.delete(blocks.outer_statements)
-            self.run(blocks.outer_first_turns, LIKELY_SAFE, "first turns")
+            self.thin_loops(outer=True)
             self.use_values()
             if not (
                 self.inline()
-                or self.delete(blocks.inner_blocks) | self.delete(blocks.all_statements)
-                or self.thin_loops()
+                or self.delete(blocks.inner_blocks) | self.delete(blocks.steps)
+                or self.thin_loops(outer=False)
                 or self.run(expressions.wrappers, LIKELY_SAFE)
                 or self.run(blocks.branches)
                 # The call that sets a variable may be the very bug, though nothing needs its value.
@@ -95,20 +119,16 @@ def reduce_python(
     exported: Set[str] = frozenset(),
 ) -> None:
     """`watch` runs an instrumented text in the subject's place, and returns the tracer's notes."""
-    reduction = _Reduction(subject, turn, watch, exported)
+    reduction = _Reduction(subject, turn, watch, reduce_string, exported)
     reduction.run(blocks.remarks, LIKELY_SAFE)
     reduction.run(blocks.main_guard, LIKELY_SAFE)
     reduction.cut_tails()
     reduction.shrink()
-    if (trace := reduction.trace()) and trace.has_ir and (trace := reduction.trace(afresh=True)):
-        reduction.run(trace.texts, LIKELY_SAFE)
-    # From the last, so that one that becomes short does not renumber the others.
-    for number in reversed(range(len(_long_strings(Script(subject.text))))):
-        reduce_string(_string(subject, number))
+    reduction.reduce_strings()
     reduction.run(expressions.trimmings)
     reduction.run(expressions.operands)
     reduction.run(inlining.variables, LIKELY_SAFE)
-    reduction.delete(blocks.all_statements)
+    reduction.delete(blocks.steps)
 
 
 def _long_strings(script: Script) -> list[ast.Constant]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Set
+from copy import copy
 from functools import cached_property, lru_cache
 
 from harness.reduce.choosing import Pass, named
@@ -25,6 +26,7 @@ class Script:
         self.tree = parse(text) or ast.Module([], [])
         self._exported = exported
         self._replacements: dict[ast.AST, Replacement] = {}
+        self._labels: dict[ast.AST, str] = {}
 
     @cached_property
     def names(self) -> Names:
@@ -37,8 +39,12 @@ class Script:
         scope = getattr(self.names.scope.get(node), "name", "")
         if isinstance(node, DEFINITIONS):
             return f"{scope}: def {node.name}"
-        text = ast.unparse(node)
-        return f"{scope}: {text.partition(chr(10))[0]}"
+        if node not in self._labels:
+            head = copy(node)
+            for field in ("body", "orelse", "handlers", "finalbody", "cases") if isinstance(node, ast.stmt) else ():
+                setattr(head, field, [])
+            self._labels[node] = f"{scope}: {ast.unparse(head).strip()}"
+        return self._labels[node]
 
     def put(self, old: ast.AST, new: Replacement) -> None:
         """Takes effect at `commit`, so that edits within `new` apply too."""
@@ -51,6 +57,7 @@ class Script:
         _Replacer(self._replacements).visit(self.tree)
         ast.fix_missing_locations(self.tree)
         self.__dict__.pop("names", None)
+        self._labels.clear()
 
     def sweep(self, used_before: Counter[Symbol], *, calls_too: bool) -> None:
         """Deletes the definitions that have just lost their last use. One that calls something goes if `calls_too`."""

@@ -65,4 +65,6 @@ def _array(value: Any, scope: dict[str, Any]) -> str | None:
         return None
     if len(shape) <= 2 and max(shape, default=0) <= 8 and (items := _source(value.tolist(), scope)):
         return f"{name}.asarray({items}, dtype={name}.{dtype})"
+    if "int" in dtype and 0 not in shape:  # the size of an integer often matters
+        return f"{name}.full({shape}, {int(value[(0,) * len(shape)])}, dtype={name}.{dtype})"
     return f"{name}.ones({shape}, dtype={name}.{dtype})"

@@ -6,15 +6,16 @@ A value in place of an expression frees all the code that computed it, which no 
 from __future__ import annotations
 
 import ast
+import builtins
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from harness.reduce.python.names import statements
+from harness.reduce.python.names import Function, statements
 from harness.reduce.python.printing import render
-from harness.reduce.python.script import DEFINITIONS, Script, Site
+from harness.reduce.python.script import Script, Site
 
 TRACER = "_repro_matrix_tracer"
 LOOKS_LIKE_IR = re.compile(r"%\w+ =|\w\.func @")
@@ -79,16 +80,14 @@ class Trace:
                 values[labels[number]] = source
         return cls(frozenset(labels if values else ()), values, len(lines) > len(values))
 
-    @property
-    def has_ir(self) -> bool:
-        return any(_is_text(source) and LOOKS_LIKE_IR.search(source) for source in filter(None, self.values.values()))
-
     def unreached(self, script: Script) -> Iterator[Site]:
         def never_ran(statement: ast.stmt) -> bool:
             label = script.label(statement)
             return label in self.watched and label not in self.values
 
-        covered: set[ast.stmt] = set()
+        # A handler that did not run here may be just what the good build needs.
+        handlers = (node for node in ast.walk(script.tree) if isinstance(node, ast.ExceptHandler))
+        covered = {statement for handler in handlers for statement in statements(handler)}
         for statement in statements(script.tree):
             if statement in covered or isinstance(statement, ast.Pass):
                 continue
@@ -100,18 +99,27 @@ class Trace:
                 yield script.putting(statement, statement.orelse)
 
     def constants(self, script: Script) -> Iterator[Site]:
+        return self._replacements(script, _is_literal)
+
+    def stand_ins(self, script: Script) -> Iterator[Site]:
+        """Arrays, and plain data in place of large data. Unlike a constant, that may well lose the bug."""
+        return self._replacements(script, lambda source: not _is_literal(source))
+
+    def _replacements(self, script: Script, is_wanted: Callable[[str], bool]) -> Iterator[Site]:
         covered: set[ast.AST] = set()
         for label, node in _expressions(script, script.tree):
             source = self.values.get(label)
-            if source and not _is_text(source) and node not in covered and _is_worth(source, node, script):
+            if not source or node in covered or _is_text(source):
+                continue
+            if is_wanted(source) and _is_worth(source, node, script):
                 covered.update(ast.walk(node))
                 yield label, script.putting(node, ast.parse(source, mode="eval").body)[1]
 
     def texts(self, script: Script) -> Iterator[Site]:
         """IR that the script writes or reads, where it is handed to a library. As a literal it can be reduced."""
         names, calls = script.names, (node for node in ast.walk(script.tree) if isinstance(node, ast.Call))
-        own = {symbol for node, symbol in names.symbols.items() if isinstance(node, DEFINITIONS)}
-        handed = {call.args[0] for call in calls if call.args and names.symbols.get(call.func) not in own}
+        foreign = (call for call in calls if not names.is_made_by(names.symbol_of(call.func), Function | ast.ClassDef))
+        handed = {call.args[0] for call in foreign if call.args and ast.unparse(call.func) not in vars(builtins)}
         literals = {node.value for node in ast.walk(script.tree) if isinstance(node, ast.Constant)}
         for label, node in reversed(list(_expressions(script, script.tree))):
             source = self.values.get(label)
@@ -120,6 +128,10 @@ class Trace:
                 if text not in literals:
                     literals.add(text)
                     yield label, script.putting(node, ast.Constant(text))[1]
+
+
+def _is_literal(source: str) -> bool:
+    return not any(isinstance(node, ast.Call | ast.BinOp) for node in ast.walk(ast.parse(source)))
 
 
 def _is_text(source: str) -> bool:
@@ -131,6 +143,7 @@ def _is_worth(source: str, node: ast.expr, script: Script) -> bool:
     names = script.names
     if isinstance(node, ast.Name):
         return len(source) <= 20 or names.used[names.symbols[node]] == 1
-    imported = {symbol for other, symbol in names.symbols.items() if isinstance(other, ast.alias)}
     used = {names.symbols[part] for part in ast.walk(node) if isinstance(part, ast.Name)}
-    return len(source) < len(ast.unparse(node)) or any(names.bound[symbol] for symbol in used - imported)
+    return len(source) < len(ast.unparse(node)) or any(
+        names.bound[s] and not names.is_made_by(s, ast.alias) for s in used
+    )

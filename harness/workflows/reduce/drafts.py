@@ -34,14 +34,12 @@ def cell_for(cell: Cell, draft: Draft) -> Cell:
     repro = replace(cell.repro, source=draft.files[draft.entry], files=others)
     if repro.form == "lit" and _run_lines(repro) != _run_lines(cell.repro):
         repro = Lit().complete(repro, Path(repro.filename))
-    if cell.exact or cell.held is not None:
-        return replace(cell, repro=repro)
-    kept = set(map(name_of, draft.requirements))
+    dropped = set(map(name_of, draft.dropped))
     return replace(
         cell,
         repro=repro,
-        requirements=tuple(text for text in cell.requirements if name_of(text) in kept),
-        pins=tuple(pin for pin in cell.pins if pin.package in kept),
+        requirements=tuple(text for text in cell.requirements if name_of(text) not in dropped),
+        pins=tuple(pin for pin in cell.pins if pin.package not in dropped),
     )
 
 

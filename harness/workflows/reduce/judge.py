@@ -8,18 +8,18 @@ from math import ceil, log
 
 from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record, pool
-from harness.model.repros import Cell
+from harness.model.repros import Cell, Repeat
 from harness.probe.stacks import top_frames
 from harness.reduce.draft import Draft
 from harness.search.criteria import Criterion
-from harness.system.threads import map_parallel
+from harness.search.criteria.figures import LEAST_RUNS
+from harness.system.threads import in_parallel
 from harness.workflows.reduce.bench import Bench
 from harness.workflows.reduce.drafts import cell_for, reaches_the_build
 from harness.workflows.reduce.sameness import SameBug, is_silent
 
-FIRST_RUNS, RETRIES, FLAKY_RUNS, MOST_RUNS = 2, 6, 20, 80
+FIRST_RUNS, RETRIES, FLAKY_RUNS, MOST_RUNS, CONFIRMING_RUNS = 2, 6, 20, 80, 4
 MISSED, MOST_TRIES = 0.1, 45  # the chance that a candidate with a flaky bug is taken for one without it
-BASELINE_RUNS = 5
 LEAST_BUDGET, SLACK = 5.0, 8
 
 
@@ -39,6 +39,12 @@ class Judge:
     frames: tuple[str, ...] = ()
     passed: dict[str, Record] = field(default_factory=dict)
 
+    def bug_in(self, draft: Draft) -> SameBug:
+        """An output or a time is compared with that of the same draft on the good build, and not the original's."""
+        if not (self.bug.criterion.relative and draft.key in self.passed):
+            return self.bug
+        return replace(self.bug, criterion=self.bug.criterion.with_baseline(self.passed[draft.key]))
+
     def shows_bug(self, draft: Draft) -> bool:
         try:
             cell = cell_for(self.bad, draft)
@@ -46,9 +52,14 @@ class Judge:
             return False
         if not reaches_the_build(draft, self.bad):
             return False
+        if self.good and self.bug.criterion.relative:
+            self.passed[draft.key] = _baseline(self.bench, cell_for(self.good, draft), self.bug.criterion)
+            if self.passed[draft.key].outcome != "clean":
+                return False
+        bug = self.bug_in(draft)
         for _ in range(self.tries):
-            record = _judged(self.bench, cell, self.bug.criterion)
-            if self.bug.is_shown_by(record):
+            record = _judged(self.bench, cell, bug.criterion)
+            if bug.is_shown_by(record):
                 return True
             if record.outcome not in ("clean", *(failure.outcome for failure in self.bug.failures)):
                 break  # it is broken, and not lucky
@@ -58,12 +69,35 @@ class Judge:
         self.bench.check_intact()
         if self.good is None:
             return not self.frames or _frames(self.bench, cell_for(self.bad, draft)) == self.frames
+        if self.bug.criterion.relative:
+            return True  # it ran there first
         cell = cell_for(self.good, draft)
         for _ in range(self.tries):
             self.passed[draft.key] = _judged(self.bench, cell, self.bug.criterion)
             if not self.bug.is_accepted(self.passed[draft.key]):
                 return False
         return True
+
+    def confirm(self, draft: Draft, cell: Cell) -> Record | None:
+        """Measures the draft's own cell as `matrix` would. A flaky one must also pass on the good build again."""
+        bug = self.bug_in(draft)
+        cell = replace(cell, stop_after=bug.criterion.stop_after)
+        if bug.criterion.pools:
+            records = [pool(self.bench.measure(cell, Repeat(CONFIRMING_RUNS)))]
+        else:
+            steady = Repeat(1, CONFIRMING_RUNS, until_failure=True) if bug.failures[0].failed else Repeat()
+            records = self.bench.measure(cell, steady if self.tries == 1 else Repeat(2 * self.tries))
+        shown = next(filter(bug.is_shown_by, records), None)
+        if not shown or (self.tries > 1 and not self.passes(draft)):
+            return None
+        return replace(shown, counts=pool(records).counts)
+
+
+def _baseline(bench: Bench, cell: Cell, criterion: Criterion) -> Record:
+    records = [bench.run(cell)]
+    while records[-1].outcome == "clean" and len(records) < (LEAST_RUNS if criterion.unit else 2):
+        records.append(bench.run(cell))
+    return pool(records)
 
 
 def _judged(bench: Bench, cell: Cell, criterion: Criterion) -> Record:
@@ -82,13 +116,13 @@ def establish(
     name = bad.repro.filename
     passing = None
     if good and criterion.relative:
-        passing = pool([bench.run(good) for _ in range(BASELINE_RUNS)])
+        passing = _baseline(bench, good, criterion)
         criterion = criterion.with_baseline(passing)
     elif good:
         passing = _judged(bench, good, criterion)
 
     def sample(runs: int) -> list[Record]:
-        return map_parallel(lambda cell: _judged(bench, cell, criterion), [bad] * runs, runs)
+        return [record for _, record in in_parallel(lambda cell: _judged(bench, cell, criterion), [bad] * runs, runs)]
 
     def shown() -> list[Record]:
         return [record for record in records if criterion.shows_bug(record) and expected(record)]

@@ -5,10 +5,14 @@ from __future__ import annotations
 import os
 import secrets
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from harness.model.errors import BadInput
 from harness.reduce.draft import Draft
+from harness.system.files import read_json, write_json
+
+LISTING = ".reduced.json"  # marks a folder as ours, and names the files that we put there
 
 
 class Output:
@@ -16,36 +20,47 @@ class Output:
 
     def __init__(self, path: Path, header: Callable[[Draft], str]) -> None:
         self._path, self._header = path, header
-        self._folder = path.with_suffix("") if path.suffix else path.with_name(f"{path.name}-files")
-        self._written: set[Path] = set()
-
-    def _places(self, draft: Draft) -> dict[str, Path]:
-        return {name: self._folder / name if len(draft.files) > 1 else self._path for name in draft.files}
-
-    def protect(self, original: Draft, inputs: Iterable[Path]) -> None:
-        """Raises BadInput if any draft of the original could be written over one of these files."""
-        if self._path.is_dir():
-            raise BadInput(f"--output: {self._path} is a folder. Name a file.")
-        places = [place for place in {self._path, *self._places(original).values()} if place.exists()]
-        for own in inputs:
-            if own.exists() and any(map(own.samefile, places)):
-                raise BadInput(f"--output: the result would overwrite {own}, which is part of the input.")
+        self._folder = _folder_for(path)
 
     def write(self, draft: Draft) -> Path:
         """Returns the file to run."""
-        places = self._places(draft)
+        listing, is_lone = self._folder / LISTING, len(draft.files) == 1
+        stale = set(read_json(listing) or ()).difference(() if is_lone else draft.files)
+        if not is_lone:
+            write_json(listing, sorted({*stale, *draft.files}))
         for name, text in draft.files.items():
             if name == draft.entry:
                 shebang = text[: text.find("\n") + 1] if text.startswith("#!") else ""
                 text = shebang + self._header(draft) + text.removeprefix(shebang)
-            _replace(places[name], text.encode(errors="surrogateescape"))
-        for stale in self._written.difference(places.values()):
-            stale.unlink(missing_ok=True)
-            for folder in stale.parents:
-                if folder.is_relative_to(self._folder) and not os.listdir(folder):
+            _replace(self._path if is_lone else self._folder / name, text.encode(errors="surrogateescape"))
+        for name in [*stale, *([LISTING] if is_lone and stale else [])]:
+            self._remove(name)
+        return self._path if is_lone else self._folder / draft.entry
+
+    def _remove(self, name: str) -> None:
+        path = Path(os.path.normpath(self._folder / name))
+        if path.is_relative_to(os.path.normpath(self._folder)):
+            path.unlink(missing_ok=True)
+            for folder in path.parents[: len(Path(name).parts)]:
+                with suppress(OSError):  # it is not empty
                     folder.rmdir()
-        self._written = set(places.values())
-        return places[draft.entry]
+
+
+def _folder_for(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix else path.with_name(f"{path.name}-files")
+
+
+def check_output(path: Path, original: Draft, inputs: Iterable[Path]) -> None:
+    """Raises BadInput if a result could take the place of one of the inputs, or of files in a folder of the user's."""
+    if path.is_dir():
+        raise BadInput(f"--output: {path} is a folder. Name a file.")
+    folder = _folder_for(path)
+    is_ours = (folder / LISTING).exists()
+    for own in filter(Path.exists, inputs):
+        if (path.exists() and own.samefile(path)) or (is_ours and own.resolve().is_relative_to(folder.resolve())):
+            raise BadInput(f"--output: the result would overwrite {own}, which is part of the input.")
+    if len(original.files) > 1 and folder.exists() and not is_ours and (folder.is_file() or os.listdir(folder)):
+        raise BadInput(f"--output: a result of several files would go to {folder}/, which is in use. Choose another.")
 
 
 def _replace(path: Path, content: bytes) -> None:

@@ -11,8 +11,8 @@ from harness.config.kinds import KINDS
 from harness.config.kinds.lit import Lit
 from harness.config.repro import load_repro, read_repro
 from harness.model.errors import BadInput, Inconclusive
-from harness.model.records import Record, pool
-from harness.model.repros import Cell, Repeat, Repro
+from harness.model.records import Record
+from harness.model.repros import Cell, Repro
 from harness.model.settings import Staging
 from harness.probe.stacks import top_frames
 from harness.reduce.draft import Draft
@@ -25,8 +25,9 @@ from harness.workflows.reduce.bench import Bench
 from harness.workflows.reduce.drafts import cell_for, draft_of, header_for, unused_requirements
 from harness.workflows.reduce.judge import Judge, establish
 from harness.workflows.reduce.one_pass import is_one_pass_already, one_pass_texts
-from harness.workflows.reduce.output import Output
-from harness.workflows.reduce.sameness import is_silent
+from harness.workflows.reduce.output import Output, check_output
+from harness.workflows.reduce.progress import Progress
+from harness.workflows.reduce.sameness import is_own_check, is_silent
 from harness.workflows.reduce.services import BuildPrinter, watch
 from harness.workflows.session import Session
 
@@ -94,8 +95,8 @@ def reduce(
         raise BadInput(
             f"with {repro.judging.kinds[0]}, only a good build can tell the bug from a broken file. Give --good."
         )
-    inputs = [source, *(source.parent / name for name in repro.files)] if source else []
-    Output(output, str).protect(draft_of(bad), inputs)
+    inputs = [source, *(source.parent / name for name in repro.files), *map(Path, repro.files)] if source else []
+    check_output(output, draft_of(bad), inputs)
 
     def is_expected(record: Record) -> bool:
         return not failure or (record.outcome, record.phase) == (failure.outcome, failure.phase) or failure.flaky
@@ -139,56 +140,59 @@ class _Job:
     deadline: float | None
 
     def run(self) -> Reduction:
-        judge, say, original = self.judge, self.session.terminal.say, draft_of(self.cell)
-        output = Output(self.path, lambda draft: header_for(draft, self.cell, self.session.config.imports))
-        say(f"The smallest so far is kept in {output.write(original)}.")
+        judge, session, original = self.judge, self.session, draft_of(self.cell)
+        output = Output(self.path, lambda draft: header_for(draft, self.cell, session.config.imports))
+        if self.deadline is None:
+            return self._confirmed([original], output, finished=True)
+        progress = Progress.of(session.cache.folder, self.cell, judge.good)
+        earlier, finished = (None, False) if session.options.fresh else progress.recall(original)
+        session.terminal.say(f"The smallest so far is kept in {output.write(original)}.")
 
         def keep(draft: Draft) -> None:
             output.write(draft)
+            progress.save(draft)
             characters = count(sum(map(len, draft.files.values())), "character")
-            say(f"  {count(draft.lines, 'line')}, {characters}, after {count(judge.bench.runs, 'run')}")
+            session.terminal.say(
+                f"  {count(draft.lines, 'line')}, {characters}, after {count(judge.bench.runs, 'run')}"
+            )
 
-        jobs = 1 if judge.bug.criterion.unit == "s" else self.session.local.jobs
-        problem = Problem(original, judge, jobs=jobs, deadline=self.deadline or 0, on_best=keep)
-        finished = True
+        jobs = 1 if judge.bug.criterion.unit == "s" else session.local.jobs  # runs side by side would slow each other
+        problem = Problem(original, judge, jobs=jobs, deadline=self.deadline, on_best=keep)
         try:
-            if self.deadline:
+            if earlier and earlier != original:
+                session.terminal.say("Going on from an earlier reduction of this file. To start again, add --fresh.")
+                problem.attempt(lambda: problem.first([earlier]))
+            if not (finished and problem.best == earlier):
                 reduce_all(problem, self._tools())
+            finished = True
         except OutOfTime:
             finished = False
         judge.bench.check_intact()
-        return self._confirmed(problem.history, output, finished)
+        progress.save(problem.best, finished=finished)
+        return self._confirmed(problem.history, output, finished=finished)
 
     def _tools(self) -> Tools:
         judge = self.judge
-        # Without a good build, a value put in place could be the wrong result itself, and no run would object.
-        is_crash = all(failure.outcome in ("fatal", "segfault") for failure in judge.bug.failures)
-        watched = judge.good or (judge.bad if is_crash else None)
+        # The bad build stops at the bug, which shows what comes after it. But if the script's own check is what fails,
+        # some of the bad build's values are the wrong results themselves.
+        watched = judge.good if any(map(is_own_check, judge.bug.failures)) else judge.bad
         watcher = partial(watch, judge.bench, watched) if watched else None
         printer = BuildPrinter(judge.bench, [replace(c, budget=self.cell.budget) for c in (judge.bad, judge.good) if c])
         unused = partial(unused_requirements, self.cell, self.session.config.imports)
         return Tools(self.cell.repro.language, printer, watcher, unused, judge.bug.failures[0].signature or "")
 
-    def _confirmed(self, history: list[Draft], output: Output, finished: bool) -> Reduction:
+    def _confirmed(self, history: list[Draft], output: Output, *, finished: bool) -> Reduction:
         """The smallest draft that fails again when it is read from its file and measured in full."""
         judge, original = self.judge, self.cell.repro
         kind = next(kind for kind in KINDS if kind.name == original.form)
-        repeat = Repeat(1, 3, until_failure=True) if judge.tries == 1 else Repeat(2 * judge.tries)
-        if judge.bug.criterion.pools:
-            repeat = Repeat(5)
         for draft in reversed(history):
             file = output.write(draft)
             repro = load_repro(file, test=original.name.partition("::")[2], kind=kind)
-            cell = replace(cell_for(self.cell, draft), repro=repro, stop_after=judge.bug.criterion.stop_after)
-            records = judge.bench.measure(cell, repeat)
-            if shown := [
-                r for r in ([pool(records)] if judge.bug.criterion.pools else records) if judge.bug.is_shown_by(r)
-            ]:
-                record = replace(shown[0], counts=pool(records).counts)
+            cell = replace(cell_for(self.cell, draft), repro=repro)
+            if record := judge.confirm(draft, cell):
                 notes = self._notes(record, finished, gave_up=draft is not history[-1])
-                lines = sum(len(text.splitlines()) for text in repro.texts.values())
-                before = sum(len(text.splitlines()) for text in original.texts.values())
                 passing = judge.passed.get(draft.key, judge.bug.passing)
+                lines, before = _lines(repro), _lines(original)
                 return Reduction(file, lines, judge.bench.runs, record, cell, passing, before, finished, notes)
         raise Inconclusive(f"{original.filename} no longer shows the bug when it is run as {file}. Try --flaky.")
 
@@ -216,3 +220,7 @@ class _Job:
                 "Nothing has shown that the result is valid input: read it, or give --good."
             )
         return tuple(notes)
+
+
+def _lines(repro: Repro) -> int:
+    return sum(len(text.splitlines()) for text in repro.texts.values())

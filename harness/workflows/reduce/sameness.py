@@ -63,4 +63,15 @@ def _words(record: Record) -> str:
 
 def is_silent(record: Record) -> bool:
     """Whether only its frames tell this failure from another of its kind."""
-    return record.proof == "deadlock" or (bool(record.signal) and _message(record) == record.signal)
+    return record.outcome == "hang" or (bool(record.signal) and _message(record) == record.signal)
+
+
+def is_own_check(record: Record) -> bool:
+    """Whether it is the repro that finds a result wrong, and not the build that crashes, hangs or raises."""
+    if record.outcome != "error":
+        return record.outcome == "clean"
+    traceback = last_traceback(record.stderr) or last_traceback(record.stdout)
+    if traceback is None:
+        return not record.diagnostic
+    is_raised = any(frame.is_own and frame.source.startswith("raise") for frame in traceback.frames[-1:])
+    return is_raised or traceback.exception == "AssertionError"

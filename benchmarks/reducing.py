@@ -1,0 +1,134 @@
+"""How far `reduce` gets and at what cost, beside a plain line-based delta debugger that has the same test."""
+
+from __future__ import annotations
+
+import json
+import resource
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from benchmarks.bench import Bench, Row
+from harness.cli import reduce as command
+from harness.config.repro import is_repro
+from harness.search import criteria
+from harness.workflows.reduce import bench as reduction
+from harness.workflows.reduce.drafts import draft_of
+from harness.workflows.reduce.judge import establish
+
+LARGE = Path(__file__).parent / "large"
+OWN = [
+    f"{LARGE}/pass_audit.py,iree,3.7.0,3.6.0,3.13",
+    f"{LARGE}/sessions_etl.py,numpy,2.0.0,2.0.1,3.12",
+    f"{LARGE}/bit_fields.mlir,iree,3.10.0,3.11.0,3.13",
+    f"{LARGE}/token_mixer.mlir,iree,20240410.859,20240621.931,3.11",
+]
+TARGETS = {".py": (15, 150, 60), ".mlir": (16, 40, 60)}  # lines, runs, and seconds of CPU
+RIVAL_RUNS = 200
+
+
+@dataclass(frozen=True)
+class Case:
+    file: Path
+    package: str
+    bad: str
+    good: str
+    python: str
+
+    @property
+    def words(self) -> list[str]:
+        ends = [f"--bad={self.bad}", f"--good={self.good}"]
+        return [str(self.file), f"--package={self.package}", *ends, f"--python={self.python}"]
+
+
+def reduce(bench: Bench, inputs: Sequence[str] = ()) -> Iterator[Row]:
+    """Each input is FILE,PACKAGE,BAD,GOOD,PYTHON. For a bare file, or a folder of them, `bisect` finds the rest."""
+    for case in _cases(bench, inputs or OWN):
+        original = _outcomes(bench, case, case.file)  # which also installs both builds, outside the timings
+        before = _cpu()
+        result = _harness(bench, "reduce", *case.words)
+        seconds = _cpu() - before
+        if (reduced := _outcomes(bench, case, bench.folder / result["file"])) != original:
+            raise SystemExit(f"{case.file.name}: alone, the result gives {reduced}, and the original {original}")
+        before = _cpu()
+        lines, runs = _rival(bench, case)
+        ours = f"{result['lines']} lines, {result['runs']} runs, {seconds:.0f} s of CPU"
+        measured = f"{ours}; by lines: {lines} lines, {runs} runs, {_cpu() - before:.0f} s"
+        target = TARGETS.get(case.file.suffix, TARGETS[".py"])
+        met = all(
+            figure <= most for figure, most in zip((result["lines"], result["runs"], seconds), target, strict=True)
+        )
+        work = f"reduce {case.file.name}, {result['original_lines']} lines"
+        yield Row(work, measured, f"{lines / result['lines']:.1f}x", "{} lines, {} runs, {} s".format(*target), met)
+
+
+def _cases(bench: Bench, inputs: Sequence[str]) -> Iterator[Case]:
+    for text in inputs:
+        name, *builds = text.split(",")
+        path = Path(name).expanduser().resolve()
+        if not path.exists() or len(builds) not in (0, 4):
+            raise SystemExit(f"{text}: give a folder, a file, or FILE,PACKAGE,BAD,GOOD,PYTHON")
+        for file in sorted(filter(is_repro, path.iterdir())) if path.is_dir() else [path]:
+            yield Case(file, *builds) if builds else _found(bench, file)
+
+
+def _found(bench: Bench, file: Path) -> Case:
+    """The newest change among the default package's releases, on Python 3.13."""
+    answer = _harness(bench, "bisect", f"--repro={file}", "--python=3.13", "--stacks=never")
+    change = next(change for change in reversed(answer["changes"]) if change["good"])
+    return Case(file, change["bad_package"], change["bad"], change["good"], "3.13")
+
+
+def _harness(bench: Bench, *words: str) -> Any:
+    return json.loads(bench.timed(sys.executable, "-m", "harness", *words, "--json", f"--cache-dir={bench.cache}")[1])
+
+
+def _outcomes(bench: Bench, case: Case, file: Path) -> list[tuple[str, ...]]:
+    builds = [f"--build={case.package}=={version}" for version in (case.bad, case.good)]
+    cells = _harness(bench, "matrix", f"--repro={file}", *builds, f"--python={case.python}", "--stacks=never")["cells"]
+    return sorted(
+        (cell["version"], cell["outcome"], cell["phase"], cell["signal"], cell["exception"]) for cell in cells
+    )
+
+
+def _cpu() -> float:
+    """Of this process, and of all that it has waited for."""
+    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+
+
+def _rival(bench: Bench, case: Case) -> tuple[int, int]:
+    """The lines that it leaves, and its runs."""
+    parser = ArgumentParser()
+    command.configure(parser)
+    places = [f"--cache-dir={bench.cache}", f"--results={bench.folder / 'results'}"]
+    session, axis = command.prepare(parser.parse_args([*case.words, *places]))
+    bad, good = command.ends(axis)
+    draft = draft_of(bad)
+    with reduction.Bench(session.measurer) as runs:
+        judge = establish(runs, bad, good, criteria.asked(), lambda _: True, flaky=False)
+
+        def holds(lines: list[str]) -> bool:
+            candidate = draft.with_text(draft.entry, "".join(lines))
+            return judge.shows_bug(candidate) and judge.passes(candidate)
+
+        left = ddmin(draft.files[draft.entry].splitlines(keepends=True), holds, lambda: runs.runs >= RIVAL_RUNS)
+        return len(left), runs.runs
+
+
+def ddmin(lines: list[str], holds: Callable[[list[str]], bool], is_spent: Callable[[], bool]) -> list[str]:
+    """Deletes ever smaller runs of lines, from the end, and single ones until none can go."""
+    size = max(1, len(lines) // 2)
+    while not is_spent():
+        before, end = len(lines), len(lines)
+        while end > 0 and not is_spent():
+            start = max(0, end - size)
+            if holds(lines[:start] + lines[end:]):
+                lines = lines[:start] + lines[end:]
+            end = start
+        if size == 1 and len(lines) == before:
+            break
+        size = max(1, size // 2)
+    return lines

@@ -1,0 +1,71 @@
+import pytest
+
+from harness.reduce.python.script import Script
+from tests.support.reducing import reduced_script
+
+OBJECTS = '''
+"""A docstring."""
+import dataclasses, json, os
+import lib
+
+@dataclasses.dataclass
+class Item:
+    name: str
+    size: int = 3
+
+class Store:
+    def __init__(self, prefix, limit=10):
+        self.prefix, self.limit = prefix, limit
+        self.seen = []
+    def put(self, item, *, loud=False):
+        if item.size > self.limit:
+            raise ValueError(item)
+        self.seen.append(item)
+        with open(os.devnull) as sink:
+            return lib.call(self.prefix + item.name, item.size, mode="fast")
+    def report(self):
+        return json.dumps([item.name for item in self.seen])
+
+def main():
+    store = Store("key-")
+    for number in range(9):
+        store.put(Item(f"n{number}", size=number))
+    print(store.report())
+
+if __name__ == "__main__":
+    main()
+'''
+CHAIN = "import lib\nv0 = 1\n" + "".join(f"v{n + 1} = lib.call(v{n} + {n})\n" for n in range(120)) + "print(v120)\n"
+GUARDED = """
+import lib
+def attempt(value):
+    try:
+        lib.call(value)
+        value.missing
+    except AttributeError:
+        return None
+attempt(5)
+"""
+WRITTEN = """
+import lib
+def function(name):
+    return f"func.func @{name}() {{\\n  %0 = {name}\\n}}"
+lib.call("\\n".join(function(name) for name in ("one", "bad", "three")))
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "is_fatal", "call", "most_runs"),
+    [
+        (OBJECTS, lambda name, size, **_: (name, size) == ("key-n5", 5), 'lib.call("key-n5", 5)', 70),
+        (CHAIN, lambda value: value == 47, "lib.call(47)", 30),
+        (GUARDED, lambda value: value == 5, "lib.call(5)", 30),
+        (WRITTEN, lambda text: "%0 = bad" in text, 'lib.call("  %0 = bad\\n")', 30),
+    ],
+    ids=["objects", "chain", "guarded", "written"],
+)
+def test_a_script_comes_down_to_its_one_call(text, is_fatal, call, most_runs):
+    result, oracle = reduced_script(text, is_fatal)
+    assert result == f"import lib\n{call}\n"
+    assert len(oracle.bad) + len(oracle.good) <= most_runs
+    assert not any(Script(text).names.undefined for text in oracle.bad)
