@@ -27,7 +27,7 @@ OWN = [
     f"{LARGE}/token_mixer.mlir,iree,20240410.859,20240621.931,3.11",
 ]
 TARGETS = {".py": (15, 150, 60), ".mlir": (16, 40, 60)}  # lines, runs, and seconds of CPU
-RIVAL_RUNS = 200
+RIVAL_RUNS = 150
 
 
 @dataclass(frozen=True)

@@ -131,6 +131,21 @@ def _unused(name: str, taken: set[str]) -> str:
     )
 
 
+def unused_arguments(script: Script) -> Iterator[Site]:
+    """None in place of an argument that its function no longer reads, which frees the code that made it."""
+    names = script.names
+    for function in statements(script.tree):
+        if not isinstance(function, ast.FunctionDef):
+            continue
+        is_initializer = function.name == "__init__"
+        for call in names.calls[names.symbols.get(names.scope[function] if is_initializer else function)]:
+            own = ast.Constant(None) if is_initializer else None
+            for name, value in (_arguments(function, call, own) or {}).items():
+                is_given = value in call.args or any(value is word.value for word in call.keywords)
+                if is_given and not (names.used[function, name] or isinstance(value, ast.Constant)):
+                    yield script.putting(value, ast.Constant(None))
+
+
 def objects(script: Script) -> Iterator[Site]:
     """The only object of a class that has no methods left becomes a variable for each of its attributes."""
     for node in statements(script.tree):

@@ -61,6 +61,7 @@ class _Reduction:
         if trace := self.trace():
             self.run(trace.unreached, LIKELY_SAFE)
             if self.run(trace.texts, LIKELY_SAFE):
+                self.run(inlining.unused_arguments, LIKELY_SAFE)
                 self.reduce_strings()
                 self.delete(blocks.outer_statements)
                 trace = self.trace(afresh=True) or trace
@@ -99,7 +100,7 @@ class _Reduction:
             self.thin_loops(outer=True)
             self.use_values()
             if not (
-                self.inline()
+                self.run(inlining.unused_arguments, LIKELY_SAFE) | self.inline()
                 or self.delete(blocks.inner_blocks) | self.delete(blocks.steps)
                 or self.thin_loops(outer=False)
                 or self.run(expressions.wrappers, LIKELY_SAFE)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -107,17 +108,17 @@ def reduce(
         result = _Job(session, judge, bad, output, deadline).run()
         side = output.with_name(f"{output.stem}_one_pass.mlir")
         if result.finished and not any(own.resolve() == side.resolve() for own in inputs):
-            result = replace(result, one_pass=_one_pass(session, judge, result, side, deadline))
+            result = _with_one_pass(session, judge, result, side, deadline)
         result = replace(result, runs=bench.runs)
     session.cache.trim()
     return result
 
 
-def _one_pass(session: Session, judge: Judge, result: Reduction, output: Path, deadline: float) -> Reduction | None:
+def _with_one_pass(session: Session, judge: Judge, result: Reduction, output: Path, deadline: float) -> Reduction:
     cell, failure = result.cell, result.record
     is_crash = failure.outcome in ("fatal", "segfault", "hang") or failure.diagnostic
     if not (cell.repro.compilers and is_crash) or is_one_pass_already(cell):
-        return None
+        return result
     for text in one_pass_texts(judge.bench, cell, failure):
         bad = replace(cell, repro=read_repro(output, text, Staging(), kind=Lit()))
         good = judge.good and replace(judge.good, repro=bad.repro)
@@ -125,8 +126,11 @@ def _one_pass(session: Session, judge: Judge, result: Reduction, output: Path, d
         if replay.shows_bug(draft_of(bad)) and replay.passes(draft_of(bad)):
             session.terminal.say("One pass alone fails the same way.")
             # IR that no earlier pass has enlarged is as small as the result is.
-            return _Job(session, replay, bad, output, deadline if draft_of(bad).lines > result.lines else None).run()
-    return None
+            job = _Job(session, replay, bad, output, deadline if draft_of(bad).lines > result.lines else None)
+            with suppress(Inconclusive):  # the result stands without it
+                return replace(result, one_pass=job.run())
+    why = "no single pass failed the same way in this build's opt tool, or it has none"
+    return replace(result, notes=(*result.notes, f"There is no one-pass form: {why}."))
 
 
 @dataclass(frozen=True)
