@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from harness.cli.main import main
 from tests.support.histories import HOST, History, Submodule, hosting, snapshot
 from tests.support.project import PYTHON, pairs
 from tests.support.wheels import ABORT, CLEAN, make_history, make_wheel, project_files
@@ -118,5 +119,7 @@ def test_a_new_import_leads_through_a_submodule_and_a_fork_to_an_upstream_suspec
         (["--build-command", "make"], "is for --commit"),
     ],
 )
-def test_a_mistake_is_refused_before_anything_runs(project, words, message):
-    assert message in project.run(*project.bisect_words("--bad", "2.0", *words), status=2).stderr
+def test_a_mistake_is_refused_before_anything_runs(project, words, message, monkeypatch, capsys):
+    monkeypatch.chdir(project.folder)
+    assert main(project.bisect_words("--bad", "2.0", "--cache-dir", "cache", *words)) == 2
+    assert message in capsys.readouterr().err
