@@ -21,6 +21,7 @@ __all__ = ["bug_report", "bug_report_name", "standalone_command", "write_files"]
 MOST_LINES = 40  # of a script that is shown unfolded
 MOST_SYMBOLS, MOST_SUSPECTS, MOST_NOTES = 4, 3, 3  # of one edge, unfolded
 TITLE_CHARACTERS = 90
+LAST_LINES = 5  # of the output, where a failure has no message
 
 
 def bug_report(
@@ -90,10 +91,10 @@ def _behaviour(bisection: Bisection, failure: Record, passing: Record | None, sh
         expected = f"it ends in {passing.symptom} instead"
     if passing:
         expected += f", as on {passing.build}"
-    figures = {step.version: f"{step.figure:g} {bisection.unit}" for step in bisection.trail if step.figure}
+    figures = {step.version: _amount(step.figure, bisection.unit) for step in bisection.trail if step.figure}
     if bisection.limit and (figure := figures.get(failure.version or "")):
         good = f" ({figures[passing.version]} on {passing.build})" if passing and passing.version in figures else ""
-        expected, actual = f"at most {bisection.limit:.3g} {bisection.unit}{good}", figure
+        expected, actual = f"at most {_amount(bisection.limit, bisection.unit)}{good}", figure
     elif failure.failed:
         actual = f"{failure.label}{' at exit' if failure.phase == 'exit' else ''} ({failure.reason})"
         actual += f", in the pass {failure.last_pass}" if failure.last_pass else ""
@@ -105,18 +106,20 @@ def _behaviour(bisection: Bisection, failure: Record, passing: Record | None, sh
         parts.append(fenced(difference, "diff"))
     elif message := _message(failure):
         parts.append(fenced(shown.renumbered(message)))
+    elif failure.outcome in ("error", "clean") and (output := (failure.stdout.strip() or failure.stderr.strip())):
+        parts.append(fenced("\n".join(line[:200] for line in shown.renumbered(output).splitlines()[-LAST_LINES:])))
     return parts
+
+
+def _amount(figure: float, unit: str) -> str:
+    return f"{figure:.3g} {unit}" if figure < 1000 else f"{figure:,.0f} {unit}"
 
 
 def _message(failure: Record) -> str:
     """Its own words. A hang's signature, or a bare signal's, says only what the frames do."""
-    if (
-        failure.outcome == "hang"
-        or failure.signature == failure.reason
-        or re.match(r"SIG[A-Z]+", failure.signature or "")
-    ):
-        return ""
-    return max(failure.detail or "", failure.signature or "", key=len)
+    signature = failure.signature or ""
+    is_ours = failure.outcome == "hang" or signature == failure.reason or re.match(r"SIG[A-Z]+", signature)
+    return "" if is_ours or not re.search(r"\w", signature) else max(failure.detail or "", signature, key=len)
 
 
 def _edge(change: Change) -> str:
@@ -131,7 +134,8 @@ def _edge(change: Change) -> str:
     brief = replace(change, symbols=symbols, suspects=change.suspects[:MOST_SUSPECTS], notes=change.notes[:MOST_NOTES])
     lines = [line for line in brief.details if not line.startswith(("good: ", "bad: "))]
     lines += [f"upstream changes: {pinned.compare}" for pinned in change.upstream if pinned.compare]
-    return "\n".join([f"**{escape(change.sentence)}**", *(f"- {_with_links(line)}" for line in lines)])
+    sentence = change.sentence.replace(f": {change.reason}", "") if change.reason else change.sentence
+    return "\n".join([f"**{escape(sentence)}**", *(f"- {_with_links(line)}" for line in lines)])
 
 
 def _telling_frames(failure: Record, shown: Listing) -> list[str]:

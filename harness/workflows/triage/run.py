@@ -77,7 +77,8 @@ def _recalling(session: Session) -> Session:
 def _window(start: Start, repro: Repro) -> Answer:
     """The bisection, with what the search for a failure adds to it."""
     terminal, scout, sighting = start.session.terminal, start.scout, start.sighting
-    answer = Answer(repro, Bisection(repro.name, "", "", "", answered=False), [])
+    family, python = (sighting.cell.family.name, sighting.record.python) if sighting else ("", "")
+    answer = Answer(repro, Bisection(repro.name, family, python, "", answered=False), [])
     if start.question:
         try:
             answer = bisect(_recalling(start.session), start.question, repro)
@@ -93,7 +94,7 @@ def _window(start: Start, repro: Repro) -> Answer:
     if sighting and not answer.exhibit:
         answer = replace(answer, exhibit=Exhibit(sighting.cell, sighting.record))
     changes = answer.bisection.changes
-    if answer.exhibit and changes and not any(change.good for change in changes):
+    if answer.exhibit and (changes or not start.question) and not any(change.good for change in changes):
         return _everywhere(terminal, answer)
     if sighting and not sighting.sure:
         note = "No older build passes, so this error may be no bug: only the lack of something that came later."

@@ -71,6 +71,11 @@ class Scout:
     def look(
         self, family: Family, builds: Sequence[Build], pythons: Sequence[str], criterion: Criterion, *, described: bool
     ) -> Sighting | None:
+        if family is PYTHON:  # all of them, since only one that passes makes it worth fetching more
+            cells = [self._interpreter_cell(python) for python in sorted(pythons, key=python_order, reverse=True)]
+            records = self.measure(cells)
+            picked = pick(records, criterion, described=described)
+            return Sighting(cells[picked.index], records[picked.index], picked.sure) if picked else None
         fallback, before = None, len(self.tried)
         for cells in self._sweeps(family, builds, pythons):
             never_passed = not any(record.outcome == "clean" for record in self.tried[before:])
@@ -84,9 +89,6 @@ class Scout:
 
     def _sweeps(self, family: Family, builds: Sequence[Build], pythons: Sequence[str]) -> Iterator[list[Cell]]:
         """A sample of the builds on the first Python, a few on each other one, and then all on the first."""
-        if family is PYTHON:
-            yield [self._interpreter_cell(python) for python in sorted(pythons, key=python_order, reverse=True)]
-            return
         main = self.fitting(family, builds, pythons[0])
         sweeps = [(pythons[0], sample(main))]
         sweeps += [(p, self.fitting(family, builds, p)[:NEWEST:OTHER_PYTHONS_STEP]) for p in pythons[1:]]

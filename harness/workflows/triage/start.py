@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from harness.model.builds import PYTHON, Build, Family, version_of
+from harness.model.builds import PYTHON, Build, Family, python_order, version_of
 from harness.model.errors import BadInput, abridge
 from harness.model.records import Record
 from harness.model.repros import Repro
@@ -145,7 +145,13 @@ def _asking(question: Question, family: Family, python: str | None, bad: str | N
 def _seen(scout: Scout, sighting: Sighting, mine: Record | None) -> Start:
     cell = sighting.cell
     question = _asking(scout.question, cell.family, cell.python, cell.build.version)
-    return Start(scout.session, question, scout, sighting, mine)
+    if cell.family is not PYTHON:
+        return Start(scout.session, question, scout, sighting, mine)
+    # Bisecting the interpreter downloads its releases, so it keeps to those between a pass and the failure.
+    passed = sorted((record.python for record in scout.tried if record.outcome == "clean"), key=python_order)
+    older = [python for python in passed if python_order(python) < python_order(cell.build.version)]
+    good = next(iter(older[-1:] or passed), None)
+    return Start(scout.session, replace(question, good=good) if good else None, scout, sighting, mine)
 
 
 def _run_own(session: Session, repro: Repro, own: Own, family: Family, criterion: Criterion) -> Record | None:

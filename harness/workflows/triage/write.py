@@ -24,6 +24,8 @@ def write_report(session: Session, found: Triage, folder: Path) -> Path | None:
     command = standalone_command(cell.repro, failure, _launcher(session, cell), cell.family.stand_ins, archive)
     remarks = [f"This matches a known bug: {known.match.title}." for known in found.known]
     remarks += [f"Reduced from {count(reduced.original_lines, 'line')}.", *reduced.notes] if reduced else []
+    if reduced and (bisection.unit or any(change.difference for change in bisection.changes)):
+        remarks.append("What is compared below was measured on the original.")
     one_pass = None
     if reduced and (alone := reduced.one_pass):
         replay = standalone_command(alone.repro, alone.record, _launcher(session, cell), cell.family.stand_ins, None)

@@ -92,3 +92,10 @@ def test_the_users_environment_names_the_package_and_the_dependency_that_broke_i
         ("toy", "3.0", "2.0")
     ]
     assert (found["known"], found["pin"][0], found["reduced"]["lines"]) == ([], "toy==3.0", 2)
+
+
+def test_a_crash_on_every_python_is_reduced_and_reported_with_no_bisection(folder):
+    folder.write("plain.py", "import os\nprint(1)\nos.abort()\n")
+    found = triage(folder, "plain.py", status=1)
+    assert "fails everywhere" in found["answer"] and (found["changes"], found["reduced"]["lines"]) == ([], 2)
+    assert "no good build" in (folder.folder / found["bug_report"]).read_text()
