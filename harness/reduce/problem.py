@@ -2,8 +2,8 @@
 
 A candidate holds if it shows the bug on the bad build and passes on the good one. Most that do the first also do the
 second, and the good build's runs are the long ones, since they go to the end. So the good build is at first asked only
-about every few steps. Once it has objected, the reduction goes back to the last step that it accepts, and from then on
-it is asked about each. Only a draft that both builds have judged is ever called the best.
+after a few steps, a few runs, or a step that halves the size. Once it has objected, the reduction goes back to the last
+step that it accepts, and from then on it is asked about each. Only a draft that both have judged is called the best.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from typing import Protocol
 from harness.reduce.draft import Draft
 from harness.system.threads import in_parallel
 
-UNCHECKED_STEPS = 4
+UNCHECKED_STEPS, UNCHECKED_RUNS = 4, 10
 
 
 class Oracle(Protocol):
@@ -59,7 +59,7 @@ class Problem:
         self._oracle, self._jobs, self._deadline, self._on_best = oracle, jobs, deadline, on_best
         self._checked = original
         self._unchecked: list[Draft] = []
-        self._most_unchecked = UNCHECKED_STEPS
+        self._most_unchecked, self._runs_unchecked = UNCHECKED_STEPS, 0
         self._shows = {original.key: True}
         self._passes = {original.key: True}
         self._visited = {original.key}
@@ -92,10 +92,13 @@ class Problem:
             unknown = {draft.key: draft for _, draft in wave if draft.key not in self._shows}
             for draft, shows in in_parallel(self._oracle.shows_bug, unknown.values(), self._jobs):
                 self._shows[draft.key] = shows
+            self._runs_unchecked += len(unknown) if self._unchecked else 0
             for position, draft in wave:
                 if self._shows[draft.key] and (self._most_unchecked > 1 or self._is_good(draft)):
                     self._move_to(draft)
                     return Taken(position, {at: self._shows[other.key] for at, other in wave if at > position})
+            if self._runs_unchecked >= UNCHECKED_RUNS and not self._settle():
+                raise _Strayed
         return None
 
     def _waves(self, candidates: Iterable[Draft | None]) -> Iterator[list[tuple[int, Draft]]]:
@@ -118,7 +121,8 @@ class Problem:
     def _move_to(self, draft: Draft) -> None:
         self._visited.add(draft.key)
         self._unchecked.append(draft)
-        if len(self._unchecked) >= self._most_unchecked and not self._settle():
+        is_due = len(self._unchecked) >= self._most_unchecked or 2 * draft.lines <= self.best.lines
+        if is_due and not self._settle():
             raise _Strayed
 
     def _is_good(self, draft: Draft) -> bool:
@@ -128,7 +132,7 @@ class Problem:
 
     def _settle(self) -> bool:
         """Asks the good build about the latest step. False if that had to be taken back."""
-        steps, self._unchecked = self._unchecked, []
+        steps, self._unchecked, self._runs_unchecked = self._unchecked, [], 0
         all_stand = True
         while steps and not self._is_good(steps[-1]):
             self._visited.discard(steps.pop().key)

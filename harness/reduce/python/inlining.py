@@ -72,7 +72,8 @@ def _inline_function(script: Script, function: ast.FunctionDef) -> None:
         call, owner = calls[-1], script.names.owner[calls[-1]]
         steps, result = _body_for(script, function, call, _arguments(function, call) or {})
         if isinstance(owner, ast.Expr) and owner.value is call:
-            script.put(owner, [*steps, ast.Expr(result)] if isinstance(result, ast.Call) else steps)
+            has_effect = any(isinstance(node, ast.Call) for node in ast.walk(result))
+            script.put(owner, [*steps, ast.Expr(result)] if has_effect else steps)
         else:
             script.put(call, result)
             script.put(owner, [*steps, owner])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import secrets
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -12,6 +13,7 @@ from harness.model.errors import BadInput
 from harness.reduce.draft import Draft
 from harness.system.files import read_json, write_json
 
+_MUST_LEAD = re.compile(r"(?:#!.*\n)?(?:#.*coding[:=].*\n)?")
 LISTING = ".reduced.json"  # marks a folder as ours, and names the files that we put there
 
 
@@ -30,8 +32,8 @@ class Output:
             write_json(listing, sorted({*stale, *draft.files}))
         for name, text in draft.files.items():
             if name == draft.entry:
-                shebang = text[: text.find("\n") + 1] if text.startswith("#!") else ""
-                text = shebang + self._header(draft) + text.removeprefix(shebang)
+                top = found[0] if (found := _MUST_LEAD.match(text)) else ""
+                text = top + self._header(draft) + text.removeprefix(top)
             _replace(self._path if is_lone else self._folder / name, text.encode(errors="surrogateescape"))
         for name in [*stale, *([LISTING] if is_lone and stale else [])]:
             self._remove(name)

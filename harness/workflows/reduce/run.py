@@ -172,8 +172,9 @@ class _Job:
         except OutOfTime:
             finished = False
         judge.bench.check_intact()
+        result = self._confirmed(problem.history, output, finished=finished)
         progress.save(problem.best, finished=finished)
-        return self._confirmed(problem.history, output, finished=finished)
+        return result
 
     def _tools(self) -> Tools:
         judge = self.judge
@@ -186,18 +187,24 @@ class _Job:
         return Tools(self.cell.repro.language, printer, watcher, unused, judge.bug.failures[0].signature or "")
 
     def _confirmed(self, history: list[Draft], output: Output, *, finished: bool) -> Reduction:
-        """The smallest draft that fails again when it is read from its file and measured in full."""
+        """The smallest draft that fails again when it is read from its file and measured in full.
+
+        Those that do not are taken off the history.
+        """
         judge, original = self.judge, self.cell.repro
         kind = next(kind for kind in KINDS if kind.name == original.form)
-        for draft in reversed(history):
+        smallest = history[-1]
+        while history:
+            draft = history[-1]
             file = output.write(draft)
             repro = load_repro(file, test=original.name.partition("::")[2], kind=kind)
             cell = replace(cell_for(self.cell, draft), repro=repro)
             if record := judge.confirm(draft, cell):
-                notes = self._notes(record, finished, gave_up=draft is not history[-1])
+                notes = self._notes(record, finished, gave_up=draft is not smallest)
                 passing = judge.passed.get(draft.key, judge.bug.passing)
                 lines, before = _lines(repro), _lines(original)
                 return Reduction(file, lines, judge.bench.runs, record, cell, passing, before, finished, notes)
+            history.pop()
         raise Inconclusive(f"{original.filename} no longer shows the bug when it is run as {file}. Try --flaky.")
 
     def _notes(self, record: Record, finished: bool, *, gave_up: bool) -> tuple[str, ...]:
