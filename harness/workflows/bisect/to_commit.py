@@ -104,8 +104,11 @@ def _edge(result: Result) -> tuple[int, int]:
 
 
 def _why_not(result: Result, position: int) -> str:
-    failure = result.search.trail.failure(position)
-    return f"with another failure, {failure.description}" if failure else result.search.trail.why_untested(position)
+    trail = result.search.trail
+    if failure := trail.failure(position):
+        return f"with another failure, {failure.description}"
+    unbuilt = (record.reason for record in trail.records[position] if record.obstacle == "no build")
+    return next(filter(None, unbuilt), None) or trail.why_untested(position)
 
 
 def _doubts(result: Result) -> list[str]:
@@ -116,7 +119,7 @@ def _doubts(result: Result) -> list[str]:
 
 
 def _causes(skipped: dict[str, str]) -> str:
-    return abridge(list(dict.fromkeys(skipped.values())), 4)
+    return abridge(list(dict.fromkeys(skipped.values())), 2)
 
 
 def _unlike(commit: str, release: str) -> str:

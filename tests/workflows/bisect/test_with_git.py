@@ -38,6 +38,7 @@ def test_a_clone_with_a_release_branch_and_a_merge_gives_both_commits_and_is_not
     assert (broke["culprit"]["commit"], broke["culprit"]["untested"]) == (ids[HOSTILE], [])
     assert "toy 1.0 is no ancestor" in " ".join(broke["notes"])
     assert (fixed["culprit"]["commit"], fixed["culprit"]["untested"]) == (ids["the rest"], [ids["half a fix"]])
+    assert "1 commit gave no answer: does not build" in fixed["notes"][-1]
     assert snapshot(toy.folder) == before
     page, stored = (project.folder / "reports/index.html").read_text(), project.stored_text()
     assert "<script>alert" not in page and "alert(1)" in page and "\x1b" not in stored and str(toy.folder) not in stored

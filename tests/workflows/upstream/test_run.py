@@ -5,6 +5,7 @@ import pytest
 from harness.cli.main import main
 from harness.store.results import Results
 from tests.support.histories import History, Submodule, hosting
+from tests.support.project import PYTHON
 from tests.support.records import record, stored
 from tests.support.wheels import make_wheel
 
@@ -25,7 +26,7 @@ def vendors(tmp_path, monkeypatch):
     monkeypatch.setattr("harness.cli.upstream.update_reports", lambda *_: None)
     base, early, middle, late = (History(tmp_path / "host" / name) for name in ("base", "early", "middle", "late"))
     for n in range(1, 16):
-        base.commit(f"u{n}", day=n)
+        base.commit(f"u{n}\n\nShare the arena." if n in (1, 5) else f"u{n}", day=n)
     ids = base.write()
     for version, (pin, day) in PINS["early"].items():
         early.commit(version, {"base": Submodule(ids[pin])}, tag=f"v{version}", day=day)
@@ -50,18 +51,20 @@ families:
 
 
 def ask(tmp_path, capsys, measured, *words, status=0):
-    stored(tmp_path / "results", [record(v, o, package=p) for p, own in measured.items() for v, o in own.items()])
+    cells = [(package, version, outcome) for package, own in measured.items() for version, outcome in own.items()]
+    stored(tmp_path / "results", [record(v, o, PYTHON, package=p, stderr="error: arena lost") for p, v, o in cells])
     usual = ["--repro", "bug", "--no-index", "--find-links", "wheels", "--cache-dir", "cache", "--json"]
     assert main(["upstream", *usual, *words]) == status
     return json.loads(capsys.readouterr().out)
 
 
 def test_two_vendors_are_crossed_by_ancestry_and_the_best_next_build_is_named(vendors, tmp_path, capsys):
-    broke, fixed = ask(tmp_path, capsys, MEASURED)["crossings"]
+    broke, fixed = ask(tmp_path, capsys, MEASURED, "--suspects")["crossings"]
     ends = [[each["range"][key] for key in ("good", "bad", "commits", "exact")] for each in (broke, fixed)]
     assert ends == [[vendors["u2"], vendors["u6"], 4, True], [vendors["u14"], vendors["u9"], 5, True]]
     assert [vendor["range"]["commits"] for vendor in broke["vendors"]] == [7, 5]
     assert (broke["next_build"], fixed["next_build"]) == ("late==1.5", None)
+    assert [[suspect["commit"] for suspect in each["suspects"]] for each in (broke, fixed)] == [[vendors["u5"]], []]
     assert Results(tmp_path / "results").upstreams["bug"].crossings[0].range.bad == vendors["u6"]
 
 
