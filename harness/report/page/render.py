@@ -30,6 +30,7 @@ from harness.report.known import Index
 from harness.report.overview import Overview
 from harness.report.page.evidence import cell_namer, embed
 from harness.report.page.grids import grids_of, groups_of
+from harness.report.page.reduced import reduced_files
 from harness.report.page.summaries import STATES, builds_document, newest_of, summarise
 from harness.report.page.timeline import timeline
 from harness.system.text import count, printable
@@ -78,16 +79,6 @@ def _plain_details(change: Change) -> list[str]:
     return replace(change, compare=None, symbols=None, upstream=(), suspects=(), culprit=None).details
 
 
-def _reduced(overview: Overview, folder: Path | None) -> dict[str, tuple[str, str]]:
-    """The name and text of each repro's reduced script, where there is one."""
-    files = sorted(path for path in folder.glob("reduced/*") if path.is_file()) if folder else []
-    return {
-        path.stem: (path.name, path.read_text(encoding="utf-8-sig", errors="replace"))
-        for path in files
-        if path.stem in overview.repros
-    }
-
-
 def _anchor(**parameters: str) -> str:
     return urlencode(parameters)
 
@@ -124,7 +115,7 @@ def render_page(overview: Overview, table: object, news: Changes | None, stamp: 
         grids=grids_of(overview),
         groups=groups_of(overview),
         bisections=_bisections(overview),
-        reduced=_reduced(overview, folder),
+        reduced=lambda repro: reduced_files(repro, folder),
         families=sorted({record.family or "" for record in overview.records}),
         outcomes=(*OUTCOMES, "wrong"),
         cell_id=cell_id,

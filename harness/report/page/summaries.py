@@ -43,13 +43,16 @@ class Newest:
 
 
 def summarise(topic: Topic, overview: Overview, lineages: dict[str, Lineage]) -> Summary:
-    affected = sorted((f for f in topic.findings.values() if f.affected), key=lambda finding: -finding.bad_cells)
+    states = {name: _state(finding, lineages.get(name)) for name, finding in topic.findings.items() if finding.affected}
+    # The table has room for one family's builds: those of the one that gives the bug its state.
+    affected = sorted(
+        (topic.findings[name] for name in states), key=lambda f: (STATES.index(states[f.family]), -f.bad_cells)
+    )
     bad = [standing for finding in affected for standing in finding.standings if standing.state == "bad"]
     runs = [record for standing in bad for record in standing.records if overview.is_bug(record)]
-    states = [_state(finding, lineages.get(finding.family)) for finding in affected]
     return Summary(
         topic=topic,
-        state=min(states, key=STATES.index, default="not seen"),
+        state=min(states.values(), key=STATES.index, default="not seen"),
         symptoms={overview.label(record).partition(" ")[0]: overview.style(record) for record in runs},
         windows={finding.family: _windows(finding) for finding in affected},
         since=min(filter(None, (standing.build.released for standing in bad)), default="")[:10],
