@@ -28,7 +28,7 @@ def _calls_of(function: ast.FunctionDef, names: Names) -> list[ast.Call]:
     """Empty unless it can be inlined at all of them."""
     symbol = names.symbols.get(function)
     is_plain = all(ast.unparse(decorator) == "staticmethod" for decorator in function.decorator_list)
-    if not symbol or names.bound[symbol] != 1 or not is_plain or not _has_one_exit(function, names):
+    if not symbol or names.bound[symbol] != 1 or not is_plain or not _returns_last(function, names):
         return []
     calls = names.calls[symbol]
     is_recursive = names.within(function)[1][symbol]
@@ -39,13 +39,21 @@ def _calls_of(function: ast.FunctionDef, names: Names) -> list[ast.Call]:
     return calls if len(calls) == 1 and not isinstance(names.scope[calls[0]], ast.Lambda | Comprehension) else []
 
 
-def _last(body: list[ast.stmt]) -> ast.stmt:
-    return _last(body[-1].body) if isinstance(body[-1], ast.With) else body[-1]
+def _ends(body: list[ast.stmt]) -> list[ast.stmt]:
+    """The statements after which nothing more of the body runs."""
+    match body[-1:]:
+        case [ast.With(body=inner)]:
+            return _ends(inner)
+        case [ast.If(body=inner, orelse=other)]:
+            return [*_ends(inner), *_ends(other)]
+        case [ast.Try(body=inner, orelse=other, handlers=handlers)]:
+            return [*_ends(other or inner), *(end for handler in handlers for end in _ends(handler.body))]
+    return body[-1:]
 
 
-def _has_one_exit(function: ast.FunctionDef, names: Names) -> bool:
+def _returns_last(function: ast.FunctionDef, names: Names) -> bool:
     exits = (node for node in ast.walk(function) if isinstance(node, ast.Return | ast.Yield | ast.YieldFrom))
-    return all(node is _last(function.body) for node in exits if names.scope.get(node) is function)
+    return all(node in _ends(function.body) for node in exits if names.scope.get(node) is function)
 
 
 def _arguments(function: ast.FunctionDef, call: ast.Call, own: ast.expr | None = None) -> dict[str, ast.expr] | None:
@@ -113,12 +121,14 @@ def _body_for(
             else:
                 script.put(copy, deepcopy(new))
     steps += [step for step in body if not isinstance(step, ast.Global)]
-    if not steps or not isinstance(last := _last(steps), ast.Return):
+    exits = [end for end in _ends(steps) if isinstance(end, ast.Return)]
+    if not exits:
         return steps, ast.Constant(None)
-    if last is steps[-1]:
-        return steps[:-1], last.value or ast.Constant(None)
+    if exits[0] is steps[-1]:
+        return steps[:-1], exits[0].value or ast.Constant(None)
     result = _unused("result", taken)
-    script.put(last, ast.Assign([ast.Name(result, ast.Store())], last.value or ast.Constant(None), lineno=0))
+    for end in exits:
+        script.put(end, ast.Assign([ast.Name(result, ast.Store())], end.value or ast.Constant(None), lineno=0))
     return steps, ast.Name(result, ast.Load())
 
 

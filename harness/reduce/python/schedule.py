@@ -59,7 +59,7 @@ class _Reduction:
 
     def use_values(self) -> None:
         if trace := self.trace():
-            self.run(trace.unreached, LIKELY_SAFE)
+            self.run(trace.unreached, LIKELY_SAFE, sweep_calls=False)  # the failing call's value is never used
             if self.run(trace.texts, LIKELY_SAFE):
                 self.run(inlining.unused_arguments, LIKELY_SAFE)
                 self.reduce_strings()

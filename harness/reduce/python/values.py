@@ -94,6 +94,8 @@ class Trace:
             if never_ran(statement):
                 covered.update(statements(statement))
                 yield script.putting(statement, None)
+            elif isinstance(statement, Function) and never_ran(statement.body[0]):
+                covered.update(statements(statement))  # it goes with its callers, and is of no use without its body
             elif isinstance(statement, ast.If) and never_ran(statement.body[0]):
                 covered.update(inner for step in statement.body for inner in statements(step))
                 yield script.putting(statement, statement.orelse)

@@ -40,11 +40,10 @@ GUARDED = """
 import lib
 def attempt(value):
     try:
-        lib.call(value)
-        value.missing
+        return lib.call(value).missing
     except AttributeError:
         return None
-attempt(5)
+print(attempt(5))
 """
 WRITTEN = """
 import lib
@@ -59,7 +58,7 @@ lib.call("\\n".join(function(name) for name in ("one", "bad", "three")))
     [
         (OBJECTS, lambda name, size, **_: (name, size) == ("key-n5", 5), 'lib.call("key-n5", 5)', 70),
         (CHAIN, lambda value: value == 47, "lib.call(47)", 30),
-        (GUARDED, lambda value: value == 5, "lib.call(5)", 30),
+        (GUARDED, lambda value: value == 5, "lib.call(5)", 40),
         (WRITTEN, lambda text: "%0 = bad" in text, 'lib.call("  %0 = bad\\n")', 30),
     ],
     ids=["objects", "chain", "guarded", "written"],
