@@ -22,13 +22,13 @@ def _commands(text: str, *, shell: bool) -> Iterator[Span]:
 
 
 def _flags(text: str, command: Span) -> Iterator[Span]:
-    """Each alone, and with the next word, which may be its value. Where output goes says nothing, so `-o` stays."""
+    """Each with the next word, which may be its value, and alone. Where output goes says nothing, so `-o` stays."""
     words = list(_WORD.finditer(text, *command))
     for word, following in zip(words, [*words[1:], None], strict=False):
         if _FLAG.match(word[1]) and word[1] != "-o":
-            yield word.span()
             if following and "=" not in word[1] and not following[1].startswith(("-", "%", "|", "<", ">", "&")):
                 yield word.start(), following.end()
+            yield word.span()
 
 
 def _stages(text: str, command: Span) -> Iterator[Span]:

@@ -54,6 +54,24 @@ def trimmings(script: Script) -> Iterator[Site]:
                 yield script.label(part), partial(setattr, node, field, None)
 
 
+def parameters(script: Script) -> Iterator[Site]:
+    """An unused one of a function that the script does not call itself, such as a test, with decorators that name it."""
+
+    def drop(function: Function, parameter: ast.arg) -> None:
+        script.put(parameter, None)
+        for decorator in function.decorator_list:
+            if isinstance(decorator, ast.Call) and repr(parameter.arg) in map(ast.unparse, decorator.args):
+                script.put(decorator, None)
+
+    names = script.names
+    for node in statements(script.tree):
+        if isinstance(node, Function) and not (names.used[names.symbols[node]] or node.name.startswith("__")):
+            is_method = isinstance(names.scope[node], ast.ClassDef)
+            for parameter in node.args.args[is_method : len(node.args.args) - len(node.args.defaults)]:
+                if not names.used[node, parameter.arg]:
+                    yield script.label(parameter), partial(drop, node, parameter)
+
+
 def elements(script: Script) -> Iterator[Site]:
     """Of lists, sets and dictionaries. A short row of numbers is a shape, and reads no better for losing one."""
     for node in ast.walk(script.tree):

@@ -127,6 +127,7 @@ def reduce_python(
     reduction.shrink()
     reduction.reduce_strings()
     reduction.run(expressions.trimmings)
+    reduction.run(expressions.parameters, LIKELY_SAFE)
     reduction.run(expressions.operands)
     reduction.run(inlining.variables, LIKELY_SAFE)
     reduction.delete(blocks.steps)

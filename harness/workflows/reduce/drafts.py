@@ -78,6 +78,14 @@ def unused_requirements(cell: Cell, imports: Mapping[str, str], draft: Draft) ->
     return [text for text in draft.requirements if name_of(text) not in implied]
 
 
+def _unnamed_files(draft: Draft, repro: Repro) -> list[str]:
+    """Those that would not be taken along unless the header listed them."""
+    code = draft.files[draft.entry]
+    named = {"script": in_python, "pytest": in_python, "shell": in_shell}.get(repro.form, lambda _: Mentions())(code)
+    found = {*named.paths, *(f"{module}.py" for module in named.imports)}
+    return [name for name in draft.files if name != draft.entry and (name not in found or re.search(r"(^|/)\.", name))]
+
+
 def header_for(draft: Draft, cell: Cell, imports: Mapping[str, str]) -> str:
     """What the draft needs in order to run alone. What only described the original is left out."""
     repro, implied = cell.repro, _implied(draft, cell, imports)
@@ -88,7 +96,7 @@ def header_for(draft: Draft, cell: Cell, imports: Mapping[str, str]) -> str:
         "needs": [need for need in repro.needs if need in cell.family.companions],
         "timeout": cell.budget if cell.budget != DEFAULT_BUDGET else None,
         "arguments": list(repro.arguments),
-        "files": [name for name in draft.files if name != draft.entry],
+        "files": _unnamed_files(draft, repro),
         **(repro.judging.settings if repro.judging.kinds else {}),
     }
     own = {name: value for name, value in settings.items() if value}

@@ -210,7 +210,7 @@ class _Job:
     def _notes(self, record: Record, finished: bool, *, gave_up: bool) -> tuple[str, ...]:
         notes = []
         if not finished:
-            notes.append("The time limit passed, so it may shrink further. Reduce the result, or raise --time-limit.")
+            notes.append("The time limit passed, so it may shrink further. The same command goes on from here.")
         if gave_up:
             notes.append("A smaller version did not fail again when it was confirmed, so this one was kept.")
         if self.judge.tries > 1:

@@ -1,7 +1,7 @@
 import pytest
 
 from harness.reduce.python.script import Script
-from tests.support.reducing import reduced_script
+from tests.support.reducing import Oracle, reduced, reduced_script
 
 OBJECTS = '''
 """A docstring."""
@@ -68,3 +68,14 @@ def test_a_script_comes_down_to_its_one_call(text, is_fatal, call, most_runs):
     assert result == f"import lib\n{call}\n"
     assert len(oracle.bad) + len(oracle.good) <= most_runs
     assert not any(Script(text).names.undefined for text in oracle.bad)
+
+
+def test_a_test_loses_the_fixture_and_the_parameters_that_it_no_longer_reads():
+    fixture = "@fixture\ndef base():\n    return 1\n"
+    test = "@mark.parametrize('n', [1, 2])\ndef test_it(base, n):\n    print(base + n)\n    crash()\n"
+
+    def is_whole(text):
+        has_base, has_n = "def base" in text or "base" not in text, ("n):" in text) == ("parametrize" in text)
+        return "def test_it" in text and "    crash()" in text and has_base and has_n
+
+    assert reduced(fixture + test, Oracle(is_whole), "python") == "def test_it():\n    crash()\n"
