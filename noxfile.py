@@ -53,6 +53,7 @@ def install(venv: Path, project: str, lock: int) -> bool:
     """With uv where it works, and else with pip, which may know of an index that uv does not."""
     python = str(venv / "bin/python")
     base = sys.executable if sys.version_info >= (3, 11) else ">=3.11"
+    shutil.rmtree(venv, ignore_errors=True)  # first, since it has a uv of its own that may be on PATH
     uv = shutil.which("uv") or shutil.which("uv", path=os.path.dirname(sys.executable))
     with_pip = [[sys.executable, "-m", "venv", str(venv)], [python, "-m", "pip", "install", "-q", "-e", project]]
     ways = [with_pip]
@@ -105,3 +106,9 @@ def lint(session: nox.Session) -> None:
 def bench(session: nox.Session) -> None:
     """Measure speed and disk beside a plain noxfile. Name rows to run only those."""
     become(session, ROOT, tools(session, "dev") / "python", "-m", "benchmarks")
+
+
+@nox.session
+def docs(session: nox.Session) -> None:
+    """Write the tables of docs/corpus.md from results/."""
+    become(session, ROOT, tools(session) / "python", "docs/corpus_tables.py")
