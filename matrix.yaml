@@ -9,7 +9,7 @@ families:
     packages: [iree-compiler, iree-base-compiler]
     nightly: https://iree.dev/pip-release-links.html
     offers: [mlir-bindings, fx-importer, iree-compile, iree-opt, iree-import-onnx, iree-ir-tool]
-    stand-ins: {mlir-opt: iree-opt}
+    stand-ins: {mlir-opt: iree-opt, torch-mlir-opt: iree-opt}
     modules: iree.compiler
     in-step: iree-rt
     companions:

@@ -1,4 +1,4 @@
-// RUN: iree-opt --canonicalize %s | FileCheck %s
+// RUN: torch-mlir-opt --canonicalize %s | FileCheck %s
 // /// script
 // [tool.repro-matrix]
 // bug = "A dense_resource scalar folds to the wrong integer in aten.Int.Tensor"

@@ -1,4 +1,4 @@
-// RUN: iree-opt --convert-torch-to-linalg %s | FileCheck %s
+// RUN: torch-mlir-opt --convert-torch-to-linalg %s | FileCheck %s
 // /// script
 // [tool.repro-matrix]
 // bug = "Wrong values when add or sub widens a uint8 tensor"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from pathlib import Path
 
 from harness.cli import matrix
@@ -32,7 +33,10 @@ def run(args: Namespace) -> int:
     for record, found in surprises:
         session.terminal.show(f"{record.repro}, {record.build}, Python {record.python}: {found}", "red")
     checked = sum(record.has_verdict for _, record in measured.cells)
-    rest = f"{len(measured.cells) - checked:,} more had no verdict"
+    causes = Counter(record.obstacle or record.outcome for _, record in measured.cells if not record.has_verdict)
+    rest = f"{causes.total():,} more had no verdict"
+    if causes:
+        rest += f" ({', '.join(f'{cause}: {number:,}' for cause, number in causes.most_common())})"
     session.terminal.show(f"{count(len(surprises), 'surprise')} in {count(checked, 'cell')}; {rest}.", "bold")
     if args.summary:
         from harness.report.tables import check_summary

@@ -122,5 +122,6 @@ def _find_tool(name: str, tools: str, trial: Trial) -> str:
     if not found and trial.tools_on_path:
         found = shutil.which(name, path=trial.env.get("PATH"))
     if not found:
-        raise Unavailable(f"this environment has no {name}", "no tool")
+        stand_in = f" and no {trial.stand_ins[name]}" if name in trial.stand_ins else ""
+        raise Unavailable(f"this environment has no {name}{stand_in}", "no tool")
     return os.path.abspath(found)

@@ -165,4 +165,16 @@ def _functions(stack: str) -> Iterator[str]:
         if not (found := _STORED_FRAME.match(line)):
             return
         name = found[1].replace("(anonymous namespace)::", "").partition("@")[0]
-        yield name if name.startswith("<") else re.split(r"[(<.]", name)[0].split(" ")[-1] or NO_SYMBOL
+        yield name if name.startswith("<") else re.split(r"[(<.]", _after_return_type(name))[0] or NO_SYMBOL
+
+
+def _after_return_type(signature: str) -> str:
+    """A template function's name comes after its return type, which may be a template too."""
+    depth = start = 0
+    for at, character in enumerate(signature):
+        if character == "(" and not depth:
+            break
+        depth += (character == "<") - (character == ">")
+        if character == " " and not depth:
+            start = at + 1
+    return "" if depth and not start and signature.startswith("std::enable_if") else signature[start:]

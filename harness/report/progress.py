@@ -55,4 +55,5 @@ class Board:
     def _log(self, over: threading.Event) -> None:
         while not over.wait(LOG_SECONDS):
             with suppress(OSError):
-                self._console.print(self.line())
+                if line := self.line():
+                    self._console.print(line)

@@ -66,13 +66,16 @@ class Terminal:
         if self._json_only:
             sys.stdout.write(json.dumps(value, indent=1) + "\n")
 
-    def result(self, record: Record, prefix: str = "") -> None:
+    def result(self, record: Record, prefix: str = "", *, judged: bool = False) -> None:
+        """A run that a criterion has yet to be `judged` by is not called clean, since it may be the bug."""
         build = f"{record.build.title}  " if record.package else ""
         own = re.search(r'^> File "(.*)", line (\d+)', record.python_stack or "", re.MULTILINE)
         detail = (f"{own[1]}:{own[2]}: " if own else "") + (record.signature or record.reason or "")
         times = f" x{record.runs}" if record.runs > 1 else ""
         timing = f"  {record.seconds:.1f} s{times}" if record.seconds else ""
         outcome = styled(f"{record.label} at exit" if record.phase == "exit" else record.label, COLOURS[record.outcome])
+        if judged and record.outcome == "clean":
+            outcome, detail = styled("exit 0"), f"{record.peak_mb:,} MB" if record.peak_mb else ""
         line = styled(f"{prefix}  {record.name}  {build}Python {record.python}  ") + outcome
         self._err.print(line + styled(f"{timing}  {one_line(detail)}".rstrip(), "dim"))
 
@@ -81,15 +84,15 @@ class Terminal:
         return self._board.under_way(one_line(f"{cell.repro.name}{build}, Python {Path(cell.python).name}"))
 
     @contextmanager
-    def progress(self, total: int | None) -> Iterator[Callable[[Record], None]]:
+    def progress(self, total: int | None) -> Iterator[Callable[[Cell, Record], None]]:
         """A line for each cell that was run, and below them what is running now."""
         done = 0
 
-        def advance(record: Record) -> None:
+        def advance(cell: Cell, record: Record) -> None:
             nonlocal done
             done += 1
             if not record.cached and (record.outcome != "unavailable" or record.seconds):
-                self.result(record, f"[{done}/{total}]")
+                self.result(record, f"[{done}/{total}]", judged=bool(cell.repro.judging.kinds))
             self._board.advance()
 
         with self._board.showing(total):

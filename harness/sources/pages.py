@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 import time
@@ -64,7 +65,7 @@ def read_listing(source: Source, package: str, cache: Path, *, offline: bool) ->
     stored = read_json(cache / f"{name}.json")
     if not offline and not (stored and 0 <= time.time() - stored["at"] < stored["max_age"]):
         try:
-            stored = _fetch(source, package)
+            stored = _fetch(source, package, stored or {})
         except Inconclusive as problem:
             return Listing(_files(stored), str(problem), known=bool(stored))
         write_json(cache / f"{name}.json", stored)
@@ -89,33 +90,44 @@ def _distributions(folder: Path) -> list[Path]:
     return sorted(file for pattern in ("*.whl", "*.tar.gz") for file in folder.glob(pattern) if file.is_file())
 
 
-def _fetch(source: Source, package: str) -> dict[str, Any]:
+def _client_defaults() -> list[str]:
     from pypi_simple import ACCEPT_JSON_PREFERRED, PYPI_SIMPLE_ENDPOINT
 
+    return [PYPI_SIMPLE_ENDPOINT, ACCEPT_JSON_PREFERRED]
+
+
+def _fetch(source: Source, package: str, earlier: dict[str, Any]) -> dict[str, Any]:
+    """A page that has not changed since the `earlier` copy needs no parser, whose import is a tenth of a warm run."""
     from harness.sources.http import Retry, chunks, fetch
 
-    def read(response: Response) -> tuple[list[Wheel], int]:
+    default_index, accept = defaults = earlier.get("defaults") or _client_defaults()
+
+    def read(response: Response) -> dict[str, Any]:
         body = bytearray()
         for chunk in chunks(response, PAGE_SECONDS):
             body += chunk
             if len(body) > MAX_PAGE_BYTES:
                 raise Inconclusive(f"the list of {package} builds is larger than {MAX_PAGE_BYTES // 10**6} MB")
         max_age = re.search(r"\bmax-age=(\d+)", response.headers.get("Cache-Control", ""))
+        page = digest(hashlib.sha256(body).hexdigest(), response.url)
+        facts = {"max_age": min(int(max_age[1]), 600) if max_age else 0, "page": page}
+        if page == earlier.get("page"):
+            return {**facts, "files": earlier["files"]}
         try:
             files = _parse(bytes(body), response.url, "json" in response.headers.get("Content-Type", ""))
         except Exception as error:
             raise Retry("the answer is not a package listing") from error
-        return files, min(int(max_age[1]), 600) if max_age else 0
+        return {**facts, "files": [vars(file) for file in files]}
 
-    url = source.url or PYPI_SIMPLE_ENDPOINT
+    url = source.url or default_index
     what = f"the list of {package} builds"
     if source.flat:
         found = fetch(url, what, read, "text/html")
         if found is None:
             raise Inconclusive(f"cannot fetch {what}: the page of wheels answered 404")
     else:
-        found = fetch(f"{url.rstrip('/')}/{package}/", what, read, ACCEPT_JSON_PREFERRED, source.absent) or ([], 0)
-    return {"at": time.time(), "max_age": found[1], "files": [vars(file) for file in found[0]]}
+        found = fetch(f"{url.rstrip('/')}/{package}/", what, read, accept, source.absent)
+    return {"at": time.time(), "defaults": defaults, **(found or {"max_age": 0, "files": []})}
 
 
 def _parse(body: bytes, url: str, is_json: bool) -> list[Wheel]:

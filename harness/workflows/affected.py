@@ -70,7 +70,7 @@ def diagnose(cells: list[Cell], measurer: Measurer, jobs: int, overview: Overvie
     found: dict[tuple[str, str], list[tuple[Cell, Record]]] = defaultdict(list)
     with terminal.progress(len(cells)) as advance:
         for cell, record in in_parallel(partial(_measure, measurer), cells, jobs):
-            advance(record)
+            advance(cell, record)
             diagnosis.cells.append(record)
             if criteria.known(cell.repro).shows_bug(record):
                 found[cell.repro.title, cell.family.name].append((cell, record))

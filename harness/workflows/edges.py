@@ -18,11 +18,15 @@ def _covering(expectations: Sequence[Expectation], build: Build, python: str) ->
 
 
 def edge_builds(repro: Repro, history: Sequence[Build], pythons: Sequence[str]) -> list[Build]:
-    """Neighbours in `history` of which the header expects different things, less those that fail for another reason."""
+    """Neighbours in `history` of which the header expects different things, less those that fail for another reason.
+
+    A window that is as old as the history begins at its first build.
+    """
     own = [expectation for expectation in repro.expectations if not expectation.unrelated]
     others = [expectation for expectation in repro.expectations if expectation.unrelated]
     expected = {build: [_covering(own, build, python) for python in pythons] for build in history}
-    sides = (build for pair in pairwise(history) if expected[pair[0]] != expected[pair[1]] for build in pair)
+    sides = [build for build in history[:1] if any(expected[build])]
+    sides += [build for pair in pairwise(history) if expected[pair[0]] != expected[pair[1]] for build in pair]
     return [
         build
         for build in dict.fromkeys(sides)

@@ -68,7 +68,7 @@ def _run(session: Session, plan: Plan, runs: int, measure: Measure, run_once: Me
             with session.terminal.progress(len(cells)) as advance:
                 for cell, record in stream:
                     records[id(cell)] = session.results.keep(cell.repro, record)
-                    advance(record)
+                    advance(cell, record)
         return [(cell, records[id(cell)]) for cell in cells]
 
     # The builds that others are compared with go first, so that a slow run can be stopped early.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -134,10 +135,22 @@ def _at_edges(session: Session, pairs: list[tuple[Repro, Chosen]], pythons: list
             found += group
             continue
         _, history = session.history(choice.family.name, "the profile")
-        releases = [b for b in history if not (b.prerelease or b.yanked) and session.backends.is_for_this_machine(b)]
+        releases = [
+            build
+            for build in history
+            if not (build.prerelease or build.yanked) and _has_a_python(session, choice.family, build, pythons)
+        ]
         builds = {*edge_builds(repro, releases, pythons), *(each.build for _, each in group if each.is_latest)}
         found += [(repro, replace(choice, build=build)) for build in sorted(builds, key=lambda build: build.order)]
     return found
+
+
+def _has_a_python(session: Session, family: Family, build: Build, pythons: list[str]) -> bool:
+    for python in pythons:
+        with suppress(Unavailable):
+            if session.backends.fits(Cell(Repro("", "", "", ""), python, build, family, 0)):
+                return True
+    return False
 
 
 def _on_telling_pythons(session: Session, cells: list[Cell], pythons: list[str]) -> list[Cell]:

@@ -53,3 +53,9 @@ def test_top_frames_pass_over_waiting_and_missing_symbols():
     ]
     stack = "Thread 1\n" + "\n".join(f"#{n} {frame}" for n, frame in enumerate(frames)) + "\nThread 2\n#0 other (z)"
     assert top_frames(stack, 3) == ["mlir::Op", "g"]
+
+
+def test_a_return_type_is_not_taken_for_the_function():
+    returning = "std::enable_if<std::is_same<A, B>::value, void>::type"
+    stack = f"Thread 1\n#0 {returning[:30]} (x.so)\n#1 {returning} mlir::walk<int, long>(int) (x.so)"
+    assert top_frames(stack) == ["mlir::walk"]

@@ -21,7 +21,7 @@ def test_both_sides_of_each_edge_are_chosen_but_not_a_build_that_fails_for_anoth
     assert majors(edge_builds(repro(window), HISTORY, PYTHONS)) == [2, 3, 6, 7]
     too_old = Expectation(("toy<=2",), ("error",), unrelated=True)
     assert majors(edge_builds(repro(window, too_old), HISTORY, PYTHONS)) == [3, 6, 7]
-    assert edge_builds(repro(Expectation(("toy",), ("fatal",))), HISTORY, PYTHONS) == []
+    assert majors(edge_builds(repro(Expectation(("toy",), ("fatal",))), HISTORY, PYTHONS)) == [1]
 
 
 def test_pythons_cost_cells_only_where_the_header_tells_them_apart():

@@ -50,7 +50,7 @@ class Bench:
         for number, records in self._local.run(list(requests.values())):
             cell, _ = requests[positions[number]]
             measured[positions[number]] = [self._results.keep(cell.repro, record) for record in records]
-            self._terminal.result(pool(records))
+            self._terminal.result(pool(records), judged=bool(cell.repro.judging.kinds))
         self.probes += [(position, record) for position, records in measured.items() for record in records]
         return measured
 

@@ -30,7 +30,10 @@ def corpus_header(search: Search, axis: Axis, match: str | None) -> str:
     lines += _assignments({f"workarounds.{name}": summary for name, summary in repro.workarounds.items()})
     # The patch level is kept if the user chose it.
     python = "==" + (cell.python if cell.python == minor_of(reference.python) else reference.python)
-    for table in [_bug(trail, measured, reference, match, python), *_other_failures(trail, measured, python)]:
+    for table in [
+        _bug(trail, measured, reference, match, python, len(trail.points) - 1),
+        *_other_failures(trail, measured, python),
+    ]:
         lines += ["", "[[tool.repro-matrix.expect]]", *_assignments(table)]
     return "\n".join(f"{repro.comment} {line}".rstrip() for line in [*lines, "///"])
 
@@ -60,18 +63,19 @@ def _settings(cell: Cell, search: Search) -> dict[str, object]:
     }
 
 
-def _bug(trail: Trail, measured: list[int], reference: Record, match: str | None, python: str) -> dict[str, object]:
+def _bug(
+    trail: Trail, measured: list[int], reference: Record, match: str | None, python: str, newest: int
+) -> dict[str, object]:
+    """A bug that the `newest` point has is expected of later builds too."""
     answered = [at for at in measured if trail.summary(at).has_verdict or trail.tally(at).bad]
     ranges = []
-    for (bad, package), group in groupby(answered, key=lambda at: (trail.tally(at).bad, trail.summary(at).package)):
-        first, *rest = (trail.summary(at).version for at in group)
-        if bad and rest and not any(version_of(version).local for version in (first, *rest)):
-            ranges.append(f"{package}>={first},<={rest[-1]}")
-        elif bad:  # a range cannot tell local versions apart
-            ranges += [f"{package}=={version}" for version in (first, *rest)]
+    for bad, group in groupby(answered, key=lambda at: trail.tally(at).bad):
+        window = list(group)
+        if bad:
+            ranges += _ranges([trail.summary(at) for at in window], is_open=window[-1] == newest)
     failures = list(filter(None, map(trail.failure, measured)))
     if not match and reference.outcome == "error" and reference.signature != reference.reason:
-        match = "|".join(dict.fromkeys(map(_pattern, failures)))
+        match = "|".join(dict.fromkeys(filter(None, map(_pattern, failures))))
     return {
         "builds": ranges,
         "python": python,
@@ -80,6 +84,21 @@ def _bug(trail: Trail, measured: list[int], reference: Record, match: str | None
         "match": match,
         "flaky": trail.flaky,
     }
+
+
+def _ranges(window: list[Record], *, is_open: bool) -> list[str]:
+    """A window that spans a rename runs to the end of the old name, and from the start of the new."""
+    if any(version_of(record.version).local for record in window):  # a range cannot tell local versions apart
+        return [f"{record.package}=={record.version}" for record in window]
+    first, last = window[0], window[-1]
+    if first is last and not is_open:
+        return [f"{first.package}=={first.version}"]
+    ranges = []
+    for package in dict.fromkeys(record.package for record in window):
+        lower = f">={first.version}" if package == first.package else ""
+        upper = f"<={last.version}" if package == last.package and not is_open else ""
+        ranges.append(f"{package}{','.join(filter(None, [lower, upper]))}")
+    return ranges
 
 
 def _other_failures(trail: Trail, measured: list[int], python: str) -> list[dict[str, object]]:

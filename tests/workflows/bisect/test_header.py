@@ -6,6 +6,7 @@ def test_the_printed_header_makes_a_script_part_of_the_corpus(project):
     make_history(project.wheels, [CLEAN, "raise OSError('a (b) \"c\"')", "raise OSError('a (b) \"c\"')", CLEAN])
     header = project.bisect("--bad", "2.0")["header"]
     assert 'builds = ["toy>=2.0,<=3.0"]' in header
+    assert 'builds = ["toy==2.0"]' in project.bisect("--good", "1.0", "--bad", "2.0")["header"]
     project.write("repros/new.py", header + "\nimport toy\ntoy.run()\n")
     project.write("matrix.yaml", f"pythons: {PYTHON}\nprofiles:\n  default: {{builds: toy}}\n")
     assert "0 surprises in 4 cells" in project.run("check", *project.sources).stdout
@@ -20,3 +21,11 @@ def test_the_printed_header_resolves_as_printed(project):
     project.write("repros/new.py", header + "\nimport toy\ntoy.run()\n")
     project.write("matrix.yaml", f"pythons: {PYTHON}\nprofiles:\n  default: {{builds: toy}}\n")
     assert "0 surprises in 4 cells" in project.run("check", *project.sources, "--stacks", "never").stdout
+
+
+def test_the_printed_header_has_no_hole_at_a_rename_and_leaves_an_unfixed_bug_open(project):
+    make_history(project.wheels, [CLEAN, *[ABORT] * 6], name="old")
+    make_history(project.wheels, [ABORT] * 6, name="new")
+    project.write("matrix.yaml", "families: {toy: {packages: [old, new]}}\n")
+    project.write("bug.py", "try:\n    import old as toy\nexcept ImportError:\n    import new as toy\ntoy.run()\n")
+    assert 'builds = ["old>=2.0", "new"]' in project.bisect("--bad", "7.0")["header"]
