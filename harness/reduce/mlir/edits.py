@@ -11,6 +11,7 @@ from harness.reduce.mlir.mending import functions, references, remove, returns, 
 
 Site = tuple[str, Callable[[], object]]
 _RESOURCE = re.compile(r"dense_resource<([^<>]*)>")
+_LABEL = re.compile(r"\^[\w$.-]+")
 _DATA = re.compile(r'(?:dense_resource<[^<>]*>|dense<(?:"[^"]{60,}"|\[[^<>]{60,}\])>) : (\w+<(?:[\d?]+x)*(\w+)>)')
 
 
@@ -78,15 +79,41 @@ def results(top: Op) -> Iterator[Site]:
 
 
 def bypasses(top: Op) -> Iterator[Site]:
-    """An operation's results give way to its own operands of the same types. No signature changes."""
+    """An operation's results give way to its operands of the same types, or else to earlier values of its block.
 
-    def bypass(block: Block, op: Op) -> None:
-        substitute(top, {new: old for new in op.results for old in reversed(op.operands) if old.type == new.type})
+    No signature changes, so this serves where a RUN line passes inputs, and in what is no function.
+    """
+
+    def bypass(block: Block, op: Op, values: dict[Value, Value]) -> None:
+        replaced.update(values)
+        substitute(top, replaced)
         block.ops.remove(op)
 
-    for block, op in _steps(top):
-        if op.results and {value.type for value in op.results} <= {value.type for value in op.operands}:
-            yield str(op.number), partial(bypass, block, op)
+    replaced: dict[Value, Value] = {}  # an earlier value may have been bypassed itself
+    steps = {op for _, op in _steps(top)}
+    for block in reversed([block for op in top.walk() for block in op.blocks]):
+        earlier = {value.type: value for value in reversed(block.arguments)}
+        for op in list(block.ops):
+            at_hand = earlier | {value.type: value for value in reversed(op.operands)}
+            if op in steps and op.operands and op.results and all(value.type in at_hand for value in op.results):
+                yield str(op.number), partial(bypass, block, op, {value: at_hand[value.type] for value in op.results})
+            earlier = {value.type: value for value in op.results} | earlier
+
+
+def blocks(top: Op) -> Iterator[Site]:
+    """Any but a region's first. Branches to it go to the block that it went on to, or else to the one after it."""
+
+    def delete(region: list[Block], block: Block) -> None:
+        at = region.index(block)
+        onward = [label for label in _LABEL.findall(block.ops[-1].successors) if label != block.label]
+        target = onward[0] if onward else region[(at + 1) % len(region) or at - 1].label
+        del region[at]
+        for last in (other.ops[-1] for other in region):
+            last.successors = _LABEL.sub(lambda found: target if found[0] == block.label else found[0], last.successors)
+
+    for op in top.walk():
+        for region in (region for region in op.regions if all(block.ops for block in region)):
+            yield from ((f"{op.number} {block.label}", partial(delete, region, block)) for block in region[:0:-1])
 
 
 def _splice(top: Op, block: Block, op: Op, body: list[Op]) -> None:

@@ -101,6 +101,7 @@ def reduce_mlir(subject: Subject, printer: Printer, message: str = "") -> bool:
         reduction.run(edits.calls, LIKELY_SAFE)
         reduction.run(edits.results, 1.0, sweeping=True)
         reduction.run(edits.regions)
+        reduction.run(edits.blocks)
         reduction.run(edits.operations)
         reduction.run(edits.bypasses, sweeping=True)
         if subject.text == before:

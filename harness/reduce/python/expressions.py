@@ -55,7 +55,7 @@ def trimmings(script: Script) -> Iterator[Site]:
 
 
 def parameters(script: Script) -> Iterator[Site]:
-    """An unused one of a function that the script does not call itself, such as a test, with decorators that name it."""
+    """An unused one of a function that the script does not call itself, such as a test, with its decorators."""
 
     def drop(function: Function, parameter: ast.arg) -> None:
         script.put(parameter, None)

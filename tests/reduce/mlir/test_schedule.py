@@ -91,3 +91,22 @@ def test_every_edit_leaves_values_defined_and_calls_in_step(data):
             chosen = data.draw(st.lists(st.sampled_from(sites), min_size=1, unique=True))
             module = edited(module, find, data.draw(st.booleans()), chosen)
             assert is_valid(str(module))
+
+
+def test_blocks_that_only_lead_on_are_skipped_and_what_is_no_function_keeps_its_ports():
+    text = """"builtin.module"() ({
+"x.circuit"() <{sym_name = "c"}> ({
+^bb0(%a: i8, %b: i1):
+%0 = "x.widen"(%b) : (i1) -> i8
+"x.br"()[^bb1] : () -> ()
+^bb1:
+"x.br"()[^bb2] : () -> ()
+^bb2:
+"x.bad"(%0)[^bb2] : (i8) -> ()
+}) : () -> ()
+}) : () -> ()
+"""
+    problem, file = problem_of(text, Oracle(lambda text: "x.bad" in text))
+    problem.attempt(lambda: reduce_mlir(file, printer))
+    _, circuit, branch, bad = parse(file.text).top.walk()
+    assert (branch.successors, bad.operands) == ("[^bb2]", circuit.blocks[0].arguments[:1])
