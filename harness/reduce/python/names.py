@@ -1,7 +1,7 @@
 """Which statement defines each name, and which use it.
 
-An attribute counts as one name throughout the file, whatever it is an attribute of. That is wrong now and then, which
-costs no more than a run or a line.
+An attribute counts as one name throughout the file, whatever it is an attribute of, unless that plainly comes from an
+import. This is wrong now and then, which costs no more than a run or a line.
 """
 
 from __future__ import annotations
@@ -49,12 +49,21 @@ class Names:
         self.owner: dict[ast.AST, ast.stmt] = {}
         self.scope: dict[ast.AST, ast.AST] = {}
         self._found: list[tuple[ast.AST, str, _Scope, bool]] = []
+        self._attributes: list[ast.Attribute] = []
+        self._imported: set[Symbol] = set()
         top = _Scope(tree, None)
         for statement in tree.body:
             self._visit(statement, statement, top)
         for node, name, scope, is_bound in self._found:
             self.symbols[node] = scope.resolve(name)
             (self.binds if is_bound else self.uses)[self.owner[node]][self.symbols[node]] += 1
+        for node, _, _, is_bound in self._found:
+            if is_bound and (isinstance(node, ast.alias) or self._is_assigned_an_import(node)):
+                self._imported.add(self.symbols[node])
+        for attribute in self._attributes:
+            if self.symbol_of(attribute):
+                counts = self.binds if isinstance(attribute.ctx, ast.Store) else self.uses
+                counts[self.owner[attribute]][None, attribute.attr] += 1
         self.bound, self.used = _total(self.binds), _total(self.uses)
 
     @property
@@ -79,7 +88,18 @@ class Names:
         return found
 
     def symbol_of(self, node: ast.expr) -> Symbol | None:
-        return (None, node.attr) if isinstance(node, ast.Attribute) else self.symbols.get(node)
+        if isinstance(node, ast.Attribute):
+            return None if self._is_from_an_import(node) else (None, node.attr)
+        return self.symbols.get(node)
+
+    def _is_from_an_import(self, node: ast.expr) -> bool:
+        while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+            node = node.func if isinstance(node, ast.Call) else node.value
+        return self.symbols.get(node) in self._imported
+
+    def _is_assigned_an_import(self, target: ast.AST) -> bool:
+        owner = self.owner[target]
+        return isinstance(owner, ast.Assign) and target in owner.targets and self._is_from_an_import(owner.value)
 
     def is_made_by(self, symbol: Symbol | None, kind: type[ast.AST] | UnionType) -> bool:
         return symbol is not None and any(isinstance(node, kind) for node in self.nodes[symbol])
@@ -98,7 +118,7 @@ class Names:
         elif isinstance(node, ast.Name):
             self._found.append((node, node.id, scope, False))
         elif isinstance(node, ast.Attribute):
-            (self.binds if isinstance(node.ctx, ast.Store) else self.uses)[owner][None, node.attr] += 1
+            self._attributes.append(node)
         elif isinstance(node, ast.Global | ast.Nonlocal):
             scope.declared |= dict.fromkeys(node.names, node)
         if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):

@@ -17,7 +17,7 @@ class Store:
     def __init__(self, prefix, limit=10):
         self.prefix, self.limit = prefix, limit
         self.seen = []
-    def put(self, item, *, loud=False):
+    def call(self, item, *, loud=False):
         if item.size > self.limit:
             raise ValueError(item)
         self.seen.append(item)
@@ -29,7 +29,7 @@ class Store:
 def main():
     store = Store("key-")
     for number in range(9):
-        store.put(Item(f"n{number}", size=number))
+        store.call(Item(f"n{number}", size=number))
     print(store.report())
 
 if __name__ == "__main__":
