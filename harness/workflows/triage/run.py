@@ -96,9 +96,14 @@ def _window(start: Start, repro: Repro) -> Answer:
     changes = answer.bisection.changes
     if answer.exhibit and (changes or not start.question) and not any(change.good for change in changes):
         return _everywhere(terminal, answer)
-    if sighting and not sighting.sure:
-        note = "No older build passes, so this error may be no bug: only the lack of something that came later."
-        answer = replace(answer, bisection=replace(answer.bisection, notes=(*answer.bisection.notes, note)))
+    notes = list(answer.bisection.notes)
+    if sighting and not sighting.sure and not any(c.good and c.direction == "broke" for c in changes):
+        notes.append("No older build passes, so this error may be no bug: only the lack of something that came later.")
+    if sighting and sighting.old:
+        notes.append(
+            "Only old builds fail. If this is not the failure that you saw, give yours with --bad and --python."
+        )
+    answer = replace(answer, bisection=replace(answer.bisection, notes=tuple(notes)))
     terminal.bisection(answer.bisection)
     return answer
 
@@ -162,7 +167,11 @@ def _reduce(start: Start, question: Question, answer: Answer, folder: Path) -> R
     except (BadInput, Inconclusive, Unavailable) as cause:
         terminal.show(f"Not reduced: {cause}")
         return None
-    terminal.show(f"\nReduced from {result.original_lines:,} to {count(result.lines, 'line')}: {result.file}", "bold")
+    size = count(result.lines, "line")
+    size = (
+        f"Reduced from {result.original_lines:,} to {size}" if result.lines < result.original_lines else f"Still {size}"
+    )
+    terminal.show(f"\n{size}: {result.file}", "bold")
     lines = result.repro.source.splitlines()
     for line in lines[:SHOWN_LINES]:
         terminal.show(f"  {line[:SHOWN_WIDTH]}{' [...]' if len(line) > SHOWN_WIDTH else ''}")

@@ -21,11 +21,12 @@ OTHER_PYTHONS_STEP = 5  # on each other Python, every fifth of the newest builds
 
 @dataclass(frozen=True)
 class Sighting:
-    """Unless it is `sure`, it is an error that no older build is without."""
+    """Unless it is `sure`, it is an error that no older build is without. An `old` one is of none of the newest."""
 
     cell: Cell
     record: Record
     sure: bool = True
+    old: bool = False
 
 
 @dataclass
@@ -81,8 +82,11 @@ class Scout:
             never_passed = not any(record.outcome == "clean" for record in self.tried[before:])
             if fallback and never_passed:
                 cells = cells[:1]  # it fails everywhere so far, and one run tells whether the interpreter matters
+            if fallback and fallback.sure and cells and cells[0].python == pythons[0]:
+                break
             found = self._sweep(cells, criterion, described=described)
-            if found and found.sure:
+            # Before an old build's failure is taken, the newest get their turn on the other Pythons.
+            if found and found.sure and not (found.old and not fallback):
                 return found
             fallback = fallback or found
         return fallback
@@ -112,7 +116,9 @@ class Scout:
             found = pick(records, criterion, described=described)
             if all(record.obstacle == "not installed" for record in records[:3]) and len(records) >= 3:
                 break  # no other build will bring that module
-        return Sighting(cells[found.index], records[found.index], found.sure) if found else None
+        if not found:
+            return None
+        return Sighting(cells[found.index], records[found.index], found.sure, found.index >= NEWEST and not described)
 
     def measure(self, cells: Sequence[Cell]) -> list[Record]:
         """One record for each, in order, stored. An earlier one will do unless the bug is flaky."""

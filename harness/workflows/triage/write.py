@@ -23,7 +23,9 @@ def write_report(session: Session, found: Triage, folder: Path) -> Path | None:
     archive = write_files(cell.repro, path)
     command = standalone_command(cell.repro, failure, _launcher(session, cell), cell.family.stand_ins, archive)
     remarks = [f"This matches a known bug: {known.match.title}." for known in found.known]
-    remarks += [f"Reduced from {count(reduced.original_lines, 'line')}.", *reduced.notes] if reduced else []
+    if reduced and reduced.lines < reduced.original_lines:
+        remarks.append(f"Reduced from {count(reduced.original_lines, 'line')}.")
+    remarks += reduced.notes if reduced else ()
     if reduced and (bisection.unit or any(change.difference for change in bisection.changes)):
         remarks.append("What is compared below was measured on the original.")
     one_pass = None

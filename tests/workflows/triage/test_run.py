@@ -99,3 +99,10 @@ def test_a_crash_on_every_python_is_reduced_and_reported_with_no_bisection(folde
     found = triage(folder, "plain.py", status=1)
     assert "fails everywhere" in found["answer"] and (found["changes"], found["reduced"]["lines"]) == ([], 2)
     assert "no good build" in (folder.folder / found["bug_report"]).read_text()
+
+
+def test_a_failure_of_old_builds_alone_is_found_and_said_to_be_old(folder):
+    make_history(folder.wheels, [RAISE, *[CLEAN] * 14])
+    found = triage(folder, "bug.py")
+    assert pairs(found) == [(None, "1.0"), ("2.0", "1.0")]
+    assert [note.split()[:3] for note in found["notes"]] == [["No", "older", "build"], ["Only", "old", "builds"]]
