@@ -5,12 +5,16 @@ import re
 import shlex
 import subprocess
 import sys
+from dataclasses import fields
 from importlib import import_module
 
 import pytest
 from uv import find_uv_bin
 
 from harness.cli.main import COMMANDS, Parser
+from harness.config.matrix import json_schema
+from harness.model.bisections import Change, Step
+from harness.model.records import Record
 from tests.support.project import PYTHON, ROOT
 from tests.support.wheels import ABORT, CLEAN, make_wheel
 
@@ -92,15 +96,41 @@ def test_the_commands_of_a_page_work(reader, page, monkeypatch):
             reader.run(*(PYTHON if word in ("3.11", "3.13") else word for word in words))
 
 
+def anchors(file):
+    headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 def test_every_link_between_the_pages_leads_somewhere():
+    broken = []
     for page in PAGES:
         for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
             file = page.parent / target if target else page
-            assert file.exists(), f"{page.name}: {target}"
-            if anchor:
-                headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
-                anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
-                assert anchor in anchors, f"{page.name}: {target}#{anchor}"
+            if not file.exists() or (anchor and anchor not in anchors(file)):
+                broken.append(f"{page.name}: {target}#{anchor}")
+    assert not broken, broken
+
+
+def unnamed(names, *pages):
+    """Those that stand in no code span of the pages."""
+    spans = " ".join(span for page in pages for span in re.findall(r"`([^`\n]+)`", page.read_text()))
+    return sorted(set(names) - set(re.findall(r"[\w-]+", spans)))
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_and_option_is_named(command):
+    parser = Parser(add_help=False)
+    import_module(f"harness.cli.{command}").configure(parser)
+    options = [option for action in parser._actions for option in action.option_strings]
+    assert unnamed([command], ROOT / "docs/commands.md") == unnamed(options, *PAGES) == []
+
+
+def test_every_stored_field_and_key_is_named():
+    schema = json_schema()
+    keys = [key for section in (schema, *schema["$defs"].values()) for key in section["properties"]]
+    assert unnamed(keys, ROOT / "docs/configuration.md") == []
+    assert unnamed([field.name for field in fields(Record)], ROOT / "docs/results.md") == []
+    assert unnamed([field.name for field in (*fields(Change), *fields(Step))], ROOT / "docs/bisect.md") == []
 
 
 @pytest.mark.parametrize(("script", "culprit"), [("my_crash.py", True), ("typo.py", False)])
