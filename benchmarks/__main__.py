@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import noise, reducing, size, speed
+from benchmarks import flaky, noise, reducing, size, speed
 from benchmarks.bench import Bench, Row
 from harness.model.errors import suggest
 from harness.system.machine import cores
@@ -22,7 +22,8 @@ parser.add_argument(
 args = parser.parse_intermixed_args()
 
 GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    f.__name__: f for f in (speed.small, speed.bisect, speed.torch, size.disk, size.scale, size.report, noise.slowdown)
+    f.__name__: f
+    for f in (speed.small, speed.bisect, speed.torch, size.disk, size.scale, size.report, flaky.flaky, noise.slowdown)
 }
 GROUPS["reduce"] = partial(reducing.reduce, inputs=args.input)
 

@@ -97,7 +97,7 @@ def report(bench: Bench) -> Iterator[Row]:
     yield Row("its page", format_size(size), f"{size / 1e7:.2f} of the limit", "10 MB", size < 1e7)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(page_file.as_uri())
+        page.goto(f"{page_file.as_uri()}#grid")
         page.locator("#filters").scroll_into_view_if_needed()
         steps = [
             ("outcome", "hang"),

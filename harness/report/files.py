@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from harness import __version__
+from harness.report.bug_changes import bug_changes
 from harness.report.changes import Changes, since_last_run
 from harness.report.markdown import changes_markdown
 from harness.report.overview import Overview
@@ -40,13 +41,14 @@ def write_reports(results: Results, folder: Path, changes: Changes | None = None
 
     overview = Overview(results)
     changes = changes or since_last_run(results.records)
+    news = changes_markdown(changes, bug_changes(changes, overview)) + "\n" if changes else ""
     contents: tuple[Callable[[], str], ...] = (
         lambda: tables.compatibility_csv(overview),
         lambda: tables.compatibility_markdown(overview),
         lambda: tables.records_csv(overview),
         lambda: tables.records_json(overview),
-        lambda: (changes_markdown(changes) + "\n" if changes else "") + tables.conclusions_markdown(overview),
-        lambda: render_page(overview, None, changes, _stamp(results), folder),
+        lambda: news + tables.conclusions_markdown(overview),
+        lambda: render_page(overview, changes, _stamp(results), folder),
     )
     for name, content in zip(FILES, contents, strict=True):
         write_atomic(folder / name, content())

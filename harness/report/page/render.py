@@ -87,8 +87,8 @@ def _as_script_text(document: object) -> Markup:
     return Markup(json.dumps(document, separators=(",", ":")).replace("<", "\\u003c"))
 
 
-def render_page(overview: Overview, table: object, news: Changes | None, stamp: str, folder: Path | None = None) -> str:
-    """`folder` is where the page goes, and holds the reduced scripts. `table` is not read."""
+def render_page(overview: Overview, news: Changes | None, stamp: str, folder: Path | None = None) -> str:
+    """`folder` is where the page goes, and holds the reduced scripts."""
     cell_id, by_setting = cell_namer(overview), lineages(overview)
     summaries = [summarise(topic, overview, by_setting) for topic in overview.by_bug]
 

@@ -127,7 +127,7 @@ class Scout:
             for number, record in self._run(cells):
                 records[number] = record
                 if not record.cached:
-                    session.terminal.result(record)
+                    session.terminal.result(record, judged=bool(cells[number].repro.judging.kinds))
         self.tried += [records[number] for number in range(len(cells))]
         return self.tried[len(self.tried) - len(cells) :]
 
