@@ -16,6 +16,7 @@ from harness.model.errors import BadInput, Inconclusive, Unavailable, suggest
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro
 from harness.model.settings import MAX_CELLS, Config, Profile
+from harness.search import criteria
 from harness.sources.selection import Selector, locate, select
 from harness.workflows.edges import HEAVY_MB, edge_builds, telling_pythons
 from harness.workflows.needs import stand_in_notes
@@ -227,9 +228,16 @@ def _builds(session: Session, wanted: dict[str, str], repros: list[Repro], *, is
 
 
 def shard(cells: list[Cell], number: int, of: int) -> list[Cell]:
-    """Deals whole environments out in a fixed order, so the split depends on nothing but the cells."""
-    mine = set(sorted({cell.environment for cell in cells})[number - 1 :: of])
-    return [cell for cell in cells if cell.environment in mine]
+    """Deals the cells out in a fixed order, so the split depends on nothing but the cells."""
+    mine = set(sorted(set(map(_lot, cells)))[number - 1 :: of])
+    return [cell for cell in cells if _lot(cell) in mine]
+
+
+def _lot(cell: Cell) -> tuple[str, ...]:
+    """Equal for cells that go to one machine: those that are compared with each other, or share an environment."""
+    if criteria.asked(judging=cell.repro.judging).relative:
+        return cell.repro.name, cell.family.name
+    return cell.environment
 
 
 def in_running_order(cells: list[Cell], earlier: list[Record]) -> list[Cell]:
