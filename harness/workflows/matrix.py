@@ -57,7 +57,20 @@ def run_matrix(session: Session, plan: Plan, runs: int = 1, scheduler: str | Non
         waiting = "" if cluster.workers else ", once one connects"
         session.terminal.say(f"Plan: {_extent(plan.cells)}, on {count(cluster.workers, 'worker')}{waiting}.")
         cluster.check(plan.cells)
-        return _run(session, plan, runs, cluster.measure, partial(cluster.measure, reuse=False))
+        measure = _timed_here(partial(_measure_locally, session), cluster.measure)
+        run_once = _timed_here(partial(_run_locally, session), partial(cluster.measure, reuse=False))
+        return _run(session, plan, runs, measure, run_once)
+
+
+def _timed_here(here: Measure, afar: Measure) -> Measure:
+    """Times from two machines do not compare: a slower worker would pass for a slower build."""
+
+    def measure(cells: list[Cell], runs: int) -> Iterator[tuple[Cell, Record]]:
+        yield from afar([cell for cell in cells if not cell.repro.judging.slower_than], runs)
+        if timed := [cell for cell in cells if cell.repro.judging.slower_than]:
+            yield from here(timed, runs)
+
+    return measure
 
 
 def _run(session: Session, plan: Plan, runs: int, measure: Measure, run_once: Measure) -> MatrixRun:

@@ -96,3 +96,12 @@ def test_an_unreachable_scheduler_is_a_clear_error(project):
     make_wheel(project.wheels, "1.0")
     shown = project.run(*project.matrix_words("--scheduler", free_address()), status=1)
     assert "no Dask scheduler answered" in shown.stderr
+
+
+def test_timed_cells_run_on_the_client(project, cluster):
+    log = project.folder / "prefixes"
+    make_history(project.wheels, [f"import sys; print(sys.prefix, file=open({str(log)!r}, 'a'))"] * 2)
+    address, _ = cluster("one")
+    cells = project.matrix("--scheduler", address, "--slower-than=20")
+    assert [cell["taken_as"] for cell in cells] == ["good", "good"]
+    assert {line.partition("/envs/")[0] for line in log.read_text().splitlines()} == {str(project.folder / "cache")}
