@@ -35,20 +35,23 @@ def edge_builds(repro: Repro, history: Sequence[Build], pythons: Sequence[str]) 
 
 
 def telling_pythons(
-    repro: Repro, pythons: Sequence[str], named: Sequence[Build], can_run: Callable[[str], bool]
+    repro: Repro, pythons: Sequence[str], named: Sequence[Build], can_run: Callable[[str], bool], *, wide: bool = False
 ) -> list[str]:
-    """All of them for a light repro whose bug depends on the Python. Otherwise one of each that it tells apart.
+    """One of each range that the header tells apart in `named`, which are one family's builds at its edges.
 
-    `named` are the builds at its edges. The middle Python is preferred and then the newest, so that repros share
-    environments.
+    With `wide`, a light repro that has several ranges gets them all. The middle Python is preferred and then the
+    newest, so that repros share environments.
     """
     own = [expectation for expectation in repro.expectations if not expectation.unrelated]
+    others = [expectation for expectation in repro.expectations if expectation.unrelated]
     alike: dict[object, list[str]] = {}
     for python in pythons:
-        alike.setdefault(tuple(_covering(own, build, python) for build in named), []).append(python)
-    if len(alike) > 1 and repro.memory_mb < HEAVY_MB:
+        expected = tuple(_covering(own, build, python) for build in named)
+        if any(expected) or not all(_covering(others, build, python) for build in named):
+            alike.setdefault(expected, []).append(python)
+    if wide and len(alike) > 1 and repro.memory_mb < HEAVY_MB:
         return list(pythons)
     ordered = sorted(pythons, key=python_order)
     preferred = [ordered[len(ordered) // 2], *reversed(ordered)]
-    groups = [sorted(group, key=preferred.index) for group in alike.values()]
+    groups = [sorted(group, key=preferred.index) for group in alike.values() or [list(pythons)]]
     return [next(filter(can_run, group), group[0]) for group in groups]

@@ -101,7 +101,7 @@ def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
             session.terminal.warn(note)
     cells = [make(repro, python, c.family, c.build, c.features) for repro, c in pairs for python in pythons]
     if by_edges and not request.pythons:
-        cells = _on_telling_pythons(session, cells, pythons)
+        cells = _on_telling_pythons(session, cells, pythons, {choice.build for choice in builds})
     cells = [_with_own_python(session, cell) if cell.family is PYTHON else cell for cell in cells]
     workarounds = profile.workarounds and not request.builds if request.workarounds is None else request.workarounds
     return Plan(shard(cells, *request.shard) if request.shard else cells, workarounds, errors)
@@ -154,15 +154,16 @@ def _has_a_python(session: Session, family: Family, build: Build, pythons: list[
     return False
 
 
-def _on_telling_pythons(session: Session, cells: list[Cell], pythons: list[str]) -> list[Cell]:
-    named: dict[str, dict[Build, dict[str, Cell]]] = defaultdict(lambda: defaultdict(dict))
+def _on_telling_pythons(session: Session, cells: list[Cell], pythons: list[str], listed: set[Build]) -> list[Cell]:
+    """`listed` are the profile's own builds."""
+    named: dict[object, dict[Build, dict[str, Cell]]] = defaultdict(lambda: defaultdict(dict))
     for cell in cells:
-        named[cell.repro.name][cell.build][cell.python] = cell
+        named[cell.repro.name, cell.family.name][cell.build][cell.python] = cell
     kept = []
     for builds in named.values():
-        for row in builds.values():
-            repro = row[pythons[0]].repro
-            telling = telling_pythons(repro, pythons, list(builds), partial(_can_run, session, row))
+        for build, row in builds.items():
+            repro, can_run = row[pythons[0]].repro, partial(_can_run, session, row)
+            telling = telling_pythons(repro, pythons, list(builds), can_run, wide=build in listed)
             kept += [cell for cell in row.values() if cell.python in telling or not repro.expectations]
     return kept
 

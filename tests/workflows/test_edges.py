@@ -28,8 +28,17 @@ def test_pythons_cost_cells_only_where_the_header_tells_them_apart():
     anywhere, late = Expectation(("toy",), ("fatal",)), Expectation(("toy",), ("hang",), python=">=3.12")
     assert telling_pythons(repro(anywhere), PYTHONS, HISTORY, bool) == ["3.11"]
     assert telling_pythons(repro(anywhere), PYTHONS, HISTORY, lambda python: python < "3.11") == ["3.10"]
-    assert telling_pythons(repro(late), PYTHONS, HISTORY, bool) == PYTHONS
-    assert telling_pythons(repro(late, memory_mb=1000), PYTHONS, HISTORY, bool) == ["3.11", "3.13"]
+    assert telling_pythons(repro(late), PYTHONS, HISTORY, bool) == ["3.11", "3.13"]
+    assert telling_pythons(repro(late), PYTHONS, HISTORY, bool, wide=True) == PYTHONS
+    assert telling_pythons(repro(late, memory_mb=1000), PYTHONS, HISTORY, bool, wide=True) == ["3.11", "3.13"]
+
+
+def test_a_python_on_which_every_build_fails_for_another_reason_is_left_out():
+    bug = Expectation(("toy",), ("hang",), python=">=3.10")
+    too_old = Expectation(("toy",), ("error",), python="<3.10", unrelated=True)
+    assert telling_pythons(repro(bug), PYTHONS, HISTORY, bool) == ["3.9", "3.11"]
+    assert telling_pythons(repro(bug, too_old), PYTHONS, HISTORY, bool) == ["3.11"]
+    assert telling_pythons(repro(too_old), ["3.9"], HISTORY, bool) == ["3.9"]
 
 
 def test_a_profile_runs_a_known_bug_at_its_edges_and_a_new_one_on_its_own_builds(project):
