@@ -86,15 +86,18 @@ def _unnamed_files(draft: Draft, repro: Repro) -> list[str]:
     return [name for name in draft.files if name != draft.entry and (name not in found or re.search(r"(^|/)\.", name))]
 
 
-def header_for(draft: Draft, cell: Cell, imports: Mapping[str, str]) -> str:
-    """What the draft needs in order to run alone. What only described the original is left out."""
+def header_for(draft: Draft, cell: Cell, imports: Mapping[str, str], *, spins: bool = False) -> str:
+    """What the draft needs in order to run alone. What only described the original is left out.
+
+    A short budget matters only if it `spins` until that runs out.
+    """
     repro, implied = cell.repro, _implied(draft, cell, imports)
     tried = set(map(name_of, draft_of(cell).requirements))
     dependencies = [text for text in repro.requirements if name_of(text) not in tried]
     dependencies += [text for text in draft.requirements if text not in implied and "@" not in text]
     settings = {
         "needs": [need for need in repro.needs if need in cell.family.companions],
-        "timeout": cell.budget if cell.budget != DEFAULT_BUDGET else None,
+        "timeout": cell.budget if cell.budget > DEFAULT_BUDGET or (spins and cell.budget < DEFAULT_BUDGET) else None,
         "arguments": list(repro.arguments),
         "files": _unnamed_files(draft, repro),
         **(repro.judging.settings if repro.judging.kinds else {}),

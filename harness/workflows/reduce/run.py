@@ -145,7 +145,8 @@ class _Job:
 
     def run(self) -> Reduction:
         judge, session, original = self.judge, self.session, draft_of(self.cell)
-        output = Output(self.path, lambda draft: header_for(draft, self.cell, session.config.imports))
+        spins = any(failure.proof == "budget" for failure in judge.bug.failures)
+        output = Output(self.path, lambda draft: header_for(draft, self.cell, session.config.imports, spins=spins))
         if self.deadline is None:
             return self._confirmed([original], output, finished=True)
         progress = Progress.of(session.cache.folder, self.cell, judge.good)
