@@ -177,11 +177,19 @@ profiles:
       - circt==1.127.0
       - circt@latest
       - torch-mlir@latest
-      - jaxlib@latest
       # The two sides of the stale handle assertion's fix.
       - pycde==0.3.0
       - pycde==0.4.0
       - pycde@latest
+
+  # Apart from the default, to which their wheels would add 2 GB.
+  jaxlib:
+    edges: true
+    builds: jaxlib@latest
+
+  llvm-release:
+    pythons: "3.12"
+    builds: [llvm-release==17.0.6, llvm-release==19.1.7, llvm-release==21.1.8]
 
   quick:
     repros: get_from_buffer
@@ -196,7 +204,7 @@ profiles:
 
   full:
     workarounds: true
-    builds: [iree, torch-mlir, circt, pycde]
+    builds: [iree, iree-rt, torch-mlir, circt, pycde, jaxlib]
 
   nightly:
     nightly: true

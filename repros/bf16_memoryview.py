@@ -12,13 +12,20 @@
 #   "iree-base-compiler>=3.2.0,<=3.8.0",
 #   "circt<=1.86.0,!=1.85.1",
 #   "circt>=1.95.0,<=1.134.0",
-#   "pycde<=0.6.0",
+#   "pycde>=0.2.0,<=0.6.0",
 #   "pycde>=0.7.3,<=0.9.0",
 #   "jaxlib<=0.8.0",
 # ]
 # outcome = "fatal"
 # phase = "body"
 # match = "unsupported data type for conversion to Python buffer"
+#
+# [[tool.repro-matrix.expect]]
+# # These keep the bindings elsewhere.
+# builds = "pycde<0.2.0"
+# outcome = "error"
+# match = "No module named 'pycde.circt'"
+# unrelated = true
 # ///
 import os
 from importlib import import_module

@@ -10,7 +10,7 @@
 // timeout = 3
 //
 // [[tool.repro-matrix.expect]]
-// builds = ["iree-compiler", "iree-base-compiler<=3.7.1", "mlir<=21.1.8"]
+// builds = ["iree-compiler>=20240828.999", "iree-base-compiler<=3.7.1", "mlir<=21.1.8"]
 // outcome = "hang"
 // ///
 func.func @idle() {

@@ -21,6 +21,12 @@
 // outcome = "error"
 // match = "does not dominate this use"
 // unrelated = true
+//
+// [[tool.repro-matrix.expect]]
+// # These lack the flag, or cannot lower StableHLO.
+// builds = "iree-compiler<=20230524.529"
+// outcome = "error"
+// unrelated = true
 // ///
 func.func @cubes_then_squares(%sides: tensor<3xi32>) -> tensor<6xi32> {
   %squares = stablehlo.multiply %sides, %sides : tensor<3xi32>

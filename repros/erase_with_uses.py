@@ -8,10 +8,17 @@
 # needs = "pycde"
 #
 # [[tool.repro-matrix.expect]]
-# builds = "pycde"
+# builds = "pycde>=0.2.0"
 # outcome = "fatal"
 # phase = "body"
 # match = "still has uses"
+#
+# [[tool.repro-matrix.expect]]
+# # These keep the bindings elsewhere.
+# builds = "pycde<0.2.0"
+# outcome = "error"
+# match = "No module named 'pycde.circt'"
+# unrelated = true
 # ///
 from pycde import circt
 from pycde.circt import ir

@@ -36,7 +36,7 @@
 # match = "global import state already initialized"
 #
 # [[tool.repro-matrix.expect]]
-# builds = ["iree-compiler<=20230815.614", "pycde<=0.3.0", "jaxlib<=0.4.13"]
+# builds = ["iree-compiler<=20230815.614", "circt<=1.56.1", "pycde<=0.3.0", "jaxlib<=0.4.13"]
 # outcome = "error"
 # match = "AttributeError"
 # unrelated = true

@@ -21,9 +21,10 @@
 # builds = [
 #   "iree-compiler>=20231004.665",
 #   "iree-base-compiler<=3.2.0",
-#   "circt<=1.105.1.dev7",
+#   "circt>=1.57.0,<=1.105.1.dev7",
 #   "pycde>=0.4.0,<=0.6.1",
 #   "jaxlib>=0.4.18,<=0.5.0",
+#   "mlir>=19.1.0,<=19.1.7",
 #   "iree-base-compiler>=3.11.0",
 #   "torch-mlir>=20261001",
 # ]
@@ -33,7 +34,7 @@
 #
 # [[tool.repro-matrix.expect]]
 # # These lack get_from_buffer, and the later jaxlib does not export the C API.
-# builds = ["iree-compiler<=20230815.614", "pycde<=0.3.0", "jaxlib<=0.4.13", "jaxlib>=0.6.0"]
+# builds = ["iree-compiler<=20230815.614", "circt<=1.56.1", "pycde<=0.3.0", "jaxlib<=0.4.13", "jaxlib>=0.6.0"]
 # outcome = "error"
 # match = "AttributeError"
 # unrelated = true

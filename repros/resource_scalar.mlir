@@ -7,7 +7,7 @@
 // note = "The fix describes a crash at a bad cast. Wheels without assertions go on past it, with a wrong value."
 //
 // [[tool.repro-matrix.expect]]
-// builds = ["iree-compiler", "iree-base-compiler<=3.10.0"]
+// builds = ["iree-compiler>=20240828.999", "iree-base-compiler<=3.10.0"]
 // outcome = "error"
 // match = "Couldn't match .*int 7"
 // ///

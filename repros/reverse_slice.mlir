@@ -12,6 +12,12 @@
 // builds = "iree-base-compiler>=3.3.0,<=3.10.0"
 // outcome = "error"
 // match = "does not match the expected"
+//
+// [[tool.repro-matrix.expect]]
+// # These lack the flag, or cannot parse the slice.
+// builds = "iree-compiler<=20230524.529"
+// outcome = "error"
+// unrelated = true
 // ///
 func.func @last_steps_first(%history: tensor<2x4x3xi32>) -> tensor<2x2x3xi32> {
   %recent = stablehlo.slice %history [0:2, 2:4, 0:3] : (tensor<2x4x3xi32>) -> tensor<2x2x3xi32>

@@ -11,6 +11,12 @@
 // [[tool.repro-matrix.expect]]
 // builds = "iree-base-compiler>=3.5.0"
 // outcome = "segfault"
+//
+// [[tool.repro-matrix.expect]]
+// # These have neither target flag.
+// builds = "iree-compiler<=20240724.964"
+// outcome = "error"
+// unrelated = true
 // ///
 func.func @slope_signs(%slopes: tensor<8xf64>) -> tensor<8xf64> {
   %signs = stablehlo.sign %slopes : tensor<8xf64>

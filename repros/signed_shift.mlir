@@ -6,7 +6,7 @@
 // links = "https://github.com/llvm/torch-mlir/pull/4676"
 //
 // [[tool.repro-matrix.expect]]
-// builds = ["iree-compiler", "iree-base-compiler<=3.12.0"]
+// builds = ["iree-compiler>=20240828.999", "iree-base-compiler<=3.12.0"]
 // outcome = "error"
 // match = "Couldn't match .*shrsi"
 // ///

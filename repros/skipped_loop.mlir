@@ -7,7 +7,7 @@
 // timeout = 3
 //
 // [[tool.repro-matrix.expect]]
-// builds = ["iree-compiler", "iree-base-compiler<=3.13.0", "torch-mlir<=20261001", "mlir<=21.1.8"]
+// builds = ["iree-compiler>=20240828.999", "iree-base-compiler<=3.13.0", "torch-mlir<=20261001", "mlir<=21.1.8"]
 // outcome = "hang"
 // ///
 func.func @countdown() {

@@ -6,7 +6,7 @@
 // links = "https://github.com/iree-org/iree/pull/24683"
 //
 // [[tool.repro-matrix.expect]]
-// builds = ["iree-compiler", "iree-base-compiler<=3.11.0"]
+// builds = ["iree-compiler>=20230209.425", "iree-base-compiler<=3.11.0"]
 // outcome = "segfault"
 // ///
 func.func @default_gain() -> tensor<1xf32> {

@@ -9,10 +9,17 @@
 # needs = "pycde"
 #
 # [[tool.repro-matrix.expect]]
-# builds = "pycde<=0.3.0"
+# builds = "pycde>=0.2.0,<=0.3.0"
 # outcome = "fatal"
 # phase = "body"
 # match = "cannot create detached operation that already exists"
+#
+# [[tool.repro-matrix.expect]]
+# # These keep the bindings elsewhere.
+# builds = "pycde<0.2.0"
+# outcome = "error"
+# match = "No module named 'pycde.circt'"
+# unrelated = true
 # ///
 from pycde import circt
 from pycde.circt import ir, passmanager

@@ -44,7 +44,12 @@ jobs:
       - name: Measure new builds
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-        run: nox -s matrix -- --only-new --shard "$SHARD" --results shard --reports scratch
+        run: |
+          status=0
+          for profile in default jaxlib; do
+            nox -s matrix -- --profile "$profile" --only-new --shard "$SHARD" --results shard --reports scratch || status=$?
+          done
+          exit "$status"
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
