@@ -60,10 +60,15 @@ def is_named_in_source(name: str) -> bool:
 
 
 def _gained(before: Imports, after: Imports, libraries: Set[str]) -> dict[str, list[str]]:
-    """Each symbol's libraries. A new library may be an old one renamed or split, so it is compared with them all."""
+    """Each symbol's libraries.
+
+    A new library may be an old one renamed or split, so it is compared with them all. One that has gone may have been
+    merged into any other.
+    """
     anywhere = frozenset[str]().union(*before.values())
+    merged = frozenset[str]().union(*(before[library] for library in before.keys() - after.keys()))
     gained = defaultdict(list)
     for library in sorted(libraries & after.keys()):
-        for name in after[library] - before.get(library, anywhere):
+        for name in after[library] - before.get(library, anywhere) - merged:
             gained[name].append(library)
     return gained

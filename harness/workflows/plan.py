@@ -139,17 +139,18 @@ def _at_edges(session: Session, pairs: list[tuple[Repro, Chosen]], pythons: list
         releases = [
             build
             for build in history
-            if not (build.prerelease or build.yanked) and _has_a_python(session, choice.family, build, pythons)
+            if not (build.prerelease or build.yanked) and _has_a_python(session, repro, choice.family, build, pythons)
         ]
         builds = {*edge_builds(repro, releases, pythons), *(each.build for _, each in group if each.is_latest)}
         found += [(repro, replace(choice, build=build)) for build in sorted(builds, key=lambda build: build.order)]
     return found
 
 
-def _has_a_python(session: Session, family: Family, build: Build, pythons: list[str]) -> bool:
+def _has_a_python(session: Session, repro: Repro, family: Family, build: Build, pythons: list[str]) -> bool:
     for python in pythons:
         with suppress(Unavailable):
-            if session.backends.fits(Cell(Repro("", "", "", ""), python, build, family, 0)):
+            cell = Cell(repro, python, build, family, 0)
+            if session.backends.fits(cell) and session.backends.interpreter(cell).satisfies(repro.requires_python):
                 return True
     return False
 

@@ -21,3 +21,9 @@ def test_only_loaded_libraries_count_and_a_renamed_one_brings_only_what_is_new()
 
 def test_what_all_vendors_gained_comes_first():
     assert shared([Symbols(("a", "b")), Symbols(("c", "b"))]).added == ("b", "a", "c")
+
+
+def test_a_symbol_that_moves_when_a_library_is_split_or_merged_has_not_changed():
+    whole, split = {"_core": {"moved", "gone"}}, {"_core": {"fresh"}, "libsupport": {"moved"}}
+    found, back = compare(whole, split, set(), ""), compare(split, whole, set(), "")
+    assert (found.added, found.removed) == (back.removed, back.added) == (("fresh",), ("gone",))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Self
 
 from harness.config.fields import check_python
-from harness.model.builds import NO_FAMILY, PYTHON, Build, Interpreter, minor_of, version_of
+from harness.model.builds import NO_FAMILY, PYTHON, Build, Interpreter, Wheel, minor_of, version_of
 from harness.model.errors import BadInput, Inconclusive, Unavailable, abridge
 from harness.model.repros import Cell, Repro, name_of
 from harness.system.text import count
@@ -106,18 +107,31 @@ class Pythons(Builds, AskedAxis):
         return None
 
     def remarks(self, older: int, newer: int) -> list[str]:
-        versions = [self._session.backends.resolve(self.cell(position)).versions for position in (older, newer)]
-        moved = sorted(name for name in {*versions[0], *versions[1]} if versions[0].get(name) != versions[1].get(name))
-        listed = ", ".join(
-            f"{name} {versions[0].get(name, 'absent')} vs {versions[1].get(name, 'absent')}" for name in moved
-        )
-        held = "Every package is the same on both." if versions[0] else "No package is installed."
+        before, after = (self._session.backends.resolve(self.cell(position)).wheels for position in (older, newer))
         version = self.points[newer].label.removesuffix("t")
         return [
-            f"These have no one release for both Pythons, and may be the cause: {listed}." if moved else held,
+            *_what_else_differs(before, after),
             f"Both are built by {self._offers[self.points[newer].label].maker}.",
             f"Changelog: https://docs.python.org/release/{version}/whatsnew/changelog.html",
         ]
+
+
+def _what_else_differs(before: Sequence[Wheel], after: Sequence[Wheel]) -> list[str]:
+    """One release may have a wheel for each Python, and those are different builds."""
+    sides = [{wheel.package: wheel for wheel in wheels} for wheels in (before, after)]
+    moved, rebuilt = [], []
+    for name in sorted({*sides[0], *sides[1]}):
+        old, new = (side.get(name) for side in sides)
+        if not (old and new and old.version == new.version):
+            moved.append(f"{name} {old.version if old else 'absent'} vs {new.version if new else 'absent'}")
+        elif old.filename != new.filename:
+            rebuilt.append(f"{name} {old.version}")
+    remarks = []
+    if moved:
+        remarks.append(f"These could not be held at one release, and may be the cause: {', '.join(moved)}.")
+    if rebuilt:
+        remarks.append(f"These have another wheel for each Python, and may be the cause: {', '.join(rebuilt)}.")
+    return remarks or ["Every package is the same on both." if before else "No package is installed."]
 
 
 def _bound(option: str, text: str) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
-from harness.workflows.bisect.axes.pythons import _all
+from harness.model.builds import Wheel
+from harness.workflows.bisect.axes.pythons import _all, _what_else_differs
 from tests.support.channels import Channel
 from tests.support.project import PYTHON
 from tests.support.wheels import make_wheel
@@ -31,3 +32,14 @@ def test_a_bound_that_cannot_be_had_is_refused(project, words, bad, cause):
 
 def test_a_release_that_its_maker_lacks_still_has_a_place():
     assert _all(dict.fromkeys(["3.12.8", "3.13.1", "3.13.3"])) == ["3.12.8", "3.13.0", "3.13.1", "3.13.2", "3.13.3"]
+
+
+def test_one_release_with_a_wheel_for_each_python_is_not_called_the_same():
+    def wheel(name, version, tag):
+        return Wheel(name, version, f"{name}-{version}-{tag}.whl", "")
+
+    pure = wheel("pure", "1", "py3-none-any")
+    before = [pure, wheel("native", "1", "cp311-cp311-linux"), wheel("old", "1", "cp311-cp311-linux")]
+    after = [pure, wheel("native", "1", "cp312-abi3-linux"), wheel("old", "2", "cp312-cp312-linux")]
+    assert [line.partition(": ")[2] for line in _what_else_differs(before, after)] == ["old 1 vs 2.", "native 1."]
+    assert _what_else_differs([pure], [pure]) == ["Every package is the same on both."]
