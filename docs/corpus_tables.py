@@ -8,7 +8,7 @@ from pathlib import Path
 from harness.report.by_build import lineages
 from harness.report.markdown import escape
 from harness.report.overview import Overview
-from harness.report.page.summaries import summarise
+from harness.report.page.summaries import STATES, summarise
 from harness.store.results import Results
 
 PAGE = Path(__file__).with_name("corpus.md")
@@ -34,7 +34,7 @@ def bugs(overview: Overview) -> str:
             "; ".join(f"{escape(setting)} {escape(window)}" for setting, window in summary.windows.items()),
             summary.state,
         ]
-        for summary in sorted(summaries, key=lambda summary: (summary.state, summary.topic.title))
+        for summary in sorted(summaries, key=lambda summary: (STATES.index(summary.state), summary.topic.title))
     ]
     return _table(["Bug", "Repros", "Shows as", "Bad builds", "State"], rows)
 

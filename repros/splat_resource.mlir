@@ -6,8 +6,15 @@
 // links = "https://github.com/iree-org/iree/pull/24683"
 //
 // [[tool.repro-matrix.expect]]
-// builds = ["iree-compiler>=20230209.425", "iree-base-compiler<=3.11.0"]
+// builds = ["iree-compiler>=20220902.254", "iree-base-compiler<=3.11.0"]
 // outcome = "segfault"
+//
+// [[tool.repro-matrix.expect]]
+// # These cannot parse a resource.
+// builds = "iree-compiler<=20220811.232"
+// outcome = "error"
+// match = "error: expected"
+// unrelated = true
 // ///
 func.func @default_gain() -> tensor<1xf32> {
   %gain = arith.constant dense_resource<gain> : tensor<1xf32>

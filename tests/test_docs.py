@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import fields
 from importlib import import_module
+from runpy import run_path
 
 import pytest
 from uv import find_uv_bin
@@ -144,3 +145,9 @@ def test_the_git_bisect_recipe_names_a_commit_and_stops_at_a_typo(reader, script
     done = subprocess.run(["sh", "-c", steps], cwd=reader.folder, env=env, capture_output=True, text=True)
     assert bool(re.search(r"is the first bad commit(.|\n)*step2", done.stdout)) == (done.returncode == 0) == culprit
     assert culprit or "first bad commit" not in done.stdout
+
+
+def test_the_tables_of_the_corpus_are_those_of_the_committed_results():
+    page = (ROOT / "docs/corpus.md").read_text()
+    filled = run_path(str(ROOT / "docs/corpus_tables.py"))["filled"]
+    assert filled(re.sub(r"(?m)^\|.*\n", "", page), ROOT / "results") == page, "run nox -s docs"

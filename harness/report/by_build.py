@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
-from harness.model.builds import Build, minor_of, python_order
+from harness.model.builds import PYTHON, Build, minor_of, python_order
 from harness.model.records import Record
 from harness.report.advice import Advice, other_pins
 from harness.report.conclusions import Finding
@@ -60,6 +60,11 @@ class Lineage:
     def newest(self) -> Build | None:
         """Of the builds that were run."""
         return next((b for b in reversed(self.builds) if any(record.has_verdict for record in self.runs[b])), None)
+
+    @cached_property
+    def varies_python_alone(self) -> bool:
+        """Whether it is the interpreter's releases under a package that stays the same, as a bisection leaves them."""
+        return any(record.package == PYTHON.name and record.extras for runs in self.runs.values() for record in runs)
 
     def bugs(self, build: Build, python: str = ANY_PYTHON) -> dict[str, Status]:
         """By title. `python` is a minor version. On any Python, a build has a bug that shows on one of them."""

@@ -31,7 +31,7 @@ from harness.report.overview import Overview
 from harness.report.page.evidence import cell_namer, embed
 from harness.report.page.grids import grids_of, groups_of
 from harness.report.page.reduced import reduced_files
-from harness.report.page.summaries import STATES, builds_document, newest_of, summarise
+from harness.report.page.summaries import STATES, builds_document, newest_of, of_packages, summarise
 from harness.report.page.timeline import timeline
 from harness.system.text import count, printable
 
@@ -106,7 +106,7 @@ def render_page(overview: Overview, news: Changes | None, stamp: str, folder: Pa
         summaries=sorted(summaries, key=lambda summary: STATES.index(summary.state)),
         states=STATES,
         lineages=by_setting,
-        newest=list(filter(None, map(newest_of, by_setting.values()))),
+        newest=list(filter(None, (newest_of(by_setting[name]) for name in of_packages(list(by_setting), by_setting)))),
         changes=news,
         moved=bug_changes.bug_changes(news, overview) if news else [],
         kinds=changes.KINDS | bug_changes.KINDS,

@@ -43,7 +43,8 @@ class Newest:
 
 
 def summarise(topic: Topic, overview: Overview, lineages: dict[str, Lineage]) -> Summary:
-    states = {name: _state(finding, lineages.get(name)) for name, finding in topic.findings.items() if finding.affected}
+    showing = [name for name, finding in topic.findings.items() if finding.affected]
+    states = {name: _state(topic.findings[name], lineages.get(name)) for name in of_packages(showing, lineages)}
     # The table has room for one family's builds: those of the one that gives the bug its state.
     affected = sorted(
         (topic.findings[name] for name in states), key=lambda f: (STATES.index(states[f.family]), -f.bad_cells)
@@ -59,6 +60,11 @@ def summarise(topic: Topic, overview: Overview, lineages: dict[str, Lineage]) ->
         links=list(dict.fromkeys(link for repro in topic.repros for link in repro.links)),
         example=max(runs, key=lambda r: (bool(r.python_stack), bool(r.stack), r.released or ""), default=None),
     )
+
+
+def of_packages(settings: list[str], lineages: dict[str, Lineage]) -> list[str]:
+    """A package's bug is not also listed as Python's because the interpreter was bisected under it."""
+    return [name for name in settings if name not in lineages or not lineages[name].varies_python_alone] or settings
 
 
 def _state(finding: Finding, lineage: Lineage | None) -> str:

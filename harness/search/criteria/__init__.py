@@ -33,11 +33,12 @@ def asked(match: str | None = None, judging: Judging = Judging()) -> Criterion:
 
 def known(repro: Repro, seen: Iterable[Record] = (), baseline: Record | None = None) -> Criterion:
     """For the bug that a repro's header describes. `seen` are its records, which stand in for a description."""
+    symptoms = tuple(each for each in repro.expectations if not each.unrelated)
     if repro.judging.kinds:
-        criterion = asked(judging=repro.judging).without_failures()
+        criterion = asked(judging=repro.judging).without_failures(but=Expected(symptoms) if symptoms else None)
         return criterion.with_baseline(baseline) if baseline else criterion
     crashes = not repro.expectations and any(record.failed and record.outcome != "error" for record in seen)
-    return Expected(tuple(each for each in repro.expectations if not each.unrelated), errors_count=not crashes)
+    return Expected(symptoms, errors_count=not crashes)
 
 
 def baseline_among(repro: Repro, records: Sequence[Record]) -> Record | None:

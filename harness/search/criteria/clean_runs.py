@@ -9,7 +9,7 @@ from difflib import unified_diff
 from typing import Self
 
 from harness.model.records import Record
-from harness.search.criteria.criterion import Judgement, otherwise
+from harness.search.criteria.criterion import Criterion, Judgement, otherwise
 from harness.search.criteria.failure import SameFailure
 
 DIFFERENCE_LINES = 24
@@ -20,6 +20,7 @@ class OfCleanRuns(SameFailure):
     """A run that fails outright is the bug too, until the bad end has shown that the bug is not that."""
 
     failures_count: bool = True
+    known_failures: Criterion | None = None
 
     @abstractmethod
     def judge_run(self, record: Record) -> Judgement | None:
@@ -28,7 +29,7 @@ class OfCleanRuns(SameFailure):
     def judge(self, record: Record) -> Judgement:
         own = self.judge_run(record)
         if own is None and not self.failures_count:
-            return otherwise(record)
+            return self.known_failures.judge(record) if self.known_failures and record.failed else otherwise(record)
         return own or super().judge(record)
 
     def is_telling(self, record: Record) -> bool:
@@ -37,8 +38,8 @@ class OfCleanRuns(SameFailure):
     def differs(self, record: Record) -> bool:
         return self.judge_run(record) is None and super().differs(record)
 
-    def without_failures(self) -> Self:
-        return replace(self, failures_count=False)
+    def without_failures(self, but: Criterion | None = None) -> Self:
+        return replace(self, failures_count=False, known_failures=but)
 
     def with_bad_end(self, failures: Sequence[Record]) -> Self:
         outright = tuple(record for record in failures if self.judge_run(record) is None)

@@ -82,8 +82,8 @@ class Criterion(ABC):
         """For a search whose ends say that the repro used to be accepted."""
         return self
 
-    def without_failures(self) -> Criterion:
-        """For a bug that is known to exit 0."""
+    def without_failures(self, but: Criterion | None = None) -> Criterion:
+        """For a bug that is known to exit 0, or else to fail in a way that `but` calls bad."""
         return self
 
     def with_bad_end(self, failures: Sequence[Record]) -> Criterion:
