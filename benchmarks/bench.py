@@ -46,6 +46,7 @@ class Bench:
         return Interpreters.at_hand(self.folder).find(version).base
 
     def timed(self, *command: str | Path) -> tuple[float, str]:
+        os.sync()  # so that no command pays for what an earlier one wrote
         started = time.perf_counter()
         done = subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True, text=True)
         seconds = time.perf_counter() - started

@@ -50,7 +50,10 @@ def _dispatch(argv: Sequence[str]) -> int:
         for name, summary in COMMANDS.items():
             commands.add_parser(name, help=summary)
         top.parse_args(argv)
+    gc.disable()  # importing makes many objects and no garbage
     command = import_module(f"harness.cli.{argv[0]}")
+    gc.freeze()
+    gc.enable()
     parser = Parser(
         prog=f"repro-matrix {argv[0]}",
         description=COMMANDS[argv[0]],
@@ -93,7 +96,7 @@ def run() -> NoReturn:
             signal.signal(each, signal.SIG_IGN)
         raise Interrupted(number)
 
-    gc.set_threshold(50_000)  # starting makes many objects and little garbage
+    gc.set_threshold(50_000)  # reading results makes many objects and little garbage
     signals = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
         signals.append(signal.SIGHUP)

@@ -11,8 +11,10 @@ import base64
 import csv
 import hashlib
 import os
+import threading
 from collections import defaultdict
 from collections.abc import Set
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +24,9 @@ from harness.system.files import walk_files
 
 SEAL = 946_684_800 * 10**9
 BLOCK = 4096
+LARGE = 10_000_000
+# Environments that are built side by side often link to one large library, which only the first need read.
+_TURNS = [threading.Lock() for _ in range(61)]
 
 
 def seal(path: str) -> None:
@@ -67,13 +72,10 @@ def audit(venv: Path, site_packages: Path, trusted: Set[str] = frozenset()) -> A
             continue
         stat = entry.stat()
         if stat.st_mtime_ns != SEAL:
-            if hashes and owners[entry.path] not in trusted:
-                found = content_hash(entry.path)
-                if found not in hashes or os.stat(entry.path).st_mtime_ns not in (stat.st_mtime_ns, SEAL):
-                    result.wrong.add(owners[entry.path])
-                    result.wrong_content[stat.st_size].add(found)
-                    continue
-            seal(entry.path)
+            if found := _check_and_seal(entry.path, stat, set() if owners.get(entry.path) in trusted else hashes):
+                result.wrong.add(owners[entry.path])
+                result.wrong_content[stat.st_size].add(found)
+                continue
             result.added += stat.st_blocks * 512
         if stat.st_nlink == 1:
             result.own += stat.st_blocks * 512
@@ -83,6 +85,19 @@ def audit(venv: Path, site_packages: Path, trusted: Set[str] = frozenset()) -> A
     result.own += BLOCK * len(folders)
     result.added += 2 * BLOCK * len(folders)  # uv's cache has the same folders
     return result
+
+
+def _check_and_seal(path: str, stat: os.stat_result, hashes: Set[str]) -> str | None:
+    """Returns the file's hash if that is not one of those expected, or if the file changed meanwhile."""
+    with _TURNS[stat.st_ino % len(_TURNS)] if stat.st_size > LARGE else nullcontext():
+        if stat.st_size > LARGE and os.stat(path).st_mtime_ns == SEAL:
+            return None
+        if hashes:
+            found = content_hash(path)
+            if found not in hashes or os.stat(path).st_mtime_ns not in (stat.st_mtime_ns, SEAL):
+                return found
+        seal(path)
+    return None
 
 
 def content_hash(path: str) -> str:

@@ -12,7 +12,7 @@ from harness.model.repros import Expectation, Repro
 HEAVY_MB = 500
 
 
-def _covering(expectations: Sequence[Expectation], build: Build, python: str) -> tuple[Expectation, ...]:
+def covering(expectations: Sequence[Expectation], build: Build, python: str) -> tuple[Expectation, ...]:
     probe = Record("", python, build.package, build.version, "inconclusive")
     return tuple(expectation for expectation in expectations if expectation.covers(probe))
 
@@ -24,13 +24,13 @@ def edge_builds(repro: Repro, history: Sequence[Build], pythons: Sequence[str]) 
     """
     own = [expectation for expectation in repro.expectations if not expectation.unrelated]
     others = [expectation for expectation in repro.expectations if expectation.unrelated]
-    expected = {build: [_covering(own, build, python) for python in pythons] for build in history}
+    expected = {build: [covering(own, build, python) for python in pythons] for build in history}
     sides = [build for build in history[:1] if any(expected[build])]
     sides += [build for pair in pairwise(history) if expected[pair[0]] != expected[pair[1]] for build in pair]
     return [
         build
         for build in dict.fromkeys(sides)
-        if any(expected[build]) or not all(_covering(others, build, python) for python in pythons)
+        if any(expected[build]) or not all(covering(others, build, python) for python in pythons)
     ]
 
 
@@ -46,8 +46,8 @@ def telling_pythons(
     others = [expectation for expectation in repro.expectations if expectation.unrelated]
     alike: dict[object, list[str]] = {}
     for python in pythons:
-        expected = tuple(_covering(own, build, python) for build in named)
-        if any(expected) or not all(_covering(others, build, python) for build in named):
+        expected = tuple(covering(own, build, python) for build in named)
+        if any(expected) or not all(covering(others, build, python) for build in named):
             alike.setdefault(expected, []).append(python)
     if wide and len(alike) > 1 and repro.memory_mb < HEAVY_MB:
         return list(pythons)

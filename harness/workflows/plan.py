@@ -18,7 +18,7 @@ from harness.model.repros import Cell, Repro
 from harness.model.settings import MAX_CELLS, Config, Profile
 from harness.search import criteria
 from harness.sources.selection import Selector, locate, select
-from harness.workflows.edges import HEAVY_MB, edge_builds, telling_pythons
+from harness.workflows.edges import HEAVY_MB, covering, edge_builds, telling_pythons
 from harness.workflows.needs import stand_in_notes
 from harness.workflows.session import Session
 
@@ -246,8 +246,8 @@ def in_running_order(cells: list[Cell], earlier: list[Record]) -> list[Cell]:
     """Cheap cells first, for early answers; then heavy ones, longest first, so that no core idles at the end.
 
     The cells of one environment stay together, and the heavy ones of one Python, so that a small cache builds
-    each environment and downloads each big wheel only once. Cheap cells that deadlocked before lead, since
-    others can run while their proof takes its second.
+    each environment and downloads each big wheel only once. Cheap cells that deadlocked before, or are
+    expected to hang, lead, since others can run while their proof takes its second.
     """
     times: dict[str, list[float]] = defaultdict(list)
     for record in earlier:
@@ -256,6 +256,11 @@ def in_running_order(cells: list[Cell], earlier: list[Record]) -> list[Cell]:
     typical = {name: sorted(seconds)[len(seconds) // 2] for name, seconds in times.items()}
 
     hung = {(r.repro, r.build, minor_of(r.python)) for r in earlier if r.proof == "deadlock"}
+
+    def may_hang(cell: Cell) -> bool:
+        expected = covering(cell.repro.expectations, cell.build, cell.python)
+        hung_before = (cell.repro.name, cell.build, minor_of(cell.python)) in hung
+        return hung_before or any("hang" in expectation.outcomes for expectation in expected)
 
     def cost(cell: Cell) -> float:
         guess = HEAVY_SECONDS * cell.repro.memory_mb / HEAVY_MB
@@ -269,7 +274,7 @@ def in_running_order(cells: list[Cell], earlier: list[Record]) -> list[Cell]:
         first = group[0]
         heavy = cost(first) >= HEAVY_SECONDS
         python = python_order(first.python)
-        waits = any((cell.repro.name, cell.build, minor_of(cell.python)) in hung for cell in group)
+        waits = any(map(may_hang, group))
         return heavy, (python, -cost(first)) if heavy else (not waits,), first.family.name, first.build.order, python
 
     return [cell for group in sorted(groups.values(), key=rank) for cell in group]
