@@ -12,12 +12,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.model.errors import Unavailable
-from harness.model.records import Progress
 from harness.model.repros import Repro
 from harness.system.child import scratch_folder
 
 HOOKS = Path(__file__).parent / "hook"
-MARKERS: tuple[Progress, ...] = ("body", "atexit")
 
 
 @dataclass(frozen=True)
@@ -53,10 +51,6 @@ class Stage:
         return str(self.root / "work")
 
     @property
-    def progress(self) -> Progress:
-        return next((name for name in MARKERS if (self.root / "hook" / name).exists()), "teardown")
-
-    @property
     def steps(self) -> tuple[int, ...]:
         notes = self.root / "hook" / "steps"
         return tuple(dict.fromkeys(map(int, notes.read_bytes()[:100_000].split(b"\n")[:-1]))) if notes.exists() else ()
@@ -70,8 +64,6 @@ def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
             (root / folder).mkdir()
         for name, content in trial.repro.contents.items():
             _write(root / "work" / name, content)
-        for marker in MARKERS:
-            (hook / marker).touch()
         tools = os.pathsep.join([os.path.dirname(trial.python), *trial.tool_folders])
         env = {"HOME": str(root / "home"), "TMPDIR": str(root / "tmp"), "LANG": "C.UTF-8", **trial.env}
         env["PATH"] = os.pathsep.join(
@@ -91,7 +83,7 @@ def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
             if track_phase:
                 shutil.copy(HOOKS / "sitecustomize.py", hook)
                 env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(hook), env.get("PYTHONPATH")]))
-                env["REPRO_MATRIX_MARKERS"] = str(hook)
+                env["REPRO_MATRIX_MARKS"] = ""  # the keeper fills it in
         yield Stage(root, command, env)
 
 

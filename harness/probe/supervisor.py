@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
-from harness.model.records import Evidence, Stop
+from harness.model.records import Evidence, Progress, Stop
 from harness.probe import budget, deadlock
 from harness.probe.launch import Trial, staged
 from harness.probe.matching import Matcher
@@ -21,6 +21,7 @@ TICK_SECONDS = 0.05
 IDLE_TICKS = 3
 FLOOD_BYTES = 1 << 16
 MAX_PROCESSES = 2000
+STAGES: tuple[Progress, ...] = ("body", "atexit", "teardown")  # by the last mark of hook/sitecustomize.py
 
 
 def supervise(
@@ -68,11 +69,13 @@ def _supervise(
         scene = Scene(trial, stage)
         watch = _Watch(child, trial)
         stopped = watch.until_done(on_idle)
+        status = child.status  # now, because a run that was stopped may still end while the keeper is asked
+        progress = STAGES[child.last_mark()]
         found = out.finish() | err.finish()
         evidence = Evidence(
-            status=child.status,
+            status=status,
             stopped=stopped,
-            progress=stage.progress,
+            progress=progress,
             stdout=child.stdout.text.replace(stage.cwd + "/", "").replace(str(stage.root), "<scratch>"),
             stderr=child.stderr.text.replace(stage.cwd + "/", "").replace(str(stage.root), "<scratch>"),
             seconds=round(time.monotonic() - watch.started - child.held_seconds, 3),

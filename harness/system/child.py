@@ -132,8 +132,9 @@ class Child:
         self.traced = False
         self.held_seconds = 0.0
         self.overtaken: dict[int, int] = {}
+        self._mark = 0
         self._on_failure = on_failure
-        self._heard, self._last_word = b"", ""
+        self._heard, self._awaited = b"", ""
         self._halted: list[Halted] = []
         self._name = Path(command[0]).name
         control, self._control = os.pipe()
@@ -191,6 +192,11 @@ class Child:
                     break
         return self.status
 
+    def last_mark(self) -> int:
+        """Which of the keeper's marks the command has sent so far, counting from 1. None gives 0."""
+        self._order_and_await("mark", "mark")
+        return self._mark
+
     def freeze(self) -> list[Halted]:
         """Stops every thread of a traced tree. One that is stuck in the kernel is left out."""
         self._halted = []
@@ -206,9 +212,10 @@ class Child:
             os.write(self._control, f"{order}\n".encode())
 
     def _order_and_await(self, order: str, answer: str) -> None:
+        self._awaited = answer
         self._order(order)
         deadline = time.monotonic() + FREEZE_SECONDS
-        while self._last_word != answer and self.status is None and time.monotonic() < deadline:
+        while self._awaited and self.status is None and time.monotonic() < deadline:
             check_interrupted()
             self._read(0.1)
 
@@ -228,10 +235,13 @@ class Child:
         *lines, self._heard = (self._heard + data).split(b"\n")
         for line in lines:
             words = line.decode().split()
-            self._last_word = words[0]
+            if words[0] == self._awaited:
+                self._awaited = ""
             match words:
                 case ["pid", pid]:
                     self.pid = int(pid)
+                case ["mark", number]:
+                    self._mark = int(number)
                 case ["traced", flag]:
                     self.traced = flag == "1"
                 case ["status", status]:

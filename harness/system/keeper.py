@@ -5,6 +5,9 @@ reads the job from CONTROL, and writes `pid N`, then `errno N` or else its times
 When the command ends, or CONTROL says `quit` or is closed (which even SIGKILL of the harness does), it kills
 every descendant. It imports little, because it starts once per run.
 
+A command whose environment has REPRO_MATRIX_MARKS finds there this process's id and the signals of MARKS. It may send
+them to tell how far it got. REPORT gets `mark N` for the last of them, at the end and whenever CONTROL says `mark`.
+
 A job may ask to be traced. Then tracer.py adds its own lines to REPORT, and CONTROL takes its orders too.
 """
 
@@ -28,6 +31,7 @@ else:
     T = TypeVar("T")
 
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, PR_SET_PTRACER = 1, 36, 0x59616D61
+MARKS = (signal.SIGURG, signal.SIGWINCH)  # harmless to any other process
 
 
 def prctl(option: int, value: int) -> None:
@@ -55,6 +59,9 @@ def become(command: list[str], env: dict[str, str], cwd: str, harness: int, repo
         attempt(os.write, score, b"1000")
     for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
         attempt(signal.signal, number, signal.SIG_DFL)  # ignored signals would survive the exec
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, MARKS)
+    if "REPRO_MATRIX_MARKS" in env:
+        env["REPRO_MATRIX_MARKS"] = " ".join(map(str, (os.getppid(), *MARKS)))
     os.read(gate, 1)  # until the keeper has attached, if it means to
     try:
         os.chdir(cwd)
@@ -90,6 +97,11 @@ def delay_of(pid: int) -> int:
         return int(stat.read().split()[1])
 
 
+def last_mark() -> int:
+    pending = signal.sigpending()
+    return max((place for place, number in enumerate(MARKS, 1) if number in pending), default=0)
+
+
 class Orders:
     """What the harness says on CONTROL. `over` is `quit`, or `gone` if it closed the pipe without a word."""
 
@@ -110,12 +122,16 @@ def attach(leader: int, report: int) -> "Tracer | None":
     return tracer if tracer.attached else None
 
 
-def wait(leader: int, orders: Orders, wakeup: int, tracer: "Tracer | None", facts: dict[str, int]) -> int | None:
+def wait(
+    leader: int, orders: Orders, report: int, wakeup: int, tracer: "Tracer | None", facts: dict[str, int]
+) -> int | None:
     started, wakeup = time.monotonic_ns(), tracer.notices if tracer else wakeup
     while not orders.over:
         if orders.control in select.select([orders.control, wakeup], [], [])[0]:
             for order in orders.read():
-                if tracer:
+                if order == ["mark"]:
+                    attempt(os.write, report, b"mark %d\n" % last_mark())
+                elif tracer:
                     tracer.obey(*order)
             continue
         if tracer:
@@ -151,8 +167,9 @@ def main() -> None:
     os.set_blocking(waker, False)
     signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
     # A stop signal sent to every process of a job reaches the harness too, which then closes the pipe.
-    for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+    for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, *MARKS):
         signal.signal(number, lambda *_: None)
+    signal.pthread_sigmask(signal.SIG_BLOCK, MARKS)
     harness = os.getppid()
     gate, opener = os.pipe()
     leader = os.fork()
@@ -162,14 +179,14 @@ def main() -> None:
     attempt(os.write, report, b"pid %d\ntraced %d\n" % (leader, tracer is not None))
     os.write(opener, b".")
     orders, facts = Orders(control), {"wall": 0, "delay": 0}
-    status = wait(leader, orders, wakeup, tracer, facts)
+    status = wait(leader, orders, report, wakeup, tracer, facts)
     if status is None:
         attempt(os.kill, leader, signal.SIGKILL)
     kill_descendants(leader, tracer)
     if status is not None:
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
         peak = used.ru_maxrss if sys.platform == "darwin" else used.ru_maxrss * 1024
-        facts.update(cpu=int((used.ru_utime + used.ru_stime) * 1e9), peak=peak, status=status)
+        facts.update(cpu=int((used.ru_utime + used.ru_stime) * 1e9), peak=peak, mark=last_mark(), status=status)
         attempt(os.write, report, "".join(f"{name} {value}\n" for name, value in facts.items()).encode())
     while not orders.over:
         orders.read()

@@ -1,7 +1,10 @@
-"""Tells the supervisor how far the interpreter got, by removing marker files. Runs on the Python under test.
+"""Tells the supervisor how far the interpreter got. Runs on the Python under test.
 
 The repro must not notice, so this loads no module that a bare start would not, and then steps out of the way: the
 repro sees its usual path, environment and sitecustomize.
+
+A mark is a signal to the keeper, which leaves it pending. That is quick and keeps the GIL. Any call on a file would let
+other threads run just as the exit begins, and so change how often a race there is lost.
 """
 
 import _thread
@@ -14,20 +17,22 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def _mark_progress(markers: str) -> None:
-    pid, getpid, unlink = os.getpid(), os.getpid, os.unlink
+def _mark_progress(keeper: int, after_body: int, after_atexit: int) -> None:
+    pid, getpid, kill = os.getpid(), os.getpid, os.kill
+    sent = set()
 
-    def mark(*names: str) -> None:
-        for name in names if getpid() == pid else ():
+    def mark(number: int) -> None:
+        if number not in sent and getpid() == pid:
+            sent.add(number)
             try:  # noqa: SIM105 - importing contextlib would change what the repro starts with
-                unlink(f"{markers}/{name}")
+                kill(keeper, number)
             except OSError:
                 pass
 
     for stream in (sys.stdout, sys.stderr):
-        _after_script(stream, lambda: mark("body"))
-    _before_joining_threads(lambda: mark("body"))
-    _last_at_exit(lambda: mark("body", "atexit"))
+        _after_script(stream, lambda: mark(after_body))
+    _before_joining_threads(lambda: mark(after_body))
+    _last_at_exit(lambda: mark(after_atexit))
 
 
 def _after_script(stream: "Any", action: "Callable[[], None]") -> None:
@@ -93,6 +98,6 @@ def _step_aside() -> None:
     __import__("sitecustomize")  # if there is none, `site` takes the error as it would have without us
 
 
-if "REPRO_MATRIX_MARKERS" in os.environ:
-    _mark_progress(os.environ.pop("REPRO_MATRIX_MARKERS"))
+if "REPRO_MATRIX_MARKS" in os.environ:
+    _mark_progress(*map(int, os.environ.pop("REPRO_MATRIX_MARKS").split()))
     _step_aside()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.probing import probe
+from tests.support.probing import probe, run
 
 DEBIANS_PYTHON = "/usr/bin/python3"
 
@@ -34,3 +34,28 @@ def test_the_repro_starts_as_it_would_bare(project):
         project, "import atexit, os; atexit.register(os.abort)", "--python", python, "--stacks=never", status=1
     )
     assert record["phase"] == "exit"
+
+
+def test_the_marks_leave_the_repros_own_signals_alone():
+    verdict, evidence = run(
+        "print(signal.pthread_sigmask(signal.SIG_BLOCK, []), signal.sigpending(), flush=True)\n"
+        "for number in (signal.SIGURG, signal.SIGWINCH):\n"
+        "    signal.signal(number, lambda *_: print('handled', flush=True))\n"
+        "    os.killpg(0, number)\n"
+        "os.abort()"
+    )
+    assert evidence.stdout == "set() set()\nhandled\nhandled\n"
+    assert (verdict.outcome, evidence.progress) == ("fatal", "body")
+
+
+@pytest.mark.parametrize(
+    ("code", "progress"),
+    [
+        ("os.abort()", "body"),
+        ("atexit.register(os.abort)", "atexit"),
+        ("class Last:\n    __del__ = lambda self, abort=os.abort: abort()\nlast = Last()", "teardown"),
+        ("os.wait() if os.fork() else sys.exit()\nos.abort()", "body"),
+    ],
+)
+def test_the_marks_tell_how_far_the_script_itself_got(code, progress):
+    assert run(code)[1].progress == progress
