@@ -46,7 +46,7 @@ def _distinct_bytes(folder: Path) -> int:
     sizes = {}
     for path in files.values():
         with path.open("rb") as file:
-            sizes[hashlib.file_digest(file, "sha256").digest()] = file.tell()
+            sizes[hashlib.file_digest(file, "sha256").digest()] = path.stat().st_size
     return sum(sizes.values())
 
 
