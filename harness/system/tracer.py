@@ -140,7 +140,8 @@ class Tracer:
         if (crash or undelivered) and status >= 0:
             self._say(f"overtaken {pid} {crash}")
         if crash:
-            states = [state for number, state in self._signalled.get(tid, []) if number == crash]
+            # One that was killed as we read it gave no registers. It has not run since, so it still has the same.
+            states = [state or registers(tid) for number, state in self._signalled.get(tid, []) if number == crash]
             self._hold(pid, tid, -crash, states if tid in self._doomed else [*states, registers(tid)])
         elif status > 0 and tid == pid:
             self._hold(pid, tid, status, [registers(tid)])
