@@ -2,6 +2,9 @@
 
 Noise only ever adds to a run's time, so a build is bad only if its quickest run is over the limit, and good if its
 typical run is under it. Each side must clear the limit by a margin, so that a good and a bad build are clearly apart.
+
+Where the machine's speed swings, one build's quickest run can stay near another's typical one however many are made.
+So once the runs are used up, quickest is compared with quickest and typical with typical, and both must agree.
 """
 
 from __future__ import annotations
@@ -51,16 +54,22 @@ class Figure(OfCleanRuns):
             return None
         if self.limit is None:
             return Judgement("skipped", "with no good build to compare with")
-        enough = len(samples) >= LEAST_RUNS
-        if enough and min(samples) > self.limit * MARGIN:
-            bound = "" if record.outcome == "clean" else "over "
-            return Judgement("bad", f"it takes {bound}{self.show(median(samples))}, past {self.show(self.limit)}")
+        lowest, typical = min(samples), median(samples)
         lowest_limit = self.threshold.over(min(self.baseline, default=0))
-        if enough and record.outcome == "clean" and median(samples) * MARGIN < lowest_limit:
+        enough, used_up = len(samples) >= LEAST_RUNS, len(samples) >= MOST_RUNS
+        if used_up:
+            is_over = lowest > lowest_limit * MARGIN and typical > self.limit * MARGIN
+            is_under = lowest * MARGIN < lowest_limit and typical * MARGIN < self.limit
+        else:
+            is_over, is_under = lowest > self.limit * MARGIN, typical * MARGIN < lowest_limit
+        if enough and is_over:
+            bound = "" if record.outcome == "clean" else "over "
+            return Judgement("bad", f"it takes {bound}{self.show(typical)}, past {self.show(self.limit)}")
+        if enough and is_under and record.outcome == "clean":
             return GOOD
-        span = f"{self.show(min(samples))} to {self.show(max(samples))}"
+        span = f"{self.show(lowest)} to {self.show(max(samples))}"
         reason = f"whose runs take {span}, not clearly on one side of {self.show(self.limit)}"
-        return Judgement("skipped", reason, wants_more=len(samples) < MOST_RUNS)
+        return Judgement("skipped", reason, wants_more=not used_up)
 
     def show(self, figure: float) -> str:
         return f"{figure:.3g} {self.unit}" if figure < 1000 else f"{figure:,.0f} {self.unit}"

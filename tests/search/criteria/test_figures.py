@@ -11,13 +11,21 @@ from tests.support.records import record
 from tests.support.wheels import make_history
 
 
-def simulate(seconds, seed, good=0, bad=15):
-    """Noise adds a little to most runs, and several times their length to one in six."""
+def spikes(rng):
+    """A little is added to most runs, and several times their length to one in six."""
+    return rng.uniform(1, 6) if rng.random() < 1 / 6 else rng.uniform(1, 1.2)
+
+
+def swings(rng):
+    """A processor shared with other machines runs at full speed only now and then."""
+    return rng.triangular(1, 1.9, 1.7)
+
+
+def simulate(seconds, seed, good=0, bad=15, noise=spikes):
     rng = random.Random(seed)
 
     def run(position):
-        noise = rng.uniform(1, 6) if rng.random() < 1 / 6 else rng.uniform(1, 1.2)
-        return record(str(position), "clean", timings=(seconds(position) * noise,))
+        return record(str(position), "clean", timings=(seconds(position) * noise(rng),))
 
     criterion = criteria.asked(judging=Judging(slower_than=Threshold(3, relative=True)))
     try:
@@ -31,6 +39,12 @@ def test_noise_seldom_hides_a_slowdown_and_never_makes_or_moves_one():
     assert found.count([(9, 10)]) >= 95
     assert all(edges is None or edges[0][0] <= 9 < edges[0][1] for edges in found)
     assert {simulate(lambda _: 1, seed) for seed in range(100)} == {None}
+
+
+def test_swings_in_speed_neither_hide_a_slowdown_nor_lift_one_over_the_limit():
+    found = [simulate(lambda n: 4 if n > 9 else 1, seed, noise=swings) for seed in range(100)]
+    assert found.count([(9, 10)]) >= 95
+    assert {simulate(lambda n: 2.5 if n > 9 else 1, seed, noise=swings) for seed in range(100)} == {None}
 
 
 def test_a_build_at_the_threshold_is_on_neither_side():
