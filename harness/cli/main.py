@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import argparse
 import gc
-import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import import_module
 from textwrap import indent
 from typing import NoReturn
 
 from harness import __version__
+from harness.cli.stopping import Stopper
 from harness.model.errors import BadInput, Inconclusive, Interrupted, Unavailable, suggest
-from harness.system.child import stop_everything
+from harness.system.child import check_interrupted, stop_everything
 
 COMMANDS = {
     "matrix": "where does it break: run repros across Pythons and builds",
@@ -72,6 +71,7 @@ def _dispatch(argv: Sequence[str]) -> int:
     if unknown:
         options = [name for action in parser._actions for name in action.option_strings if name.startswith("--")]
         raise BadInput(f"unknown option or argument '{unknown[0]}'." + suggest(unknown[0].partition("=")[0], options))
+    check_interrupted()
     return int(command.run(args))
 
 
@@ -91,32 +91,16 @@ def main(argv: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
-    def interrupt(number: int, _: object) -> None:
-        for each in signals:
-            signal.signal(each, signal.SIG_IGN)
-        raise Interrupted(number)
-
+    stopper = Stopper()
     gc.set_threshold(50_000)  # reading results makes many objects and little garbage
-    signals = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
-        signals.append(signal.SIGHUP)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        for number in signals:
-            signal.signal(number, interrupt)
         status = main(sys.argv[1:])
     except SystemExit as early:  # after --help or --version
         status = int(early.code or 0)
-    except Interrupted as stop:
-        status = 128 + stop.args[0]
-        with suppress(OSError):
-            print("\nInterrupted. What was measured is kept; run the command again to resume.", file=sys.stderr)
+    except Interrupted:
+        status = 1  # the stopper puts the signal's in its place
     finally:
         stop_everything()
-    for stream in (sys.stdout, sys.stderr):
-        try:
-            stream.flush()
-        except OSError as error:
-            status = 128 + signal.SIGPIPE if isinstance(error, BrokenPipeError) else status
-    os._exit(status)  # a thread may still be waiting on a server
+    stopper.leave(status)

@@ -43,6 +43,7 @@ class Board:
             from rich.live import Live
 
             with Live(console=self._console, get_renderable=self.line, transient=True):
+                self._console.show_cursor()  # a kill would leave it hidden
                 yield
             return
         over = threading.Event()

@@ -190,6 +190,7 @@ class Child:
             for _ in range(64):  # what the pipes still hold
                 if not self._read(0):
                     break
+        check_interrupted()  # a signal to the whole job may be what ended it
         return self.status
 
     def last_mark(self) -> int:

@@ -71,10 +71,10 @@ def test_nox_keeps_the_exit_status_and_the_users_folder(project, nox):
 
 @pytest.mark.parametrize("number", SIGNALS)
 def test_a_signal_during_a_write_loses_nothing(project, number):
-    """The harness signals itself when half of its third record is on disk."""
+    """The harness signals itself when half of its third record is on disk, and writes no more."""
     make_history(project.wheels, BODIES)
     half_write = f"""
-import os
+import os, time
 from harness.cli.main import run
 from harness.model.records import Record
 from harness.store import results
@@ -85,6 +85,7 @@ def interrupted(self, entry):
         with open(self.folder / (self.run + ".jsonl"), "a") as file:
             file.write(results.encode(entry)[:300])
         os.kill(os.getpid(), {int(number)})
+        time.sleep(600)
     append(self, entry)
 results.Results._append = interrupted
 run()
