@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from harness.model.builds import PYTHON, Build, Order, history_order, version_of
+from harness.model.confinement import Footprint
 from harness.model.errors import Obstacle
 
 Outcome = Literal["clean", "hang", "fatal", "segfault", "error", "unavailable", "inconclusive"]
@@ -35,7 +36,7 @@ class Evidence:
     """One run. Either it ended with `status` (negative for a signal), or the supervisor `stopped` it.
 
     `steps` are the statuses, from 126 up, of a shell's commands. `quiet_seconds` is the time that it would have taken
-    on an idle machine.
+    on an idle machine. Only a confined run has a `footprint`.
     """
 
     status: int | None = None
@@ -55,6 +56,7 @@ class Evidence:
     stdout_digest: str = ""
     python_stack: str | None = None
     libraries: tuple[str, ...] = ()
+    footprint: Footprint | None = None
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from harness.model.builds import PYTHON, Build, Family, Wheel, minor_of, version_of
+from harness.model.confinement import Confinement
 from harness.model.judging import Judging
 from harness.model.records import Record
 
@@ -192,6 +193,8 @@ class Cell:
     Dependencies resolve as of the build's date if `dated`, and are not looked for at all if the requirements are
     `exact`. The Python must come from its `maker`, if one is named. It is `absent` if that maker lacks it.
     `options` are the others that set the cell apart.
+
+    A cell whose repro the harness has edited must have a `confinement`. Every run of it is then confined.
     """
 
     repro: Repro
@@ -217,6 +220,7 @@ class Cell:
     maker: str = ""
     absent: bool = False
     options: tuple[str, ...] = ()
+    confinement: Confinement | None = None
 
     @property
     def builds(self) -> tuple[Build, ...]:

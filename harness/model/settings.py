@@ -103,6 +103,7 @@ class Options:
     fresh: bool = False
     stacks: Stacks = "once"
     only_new: bool = False
+    confine: bool = False
 
 
 @dataclass(frozen=True)

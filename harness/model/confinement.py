@@ -1,0 +1,48 @@
+"""How a run is kept from the user's files, and what it tried to do to them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """The terms of a run that changes nothing outside its scratch folder.
+
+    The run finds nothing at the `hidden` paths. It may connect to its own servers and to `peers`, or to anything if
+    that is None. `outputs` are folders of the harness that it may write to.
+
+    What it writes elsewhere goes to a private copy. It sees that copy only if it `reads_copies`, which stops it at
+    every call that names a file, and so slows its imports.
+    """
+
+    hidden: frozenset[str] = frozenset()
+    peers: frozenset[str] | None = frozenset()
+    outputs: tuple[str, ...] = ()
+    reads_copies: bool = True
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """What a confined run tried to do, whether or not it succeeded.
+
+    Paths are as they would be in a run by hand: `./out` in the current folder, `~/out` at home, `$TMPDIR/out` in the
+    temporary folder, or else absolute. Those of the environment and the system are left out unless they were changed.
+
+    It opened the `written` paths for writing or changed their attributes, and `appended` to others. The `created`
+    ones did not exist before. `listed` counts how often it read each folder, and `read` has the absolute paths that it
+    only looked at. It listened on the fixed `ports`, and connected to `peers` that were not its own, of which some
+    were `refused`. `uncompiled` are the Python files whose bytecode it could not save.
+    """
+
+    written: frozenset[str] = frozenset()
+    appended: frozenset[str] = frozenset()
+    deleted: frozenset[str] = frozenset()
+    created: frozenset[str] = frozenset()
+    listed: Counter[str] = field(default_factory=Counter)
+    read: frozenset[str] = frozenset()
+    ports: frozenset[str] = frozenset()
+    peers: frozenset[str] = frozenset()
+    refused: frozenset[str] = frozenset()
+    uncompiled: frozenset[str] = frozenset()
