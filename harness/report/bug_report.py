@@ -11,9 +11,9 @@ from harness.model.bisections import Bisection, Change
 from harness.model.builds import minor_of
 from harness.model.records import Record
 from harness.model.repros import Repro
-from harness.report.frames import telling_native, telling_python
 from harness.report.markdown import escape, fenced
 from harness.report.replay import MOST_INLINE, Listing, Replay, listing, script_block, standalone_command, write_files
+from harness.report.stacks import telling_native, telling_python
 from harness.system.text import count, is_text
 
 __all__ = ["bug_report", "bug_report_name", "standalone_command", "write_files"]

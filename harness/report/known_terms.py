@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from harness.judge import frames
+
 Terms = dict[str, float]
 
 MOST_CHARACTERS = 20_000
@@ -28,20 +30,13 @@ RULES = {
     "noise": (
         r"0x[0-9a-fA-F]+|\(anonymous namespace\)::|[\w.~<>:-]{0,80}/|\b[Pp]ython ?3[\d.]*|\bline \d+|:\d+(:\d+)?\b"
         r"|[\w.+-]{1,80}\.(py|mlir|sh|so|c|cc|cpp|h|inc|S)\b[.\d]*|Traceback|\(most recent call \w+\)"
-        r"|(Current t|T)hread \d*|\(LWP \d+\)|Extension modules:.*|(PLEASE submit|Please report|Stack dump).*"
+        r"|\b(Current t|T)hread \d*|\(LWP \d+\)|Extension modules:.*|(PLEASE submit|Please report|Stack dump).*"
     ),
-    "frame": r"^ *(?:frame )?#\d+:? +(?:0x[0-9a-f]+ +)?(?:in +)?(.*)",
+    "frame": frames.FRAME_LINE,
+    "location": frames.LOCATION,
     "pythonFrame": r'^[ >]*File ".*", line \d+,? in (.*)',
-    "template": r"<[^<>]*>",
-    # Frames of starting, calling, waiting and dying, which are alike in every bug.
-    "plumbing": (
-        r"^_*(GI_)?_*(futex|pthread_|lll_|new_sem|sem_|do_futex|libc_|syscall|internal_syscall|raise$|abort$|assert_"
-        r"|restore_rt|run_exit_handlers|exit$|start$|start_thread|clone|main$|wait|os_wait|ffi_|ctypes_|call_|std::"
-        r"|pymain_|pyrun_|run_mod|run_eval|cfunction_|method_|slot_|vectorcall|do_call|function_code|thread_run"
-        r"|t_bootstrap|pythread_|fatal_error|execute_native_thread|Py(COND|Run|CFunc|Vectorcall|Function|Eval_(Eval|Vec))"
-        r"|PyObject_(Call|Vectorcall|MakeTp|FastCall)|Py_(Run|Bytes)Main|pybind11::|nanobind::|llvm::sys::)"
-        r"|SignalHandler|report_fatal_error|unreachable_internal|function_ref|ThreadPool|PassAdaptor|PassManager::runP"
-    ),
+    "template": frames.TEMPLATE_ARGUMENTS,
+    "sharedByBugs": frames.SHARED_BY_BUGS,
     "token": r"[A-Za-z_]\w*(?:(?:\.|::~?)[A-Za-z_]\w*)*|\d+(?:\.\d+)+(?:\.?[a-z]+\d+)?|\d{4,}",
     "name": r"[a-z0-9][A-Z]|[A-Z]{3}|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_+[A-Za-z0-9]|^\d+$",
     "ending": r"(?<=[a-z]{3})(ations?|ions?|ing|ers?|ed|(?<!s)s)$",
@@ -77,25 +72,20 @@ def _pair(links: list[str]) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def function_of(frame: str) -> str | None:
+def _term_of(frame: frames.NativeFrame) -> str | None:
     """A frame's function and its class as one term, unless it has no name or tells nothing."""
-    text, replaced = _RULE["noise"].sub(" ", frame), 1
-    while replaced:
-        text, replaced = _RULE["template"].subn("", text)
-    names = _RULE["token"].findall(re.split(r"[(<@\[]| at | from ", text)[0])
-    return _pair(_links(names[-1])) if names and not _RULE["plumbing"].search(names[-1]) else None
+    token = _RULE["token"].search(frame.name)
+    return _pair(_links(token[0])) if token and not frame.is_shared_by_bugs else None
 
 
 def threads_of(text: str) -> list[list[str]]:
     """The telling functions of each native stack in a text, innermost first."""
-    threads: list[list[str]] = [[]]
-    for line in _lines(text):
-        if frame := _RULE["frame"].match(line):
-            if re.search(r"#0\b", line):
-                threads.append([])
-            if (function := function_of(frame[1])) and function not in threads[-1]:
-                threads[-1].append(function)
-    return [thread for thread in threads if thread]
+    threads = []
+    for thread in frames.threads_in("\n".join(_lines(text))):
+        terms = dict.fromkeys(filter(None, map(_term_of, thread)))
+        if terms:
+            threads.append(list(terms))
+    return threads
 
 
 def _weighed(text: str) -> Iterator[tuple[str, float]]:
@@ -105,7 +95,7 @@ def _weighed(text: str) -> Iterator[tuple[str, float]]:
             yield function, weight
             weight *= FADE
     for line in _lines(text):
-        if _RULE["frame"].match(line):
+        if frames.parse_frame(line):
             continue
         frame = _RULE["pythonFrame"].match(line)
         share = PYTHON_FRAME if frame else 1.0

@@ -22,7 +22,7 @@ from harness.model.bisections import Bisection, Change
 from harness.model.builds import Build
 from harness.model.commits import name_of_repository, short
 from harness.model.records import OUTCOMES
-from harness.report import bug_changes, changes, frames
+from harness.report import bug_changes, changes, stacks
 from harness.report.by_build import lineages
 from harness.report.changes import Changes
 from harness.report.charts import chart_of, charts_of
@@ -124,7 +124,7 @@ def render_page(overview: Overview, news: Changes | None, stamp: str, folder: Pa
         count=count,
         chart_of=chart_of,
         charts_of=charts_of,
-        frames=frames,
+        stacks=stacks,
         name_of_repository=name_of_repository,
         short=short,
         plain_details=_plain_details,

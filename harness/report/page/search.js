@@ -15,11 +15,26 @@ function stem(word) {
 const linksOf = (token) => (/^\d/.test(token) ? [token] : token.split(/\.|::~?/));
 const pairOf = (links) => links.slice(-2).map(stem).join(".");
 
-function functionOf(frame) {
-  let text = frame.replace(NOISE, " ");
-  while (rule.template.test(text)) text = text.replace(TEMPLATE, "");
-  const name = text.split(/[(<@[]| at | from /)[0].match(TOKEN)?.at(-1);
-  return name && !rule.plumbing.test(name) ? pairOf(linksOf(name)) : null;
+// As judge/frames.py has it: what stands between the return type and the parameters.
+function functionIn(declaration) {
+  let depth = 0;
+  const words = [""];
+  for (const character of declaration) {
+    if (depth === 0 && character === "(") break;
+    if (character === "<") depth += 1;
+    else if (character === ">" && depth > 0) depth -= 1;
+    if (depth === 0 && character === " ") words.push("");
+    else words[words.length - 1] += character;
+  }
+  return words.findLast((word) => word) ?? "";
+}
+
+function termOfFrame(text) {
+  let name = functionIn(text.replaceAll("(anonymous namespace)::", "").replace(rule.location, ""));
+  while (rule.template.test(name)) name = name.replace(TEMPLATE, "");
+  name = name.split(/[<.@]/)[0];
+  const token = name.match(rule.token)?.[0];
+  return token && !rule.sharedByBugs.test(name) ? pairOf(linksOf(token)) : null;
 }
 
 function termsOf(text) {
@@ -30,8 +45,8 @@ function termsOf(text) {
     const line = whole.slice(0, known.longestLine);
     const native = line.match(rule.frame);
     if (native) {
-      if (/#0\b/.test(line)) [thread, depthWeight] = [new Set(), known.name];
-      const name = functionOf(native[1]);
+      if (Number(native[1]) === 0) [thread, depthWeight] = [new Set(), known.name];
+      const name = termOfFrame(native[2]);
       if (name && !thread.has(name)) {
         thread.add(name);
         add(name, depthWeight);

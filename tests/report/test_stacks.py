@@ -1,4 +1,4 @@
-from harness.report.frames import telling_native, telling_python
+from harness.report.stacks import telling_native, telling_python
 
 NATIVE = """Thread 1
 #0 __futex_abstimed_wait_common (libc.so.6)
