@@ -16,13 +16,13 @@ from harness.config.corpus import find_repro
 from harness.config.fields import check_pattern, read_limited
 from harness.config.matrix import load_config
 from harness.config.repro import load_command
+from harness.judge import Judge, judge_for
 from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.model.settings import Config
 from harness.report.terminal import Terminal
 from harness.runner.recording import no_verdict
-from harness.search import criteria
 from harness.store.shapes import RecordShape
 from harness.system.text import Scrubber
 from harness.workflows.probe import Place, probe
@@ -32,6 +32,7 @@ repro-matrix probe my_crash.py --python .venv
 repro-matrix probe --run 'iree-opt --canonicalize input.mlir' --python .venv
 repro-matrix probe my_model.py --python .venv --slower-than 3x --good old-venv
 """
+EXIT_STATUSES = {"good": 0, "bad": 1, "skipped": NO_VERDICT}  # as `git bisect run` reads them
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -55,9 +56,8 @@ def _repro(args: Namespace, config: Config) -> Repro:
 
 def _place(args: Namespace, config: Config, repro: Repro, python: str | None) -> Place:
     here, measurer = open_existing(args, python)
-    return Place(
-        measurer, here.cell(repro, here.family_of(repro, config), args.timeout, tuple(filter(None, [args.match])))
-    )
+    patterns = (args.match,) if args.match else ()
+    return Place(measurer, here.cell(repro, here.family_of(repro, config), args.timeout, patterns))
 
 
 def _baseline(args: Namespace, config: Config, repro: Repro) -> Place | Record:
@@ -80,22 +80,28 @@ def run(args: Namespace) -> int:
     repro = _repro(args, config)
     for notice in repro.notices:
         terminal.warn(notice)
-    criterion = criteria.asked(args.match, repro.judging)
+    judge = judge_for(args.match, repro.judging)
     try:
-        baseline = _baseline(args, config, repro) if criterion.relative else None
-        record, criterion, good = probe(_place(args, config, repro, args.python), criterion, baseline, args.repeat)
+        baseline = _baseline(args, config, repro) if judge.criterion.relative else None
+        record, judge, good = probe(_place(args, config, repro, args.python), judge, baseline, args.repeat)
     except (Unavailable, Inconclusive) as cause:
         blank = Record(repro.name, Path(args.python or "").name, None, None, "inconclusive")
         record, good = no_verdict(blank, cause, Scrubber({})), None
     terminal.record(record)
-    terminal.document(judged_fields(record, criterion))
-    judgement = criterion.judge(record)
-    if repro.judging.kinds and judgement.reason:
-        terminal.show(
-            f"bad: {judgement.reason}" if judgement.meaning == "bad" else f"no answer: a run {judgement.reason}"
-        )
-        terminal.show((good and criterion.difference(good, record)) or "")
-    elif record.failed and judgement.meaning == "skipped":
-        unreached = "The repro did not reach the code. If that is the failure sought, give --match."
-        terminal.say("The failure does not match --match." if args.match else unreached)
-    return {"good": 0, "bad": 1, "skipped": NO_VERDICT}[judgement.meaning]
+    terminal.document(judged_fields(record, judge))
+    _explain(terminal, judge, record, good)
+    return EXIT_STATUSES[judge.rule(record).meaning]
+
+
+def _explain(terminal: Terminal, judge: Judge, record: Record, good: Record | None) -> None:
+    """Says why the exit status is not what the outcome alone would suggest."""
+    ruling = judge.rule(record)
+    if judge.criterion.judges_clean_runs and ruling.reason:
+        terminal.show(f"bad: {ruling.reason}" if ruling.is_bad else f"no answer: a run {ruling.reason}")
+        difference = judge.criterion.difference(good, record) if good else None
+        terminal.show(difference or "")
+    elif record.failed and ruling.meaning == "skipped":
+        if judge.pattern:
+            terminal.say("The failure does not match --match.")
+        else:
+            terminal.say("The repro did not reach the code. If that is the failure sought, give --match.")

@@ -1,17 +1,21 @@
-"""Runs one repro in an existing environment, as often as its criterion needs."""
+"""Runs one repro in an existing environment, as often as its judge needs."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import chain, repeat
 
-from harness.model.records import Record, pool
+from harness.judge import Judge
+from harness.judge.repeats import Decision, decide
+from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.runner.measurer import Measurer
-from harness.search.criteria import Criterion
 
 
 @dataclass(frozen=True)
 class Place:
+    """A cell, and the measurer of the environment that it runs in."""
+
     measurer: Measurer
     cell: Cell
 
@@ -19,16 +23,13 @@ class Place:
         return self.measurer.measure(replace(self.cell, stop_after=stop_after), runs)
 
 
-def probe(
-    place: Place, criterion: Criterion, baseline: Place | Record | None, runs: int
-) -> tuple[Record, Criterion, Record | None]:
-    """The record, the criterion as it stands after the baseline's runs, and the record of those. The two alternate."""
-    own: list[Record] = []
-    good = [baseline] if isinstance(baseline, Record) else []
-    while not own or (own[-1].timings and criterion.judge(pool(own)).wants_more):
-        if isinstance(baseline, Place):
-            good.append(baseline.measure())
-        if good:
-            criterion = criterion.with_baseline(pool(good))
-        own.append(place.measure(1 if own else runs, criterion.stop_after))
-    return pool(own), criterion, pool(good) if good else None
+def probe(place: Place, judge: Judge, baseline: Place | Record | None = None, runs: int = 1) -> Decision:
+    """Makes `runs` runs, and then one at a time. A `baseline` that is a place is run in turn with them."""
+    batches = chain([runs], repeat(1))
+
+    def run(stop_after: float | None) -> Record:
+        return place.measure(next(batches), stop_after)
+
+    if isinstance(baseline, Record):
+        return decide(judge.with_baseline(baseline), run)._replace(baseline=baseline)
+    return decide(judge, run, baseline.measure if baseline else None)

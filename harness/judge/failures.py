@@ -1,0 +1,71 @@
+"""How one failure compares with another, and with what a repro's header expects."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from harness.model.records import Record
+from harness.model.repros import Expectation
+
+CRASHES_AND_HANGS = ("hang", "fatal", "segfault")
+
+
+def are_alike(one: Record, other: Record) -> bool:
+    """Whether two failures have the same words, but for a pid or a value."""
+    if (one.outcome, one.phase) != (other.outcome, other.phase):
+        return False
+    return bool(one.gist) and one.gist == other.gist
+
+
+def are_identical(one: Record, other: Record) -> bool:
+    """Whether they are alike, with the same numbers, and in the same frames and pass where both runs have those."""
+    if not are_alike(one, other) or one.detail != other.detail:
+        return False
+    if bool(one.stack) == bool(other.stack) and one.signature != other.signature:
+        return False
+    if one.last_pass and other.last_pass:
+        return one.last_pass == other.last_pass
+    return True
+
+
+def are_related(one: Record, other: Record) -> bool:
+    """Whether one bug can turn from the one symptom into the other.
+
+    Damaged memory can end in any crash or in a deadlock. An error keeps its type, and a slow run is no deadlock.
+    """
+    if not (one.failed and other.failed) or one.refusal or other.refusal:
+        return False
+    if "error" in (one.outcome, other.outcome):
+        traits = ("outcome", "exception", "diagnostic", "exit_status")
+        return all(getattr(one, name) == getattr(other, name) for name in traits)
+    return (one.proof == "budget") == (other.proof == "budget")
+
+
+def is_cure_of(record: Record, bug: Record) -> bool:
+    """A tool that used to crash or hang on an input, and now says what is wrong with it, has been fixed."""
+    return record.diagnostic and bug.outcome in CRASHES_AND_HANGS
+
+
+def is_as_expected(record: Record, expectation: Expectation) -> bool:
+    """Whether a failure is the one that a table of the header describes."""
+    if not record.failed or record.outcome not in expectation.outcomes:
+        return False
+    if expectation.phase is not None and expectation.phase != record.phase:
+        return False
+    if expectation.match is not None:
+        return record.matches(expectation.match)
+    # A table that only says "error" does not make a bug of every other build's refusal.
+    return not record.refusal or expectation.unrelated or expectation.covers(record)
+
+
+@dataclass(frozen=True)
+class KnownFailures:
+    """The failures that are a known bug: its header's `expectations`, or with none, any of the `outcomes`."""
+
+    expectations: tuple[Expectation, ...]
+    outcomes: tuple[str, ...] = ()
+
+    def include(self, record: Record) -> bool:
+        if self.expectations:
+            return any(is_as_expected(record, expectation) for expectation in self.expectations)
+        return record.outcome in self.outcomes and not record.refusal
