@@ -1,0 +1,5 @@
+import toy
+
+
+def test_it_runs():
+    toy.run()
