@@ -1,52 +1,158 @@
-"""One line of a results file, to and from a value."""
+"""One line of a results file, to and from a value of the model. docs/results.md describes the format.
+
+pydantic checks a line against the model's own dataclasses, so a field that is added there with a default is stored too.
+The names of those fields are thus the format, and tests/release notices if one changes. Unknown fields are passed over,
+so that an earlier release can read a later one's lines.
+"""
 
 from __future__ import annotations
 
 import json
-from dataclasses import fields
-from typing import Any
+import re
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cache
+from typing import Any, TypeVar
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from pydantic import TypeAdapter
 
 from harness.model.bisections import Bisection
 from harness.model.commits import Upstream
-from harness.model.records import History, Record
+from harness.model.errors import Obstacle
+from harness.model.records import OUTCOMES, History, Record
 from harness.model.repros import Repro
-from harness.store.shapes import BisectionShape, HistoryShape, RecordShape, ReproShape, Shape, UpstreamShape
 
 FORMAT = 1
 Entry = Record | Repro | History | Bisection | Upstream
-KINDS = {Record: "record", Repro: "repro", History: "history", Bisection: "bisection", Upstream: "upstream"}
-SHAPES: dict[str, type[Shape]] = {
-    "record": RecordShape,
-    "repro": ReproShape,
-    "history": HistoryShape,
-    "bisection": BisectionShape,
-    "upstream": UpstreamShape,
+Fields = dict[str, Any]
+T = TypeVar("T")
+
+RECORD_FIELDS = tuple(field.name for field in fields(Record))
+# The rest of a build, such as its files, is listed again by each run.
+_STORED_OF_A_BUILD = ("package", "version", "era", "released", "yanked")
+# The first release stored no obstacle, only a reason that starts with one of these.
+_OBSTACLE_BY_REASON: dict[str, Obstacle] = {
+    "no wheel": "no wheel",
+    "no interpreter": "no interpreter",
+    "dependencies cannot be resolved": "unresolvable",
 }
 
 
 class NewerFormat(Exception):
-    pass
+    """A line was written by a later release, in a format that this one cannot read."""
 
 
-def record_fields(record: Record) -> dict[str, Any]:
-    """A record as JSON documents and tables show it."""
-    return {field.name: getattr(record, field.name) for field in fields(Record)}
+def record_fields(record: Record) -> Fields:
+    """A record as the flat fields that stored lines, JSON documents, the CSV and the DataFrame all have."""
+    return {name: getattr(record, name) for name in RECORD_FIELDS}
+
+
+def record_from_fields(flat: Fields) -> Record:
+    """The reverse of `record_fields`. Raises ValueError for anything that is not a record's fields."""
+    record = _validated(Record, flat)
+    for outcome, count in record.counts.items():
+        if outcome not in OUTCOMES or count < 0:
+            raise ValueError(f"no cell can have {count} runs that are {outcome!r}")
+    if record.counts and not record.counts.get(record.outcome):
+        raise ValueError("the counts lack the outcome")
+
+    if record.outcome == "unavailable" and "obstacle" not in flat:
+        reason = (record.reason or "").partition(":")[0]
+        return replace(record, obstacle=_OBSTACLE_BY_REASON.get(reason))
+    return record
+
+
+def _repro_from_fields(stored: Fields) -> Repro:
+    given = dict(stored)
+    for optional in ("rules", "judging"):
+        if given.get(optional) is None:
+            given.pop(optional, None)
+    repro = _validated(Repro, given)
+
+    # Reports use these as they are, and one that cannot be parsed would stop the whole report.
+    _check_pattern(repro.judging.fail_on)
+    _check_pattern(repro.judging.good_if)
+    for expectation in repro.expectations:
+        _check_pattern(expectation.match)
+        SpecifierSet(expectation.python)
+        for build in expectation.builds:
+            Requirement(build)
+
+    # The first release stored no form, and only its lit files had a command.
+    if repro.command and "form" not in stored:
+        return replace(repro, form="lit", language="mlir", comment="//")
+    return repro
+
+
+def _check_pattern(pattern: str | None) -> None:
+    try:
+        re.compile(pattern or "")
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(error) from None
+
+
+def _history_fields(history: History) -> Fields:
+    builds = [{name: getattr(build, name) for name in _STORED_OF_A_BUILD} for build in history.builds]
+    return {"family": history.family, "builds": builds}
+
+
+def _history_from_fields(stored: Fields) -> History:
+    """A build's other fields are passed over like any unknown one, so that a line cannot name files to install."""
+    listed = stored.get("builds")
+    if not isinstance(listed, list) or not all(isinstance(build, dict) for build in listed):
+        raise ValueError("the builds are not a list of objects")
+    builds = [{name: build[name] for name in _STORED_OF_A_BUILD if name in build} for build in listed]
+    return _validated(History, {**stored, "builds": builds})
+
+
+def _validated(model: type[T], data: Fields) -> T:
+    value: T = _adapter(model).validate_python(data)
+    return value
+
+
+@cache
+def _adapter(model: type) -> TypeAdapter[Any]:
+    """Made at its first use, so that a command pays only for the kinds of line that it meets."""
+    return TypeAdapter(model)
+
+
+@dataclass(frozen=True)
+class _LineKind:
+    """One kind of stored line: its `kind` in the file, and how its value becomes fields and comes back."""
+
+    name: str
+    to_fields: Callable[[Any], Fields]
+    from_fields: Callable[[Fields], Entry]
+
+
+_KIND_BY_TYPE = {
+    Record: _LineKind("record", record_fields, record_from_fields),
+    Repro: _LineKind("repro", asdict, _repro_from_fields),
+    History: _LineKind("history", _history_fields, _history_from_fields),
+    Bisection: _LineKind("bisection", asdict, lambda stored: _validated(Bisection, stored)),
+    Upstream: _LineKind("upstream", asdict, lambda stored: _validated(Upstream, stored)),
+}
+_KIND_BY_NAME = {kind.name: kind for kind in _KIND_BY_TYPE.values()}
 
 
 def encode(entry: Entry) -> str:
-    kind = KINDS[type(entry)]
+    """Raises ValueError for an entry that could not be read again."""
+    kind = _KIND_BY_TYPE[type(entry)]
+    # Reading it back first also gives each value its field's type, so that a budget of 30 is always written as 30.0.
+    checked = kind.from_fields(kind.to_fields(entry))
     # Not pydantic's own JSON, which refuses the surrogates that stand for a script's other bytes.
-    return json.dumps({"format": FORMAT, "kind": kind, **SHAPES[kind].of(entry).model_dump()}, separators=(",", ":"))
+    return json.dumps({"format": FORMAT, "kind": kind.name, **kind.to_fields(checked)}, separators=(",", ":"))
 
 
 def decode(line: bytes) -> Entry:
     """Raises ValueError for a damaged line."""
     try:
-        data = json.loads(line)
-        if data["format"] > FORMAT:
-            raise NewerFormat(data["format"])
-        shape = SHAPES[data["kind"]]
+        stored = json.loads(line)
+        if stored["format"] > FORMAT:
+            raise NewerFormat(stored["format"])
+        kind = _KIND_BY_NAME[stored["kind"]]
     except (KeyError, TypeError, RecursionError) as error:
         raise ValueError(error) from error
-    entry: Entry = shape.model_validate(data).load()
-    return entry
+    return kind.from_fields(stored)

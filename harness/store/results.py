@@ -24,8 +24,9 @@ KEPT_CHARACTERS = 20_000  # of a repro's other files, a longer one is kept by na
 
 
 class Results:
-    """`records` are oldest first. `repros` are by name and digest, and `warnings` name lines that could not be read.
+    """All that a results folder holds, and the one file in it that this run appends to.
 
+    `records` are oldest first. `repros` are by name and digest, and `warnings` name lines that could not be read.
     `upstreams` has the latest answer of the `upstream` command for each repro.
     """
 
@@ -55,19 +56,7 @@ class Results:
     def include(self, folder: Path) -> None:
         """Reads another folder's entries too, without copying them."""
         for path in sorted(folder.glob("*.jsonl")):
-            with path.open("rb") as file:
-                for number, line in enumerate(file, 1):
-                    try:
-                        if line.strip():
-                            self._take(decode(line))
-                    except NewerFormat as found:
-                        raise BadInput(
-                            f"{path}:{number}: written in format {found}, and this release reads format "
-                            f"{FORMAT}. Upgrade repro-matrix. Nothing was changed."
-                        ) from None
-                    except ValueError:
-                        self.warnings.append(f"{path}:{number}: passed over a damaged or cut-off line")
-                self._sizes[path.stem] = file.tell()
+            self._read(path)
         self.records.sort(key=lambda record: (record.measured_at, record.id))
         self._latest = {cell_key(record, record.python): record for record in self.records}
         self.bisections.sort(key=lambda bisection: bisection.measured_at)
@@ -83,9 +72,13 @@ class Results:
     def keep(self, repro: Repro, record: Record) -> Record:
         """Adds a record, unless it is a stored one or says again why a cell cannot exist."""
         self.note_repro(repro)
+        if record.cached:
+            return record
         last = self._latest.get(cell_key(record, record.python))
-        same = last and (last.reason, last.code_digest) == (record.reason, record.code_digest)
-        return record if record.cached or (record.outcome == "unavailable" and same) else self.add(record)
+        says_it_again = last is not None and (last.reason, last.code_digest) == (record.reason, record.code_digest)
+        if record.outcome == "unavailable" and says_it_again:
+            return record
+        return self.add(record)
 
     def note_repro(self, repro: Repro) -> None:
         """Keeps a copy to show in reports, without this machine's paths. The one noted last is the current one."""
@@ -106,7 +99,9 @@ class Results:
         if noted and noted.code_digest == code_digest:
             return noted
         versions = [repro for repro in self.repros.values() if (repro.name, repro.code_digest) == (name, code_digest)]
-        return max(reversed(versions), key=lambda repro: repro.noted_at, default=Repro(name, name, "", code_digest))
+        if not versions:
+            return Repro(name, name, "", code_digest)
+        return max(reversed(versions), key=lambda repro: repro.noted_at)  # of equals, the one that was read last
 
     def newest(self) -> list[Record]:
         return newest_per_cell(self.records, scripts=self.scripts())
@@ -128,22 +123,42 @@ class Results:
         """Of what was read and written here, which is less than the folder holds if another run is adding to it."""
         return digest(self._sizes)
 
+    def _read(self, path: Path) -> None:
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                if not line.strip():
+                    continue
+                try:
+                    self._take(decode(line))
+                except NewerFormat as found:
+                    raise BadInput(
+                        f"{path}:{number}: written in format {found}, and this release reads format "
+                        f"{FORMAT}. Upgrade repro-matrix. Nothing was changed."
+                    ) from None
+                except ValueError:
+                    self.warnings.append(f"{path}:{number}: passed over a damaged or cut-off line")
+            self._sizes[path.stem] = file.tell()
+
     def _take(self, entry: Entry) -> None:
         match entry:
             case Record() if not entry.id or entry.id not in self._ids:
                 self._ids.add(entry.id)
                 self.records.append(entry)
             case Repro():
-                if entry.noted_at >= self.repros.get((entry.name, entry.digest), entry).noted_at:
+                same_bytes = self.repros.get((entry.name, entry.digest))
+                if same_bytes is None or entry.noted_at >= same_bytes.noted_at:
                     self.repros[entry.name, entry.digest] = entry
-                if entry.noted_at >= self._noted.get(entry.name, entry).noted_at:
+                current = self._noted.get(entry.name)
+                if current is None or entry.noted_at >= current.noted_at:
                     self._noted[entry.name] = entry
             case History():
                 self._builds[entry.family].update({build: build for build in entry.builds})
             case Bisection() if entry not in self.bisections:
                 self.bisections.append(entry)
-            case Upstream() if entry.measured_at >= self.upstreams.get(entry.repro, entry).measured_at:
-                self.upstreams[entry.repro] = entry
+            case Upstream():
+                earlier = self.upstreams.get(entry.repro)
+                if earlier is None or entry.measured_at >= earlier.measured_at:
+                    self.upstreams[entry.repro] = entry
 
     def _append(self, entry: Entry) -> None:
         try:
@@ -152,8 +167,9 @@ class Results:
                 start, data = file.tell(), (encode(entry) + "\n").encode()
                 try:
                     while data:
-                        data = data[file.write(data) :]
-                except OSError:
+                        written = file.write(data)
+                        data = data[written:]
+                except OSError:  # as on a full disk, where half a line would spoil the next one too
                     os.truncate(file.fileno(), start)
                     raise
                 self._sizes[self.run] = file.tell()
@@ -185,16 +201,25 @@ def _shown(repro: Repro) -> Repro:
 def merge(sources: list[Path], target: Path) -> list[str]:
     """Adds every entry of the sources to the target. Returns warnings about damaged lines."""
     warnings = [warning for source in sources for warning in Results.existing(source).warnings]
-    Results(target)
+    Results(target)  # refuses a target in a newer format, before anything is written
     target.mkdir(parents=True, exist_ok=True)
     copies: dict[str, list[bytes]] = defaultdict(list)
-    for path in (path for folder in (target, *sources) for path in folder.glob("*.jsonl")):
-        copies[path.name].append(path.read_bytes())
+    for folder in (target, *sources):
+        for path in folder.glob("*.jsonl"):
+            copies[path.name].append(path.read_bytes())
     for name, contents in copies.items():
-        # Copies of one run's file differ only in how far the run had got. Longest first, in any order given.
-        longest, *others = sorted(contents, key=lambda content: (len(content), content), reverse=True)
-        lines = [longest, *(other for other in others if not longest.startswith(other))]
-        merged = b"".join(line + b"\n" for line in dict.fromkeys(b"\n".join(lines).splitlines()) if line)
+        merged = _merged(contents)
         if not (target / name).exists() or (target / name).read_bytes() != merged:
             write_atomic(target / name, merged.decode(errors="replace"))
     return warnings
+
+
+def _merged(copies: list[bytes]) -> bytes:
+    """Each line of the copies of one run's file, once. The result does not depend on their order.
+
+    Such copies mostly differ only in how far the run had got, and then the longest holds all the others.
+    """
+    longest, *shorter = sorted(copies, key=lambda content: (len(content), content), reverse=True)
+    diverging = [other for other in shorter if not longest.startswith(other)]
+    lines = b"\n".join([longest, *diverging]).splitlines()
+    return b"".join(line + b"\n" for line in dict.fromkeys(lines) if line)

@@ -18,7 +18,12 @@ def python_labeller(records: Iterable[Record]) -> Callable[[Record], str]:
         if record.has_verdict and record.on_python and not record.held:
             seen[record.repro, record.platform, minor_of(record.python)].add(record.python)
     split = {minor for (_, _, minor), versions in seen.items() if len(versions) > 1}
-    return lambda r: r.python if r.on_python and minor_of(r.python) in split else minor_of(r.python)
+
+    def label(record: Record) -> str:
+        minor = minor_of(record.python)
+        return record.python if record.on_python and minor in split else minor
+
+    return label
 
 
 def cell_key(record: Record, python: str) -> CellKey:
@@ -60,20 +65,26 @@ def newest_per_cell(
             cells[cell_key(record, label(record))].append(record)
     newest = []
     for tries in cells.values():
-        current = [record for record in tries if record.code_digest == (scripts or {}).get(record.repro)] or tries
-        newest.append(standing((_verdicts(current) if keep_verdicts else None) or current))
+        current_code = (scripts or {}).get(tries[0].repro)
+        counted = [record for record in tries if record.code_digest == current_code] or tries
+        if keep_verdicts:
+            counted = _verdicts(counted) or counted
+        newest.append(standing(counted))
     return newest
 
 
 def _verdicts(tries: list[Record]) -> list[Record]:
-    """A run that showed an import to be missing is evidence too: earlier rules took that for an error."""
+    """The tries of the last one's code that reached a verdict, or were stopped at a limit."""
     last = tries[-1]
     verdicts = [
         record
         for record in tries
         if (record.has_verdict or record.cut_short) and record.code_digest == last.code_digest
     ]
-    return [record for record in verdicts if not (last.obstacle == "not installed" and record.outcome == "error")]
+    if last.obstacle == "not installed":
+        # Earlier rules took a missing import for an error, and the last run shows that it was none.
+        return [record for record in verdicts if record.outcome != "error"]
+    return verdicts
 
 
 def in_table_order(records: Iterable[Record]) -> list[Record]:
