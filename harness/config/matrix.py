@@ -207,7 +207,7 @@ def _family(name: str, section: FamilySection) -> Family:
         note=section.note,
         modules=tuple(section.modules),
         triggers=section.triggers,
-        conda=section.conda,
+        source="conda" if section.conda else "index",
         stand_ins=section.stand_ins,
         commit_pattern=section.commit_pattern,
         upstream=tuple(map(_pin, section.upstream)),

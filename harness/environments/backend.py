@@ -43,18 +43,6 @@ class Backend(ABC):
     def interpreter(self, cell: Cell) -> Interpreter:
         """Until the cell is resolved, this may be only a sketch."""
 
-    def fits(self, cell: Cell) -> bool:
-        """Whether the cell's build has a file for its Python and this machine."""
-        return True
-
-    def is_for_this_machine(self, build: Build) -> bool:
-        """Whether a build has a file for this machine, on any Python."""
-        return True
-
-    def made_for(self, build: Build) -> list[str]:
-        """The Pythons that a build has files for, in the backend's own words."""
-        return []
-
     def check(self, cell: Cell) -> None:
         """Raises what `resolve` would, as far as that is known without the network."""
         if cell.absent:
@@ -82,14 +70,27 @@ class Backend(ABC):
     def doubt(self, cell: Cell) -> None:  # noqa: B027 - a backend that keeps no lock has none to doubt
         """For a lock that could not be installed: its versions stand, but its addresses or hashes may be stale."""
 
+    def fits(self, cell: Cell) -> bool:  # SHIM
+        return True
+
+    def made_for(self, build: Build) -> list[str]:  # SHIM
+        return sorted({wheel.filename.split("-")[-3] for wheel in build.wheels})
+
+    def launcher(self, cell: Cell, links: Sequence[str]) -> str:  # SHIM
+        return ""
+
+
+class InstallingBackend(Backend):
+    """A backend that makes its environments, and so can answer what a plan asks before anything is run."""
+
+    @abstractmethod
+    def fits(self, cell: Cell) -> bool:
+        """Whether the cell's build has a file for its Python and this machine."""
+
+    @abstractmethod
     def downloads(self, cells: Sequence[Cell]) -> list[int | None]:
         """About what these cells would fetch: each file's size, or None where it is not listed."""
-        return []
 
-    def project_wheel(self, project: Path, cell: Cell) -> Path:
-        """The user's own project, built for a cell's Python."""
-        raise Unavailable("nothing is installed here", "no build")
-
+    @abstractmethod
     def launcher(self, cell: Cell, links: Sequence[str]) -> str:
         """The start of a shell command that runs what follows it in this environment, without the harness."""
-        return ""

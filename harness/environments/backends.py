@@ -1,4 +1,4 @@
-"""Chooses the backend that installs a cell's environment. A new one is added here."""
+"""Chooses the backend that installs a cell's environment."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from harness.environments.backend import Backend, Environment
+from harness.environments.backend import Environment, InstallingBackend
 from harness.environments.cache import Cache
 from harness.environments.conda.backend import CondaBackend
 from harness.environments.conda.tool import Conda
+from harness.environments.uv import projects
 from harness.environments.uv.backend import UvBackend
-from harness.environments.uv.tags import best_wheel
+from harness.environments.uv.tags import best_wheel, is_for_this_machine
 from harness.model.builds import CONDA_FORGE, Build, Interpreter, Lock, version_of
 from harness.model.errors import Inconclusive
 from harness.model.repros import Cell
@@ -19,21 +20,33 @@ from harness.model.repros import Cell
 PLAUSIBLE_MINORS = range(7, 30)  # conda-forge is not contacted for any other
 
 
-class Backends(Backend):
-    """conda-forge's for a family of its own, or for a Python that neither this machine nor uv has. Else uv's."""
+class Backends(InstallingBackend):
+    """All backends as one.
+
+    A cell goes to the backend that its build source has added. Any other is made of wheels, which uv installs: on
+    conda-forge's Python if that is asked for, or if neither this machine nor uv has the one that is wanted.
+    """
 
     def __init__(self, cache: Cache, announce: Callable[[str], None], *, fresh: bool) -> None:
         self._interpreters = cache.interpreters
+        self.conda_forge = Conda(cache.folder, cache.uv, announce)
         self._uv = UvBackend(cache, fresh=fresh)
-        self.conda = CondaBackend(cache, Conda(cache.folder, cache.uv, announce), self._uv, fresh=fresh)
-        self._chosen: dict[str, Backend] = {}
+        self.conda = CondaBackend(cache, self.conda_forge, self._uv, fresh=fresh)
+        self._by_source: dict[str, InstallingBackend] = {"conda": self.conda}  # SHIM: until workers use Sources
+        self._by_python: dict[str, UvBackend | CondaBackend] = {}
 
-    def _of(self, cell: Cell) -> Backend:
-        if cell.family.conda or cell.maker:
-            return self.conda if cell.family.conda or cell.maker == CONDA_FORGE else self._uv
-        if cell.python not in self._chosen:
-            self._chosen[cell.python] = self.conda if self._needs_conda(cell) else self._uv
-        return self._chosen[cell.python]
+    def add(self, source: str, backend: InstallingBackend) -> None:
+        self._by_source[source] = backend
+
+    def _of(self, cell: Cell) -> InstallingBackend:
+        return self._by_source.get(cell.family.source) or self._for_wheels(cell)
+
+    def _for_wheels(self, cell: Cell) -> UvBackend | CondaBackend:
+        if cell.maker:
+            return self.conda if cell.maker == CONDA_FORGE else self._uv
+        if cell.python not in self._by_python:
+            self._by_python[cell.python] = self.conda if self._needs_conda(cell) else self._uv
+        return self._by_python[cell.python]
 
     def _needs_conda(self, cell: Cell) -> bool:
         if "/" in cell.python or self._interpreters.installed(cell.python):
@@ -51,14 +64,8 @@ class Backends(Backend):
     def fits(self, cell: Cell) -> bool:
         return self._of(cell).fits(cell)
 
-    def has_wheel(self, build: Build, interpreter: Interpreter) -> bool:
-        return best_wheel(build.wheels, interpreter) is not None
-
-    def is_for_this_machine(self, build: Build) -> bool:
-        return _is_condas(build) or self._uv.is_for_this_machine(build)
-
-    def made_for(self, build: Build) -> list[str]:
-        return [] if _is_condas(build) else self._uv.made_for(build)
+    def has_wheel(self, build: Build, interpreter: Interpreter) -> bool:  # SHIM
+        return has_wheel(build, interpreter)
 
     def check(self, cell: Cell) -> None:
         self._of(cell).check(cell)
@@ -67,6 +74,8 @@ class Backends(Backend):
         return self._of(cell).resolve(cell)
 
     def open(self, lock: Lock, *, private: bool = False) -> AbstractContextManager[Environment]:
+        if lock.source:
+            return self._by_source[lock.source].open(lock, private=private)
         return (self.conda if lock.interpreter.conda else self._uv).open(lock, private=private)
 
     def stored(self, cell: Cell) -> Lock | None:
@@ -79,17 +88,33 @@ class Backends(Backend):
         self._of(cell).doubt(cell)
 
     def downloads(self, cells: Sequence[Cell]) -> list[int | None]:
-        shares = (
-            (backend, [cell for cell in cells if self._of(cell) is backend]) for backend in (self._uv, self.conda)
-        )
-        return [size for backend, own in shares for size in backend.downloads(own)]
+        shares: dict[InstallingBackend, list[Cell]] = {}
+        for cell in cells:
+            shares.setdefault(self._of(cell), []).append(cell)
+        return [size for backend, share in shares.items() for size in backend.downloads(share)]
 
     def project_wheel(self, project: Path, cell: Cell) -> Path:
-        return self._of(cell).project_wheel(project, cell)
+        """The user's own project, built for a cell's Python."""
+        return self._for_wheels(cell).project_wheel(project, cell)
 
     def launcher(self, cell: Cell, links: Sequence[str]) -> str:
         return self._of(cell).launcher(cell, links)
 
 
-def _is_condas(build: Build) -> bool:
-    return any(file.filename == CONDA_FORGE for file in build.wheels)
+def build_wheel(cache: Cache, source: Path, interpreter: Interpreter, target: Path) -> Path:
+    """Runs the project's own build, which may write into `source`."""
+    return projects.build_wheel(cache.uv, source, interpreter, target)
+
+
+def has_wheel(build: Build, interpreter: Interpreter) -> bool:
+    return best_wheel(build.wheels, interpreter) is not None
+
+
+def has_wheel_for_this_machine(build: Build) -> bool:
+    """On any Python."""
+    return any(map(is_for_this_machine, build.wheels))
+
+
+def made_for(build: Build) -> list[str]:
+    """The Pythons that a build has wheels for, as their tags name them."""
+    return sorted({wheel.filename.split("-")[-3] for wheel in build.wheels})

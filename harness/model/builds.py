@@ -6,13 +6,16 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 Order = tuple[int, Version, str, tuple[int, ...], str, str]
+
+CONDA_FORGE = "conda-forge"
+TREE = "build tree"  # among a cell's options, which keeps trees out of the history of releases
 
 _COUNTER = re.compile(r"(?:build|b|r|rev|post|dev|git|d|nightly|ci|local|patch|dirty)?(?P<number>\d*)")
 
@@ -23,18 +26,44 @@ def digest(*parts: object) -> str:
 
 
 @cache
-def version_of(text: str | None) -> Version:
-    """A version that sorts. A Python's `t` is passed over, and text that is no version sorts first."""
+def _parse(text: str) -> Version | None:
+    is_free_threaded_python = re.fullmatch(r"3[\d.]+t", text)
     try:
-        return Version((text or "0").removesuffix("t") if re.fullmatch(r"3[\d.]+t", text or "") else text or "0")
+        return Version(text.removesuffix("t") if is_free_threaded_python else text)
     except InvalidVersion:
-        return Version("0")
+        return None
+
+
+def is_version(text: str | None) -> bool:
+    """False for a mere label, such as a folder's name."""
+    return _parse(text or "0") is not None
+
+
+@cache
+def version_of(text: str | None) -> Version:
+    """A version that sorts. A Python's `t` is passed over. A label sorts first, and equals only itself."""
+    return _parse(text or "0") or Version(f"0+label{digest(text)}")
 
 
 def history_order(era: int, version: str | None, released: str | None) -> Order:
     """Position in a family's history. A `+commit` part says nothing about order, so it comes last."""
+    if version and not is_version(version):
+        return era, Version("0"), "", natural_order(version), released or "", version
     parsed, local = version_of(version), local_part(version)
     return era, version_of(parsed.public), local.variant, local.numbers, released or "", parsed.local or ""
+
+
+def natural_order(label: str) -> tuple[int, ...]:
+    """Sorts as people do: `build-9` before `build-10`, and `build@1a2b` before both."""
+    key: list[int] = []
+    for token in re.findall(r"[0-9]+|.", label):
+        if "0" <= token[0] <= "9":
+            key += [ord("0"), int(token)]
+        elif token == "@":
+            key.append(0)
+        else:
+            key.append(ord(token))
+    return tuple(key)
 
 
 @dataclass(frozen=True)
@@ -48,13 +77,17 @@ class LocalPart:
 @cache
 def local_part(version: str | None) -> LocalPart:
     """`+cu121` and `+rocm6.1` are variants, `+build.9` and `+9` are numbered, and `+g940242e` is neither."""
+    if not is_version(version):
+        return LocalPart()
     words: list[str] = []
     numbers: list[int] = []
     for part in filter(None, (version_of(version).local or "").split(".")):
         counter = _COUNTER.fullmatch(part)
         if _is_commit(part):
             break
-        if not counter or (part.isdigit() and words and words[-1][-1].isdigit() and not numbers):
+        # The 1 of `rocm6.1` belongs to the variant's name.
+        continues_a_name = part.isdigit() and words and words[-1][-1].isdigit() and not numbers
+        if not counter or continues_a_name:
             words.append(part)
         elif counter["number"]:
             numbers.append(int(counter["number"]))
@@ -88,7 +121,10 @@ def python_order(python: str) -> tuple[Version, str]:
 
 @dataclass(frozen=True)
 class RefRule:
-    """Versions that match `pattern` were built from `ref`, a template over the groups, `version` and `date`."""
+    """A rule that leads from a version to a git ref.
+
+    Versions that match `pattern` were built from `ref`, a template over the groups, `version` and `date`.
+    """
 
     pattern: str
     ref: str
@@ -110,12 +146,23 @@ class UpstreamPin:
 
 
 @dataclass(frozen=True)
+class TreeLayout:
+    """Where a family's build trees keep things. docs/configuration.md describes each field."""
+
+    tools: tuple[str, ...] = ("bin", "tools")
+    python: tuple[str, ...] = ("python", "python_packages/*")
+    requires: tuple[str, ...] = ()
+    scripts: dict[str, str] = field(default_factory=dict)
+    version_file: str | None = None
+
+
+@dataclass(frozen=True)
 class Family:
     """One history of builds. A package that matrix.yaml does not name is a family of its own.
 
     `modules` are the imports that it provides. A repro that uses one of its `partners` gets that at the same version.
     `triggers` are the imports that imply a need. `stand_ins` are its own tools, by the names of others that
-    they can replace. A `conda` family's builds come from conda-forge.
+    they can replace. `source` names the build source that lists and opens its builds.
     """
 
     name: str
@@ -135,15 +182,38 @@ class Family:
     modules: tuple[str, ...] = ()
     partners: tuple[Family, ...] = ()
     triggers: dict[str, str] = field(default_factory=dict)
-    conda: bool = False
+    source: str = "index"
     stand_ins: dict[str, str] = field(default_factory=dict)
     commit_pattern: str | None = None
     upstream: tuple[UpstreamPin, ...] = ()
+    tree: TreeLayout | None = None
+
+    @property
+    def is_python(self) -> bool:
+        """Whether its builds are the interpreters themselves."""
+        return self.source == "python"
+
+    @property
+    def has_wheels(self) -> bool:
+        """Whether its builds are wheels, which can be looked into, held in place, and built from a commit."""
+        return self.source == "index"
+
+    @property
+    def channel(self) -> str | None:
+        """The conda channel that its builds come from, if any."""
+        return CONDA_FORGE if self.source == "conda" else None
+
+    @property
+    def conda(self) -> bool:  # SHIM
+        return self.source == "conda"
+
+    def on_index(self) -> Family:
+        """The same packages, as the index has them."""
+        return replace(self, source="index")
 
     def is_used_by(self, imports: Iterable[str], tools: Iterable[str]) -> bool:
-        return any(within(name, module) for name in imports for module in self.modules) or any(
-            tool in self.offers for tool in tools
-        )
+        is_imported = any(within(name, module) for name in imports for module in self.modules)
+        return is_imported or any(tool in self.offers for tool in tools)
 
 
 def within(name: str, module: str) -> bool:
@@ -153,9 +223,12 @@ def within(name: str, module: str) -> bool:
 
 NO_FAMILY = Family("", ())
 PYTHON = Family(
-    "python", ("python",), repository="https://github.com/python/cpython", refs=(RefRule("(.*?)t?", "v{1}"),)
+    "python",
+    ("python",),
+    source="python",
+    repository="https://github.com/python/cpython",
+    refs=(RefRule("(.*?)t?", "v{1}"),),
 )
-CONDA_FORGE = "conda-forge"
 
 
 @dataclass(frozen=True)
@@ -175,11 +248,35 @@ class Wheel:
 
 
 @dataclass(frozen=True)
+class Tree:
+    """One family's part of a build tree, as it was when it was read. All paths but `shown` are absolute.
+
+    `tools` and `packages` are the folders of its programs and of its Python packages. `libraries` are the shared
+    libraries that lie elsewhere in it. `stamp` changes whenever any of those files does. `pythons` are the minor
+    versions that its extension modules are built for, and `stable_modules` those that use the stable ABI.
+    `version` is the release that it says it is, and `outside` are the folders that its links lead to.
+    """
+
+    folder: str
+    shown: str
+    stamp: str
+    tools: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    scripts: dict[str, str] = field(default_factory=dict)
+    pythons: tuple[str, ...] = ()
+    stable_modules: tuple[str, ...] = ()
+    version: str | None = None
+    outside: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Build:
     """One version of one package. `era` is the package's place among its family's names.
 
     `doubt` is set when a source could not be read, so that a missing wheel proves nothing. `nightly`
-    builds come from a nightly page.
+    builds come from a nightly page. `source` names the build source that listed it. Only the index's builds and
+    those of commits have `wheels`, and only a folder has a `tree`.
     """
 
     package: str
@@ -190,6 +287,26 @@ class Build:
     yanked: bool = field(default=False, compare=False)
     doubt: str | None = field(default=None, compare=False)
     nightly: bool = field(default=False, compare=False)
+    source: str = field(default="index", compare=False)
+    tree: Tree | None = field(default=None, compare=False)
+
+    @classmethod
+    def of_python(cls, version: str) -> Build:
+        return cls(PYTHON.name, version, source="python")
+
+    @property
+    def is_python(self) -> bool:
+        return self.package == PYTHON.name
+
+    @property
+    def is_source_only(self) -> bool:
+        """Whether it was published with no wheel at all."""
+        return self.source == "index" and not self.wheels
+
+    @property
+    def is_release(self) -> bool:
+        """Whether a requirement can name it. A build tree has only a label."""
+        return is_version(self.version)
 
     @property
     def order(self) -> Order:
@@ -220,7 +337,7 @@ NO_BUILD = Build("", "")
 
 @dataclass(frozen=True)
 class Interpreter:
-    """`executable` is as given and may be in a virtual environment; `base` is the real one behind it."""
+    """One Python. `executable` is as given and may be in a virtual environment; `base` is the real one behind it."""
 
     executable: str
     base: str
@@ -260,7 +377,8 @@ class Lock:
     """Everything in one environment.
 
     `wheels` are to be installed, the build first, and `present` are the versions of what is there without them.
-    `as_of` is the date that dependencies were resolved for, and `note` says why there is none.
+    `as_of` is the date that dependencies were resolved for, and `note` says why there is none. `trees` are used where
+    they lie, and `source` names the build source that opens it, if that takes more than wheels.
     """
 
     interpreter: Interpreter
@@ -268,6 +386,8 @@ class Lock:
     as_of: str | None = None
     note: str | None = None
     present: dict[str, str] = field(default_factory=dict)
+    trees: tuple[Tree, ...] = ()
+    source: str = ""
 
     @property
     def versions(self) -> dict[str, str]:
@@ -275,10 +395,13 @@ class Lock:
 
     @property
     def identity(self) -> str:
-        return digest(sorted((wheel.filename, wheel.sha256 or wheel.url + wheel.stamp) for wheel in self.wheels))
+        files = sorted((wheel.filename, wheel.sha256 or wheel.url + wheel.stamp) for wheel in self.wheels)
+        return digest(files, *(tree.stamp for tree in self.trees))
 
 
 @dataclass(frozen=True)
 class Commit:
+    """The git ref that a build was made from. One that is not `exact` is a guess, from a date."""
+
     ref: str
     exact: bool

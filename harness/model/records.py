@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from harness.model.builds import PYTHON, Build, Order, history_order, version_of
+from packaging.version import Version
+
+from harness.model.builds import PYTHON, TREE, Build, Order, history_order, is_version, version_of
 from harness.model.confinement import Footprint
 from harness.model.errors import Obstacle
 
@@ -17,6 +19,7 @@ Phase = Literal["body", "exit"]
 FAILURES = ("hang", "fatal", "segfault", "error")
 VERDICTS = ("clean", *FAILURES)
 OUTCOMES = (*VERDICTS, "unavailable", "inconclusive")
+AFTER_EVERY_RELEASE = Version("999999999999")
 
 Stop = Literal["deadlock", "budget", "wall", "memory", "processes", "slow"]
 Progress = Literal["body", "atexit", "teardown"]
@@ -24,7 +27,10 @@ Progress = Literal["body", "atexit", "teardown"]
 
 @dataclass(frozen=True)
 class Stack:
-    """`source` says where the frames came from, or why there are none. `missing_tool` would have given them."""
+    """The native stacks of a run.
+
+    `source` says where the frames came from, or why there are none. `missing_tool` would have given them.
+    """
 
     frames: str | None
     source: str
@@ -61,7 +67,7 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Verdict:
-    """docs/results.md describes each field, as a record's."""
+    """How a run ended. docs/results.md describes each field, as a record's."""
 
     outcome: Outcome
     phase: Phase | None = None
@@ -204,7 +210,29 @@ class Record:
     @property
     def on_python(self) -> str:
         """The Python that it is compared on. Where Python is itself the build, that is any."""
-        return "" if self.family == PYTHON.name else self.python
+        return "" if self.is_python else self.python
+
+    @property
+    def is_python(self) -> bool:
+        """Whether its build is the interpreter itself."""
+        return self.family == PYTHON.name
+
+    @property
+    def is_tree(self) -> bool:
+        return TREE in self.options
+
+    @property
+    def tree_name(self) -> str:
+        """The name of a build tree's folder."""
+        return (self.version or "").rpartition("@")[0]
+
+    @property
+    def release(self) -> Version:
+        """The version that expectations are read for. A tree that states none is taken as the newest there is."""
+        if not self.is_tree:
+            return version_of(self.version)
+        stated = self.installed.get(self.package or "")
+        return version_of(stated) if stated and is_version(stated) else AFTER_EVERY_RELEASE
 
     def is_version(self, version: str) -> bool:
         return version_of(self.version) == version_of(version)

@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from harness.model.builds import PYTHON, Build, Family, Wheel, minor_of, version_of
+from harness.model.builds import NO_BUILD, NO_FAMILY, Build, Family, Wheel, minor_of, version_of
 from harness.model.confinement import Confinement
 from harness.model.judging import Judging
 from harness.model.records import Record
@@ -39,7 +39,7 @@ class Expectation:
     def covers(self, record: Record) -> bool:
         return self._covers_python(record.python) and any(
             canonicalize_name(wanted.name) == record.package
-            and wanted.specifier.contains(version_of(record.version), prereleases=True)
+            and wanted.specifier.contains(record.release, prereleases=True)
             for wanted in map(Requirement, self.builds)
         )
 
@@ -225,7 +225,7 @@ class Cell:
     @property
     def builds(self) -> tuple[Build, ...]:
         """The build and its companions, less an interpreter or a missing build, which are not installed."""
-        return tuple(build for build in (self.build, *self.companions) if build.package not in ("", PYTHON.name))
+        return tuple(build for build in (self.build, *self.companions) if build.package and not build.is_python)
 
     @property
     def environment(self) -> tuple[str, ...]:
@@ -234,9 +234,14 @@ class Cell:
         return " ".join([*others, *self.options]), self.build.package, self.build.version, self.python
 
 
+def bare_cell(python: str) -> Cell:
+    """A cell of a Python alone, to ask a backend about."""
+    return Cell(Repro("", "", "", ""), python, NO_BUILD, NO_FAMILY, 0)
+
+
 @dataclass(frozen=True)
 class Repeat:
-    """Run `least` times, then on up to `most` while `seconds` last. `until_failure` stops at a failure."""
+    """How often to run a cell: `least` times, then on up to `most` while `seconds` last, or `until_failure`."""
 
     least: int = 1
     most: int = 1

@@ -110,7 +110,7 @@ def _measure_locally(session: Session, cells: list[Cell], runs: int) -> Iterator
     known = [(cell, record) for cell, record in answers if record]
     todo = [cell for cell, record in answers if not record]
     cached = sum(record.cached for _, record in known)
-    download = _download(session.measurer.backend.downloads(todo))
+    download = _download(session.backends.downloads(todo))
     session.terminal.say(
         f"{'Workarounds' if cells[0].workaround else 'Plan'}: {_extent(cells)}: {len(todo):,} to run, "
         f"{cached:,} cached, {len(known) - cached:,} unavailable. Download: {download}."

@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from harness.builds.needs import stand_in_notes
+from harness.builds.selection import Selector, locate, select
 from harness.config.corpus import load_corpus
 from harness.config.repro import load_command
 from harness.model.builds import PYTHON, Build, Family, minor_of, python_order, version_of
@@ -17,9 +19,7 @@ from harness.model.records import Record
 from harness.model.repros import Cell, Repro
 from harness.model.settings import MAX_CELLS, Config, Profile
 from harness.search import criteria
-from harness.sources.selection import Selector, locate, select
 from harness.workflows.edges import HEAVY_MB, covering, edge_builds, telling_pythons
-from harness.workflows.needs import stand_in_notes
 from harness.workflows.session import Session
 
 HEAVY_SECONDS = 3.0
@@ -201,7 +201,6 @@ def _named_repros(session: Session, wanted: dict[str, str]) -> list[Repro]:
 def _builds(session: Session, wanted: dict[str, str], repros: list[Repro], *, is_named: bool) -> list[Chosen]:
     selectors = [(Selector.parse(text, origin), origin) for text, origin in wanted.items()]
     chosen: dict[object, Chosen] = {}
-    runs_here = session.measurer.backend.is_for_this_machine
     for selector, origin in selectors:
         family = session.config.family_of(selector.name)
         if family is PYTHON:
@@ -213,7 +212,7 @@ def _builds(session: Session, wanted: dict[str, str], repros: list[Repro], *, is
             continue
         try:
             _, history = session.history(selector.name, origin)
-            builds = select(selector, family, history, runs_here, pre=session.choices.pre, origin=origin)
+            builds = select(selector, family, history, pre=session.choices.pre, origin=origin)
             session.results.note_history(family.name, [b for b in history if not b.prerelease or b in builds])
         except (BadInput, Inconclusive):
             doubt = session.catalog.doubt(family)

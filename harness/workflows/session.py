@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 
+from harness.builds.cells import Cells
+from harness.builds.registry import Sources
 from harness.config.corpus import find_repro
 from harness.environments.backends import Backends
 from harness.environments.cache import Cache
+from harness.history.repositories import Repositories
 from harness.model.builds import Build, Family
-from harness.model.errors import BadInput, Unavailable, suggest
+from harness.model.errors import BadInput, Unavailable
 from harness.model.repros import Repro
 from harness.model.settings import Choices, Config, Options
 from harness.report.terminal import Terminal
@@ -17,22 +22,21 @@ from harness.runner.capacity import Capacity
 from harness.runner.local import Local
 from harness.runner.measurer import Measurer
 from harness.runner.prefetch import Prefetcher
-from harness.sources.catalog import Catalog
 from harness.sources.locations import find_locations
 from harness.store.results import Results
-from harness.workflows.cells import Cells
 
 
 @dataclass(frozen=True)
 class Session:
+    """One command's settings, results and terminal, and the parts that list, install and measure builds."""
+
     config: Config
     options: Options
     choices: Choices
     results: Results
     terminal: Terminal
     cache: Cache
-    backends: Backends
-    catalog: Catalog
+    sources: Sources
     cells: Cells
     measurer: Measurer
     prefetcher: Prefetcher
@@ -41,28 +45,36 @@ class Session:
     @classmethod
     def open(cls, config: Config, options: Options, choices: Choices, results: Results, terminal: Terminal) -> Session:
         cache, capacity = Cache(options, find_locations(options)), Capacity.of_machine(options.jobs)
-        catalog = Catalog(cache.locations, cache.folder, nightly=choices.nightly)
-        backends = Backends(cache, terminal.say, fresh=options.fresh)
-        measurer = Measurer.installing(options, cache, backends, capacity, results.records)
-        cells = Cells(catalog, backends, choices, config.imports, terminal.warn)
+        sources = Sources(
+            cache,
+            say=terminal.say,
+            warn=terminal.warn,
+            families=config.families,
+            fresh=options.fresh,
+            nightly=choices.nightly,
+        )
+        measurer = Measurer.installing(options, cache, sources.backends, capacity, results.records)
+        cells = Cells(sources, choices, config.imports, terminal.warn)
         prefetcher = Prefetcher(measurer, resolving=not options.archive)
         local = Local(prefetcher, capacity.jobs, terminal.under_way)
-        return cls(
-            config, options, choices, results, terminal, cache, backends, catalog, cells, measurer, prefetcher, local
-        )
+        return cls(config, options, choices, results, terminal, cache, sources, cells, measurer, prefetcher, local)
+
+    @property
+    def backends(self) -> Backends:
+        return self.sources.backends
+
+    @property
+    def catalog(self) -> Sources:  # SHIM
+        return self.sources
 
     def history(self, name: str, origin: str) -> tuple[Family, list[Build]]:
         """The family of a package or family name, and all its builds."""
         family = self.config.family_of(name)
-        builds = self.backends.conda.history(family) if family.conda else self.catalog.history(family)
-        for warning in self.catalog.warnings:
-            self.terminal.warn(warning)
-        if builds:
-            return family, builds
-        if family.configured:
-            raise BadInput(f"{origin}: found no builds of {name}. {family.note}".strip())
-        names = [known for other in self.config.families.values() for known in (*other.packages, other.name)]
-        raise BadInput(f"{origin}: unknown package '{name}': no index or folder has it.{suggest(name, names)}")
+        return family, self.sources.history(family, name, origin)
+
+    def repositories(self, places: Sequence[str], held: ExitStack) -> Repositories:
+        """`places` are as given to --source."""
+        return Repositories(self.cache, self.config.families.values(), places, held, self.terminal.say)
 
     def repro(self, wanted: str, origin: str) -> Repro:
         return find_repro(wanted, self.config.corpus, origin, self.choices.staging)

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from harness.environments.cache import Cache
 from harness.environments.shelves import Shelf
+from harness.history.remote import Remote
 from harness.model.settings import Locations, Options
-from harness.sources.remote import Remote
 
 HOST = "https://git.example/"
 DAY = 86_400

@@ -6,50 +6,31 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 from harness.environments import seal
-from harness.environments.backend import Backend, Environment
+from harness.environments.backend import Environment, InstallingBackend
 from harness.environments.cache import Cache
-from harness.environments.conda.prefixes import Prefixes, python_version
+from harness.environments.conda.prefixes import Prefixes
 from harness.environments.conda.tool import Conda
 from harness.environments.disk import Disk, Slot
 from harness.environments.uv.backend import UvBackend
+from harness.environments.uv.launcher import launcher
 from harness.environments.uv.projects import project_wheel
-from harness.model.builds import CONDA_FORGE, NO_BUILD, Build, Family, Interpreter, Lock, Wheel, minor_of, version_of
+from harness.model.builds import CONDA_FORGE, NO_BUILD, Interpreter, Lock, minor_of, version_of
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.repros import Cell
 
 
-class CondaBackend(Backend):
+class CondaBackend(InstallingBackend):
+    """The backend for conda-forge's builds, and for wheels on one of its Pythons."""
+
     def __init__(self, cache: Cache, conda: Conda, wheels: UvBackend, *, fresh: bool) -> None:
         self._cache, self._conda, self._wheels = cache, conda, wheels
         self._prefixes = Prefixes(cache.folder, conda, cache.disk, fresh=fresh)
 
-    def builds(self, package: str) -> list[Build]:
-        """Oldest first. Each has one entry for its files, which are not wheels, and is dated by the first of them."""
-        days: dict[str, list[str]] = {}
-        for each in self._conda.packages(package):
-            if package != "python" or each["build"].rpartition("_")[2].startswith("cp"):
-                version = python_version(each) if package == "python" else each["version"]
-                when = datetime.fromtimestamp(each.get("timestamp", 0) / 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-                days.setdefault(version, []).extend([when] if "timestamp" in each else [])
-        builds = [
-            Build(
-                package, version, (Wheel(package, version, CONDA_FORGE, "conda://"),), released=min(times, default=None)
-            )
-            for version, times in days.items()
-        ]
-        return sorted(builds, key=lambda build: build.order)
-
-    def history(self, family: Family) -> list[Build]:
-        return [
-            replace(build, era=era) for era, package in enumerate(family.packages) for build in self.builds(package)
-        ]
-
     def has_python(self, request: str) -> bool:
-        return any(request in (build.version, minor_of(build.version)) for build in self.builds("python"))
+        return any(request in (version, minor_of(version)) for version in self._conda.releases("python"))
 
     def knows(self, cell: Cell) -> bool:
         """Whether the cell's prefix has been solved before."""
@@ -67,15 +48,15 @@ class CondaBackend(Backend):
         number, digits = version.removesuffix("t"), minor_of(version).replace(".", "")
         wanted = f"=={number}" if number.count(".") > 1 else f"{number}.*"
         flavour = f"cp{digits}" if version_of(minor_of(version)) >= version_of("3.13") else "cpython"
-        own = (cell.build, *cell.companions) if cell.family.conda else ()
+        own = (cell.build, *cell.companions) if cell.family.channel else ()
         return [f"python {wanted} *_{flavour}", *(f"{build.package} =={build.version}" for build in own)]
 
     def _on_top(self, cell: Cell) -> Cell:
         """The part of a cell that is wheels."""
-        return replace(cell, build=NO_BUILD, companions=()) if cell.family.conda else cell
+        return replace(cell, build=NO_BUILD, companions=()) if cell.family.channel else cell
 
     def fits(self, cell: Cell) -> bool:
-        return cell.family.conda or self._wheels.fits_on(cell, self.interpreter(cell))
+        return bool(cell.family.channel) or self._wheels.fits_on(cell, self.interpreter(cell))
 
     def check(self, cell: Cell) -> None:
         super().check(cell)
@@ -95,7 +76,7 @@ class CondaBackend(Backend):
         return self._whole(cell, lock) if lock else None
 
     def _whole(self, cell: Cell, lock: Lock) -> Lock:
-        if not cell.family.conda:
+        if not cell.family.channel:
             return lock
         present = self._prefixes.versions(lock.interpreter)
         del present["python"]
@@ -125,8 +106,8 @@ class CondaBackend(Backend):
 
     def launcher(self, cell: Cell, links: Sequence[str]) -> str:
         lock = self.resolve(cell)
-        if not cell.family.conda:  # uv's build of the same release, which takes no more than uv
-            return self._wheels.launcher_of(replace(cell, python=lock.interpreter.version), lock, links)
+        if not cell.family.channel:  # uv's build of the same release, which takes no more than uv
+            return launcher(replace(cell, python=lock.interpreter.version), lock, links)
         specs = [
             f"python={lock.interpreter.version.removesuffix('t')}",
             *(s.replace(" ", "") for s in self._specs(cell)[1:]),
@@ -141,7 +122,7 @@ class CondaBackend(Backend):
 
 
 class _Layered(Environment):
-    """Of a prefix that has packages beside Python, the tools and libraries are the environment's too."""
+    """An environment of wheels on a conda prefix. If the prefix has packages beside Python, their tools count too."""
 
     def __init__(self, top: Environment, slot: Slot, disk: Disk, *, has_packages: bool) -> None:
         folders = (str(slot.venv / "bin"),) if has_packages else ()

@@ -9,19 +9,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.environments import seal
-from harness.environments.conda.tool import Conda, Package
+from harness.environments.conda.tool import Conda, Package, python_version
 from harness.environments.disk import BASE, Disk, Slot
 from harness.model.builds import Interpreter, Lock, Wheel, digest
 from harness.model.errors import Inconclusive
 from harness.system.files import read_json, write_json
 
 
-def python_version(package: Package) -> str:
-    return f"{package['version']}t" if package["build"].endswith("t") else str(package["version"])
-
-
 class Prefixes:
-    """Each is known by its interpreter, whose `conda` names its lock. With `fresh`, each is solved again, once."""
+    """The conda environments in the cache.
+
+    Each is known by its interpreter, whose `conda` names its lock. With `fresh`, each is solved again, once.
+    """
 
     def __init__(self, cache: Path, conda: Conda, disk: Disk, *, fresh: bool) -> None:
         self._cache, self._conda, self._disk, self._fresh = cache, conda, disk, fresh

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -27,8 +28,12 @@ LISTING_SECONDS = 3600
 Package = dict[str, Any]  # as a channel's repodata describes it
 
 
+def python_version(package: Package) -> str:
+    return f"{package['version']}t" if package["build"].endswith("t") else str(package["version"])
+
+
 class Conda:
-    """`announce` is told before conda-forge is first contacted."""
+    """The client of conda-forge. `announce` is told before conda-forge is first contacted."""
 
     def __init__(self, cache: Path, uv: Uv, announce: Callable[[str], None]) -> None:
         self._cache, self._uv, self._announce = cache, uv, announce
@@ -49,6 +54,21 @@ class Conda:
         if isinstance(found := self._listings[name], Inconclusive):
             raise found
         return found
+
+    def releases(self, name: str) -> dict[str, str | None]:
+        """Each version of a package, with the time of its first upload. Of Pythons, only CPython's count."""
+        uploads: dict[str, list[str]] = {}
+        for package in self.packages(name):
+            if name != "python":
+                version = package["version"]
+            elif package["build"].rpartition("_")[2].startswith("cp"):
+                version = python_version(package)
+            else:
+                continue
+            times = uploads.setdefault(version, [])
+            if "timestamp" in package:
+                times.append(datetime.fromtimestamp(package["timestamp"] / 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"))
+        return {version: min(times, default=None) for version, times in uploads.items()}
 
     def _list(self, name: str) -> list[Package] | Inconclusive:
         path = self._cache / "listings" / f"conda-{digest(self.mirror, name)}.json"

@@ -10,13 +10,13 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from harness.environments.backend import Backend, Environment
+from harness.environments.backend import Environment, InstallingBackend
 from harness.environments.cache import Cache
 from harness.environments.uv.install import Installer
 from harness.environments.uv.launcher import launcher
 from harness.environments.uv.locks import Locks
 from harness.environments.uv.projects import project_wheel
-from harness.environments.uv.tags import best_wheel, is_for_this_machine, wheel_for
+from harness.environments.uv.tags import best_wheel, wheel_for
 from harness.model.builds import Build, Interpreter, Lock, Wheel
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.repros import Cell
@@ -26,8 +26,8 @@ from harness.system.threads import map_parallel
 RESOLVERS = 4
 
 
-class UvBackend(Backend):
-    """With `fresh`, each lock is resolved again, once."""
+class UvBackend(InstallingBackend):
+    """The backend for wheels. With `fresh`, each lock is resolved again, once."""
 
     def __init__(self, cache: Cache, *, fresh: bool = False) -> None:
         self._cache, self._where = cache, cache.locations
@@ -40,7 +40,9 @@ class UvBackend(Backend):
         return Interpreter.sketch(cell.python)  # fetching it can wait until it is needed
 
     def _real_interpreter(self, cell: Cell) -> Interpreter:
-        if found := self._cache.interpreters.fetched(cell.python) if cell.maker == "uv" else self.interpreter(cell):
+        if cell.maker != "uv":
+            return self.interpreter(cell)
+        if found := self._cache.interpreters.fetched(cell.python):
             return found
         raise Unavailable(f"no interpreter: uv could not fetch Python {cell.python}", "no interpreter")
 
@@ -49,12 +51,6 @@ class UvBackend(Backend):
 
     def fits_on(self, cell: Cell, interpreter: Interpreter) -> bool:
         return best_wheel(cell.build.wheels, interpreter) is not None
-
-    def is_for_this_machine(self, build: Build) -> bool:
-        return any(map(is_for_this_machine, build.wheels))
-
-    def made_for(self, build: Build) -> list[str]:
-        return sorted({wheel.filename.split("-")[-3] for wheel in build.wheels})
 
     def check(self, cell: Cell) -> None:
         super().check(cell)
@@ -130,7 +126,4 @@ class UvBackend(Backend):
         return project_wheel(self._cache.uv, project, self._real_interpreter(cell), self._cache.folder)
 
     def launcher(self, cell: Cell, links: Sequence[str]) -> str:
-        return self.launcher_of(cell, self.resolve(cell), links)
-
-    def launcher_of(self, cell: Cell, lock: Lock, links: Sequence[str]) -> str:
-        return launcher(cell, lock, links)
+        return launcher(cell, self.resolve(cell), links)

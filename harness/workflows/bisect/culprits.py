@@ -65,7 +65,7 @@ def _narrow(
         notes.append(f"It could not be installed apart from {abridge(mates)}, so the cause may be there.")
     if needed := sorted(closure([name], mixer.needs) - group):
         notes.append(f"It cannot be had without the change to {abridge(needed)}, which is harmless alone.")
-    family = replace(session.config.family_of(name), conda=False)
+    family = session.config.family_of(name).on_index()
     low, high = sorted(map(version_of, (old, new)))
     releases = [
         build

@@ -112,7 +112,7 @@ def _like(session: Session, repro: Repro, own: Own, family: Family) -> Session:
     if not any(provides(pin.modules, tuple(unknown)) for pin in snapshot.pins if pin.package not in family.packages):
         return session
     choices = replace(session.choices, like=snapshot)
-    cells = Cells(session.catalog, session.backends, choices, session.config.imports, session.terminal.warn)
+    cells = Cells(session.sources, choices, session.config.imports, session.terminal.warn)
     return replace(session, choices=choices, cells=cells)
 
 

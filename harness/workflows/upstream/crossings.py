@@ -7,17 +7,17 @@ from collections.abc import Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from harness.model.ancestry import Ancestry
+from harness.history.ancestry import Ancestry
+from harness.history.clues import clues_of
+from harness.history.crossing import Crossed, Span, cross, overlapping
+from harness.history.origins import Origin, symbols_between
+from harness.history.pins import Pinned, Pins, range_of, unsettled, why
+from harness.history.suspects import line_up
+from harness.history.symbols import shared
 from harness.model.commits import Crossing, Range, Vendor, name_of_repository, short
 from harness.model.errors import Inconclusive
 from harness.report.overview import Overview
-from harness.search.clues import clues_of
-from harness.search.crossing import Crossed, Span, cross, overlapping
-from harness.search.symbols import shared
 from harness.system.text import count
-from harness.workflows.histories.origins import Origin, symbols_between
-from harness.workflows.histories.pins import Pinned, Pins, range_of, unsettled, why
-from harness.workflows.histories.suspects import line_up
 from harness.workflows.session import Session
 from harness.workflows.upstream.edges import VendorEdge, origin_of
 from harness.workflows.upstream.next_build import next_build

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from harness.history.origins import Origin
+from harness.history.pins import Direction
 from harness.model.builds import Family, came_out_before, minor_of
 from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro
 from harness.report.conclusions import Finding
 from harness.report.standings import Standing, windows_of
-from harness.workflows.histories.origins import Origin
-from harness.workflows.histories.pins import Direction
 from harness.workflows.session import Session
 
 

@@ -7,14 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from harness.model.ancestry import Ancestry
+from harness.builds.selection import runs_here
+from harness.history.ancestry import Ancestry
+from harness.history.crossing import left_by
+from harness.history.origins import Origin
+from harness.history.pins import Pins
+from harness.history.repository import NotThere
 from harness.model.builds import Build
 from harness.model.errors import BadInput, Inconclusive
-from harness.search.crossing import left_by
 from harness.search.observations import coarse_to_fine
-from harness.sources.repository import NotThere
-from harness.workflows.histories.origins import Origin
-from harness.workflows.histories.pins import Pins
 from harness.workflows.session import Session
 from harness.workflows.upstream.edges import VendorEdge
 
@@ -49,7 +50,7 @@ def next_build(
 def _unmeasured(session: Session, edge: VendorEdge) -> Iterator[Build]:
     """Between its two builds, pre-releases too."""
     try:
-        history = [b for b in session.history(edge.family.name, "")[1] if session.backends.is_for_this_machine(b)]
+        history = [b for b in session.history(edge.family.name, "")[1] if runs_here(b)]
     except (BadInput, Inconclusive):
         history = session.results.history(edge.family.name)
     ran = {r.build for r in session.results.records if r.repro == edge.bad.records[0].repro and r.has_verdict}

@@ -8,12 +8,11 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from harness.history.pins import Direction, Pins
 from harness.model.builds import Family
 from harness.model.commits import Upstream
 from harness.model.errors import BadInput, suggest
 from harness.report.overview import Overview, Topic
-from harness.workflows.histories.pins import Direction, Pins
-from harness.workflows.histories.repositories import Repositories
 from harness.workflows.session import Session
 from harness.workflows.upstream.crossings import Crosser
 from harness.workflows.upstream.edges import VendorEdge, edges_of
@@ -33,7 +32,7 @@ def upstream(session: Session, wanted: str | None, sources: Sequence[str], *, su
         if finding.affected and not own:
             notes.append(f"{setting} is left out: no clean build of it marks an edge of its window.")
     with ExitStack() as held:
-        repositories = Repositories(session, sources, held)
+        repositories = session.repositories(sources, held)
         address = _shared_upstream(session, {edge.family.name: edge.family for edge in edges})
         for setting in dict.fromkeys(e.setting for e in edges if address not in _histories(session, e.family)):
             notes.append(f"{setting} is left out: matrix.yaml does not say where it pins {address or 'an upstream'}.")

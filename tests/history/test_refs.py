@@ -1,8 +1,8 @@
 import pytest
 
 from harness.config.matrix import bundled, load_config
+from harness.history.refs import commit_of, installed_commit, repository_in_metadata, tag_of
 from harness.model.builds import Build, Commit, Family, RefRule
-from harness.sources.commits import commit_of, installed_commit, repository_in_metadata, tag_of
 
 FAMILY = Family("toy", ("toy",), refs=(RefRule(r"(\d+)\.0", "v{1}"), RefRule(".*", "main@{{date}}", exact=False)))
 

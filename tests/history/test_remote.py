@@ -3,10 +3,10 @@ import socket
 
 import pytest
 
+from harness.history import remote as module
+from harness.history.repository import NotThere, Repository
 from harness.model.errors import Inconclusive
-from harness.sources import remote as module
 from harness.sources.git import git
-from harness.sources.repository import NotThere, Repository
 from tests.support.histories import History, Submodule, hosting, remote
 
 

@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from math import log
 from typing import Literal
 
+from harness.history.clues import Clues, terms_in, words_in
+from harness.history.diffs import Touched, is_code
 from harness.model.errors import abridge
-from harness.search.clues import Clues, terms_in, words_in
-from harness.search.diffs import Touched, is_code
 
 Kind = Literal["adds", "removes", "function", "names", "file", "pass", "call", "message", "repro", "lines"]
 WORDING: dict[Kind, str] = {

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from harness.sources.repository import NotThere, Repository
+from harness.history.repository import NotThere, Repository
 from tests.support.histories import History, Submodule, hosting, snapshot
 
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations
 
-from harness.model.ancestry import Ancestry
+from harness.history.ancestry import Ancestry
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
-from harness.model.ancestry import Ancestry
-from harness.search.crossing import Span, cross, overlapping
+from harness.history.ancestry import Ancestry
+from harness.history.crossing import Span, cross, overlapping
 
 LINE = Ancestry({str(n): [str(n - 1)] if n else [] for n in reversed(range(10))})
 

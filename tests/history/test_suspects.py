@@ -1,10 +1,10 @@
 import pytest
 
+from harness.history.clues import clues_of
+from harness.history.repository import Repository
+from harness.history.suspects import line_up
 from harness.model.commits import Symbols
 from harness.model.repros import Repro
-from harness.search.clues import clues_of
-from harness.sources.repository import Repository
-from harness.workflows.histories.suspects import line_up
 from tests.support.histories import History
 from tests.support.records import record
 

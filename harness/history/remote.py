@@ -12,10 +12,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
-from harness.model.ancestry import Ancestry
+from harness.history.ancestry import Ancestry
+from harness.history.repository import Edit, NotThere, Repository, is_full_id
 from harness.model.errors import Inconclusive
 from harness.sources.git import GitFailed, git
-from harness.sources.repository import Edit, NotThere, Repository, is_full_id
 from harness.system.files import lock
 from harness.system.text import without_userinfo
 

@@ -1,5 +1,5 @@
+from harness.history.symbols import MOST_NAMED, compare, shared
 from harness.model.commits import Symbols
-from harness.search.symbols import MOST_NAMED, compare, shared
 
 
 def test_the_interpreters_names_and_the_stacks_libraries_come_first_and_the_rest_are_counted():

@@ -1,0 +1,1 @@
+"""Where builds come from. source.py is the interface, and registry.py names each source."""
