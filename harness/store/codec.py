@@ -11,7 +11,6 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields, replace
-from functools import cache
 from typing import Any, TypeVar
 
 from packaging.requirements import Requirement
@@ -107,15 +106,15 @@ def _history_from_fields(stored: Fields) -> History:
     return _validated(History, {**stored, "builds": builds})
 
 
+_adapters: dict[type, TypeAdapter[Any]] = {}
+
+
 def _validated(model: type[T], data: Fields) -> T:
-    value: T = _adapter(model).validate_python(data)
+    # An adapter takes some milliseconds to make, so a command makes only those for the lines that it meets.
+    if model not in _adapters:
+        _adapters[model] = TypeAdapter(model)
+    value: T = _adapters[model].validate_python(data)
     return value
-
-
-@cache
-def _adapter(model: type) -> TypeAdapter[Any]:
-    """Made at its first use, so that a command pays only for the kinds of line that it meets."""
-    return TypeAdapter(model)
 
 
 @dataclass(frozen=True)
