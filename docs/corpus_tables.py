@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from harness.report.by_build import lineages
+from harness.analysis.by_build import build_tables
+from harness.analysis.overview import Overview
+from harness.analysis.summaries import STATES, summarise
 from harness.report.markdown import escape
-from harness.report.overview import Overview
-from harness.report.page.summaries import STATES, summarise
 from harness.store.results import Results
 
 PAGE = Path(__file__).with_name("corpus.md")
@@ -24,11 +24,11 @@ def _link(url: str) -> str:
 
 
 def bugs(overview: Overview) -> str:
-    by_setting = lineages(overview)
-    summaries = [summarise(topic, overview, by_setting) for topic in overview.by_bug]
+    tables = build_tables(overview)
+    summaries = [summarise(topic, overview.symptoms, tables) for topic in overview.by_bug]
     rows = [
         [
-            " ".join([escape(summary.topic.title), *(f"({_link(url)})" for url in summary.links[:1])]),
+            " ".join([escape(summary.topic.title), *(f"({_link(url)})" for url in summary.topic.links[:1])]),
             ", ".join(f"`{repro.name}`" for repro in summary.topic.repros),
             ", ".join(summary.symptoms),
             "; ".join(f"{escape(setting)} {escape(window)}" for setting, window in summary.windows.items()),
@@ -41,9 +41,9 @@ def bugs(overview: Overview) -> str:
 
 def workarounds(overview: Overview) -> str:
     rows = [
-        [f"`{remedy.repro}`", f"`{remedy.name}`: {escape(remedy.summary)}", remedy.verdict]
+        [f"`{each.repro}`", f"`{each.name}`: {escape(each.summary)}", each.verdict]
         for topic in overview.by_bug
-        for remedy in topic.remedies
+        for each in topic.workarounds
     ]
     return _table(["Repro", "Workaround", "Measured"], rows)
 

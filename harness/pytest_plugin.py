@@ -35,8 +35,12 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
 
 
 def _corpus_of(path: Path, config: pytest.Config) -> Path | None:
-    folders = (folder for folder in path.parents if folder == path.parent or not config.rootpath.is_relative_to(folder))
-    return next((folder for folder in folders if folder.name == "repros"), None)
+    """The nearest folder called repros. One that holds pytest's root counts only for the files directly in it."""
+    for folder in path.parents:
+        holds_root = config.rootpath.is_relative_to(folder)
+        if folder.name == "repros" and (folder == path.parent or not holds_root):
+            return folder
+    return None
 
 
 _members = cache(members)
@@ -58,6 +62,8 @@ def _planned(config: pytest.Config) -> tuple[Session, list[Cell]]:
 
 
 class ReproFile(pytest.File):
+    """A file of the corpus, which gives a test for each of its cells."""
+
     def collect(self) -> Iterator[CellTest]:
         repro = _members(_corpus_of(self.path, self.config)).get(self.path)
         if isinstance(repro, BadInput):
@@ -71,27 +77,29 @@ class ReproFile(pytest.File):
 
 
 class CellTest(pytest.Item):
+    """A test that one cell goes as its header expects. With no cell, it fails with the header's `problem`."""
+
     def __init__(self, *, cell: Cell | None, problem: str = "", **node: Any) -> None:
         super().__init__(**node)
         self.cell, self.problem = cell, problem
 
     def runtest(self) -> None:
-        from harness.workflows.check import surprise
+        from harness.analysis.surprises import surprise
+        from harness.workflows.comparisons import is_compared
         from harness.workflows.matrix import run_matrix
         from harness.workflows.plan import Plan
-        from harness.workflows.weigh import is_compared
 
         if self.cell is None:
             pytest.fail(self.problem, pytrace=False)
         session, cells = _planned(self.config)
         peers = [cell for cell in cells if cell is not self.cell and is_compared(cell, self.cell)]
         measured = run_matrix(session, Plan([self.cell, *peers]))
-        record, criterion = measured.cells[0][1], measured.criteria[0]
+        record, judge = measured.cells[0][1], measured.criteria[0]
         self.user_properties += [("outcome", record.outcome), ("cached", record.cached)]
         if record.outcome == "unavailable":
             pytest.skip(record.reason or "")
-        has_answer = record.has_verdict or criterion.shows_bug(record)
-        problem = surprise(self.cell.repro, record, criterion) if has_answer else f"inconclusive: {record.reason}"
+        has_answer = record.has_verdict or judge.shows_bug(record)
+        problem = surprise(self.cell.repro, record, judge) if has_answer else f"inconclusive: {record.reason}"
         if problem:
             pytest.fail(f"{problem}\n{record.stderr}", pytrace=False)
 

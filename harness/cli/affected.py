@@ -6,15 +6,16 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
+from harness.analysis.moves import Move
+from harness.analysis.overview import Overview
 from harness.cli.options import add_existing, add_folders, open_existing, open_results
 from harness.config.corpus import load_corpus
 from harness.config.matrix import bundled, load_config
-from harness.report.overview import Overview
 from harness.report.terminal import Terminal
 from harness.store.codec import record_fields
 from harness.system import machine
 from harness.system.text import count
-from harness.workflows.affected import Bug, Move, applicable, diagnose
+from harness.workflows.affected import Diagnosis, FoundBug, applicable, diagnose
 
 EXAMPLES = """
 repro-matrix affected --python .venv
@@ -26,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     add_folders(parser, reports=False)
 
 
-def _show(bug: Bug, terminal: Terminal) -> None:
+def _show_bug(bug: FoundBug, terminal: Terminal) -> None:
     terminal.show(f"\nAffected: {bug.bug}", "bold red")
     terminal.show(f"  {bug.package} {bug.version}: " + ", ".join(f"{name} ({how})" for name, how in bug.repros.items()))
     for verdict, tried in (("passes", bug.workarounds), ("does not help", bug.failed_workarounds)):
@@ -50,6 +51,23 @@ def _show_move(move: Move, terminal: Terminal) -> None:
     terminal.show(f"  It ran as: {shlex.join(move.advice)}")
 
 
+def _show(diagnosis: Diagnosis, skipped: dict[str, str], terminal: Terminal) -> None:
+    for bug in diagnosis.bugs:
+        _show_bug(bug, terminal)
+    for move in diagnosis.moves:
+        _show_move(move, terminal)
+    if diagnosis.bugs and not diagnosis.moves:
+        terminal.show("\nNo build to recommend: none has run clean on this Python.")
+    terminal.show()
+    for record in diagnosis.unexplained:
+        detail = record.signature or record.reason
+        terminal.show(f"Unknown: {record.repro} gave {record.symptom}, not its bug: {detail}")
+    for name, why in skipped.items():
+        terminal.show(f"Not run: {name}: {why}", "dim")
+    ran = [record for record in diagnosis.cells if record.has_verdict]
+    terminal.show(f"{count(len(diagnosis.bugs), 'known bug')} found by {count(len(ran), 'repro')}.", "bold")
+
+
 def run(args: Namespace) -> int:
     terminal = Terminal(json_only=args.json)
     config = load_config(args.config)
@@ -60,26 +78,21 @@ def run(args: Namespace) -> int:
     terminal.say(f"Running the corpus in {here.python.executable} (Python {here.python.version})")
     applying, skipped = applicable(here, config, repros, args.timeout)
     diagnosis = diagnose(applying, measurer, args.jobs or machine.cores(), Overview(results), terminal)
-    for bug in diagnosis.bugs:
-        _show(bug, terminal)
-    for move in diagnosis.best:
-        _show_move(move, terminal)
-    if diagnosis.bugs and not diagnosis.best:
-        terminal.show("\nNo build to recommend: none has run clean on this Python.")
-    terminal.show()
-    for record in diagnosis.unexplained:
-        terminal.show(
-            f"Unknown: {record.repro} gave {record.symptom}, not its bug: {record.signature or record.reason}"
-        )
-    for name, why in skipped.items():
-        terminal.show(f"Not run: {name}: {why}", "dim")
-    ran = sum(record.has_verdict for record in diagnosis.cells)
-    terminal.show(f"{count(len(diagnosis.bugs), 'known bug')} found by {count(ran, 'repro')}.", "bold")
-    cells = list(map(record_fields, diagnosis.cells))
-    bugs, best = list(map(asdict, diagnosis.bugs)), list(map(asdict, diagnosis.best))
-    terminal.document({"bugs": bugs, "best": best, "cells": cells, "skipped": skipped})
+    _show(diagnosis, skipped, terminal)
+    terminal.document(
+        {
+            "bugs": list(map(asdict, diagnosis.bugs)),
+            "best": list(map(asdict, diagnosis.moves)),
+            "cells": list(map(record_fields, diagnosis.cells)),
+            "skipped": skipped,
+        }
+    )
     for error in errors:
         terminal.error(error)
+    ran = any(record.has_verdict for record in diagnosis.cells)
     if not ran:
         terminal.error("no repro applies to this environment. Give the one that has your compiler with --python.")
-    return 2 if errors else int(not ran or any(record.outcome == "inconclusive" for record in diagnosis.cells))
+    if errors:
+        return 2
+    is_unfinished = any(record.outcome == "inconclusive" for record in diagnosis.cells)
+    return 1 if is_unfinished or not ran else 0

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
+from harness.analysis.changes import bug_changes, compare
+from harness.analysis.overview import Overview
 from harness.cli.options import add_json, open_results
 from harness.cli.values import FOLDER
-from harness.report.bug_changes import bug_changes
-from harness.report.changes import compare
-from harness.report.files import write_reports
+from harness.report.files import check_folder, write_reports
 from harness.report.markdown import changes_markdown
-from harness.report.overview import Overview
 from harness.report.terminal import Terminal
 from harness.store.codec import record_fields
 
@@ -29,6 +28,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     terminal = Terminal(json_only=args.json)
+    if args.reports:
+        check_folder(args.reports)
     old, new = (open_results(folder, terminal, must_exist=True) for folder in (args.old, args.new))
     changes = compare(old.records, new.records)
     bugs = bug_changes(changes, Overview(new))
@@ -46,4 +47,5 @@ def run(args: Namespace) -> int:
     terminal.document({**listed, "added": changes.added, "missing": changes.missing, "bugs": named})
     if args.reports:
         terminal.say(f"Report: {write_reports(new, args.reports, changes)}")
-    return int(bool(changes.kinds["regressed"]) or any(bug.kind == "came" for bug in bugs))
+    got_worse = changes.kinds["regressed"] or any(bug.kind == "came" for bug in bugs)
+    return 1 if got_worse else 0

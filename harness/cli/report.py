@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
+from harness.analysis.changes import compare
+from harness.analysis.overview import Overview
 from harness.cli.options import add_folders, add_json, open_results
 from harness.cli.values import FOLDER
-from harness.report.changes import compare
 from harness.report.files import FILES, write_reports
-from harness.report.overview import Overview, conclusions_document
+from harness.report.sentences import sentences
 from harness.report.terminal import Terminal
 
 EXAMPLES = """
@@ -32,7 +33,23 @@ def run(args: Namespace) -> int:
     if not results.records:
         terminal.warn(f"{args.results} holds no records yet")
     terminal.show(f"Report: {write_reports(results, args.reports, changes)}")
-    terminal.document(
-        {"files": [str(args.reports / name) for name in FILES], "conclusions": conclusions_document(Overview(results))}
-    )
+    if args.json:
+        files = [str(args.reports / name) for name in FILES]
+        terminal.document({"files": files, "conclusions": _conclusions(Overview(results))})
     return 0
+
+
+def _conclusions(overview: Overview) -> list[dict[str, object]]:
+    """docs/commands.md describes each field."""
+    return [
+        {
+            "bug": topic.title,
+            "family": finding.family,
+            "setting": finding.setting,
+            "sentences": sentences(finding, overview.symptoms),
+            "fixed_in": [build.version for build in finding.fixed_in],
+            "advice": finding.advice.requirements if finding.advice else [],
+        }
+        for topic in overview.by_bug
+        for finding in topic.findings.values()
+    ]

@@ -10,11 +10,10 @@ from importlib import import_module
 from pathlib import Path
 
 from harness import __version__
+from harness.analysis.changes import Changes, bug_changes, since_last_run
+from harness.analysis.overview import Overview
 from harness.model.errors import BadInput
-from harness.report.bug_changes import bug_changes
-from harness.report.changes import Changes, since_last_run
 from harness.report.markdown import changes_markdown
-from harness.report.overview import Overview
 from harness.store.results import Results
 from harness.system.files import write_atomic
 
@@ -98,7 +97,7 @@ def write_reports(results: Results, folder: Path, changes: Changes | None = None
         lambda: tables.records_csv(overview),
         lambda: tables.records_json(overview),
         lambda: news + tables.conclusions_markdown(overview),
-        lambda: render_page(overview, changes, _stamp(results), folder),
+        lambda: render_page(results, overview, changes, _stamp(results), folder),
     )
     for name, content in zip(FILES, contents, strict=True):
         write_atomic(folder / name, content())

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from harness.report.bug_changes import BugChange
-from harness.report.changes import KINDS, Changes
+from harness.analysis.changes import CELL_KINDS, BugChange, Changes
 from harness.system.text import one_line, printable
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "|": "&#124;", "@": "&#64;"}
@@ -19,13 +18,21 @@ def escape(text: str) -> str:
 
 
 def fenced(text: str, language: str = "text") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest + 1)
     return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"
 
 
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {escape(line)}" for line in lines)
+
+
 def changes_markdown(changes: Changes, bugs: Sequence[BugChange] = ()) -> str:
-    parts = ["## Changes", *filter(None, ["\n".join(f"- {escape(str(bug))}" for bug in bugs)]), changes.headline]
+    parts = ["## Changes"]
+    if bugs:
+        parts.append(bullets(map(str, bugs)))
+    parts.append(changes.headline)
     for kind, transitions in changes.kinds.items():
         if transitions:
-            parts += [f"### {KINDS[kind]}", "\n".join(f"- {escape(f'{t.cell}: {t.summary}')}" for t in transitions)]
+            parts += [f"### {CELL_KINDS[kind]}", bullets(f"{each.cell}: {each.summary}" for each in transitions)]
     return "\n\n".join(parts) + "\n"

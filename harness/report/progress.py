@@ -14,6 +14,8 @@ LOG_SECONDS = 15
 
 
 class Board:
+    """The cells that are running now, and how many are done."""
+
     def __init__(self, console: Console) -> None:
         self._console = console
         self._running: dict[object, tuple[str, float]] = {}
@@ -22,7 +24,8 @@ class Board:
 
     @contextmanager
     def under_way(self, name: str) -> Iterator[None]:
-        self._running[token := object()] = name, time.monotonic()
+        token = object()  # two cells may have one name
+        self._running[token] = name, time.monotonic()
         try:
             yield
         finally:

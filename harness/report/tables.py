@@ -15,9 +15,10 @@ from itertools import groupby
 
 from tabulate import tabulate
 
+from harness.analysis.overview import Overview
 from harness.model.records import Record
-from harness.report.markdown import escape
-from harness.report.overview import Overview
+from harness.report.markdown import bullets, escape
+from harness.report.sentences import sentences
 from harness.store.codec import record_fields
 from harness.store.views import in_table_order
 from harness.system.text import count
@@ -29,26 +30,38 @@ LONG = ["stack", "python_stack", "libraries", "stdout", "stderr", "ir"]
 def compatibility(overview: Overview) -> list[dict[str, str]]:
     """A row for each repro and build, in order, with a column for each Python."""
     rows: dict[tuple[str, ...], dict[str, str]] = {}
-    for r in sorted(overview.records, key=lambda r: (r.repro, overview.setting(r), r.order, r.workaround or "")):
-        names = r.repro, r.workaround, " ".join(r.asked), r.platform, r.family, r.package, r.version
-        key = tuple(name or "" for name in names)
-        row = rows.setdefault(key, dict(zip(ROW, key, strict=True)) | dict.fromkeys(overview.pythons, ""))
-        row[overview.python(r)] = f"{r.label} (earlier script)" if overview.is_stale(r) else overview.label(r)
+    symptoms = overview.symptoms
+    for record in sorted(overview.records, key=lambda r: (r.repro, overview.setting(r), r.order, r.workaround or "")):
+        key = _row_key(record)
+        if key not in rows:
+            rows[key] = dict(zip(ROW, key, strict=True)) | dict.fromkeys(overview.pythons, "")
+        label = f"{record.label} (earlier script)" if symptoms.is_stale(record) else symptoms.label(record)
+        rows[key][overview.python(record)] = label
     return list(rows.values())
 
 
-def _csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
-    def inert(value: object) -> object:
-        if isinstance(value, dict | tuple):
-            return json.dumps(value)
-        formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{value}" if formula else value
+def _row_key(record: Record) -> tuple[str, ...]:
+    """The values of the columns in ROW."""
+    what = record.repro, record.workaround, " ".join(record.asked)
+    where = record.platform, record.family, record.package, record.version
+    return tuple(value or "" for value in (*what, *where))
 
+
+def _csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [columns, *([inert(row[name]) for name in columns] for row in rows)]
-    )
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    for row in rows:
+        writer.writerow(_inert(row[name]) for name in columns)
     return text.getvalue()
+
+
+def _inert(value: object) -> object:
+    """As a spreadsheet will show it, and not run it as a formula."""
+    if isinstance(value, dict | tuple):
+        return json.dumps(value)
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
 
 
 def compatibility_csv(overview: Overview) -> str:
@@ -68,13 +81,15 @@ def records_json(overview: Overview) -> str:
 def conclusions_markdown(overview: Overview) -> str:
     parts = []
     for topic in overview.by_bug:
-        lines = [
-            f"{setting}: {sentence}" for setting, finding in topic.findings.items() for sentence in finding.sentences
-        ]
-        advised = {setting: finding.advice for setting, finding in topic.findings.items() if finding.advice}
-        lines += [f"{setting}: avoid it with {shlex.join(advice.requirements)}" for setting, advice in advised.items()]
-        lines += [f"workaround for {remedy.repro}, {remedy.verdict}: {remedy.summary}" for remedy in topic.remedies]
-        parts += [f"### {escape(topic.title)}", "\n".join(f"- {escape(line)}" for line in lines)]
+        lines = []
+        for setting, finding in topic.findings.items():
+            lines += [f"{setting}: {sentence}" for sentence in sentences(finding, overview.symptoms)]
+        for setting, finding in topic.findings.items():
+            if finding.advice:
+                lines.append(f"{setting}: avoid it with {shlex.join(finding.advice.requirements)}")
+        for workaround in topic.workarounds:
+            lines.append(f"workaround for {workaround.repro}, {workaround.verdict}: {workaround.summary}")
+        parts += [f"### {escape(topic.title)}", bullets(lines)]
     return "\n\n".join(["## Conclusions", *(parts or ["Nothing has been measured yet."])]) + "\n"
 
 

@@ -15,19 +15,22 @@ from textwrap import indent
 from rich.console import Console
 from rich.text import Text
 
+from harness.analysis.changes import CELL_KINDS, Changes
+from harness.analysis.overview import Overview, Topic
 from harness.model.bisections import Bisection
 from harness.model.records import Record
 from harness.model.repros import Cell
-from harness.report.changes import KINDS, Changes
 from harness.report.charts import Chart, chart_of, charts_of
-from harness.report.overview import Overview, Topic, grouped
+from harness.report.grids import grid_of
 from harness.report.progress import Board
+from harness.report.sentences import sentences
 from harness.system.text import count, one_line, printable, without_userinfo
 
 COLOURS = {"clean": "green", "hang": "bold magenta", "fatal": "bold red", "segfault": "bold red", "error": "yellow"}
 COLOURS |= {"unavailable": "dim", "inconclusive": "bold cyan", "wrong": "bold yellow"}
 
 BAR_COLOURS = {"good": "green", "bad": "red", "skipped": "dim"}
+BAR_WIDTH = 40
 
 
 def styled(text: str, style: str = "") -> Text:
@@ -36,11 +39,15 @@ def styled(text: str, style: str = "") -> Text:
 
 
 class _Console(Console):
+    """A console that leaves a closed pipe to the command."""
+
     def on_broken_pipe(self) -> None:
         raise BrokenPipeError  # rich's own way would exit past the clean-up, with status 1
 
 
 class Terminal:
+    """All that a command prints. With `json_only`, stdout carries the one JSON document and nothing else."""
+
     def __init__(self, *, json_only: bool = False) -> None:
         self._err = _Console(stderr=True, soft_wrap=True, highlight=False)
         self._out = self._err if json_only else _Console(soft_wrap=True, highlight=False)
@@ -69,13 +76,13 @@ class Terminal:
     def result(self, record: Record, prefix: str = "", *, judged: bool = False) -> None:
         """A run that a criterion has yet to be `judged` by is not called clean, since it may be the bug."""
         build = f"{record.build.title}  " if record.package else ""
-        own = re.search(r'^> File "(.*)", line (\d+)', record.python_stack or "", re.MULTILINE)
-        detail = (f"{own[1]}:{own[2]}: " if own else "") + (record.signature or record.reason or "")
+        detail = _own_line(record) + (record.signature or record.reason or "")
         times = f" x{record.runs}" if record.runs > 1 else ""
         timing = f"  {record.seconds:.1f} s{times}" if record.seconds else ""
         outcome = styled(f"{record.label} at exit" if record.phase == "exit" else record.label, COLOURS[record.outcome])
         if judged and record.outcome == "clean":
-            outcome, detail = styled("exit 0"), f"{record.peak_mb:,} MB" if record.peak_mb else ""
+            outcome = styled("exit 0")
+            detail = f"{record.peak_mb:,} MB" if record.peak_mb else ""
         line = styled(f"{prefix}  {record.name}  {build}Python {record.python}  ") + outcome
         self._err.print(line + styled(f"{timing}  {one_line(detail)}".rstrip(), "dim"))
 
@@ -100,44 +107,44 @@ class Terminal:
 
     def overview(self, overview: Overview) -> None:
         for topic in overview.by_repro:
-            self.show()
-            self.show(topic.title, "bold underline")
-            self._grid(overview, topic)
-            for chart in charts_of(overview, topic):
-                self._chart(chart)
-            for setting, finding in topic.findings.items():
-                for sentence in finding.sentences:
-                    self.show(f"  {setting}: {sentence}", "bold" if finding.affected else "")
-                if advice := finding.advice:
-                    self.show(
-                        f"  {setting}: ran clean on Python {advice.pythons} with {shlex.join(advice.requirements)}"
-                    )
-            for remedy in topic.remedies:
-                self.show(f"  workaround {remedy.name} {remedy.verdict}: {remedy.summary}")
-        reasons = Counter(
-            _cause(record) for record in overview.records if not (record.has_verdict or overview.is_bug(record))
-        )
+            self._repro(overview, topic)
+        unanswered = [r for r in overview.records if not (r.has_verdict or overview.symptoms.is_bug(r))]
+        reasons = Counter(map(_cause, unanswered))
         self.show()
         for reason, cells in reasons.most_common(10):
             self.show(f"{count(cells, 'cell')} {reason}", "dim")
         for hint in {r.stack_source for r in overview.records if r.missing_tool}:
             self.warn(hint or "")
 
+    def _repro(self, overview: Overview, topic: Topic) -> None:
+        self.show()
+        self.show(topic.title, "bold underline")
+        self._grid(overview, topic)
+        for chart in charts_of(overview, topic):
+            self._chart(chart)
+        for setting, finding in topic.findings.items():
+            for sentence in sentences(finding, overview.symptoms):
+                self.show(f"  {setting}: {sentence}", "bold" if finding.affected else "")
+            if advice := finding.advice:
+                self.show(f"  {setting}: ran clean on Python {advice.pythons} with {shlex.join(advice.requirements)}")
+        for workaround in topic.workarounds:
+            self.show(f"  workaround {workaround.name} {workaround.verdict}: {workaround.summary}")
+
     def _grid(self, overview: Overview, topic: Topic) -> None:
         """Laid out by hand, since a table that fits itself to a narrow terminal cuts versions short."""
+
+        def shown(record: Record | None) -> Text:
+            if record is None:
+                return styled("-")
+            return styled(overview.symptoms.label(record), COLOURS[overview.symptoms.style(record)])
+
         rows = [[styled(""), *(styled(python, "bold") for python in overview.pythons)]]
-        ordered = sorted(topic.records, key=lambda r: (overview.setting(r), r.order, r.workaround or ""))
-        for own in grouped(ordered, lambda r: (overview.setting(r), r.build, r.workaround)).values():
-            first, cells = own[0], {overview.python(record): record for record in own}
-            setting = overview.setting(first).removeprefix(first.family or "")
-            name = f"  + {first.workaround}" if first.workaround else f"{first.build.title}{setting}"
-            found = (cells.get(python) for python in overview.pythons)
-            rows.append(
-                [
-                    styled(name),
-                    *(styled(overview.label(r), COLOURS[overview.style(r)]) if r else styled("-") for r in found),
-                ]
-            )
+        for setting, grid in grid_of(overview, topic).items():
+            for each in grid:
+                first = each.first
+                extras = setting.removeprefix(first.family or "")
+                name = f"  + {first.workaround}" if first.workaround else f"{first.build.title}{extras}"
+                rows.append([styled(name), *map(shown, each.cells)])
         widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
         for row in rows:
             line = Text("  ")
@@ -149,10 +156,9 @@ class Terminal:
     def _chart(self, chart: Chart) -> None:
         self.show(f"\n  {chart.title}")
         for bar in chart.bars:
-            line = styled(f"  {bar.label:<22} ") + styled(
-                "#" * max(1, round(bar.percent * 0.4)), BAR_COLOURS[bar.taken_as]
-            )
-            self._out.print(line + styled(f" {bar.text}"))
+            length = max(1, round(bar.percent / 100 * BAR_WIDTH))
+            drawn = styled("#" * length, BAR_COLOURS[bar.taken_as])
+            self._out.print(styled(f"  {bar.label:<22} ") + drawn + styled(f" {bar.text}"))
 
     def record(self, record: Record) -> None:
         self.show(f"{record.label} in phase {record.phase}" if record.phase else record.label, COLOURS[record.outcome])
@@ -160,13 +166,14 @@ class Terminal:
         for name, value in {**facts, "stack": record.stack_source}.items():
             if value:
                 self.show(f"{name}: {value}")
-        for name, text in {
+        texts = {
             "Python frames": record.python_stack,
             "stack": record.stack,
             "IR": record.ir,
             "stdout": record.stdout,
             "stderr": record.stderr,
-        }.items():
+        }
+        for name, text in texts.items():
             if text:
                 self.show(f"\n--- {name}", "bold")
                 self.show(text.rstrip())
@@ -192,10 +199,16 @@ class Terminal:
     def changes(self, changes: Changes) -> None:
         for kind, transitions in changes.kinds.items():
             if transitions:
-                self.show(KINDS[kind], {"regressed": "bold red", "fixed": "bold green"}.get(kind, "bold"))
+                self.show(CELL_KINDS[kind], {"regressed": "bold red", "fixed": "bold green"}.get(kind, "bold"))
             for transition in transitions:
                 self.show(f"  {transition.cell}: {transition.summary}")
         self.show(changes.headline)
+
+
+def _own_line(record: Record) -> str:
+    """Where in the repro itself the run was, as `bug.py:3: `."""
+    found = re.search(r'^> File "(.*)", line (\d+)', record.python_stack or "", re.MULTILINE)
+    return f"{found[1]}:{found[2]}: " if found else ""
 
 
 def _cause(record: Record) -> str:

@@ -9,9 +9,9 @@ import zlib
 from collections.abc import Callable
 from dataclasses import replace
 
+from harness.analysis.overview import Overview
 from harness.model.builds import digest
 from harness.model.records import Record
-from harness.report.overview import Overview
 from harness.store.codec import record_fields
 from harness.store.views import cell_key
 from harness.system.text import clip
@@ -41,9 +41,8 @@ def _command(overview: Overview, record: Record) -> str:
     words += [*record.options, *(f"--env={shown}" for shown in record.env)]
     if not repro.needs:
         words += [f"--arg={word}" for word in repro.arguments]
-        words += [
-            f"--{name}" if value is True else f"--{name}={value}" for name, value in repro.judging.settings.items()
-        ]
+        for name, value in repro.judging.settings.items():
+            words.append(f"--{name}" if value is True else f"--{name}={value}")
     if record.workaround:
         words.append("--workarounds")
     if record.budget and record.budget != repro.budget:
@@ -59,16 +58,16 @@ def _command(overview: Overview, record: Record) -> str:
 
 def _reading(overview: Overview, record: Record) -> dict[str, object]:
     """What the page says of a record that is not in the record."""
-    repro = overview.repros[record.repro]
+    repro, symptoms = overview.repros[record.repro], overview.symptoms
     return {
         "bug": repro.title,
-        "shows": overview.is_bug(record),
+        "shows": symptoms.is_bug(record),
         "setting": overview.setting(record),
-        "style": overview.style(record),
-        "label": overview.label(record),
+        "style": symptoms.style(record),
+        "label": symptoms.label(record),
         "remedy": record.workaround and f"{record.workaround}: {repro.workarounds.get(record.workaround, '')}",
-        "why": record.reason or overview.criterion(record).judge(record).reason,
-        "stale": overview.is_stale(record),
+        "why": record.reason or symptoms.ruling(record).reason,
+        "stale": symptoms.is_stale(record),
         "command": _command(overview, record),
     }
 
@@ -85,7 +84,9 @@ def _clipped(record: Record, limit: int) -> Record:
 
 
 def _columns(rows: list[dict[str, object]]) -> dict[str, list[object]]:
-    return {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
+    if not rows:
+        return {}
+    return {name: [row[name] for row in rows] for name in rows[0]}
 
 
 def embed(overview: Overview, cell_id: Callable[[Record], str]) -> str:

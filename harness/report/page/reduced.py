@@ -15,7 +15,8 @@ def reduced_files(repro: Repro, reports: Path | None) -> dict[str, str]:
         return {}
     suffix = Path(repro.filename).suffix
     stem = Path(repro.name.partition("::")[0]).name.removesuffix(suffix)
-    lone, folder = reports / "reduced" / f"{stem}{suffix}", reports / "reduced" / (stem if suffix else f"{stem}-files")
+    lone = reports / "reduced" / f"{stem}{suffix}"
+    folder = reports / "reduced" / (stem if suffix else f"{stem}-files")
     files = [lone] if lone.is_file() else sorted(path for path in folder.rglob("[!.]*") if path.is_file())
     return {
         path.relative_to(reports).as_posix(): path.read_text(encoding="utf-8-sig", errors="replace")

@@ -18,21 +18,25 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
+from harness.analysis.by_build import build_tables
+from harness.analysis.changes import BUG_KINDS, CELL_KINDS, Changes, bug_changes
+from harness.analysis.known.index import BugIndex
+from harness.analysis.overview import Overview
+from harness.analysis.summaries import STATES, newest_builds, summarise
 from harness.model.bisections import Bisection, Change
 from harness.model.builds import Build
 from harness.model.commits import name_of_repository, short
 from harness.model.records import OUTCOMES
-from harness.report import bug_changes, changes, stacks
-from harness.report.by_build import lineages
-from harness.report.changes import Changes
+from harness.report import stacks
 from harness.report.charts import chart_of, charts_of
-from harness.report.known import Index
-from harness.report.overview import Overview
+from harness.report.grids import grid_of
+from harness.report.page.builds import builds_document
 from harness.report.page.evidence import cell_namer, embed
-from harness.report.page.grids import grids_of, groups_of
 from harness.report.page.reduced import reduced_files
-from harness.report.page.summaries import STATES, builds_document, newest_of, of_packages, summarise
+from harness.report.page.signatures import by_signature
 from harness.report.page.timeline import timeline
+from harness.report.sentences import sentences
+from harness.store.results import Results
 from harness.system.text import count, printable
 
 HERE = Path(__file__).parent
@@ -42,7 +46,10 @@ MOST_SOURCE = 20_000
 
 
 class _CompiledTemplates(FileSystemBytecodeCache):
-    """Compiling takes longer than a small page does. As with Python's bytecode, a read-only copy goes without."""
+    """The cache of compiled templates, since compiling takes longer than a small page does.
+
+    As with Python's bytecode, a read-only copy goes without.
+    """
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError):
@@ -68,9 +75,9 @@ def _environment() -> Environment:
     return environment
 
 
-def _bisections(overview: Overview) -> list[Bisection]:
+def _bisections(results: Results) -> list[Bisection]:
     """The latest answer to each question."""
-    latest = {(b.repro, b.family, b.python, b.bounds): b for b in overview.results.bisections}
+    latest = {(b.repro, b.family, b.python, b.bounds): b for b in results.bisections}
     return sorted(latest.values(), key=lambda bisection: bisection.measured_at, reverse=True)[:MOST_LISTED]
 
 
@@ -87,17 +94,19 @@ def _as_script_text(document: object) -> Markup:
     return Markup(json.dumps(document, separators=(",", ":")).replace("<", "\\u003c"))
 
 
-def render_page(overview: Overview, news: Changes | None, stamp: str, folder: Path | None = None) -> str:
+def render_page(results: Results, overview: Overview, news: Changes | None, stamp: str, folder: Path) -> str:
     """`folder` is where the page goes, and holds the reduced scripts."""
-    cell_id, by_setting = cell_namer(overview), lineages(overview)
-    summaries = [summarise(topic, overview, by_setting) for topic in overview.by_bug]
+    cell_id, tables = cell_namer(overview), build_tables(overview)
+    summaries = [summarise(topic, overview.symptoms, tables) for topic in overview.by_bug]
 
     def build_link(build: Build, setting: str) -> str:
         """It names the setting only where the build is in several."""
-        usual = next((name for name, lineage in by_setting.items() if build in lineage.runs), setting)
-        return _anchor(build=build.requirement, **({} if usual == setting else {"in": setting}))
+        usual = next((name for name, table in tables.items() if build in table.runs), setting)
+        if usual == setting:
+            return urlencode({"build": build.requirement})
+        return urlencode({"build": build.requirement, "in": setting})
 
-    data = {"known": Index.of(overview).document(), "lineages": builds_document(list(by_setting.values()), cell_id)}
+    data = {"known": BugIndex.of(overview).document(), "lineages": builds_document(tables.values(), cell_id)}
     script = "\n".join((HERE / name).read_text(encoding="utf-8") for name in SCRIPTS)
     page = _environment().get_template("page.html")
     return page.render(
@@ -105,16 +114,19 @@ def render_page(overview: Overview, news: Changes | None, stamp: str, folder: Pa
         stamp=stamp,
         summaries=sorted(summaries, key=lambda summary: STATES.index(summary.state)),
         states=STATES,
-        lineages=by_setting,
-        newest=list(filter(None, (newest_of(by_setting[name]) for name in of_packages(list(by_setting), by_setting)))),
+        tables=tables,
+        symptoms=overview.symptoms,
+        sentences=sentences,
+        newest=newest_builds(tables),
         changes=news,
-        moved=bug_changes.bug_changes(news, overview) if news else [],
-        kinds=changes.KINDS | bug_changes.KINDS,
+        moved=bug_changes(news, overview) if news else [],
+        kinds=CELL_KINDS | BUG_KINDS,
         most=MOST_LISTED,
         most_source=MOST_SOURCE,
-        grids=grids_of(overview),
-        groups=groups_of(overview),
-        bisections=_bisections(overview),
+        grids={topic.title: grid_of(overview, topic) for topic in overview.by_repro},
+        groups=by_signature(overview),
+        bisections=_bisections(results),
+        upstreams=results.upstreams,
         reduced=lambda repro: reduced_files(repro, folder),
         families=sorted({record.family or "" for record in overview.records}),
         outcomes=(*OUTCOMES, "wrong"),

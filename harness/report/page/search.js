@@ -1,4 +1,4 @@
-// Search. This is report/known_terms.py's reading of a text and report/known.py's ranking, with their rules as data.
+// Search. This is the reading of a text and the ranking of analysis/known/, with their rules as data.
 
 const known = data.known;
 const rule = Object.fromEntries(Object.entries(known.rules).map(([name, pattern]) => [name, new RegExp(pattern)]));

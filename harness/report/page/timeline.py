@@ -1,4 +1,4 @@
-"""A bug's findings as marks on one date axis. Pure."""
+"""A bug's findings as marks on one date axis."""
 
 from __future__ import annotations
 
@@ -6,24 +6,34 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate, groupby
+from typing import NamedTuple
 
+from harness.analysis.findings import Finding
+from harness.analysis.groups import by_evidence, grouped, pythons_of
+from harness.analysis.standings import Standing
+from harness.analysis.symptoms import Symptoms
 from harness.model.builds import Build
 from harness.model.records import Record
-from harness.report.conclusions import Finding
-from harness.report.overview import Overview, grouped
-from harness.report.standings import Standing, python_ranges
 
 WORDS = {"bad": "has the bug", "clean": "does not have the bug", "other": "fails in another way", "unknown": "unknown"}
 # These are percentages of the axis.
 NARROWEST = 0.7
 WIDE_LETTER, NARROW_LETTER = 0.95, 2.3  # what a label's letter takes, on a desktop and on a phone
 
-Span = tuple[float, float, Standing]
+MOST_TICKS = 5.2
+
+
+class Span(NamedTuple):
+    """One build's part of the axis."""
+
+    left: float
+    right: float
+    standing: Standing
 
 
 @dataclass(frozen=True)
 class Mark:
-    """From one build's release to the next one's, in percent. With no `record`, its builds gave no answer."""
+    """A band from one build's release to the next one's, in percent. With no `record`, its builds gave no answer."""
 
     left: float
     width: float
@@ -36,7 +46,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Label:
-    """It ends at `left` if it is `flipped`. It has a row on a desktop, and another on a phone."""
+    """A version below a band. It ends at `left` if it is `flipped`. It has a row on a desktop, and one on a phone."""
 
     left: float
     text: str
@@ -47,6 +57,8 @@ class Label:
 
 @dataclass(frozen=True)
 class Lane:
+    """One setting's builds along the axis."""
+
     setting: str
     marks: list[Mark]
     labels: list[Label]
@@ -54,6 +66,8 @@ class Lane:
 
 @dataclass(frozen=True)
 class Timeline:
+    """The lanes of one bug, and the dates below them."""
+
     lanes: list[Lane]
     ticks: list[tuple[float, str]]
 
@@ -65,8 +79,12 @@ def _date(standing: Standing) -> datetime | None:
         return None
 
 
-def timeline(findings: Iterable[Finding], overview: Overview) -> Timeline | None:
-    dated = {f.family: [(when, s) for s in f.standings if (when := _date(s))] for f in findings}
+def _dated(standings: Iterable[Standing]) -> list[tuple[datetime, Standing]]:
+    return [(when, standing) for standing in standings if (when := _date(standing))]
+
+
+def timeline(findings: Iterable[Finding], symptoms: Symptoms) -> Timeline | None:
+    dated = {finding.setting: _dated(finding.standings) for finding in findings}
     measured = [when for builds in dated.values() for when, standing in builds if standing.measured]
     if not measured:
         return None
@@ -80,9 +98,10 @@ def timeline(findings: Iterable[Finding], overview: Overview) -> Timeline | None
     for setting, builds in dated.items():
         standings = [standing for _, standing in builds]
         lefts = _spread([at(when) for when, _ in builds], [standing.measured for standing in standings])
-        spans = zip(lefts, [*lefts[1:], 100.0], standings, strict=False)
-        if shown := [span for span in spans if span[2].measured or span[1] > span[0]]:
-            lanes.append(Lane(setting, _marks(shown, overview), _labels(shown)))
+        spans = map(Span, lefts, [*lefts[1:], 100.0], standings)
+        shown = [span for span in spans if span.standing.measured or span.right > span.left]
+        if shown:
+            lanes.append(Lane(setting, _marks(shown, symptoms), _labels(shown)))
     ticks = [(at(when), text) for when, text in _ticks(start, end) if _fits(at(when), text)]
     return Timeline(lanes, ticks)
 
@@ -95,36 +114,34 @@ def _spread(lefts: list[float], measured: list[bool]) -> list[float]:
         lefts[n] = max(lefts[n], lefts[n - 1] + room[n - 1])
     right = 100.0
     for n in reversed(range(len(lefts))):
-        right = lefts[n] = min(lefts[n], right - room[n])
+        lefts[n] = min(lefts[n], right - room[n])
+        right = lefts[n]
     return [round(left, 2) for left in lefts]
 
 
-def _marks(spans: list[Span], overview: Overview) -> list[Mark]:
-    marks = []
-    for _, group in groupby(spans, key=lambda span: span[2].build if span[2].measured else span[2].state):
-        run = list(group)
-        first, last = run[0][2], run[-1][2]
-        builds, days = first.build.title, f"{_date(first):%Y-%m-%d}"
-        if first is not last:
-            builds, days = f"{first.build} to {last.build.version}", f"{days} to {_date(last):%Y-%m-%d}"
-        records = _deciding(first, overview) if first.measured else []
-        runs = [
-            f"{label} on {python_ranges(record.python for record in own)}"
-            for label, own in grouped(records, lambda record: overview.label(record).partition(" ")[0]).items()
-        ]
-        basis = ", ".join(runs) or ("inferred from both neighbours" if first.inferred else "no run says")
-        title = f"{builds}, {days}: {WORDS[first.state]} ({basis})"
-        example = max(records, key=lambda record: (bool(record.python_stack), bool(record.stack)), default=None)
-        width = round(run[-1][1] - run[0][0], 2)
-        marks.append(Mark(run[0][0], width, first.state, first.inferred, title, first.build, example))
-    return marks
+def _marks(spans: list[Span], symptoms: Symptoms) -> list[Mark]:
+    """A measured build has a mark of its own. Others share one with their neighbours of the same state."""
+
+    def key(span: Span) -> object:
+        return span.standing.build if span.standing.measured else span.standing.state
+
+    return [_mark(list(group), symptoms) for _, group in groupby(spans, key=key)]
 
 
-def _deciding(standing: Standing, overview: Overview) -> list[Record]:
-    """The runs that give a build its colour. A clean build may also have failed, for another reason."""
-    if standing.state == "clean":
-        return list(standing.passes)
-    return [r for r in standing.records if (overview.is_bug(r) if standing.state == "bad" else r.failed)]
+def _mark(spans: list[Span], symptoms: Symptoms) -> Mark:
+    first, last = spans[0].standing, spans[-1].standing
+    builds, days = first.build.title, f"{_date(first):%Y-%m-%d}"
+    if first is not last:
+        builds, days = f"{first.build} to {last.build.version}", f"{days} to {_date(last):%Y-%m-%d}"
+    if first.measured:
+        by_word = grouped(first.deciding, symptoms.word)
+        basis = ", ".join(f"{word} on {pythons_of(runs)}" for word, runs in by_word.items())
+    else:
+        basis = "inferred from both neighbours" if first.inferred else "no run says"
+    title = f"{builds}, {days}: {WORDS[first.state]} ({basis})"
+    example = max(first.deciding, key=by_evidence, default=None)
+    width = round(spans[-1].right - spans[0].left, 2)
+    return Mark(spans[0].left, width, first.state, first.inferred, title, first.build, example)
 
 
 def _fits(left: float, text: str) -> bool:
@@ -133,28 +150,48 @@ def _fits(left: float, text: str) -> bool:
 
 def _labels(spans: list[Span]) -> list[Label]:
     """For the builds where the bug comes or goes, each in the first row that has room."""
-    decisive = [(left, s) for left, _, s in spans if s.measured and s.state != "other"]
-    taken: dict[float, list[float]] = {WIDE_LETTER: [], NARROW_LETTER: []}  # how far each row is filled
+    decisive = [span for span in spans if span.standing.is_decisive]
+    firsts = [next(group) for _, group in groupby(decisive, key=lambda span: span.standing.state)]
+    if firsts and firsts[0].standing.state == "clean":
+        del firsts[0]  # nothing came or went there
+    wide, narrow = _LabelRows(WIDE_LETTER), _LabelRows(NARROW_LETTER)
     labels = []
-    for number, (state, group) in enumerate(groupby(decisive, key=lambda pair: pair[1].state)):
-        left, standing = next(group)
-        if number or state == "bad":
-            text = standing.build.version
-            flipped = not _fits(left, text) and left > 50
-            rows = []
-            for letter, ends in taken.items():
-                width = letter * (len(text) + 1)
-                begin = left - width if flipped else left
-                rows.append(next((n for n, end in enumerate(ends) if end <= begin), len(ends)))
-                ends[rows[-1] : rows[-1] + 1] = [begin + width]
-            labels.append(Label(left, text, flipped, *rows))
+    for left, _, standing in firsts:
+        text = standing.build.version
+        flipped = not _fits(left, text) and left > 50
+        labels.append(Label(left, text, flipped, wide.place(left, text, flipped), narrow.place(left, text, flipped)))
     return labels
+
+
+class _LabelRows:
+    """The rows of labels below a lane, on a screen where a letter takes so much of the axis."""
+
+    def __init__(self, letter: float) -> None:
+        self._letter = letter
+        self._filled_to: list[float] = []
+
+    def place(self, left: float, text: str, flipped: bool) -> int:
+        """Puts a label in the first row that has room, and returns that row's number."""
+        width = self._letter * (len(text) + 1)
+        begin = left - width if flipped else left
+        for row, end in enumerate(self._filled_to):
+            if end <= begin:
+                self._filled_to[row] = begin + width
+                return row
+        self._filled_to.append(begin + width)
+        return len(self._filled_to) - 1
 
 
 def _ticks(start: datetime, end: datetime) -> list[tuple[datetime, str]]:
     days = (end - start).days
     if days < 90:
-        return [(day, f"{day:%Y-%m-%d}") for n in range(0, days, days // 3 + 1) if (day := start + timedelta(n))]
-    step = next(months for months in (1, 3, 6, 12, 24, 1200) if days / 30 / months <= 5.2)
-    firsts = (datetime(n // 12, n % 12 + 1, 1, tzinfo=UTC) for n in range(start.year * 12, end.year * 12 + 12, step))
-    return [(day, f"{day:%Y}" if step >= 12 else f"{day:%Y-%m}") for day in firsts if start <= day < end]
+        dates = [start + timedelta(days=offset) for offset in range(0, days, days // 3 + 1)]
+        return [(date, f"{date:%Y-%m-%d}") for date in dates]
+    step = next(months for months in (1, 3, 6, 12, 24, 1200) if days / 30 / months <= MOST_TICKS)
+    ticks = []
+    for months in range(start.year * 12, (end.year + 1) * 12, step):
+        year, month = divmod(months, 12)
+        date = datetime(year, month + 1, 1, tzinfo=UTC)
+        if start <= date < end:
+            ticks.append((date, f"{date:%Y}" if step >= 12 else f"{date:%Y-%m}"))
+    return ticks

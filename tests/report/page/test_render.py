@@ -10,16 +10,16 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from harness.analysis.by_build import build_tables
+from harness.analysis.known.index import BugIndex
+from harness.analysis.overview import Overview
 from harness.model.bisections import Bisection, Change, Step
 from harness.model.commits import Crossing, Culprit, Range, Suspect, Symbols, Upstream, Vendor
 from harness.model.repros import Expectation, Repro
-from harness.report.by_build import lineages
 from harness.report.files import write_reports
-from harness.report.known import Index
-from harness.report.overview import Overview
 from harness.store.results import Results
-from tests.report import bugs
-from tests.report.bugs import EXIT, FATAL, FLIP, STALE, VIEW, dated
+from tests.support import bugs
+from tests.support.bugs import EXIT, FATAL, FLIP, STALE, VIEW, dated
 from tests.support.project import ROOT
 from tests.support.records import record, stored
 
@@ -152,7 +152,7 @@ def assert_same_ranking(page, index, queries):
 
 
 def test_the_script_ranks_as_the_harness_does(visit, results):
-    ranked = assert_same_ranking(visit(), Index.of(Overview(results)), [*bugs.STRONG, *bugs.WEAK, *bugs.UNRELATED])
+    ranked = assert_same_ranking(visit(), BugIndex.of(Overview(results)), [*bugs.STRONG, *bugs.WEAK, *bugs.UNRELATED])
     assert {match["strong"] for matches in ranked for match in matches} == {True, False}
 
 
@@ -167,7 +167,7 @@ def test_the_committed_results_answer_real_questions_alike_in_both(visit, tmp_pa
         {text for r in overview.records for text in (r.stack, r.python_stack, r.stderr, r.signature) if text}
     )
     queries = [*asked, *unrelated, *random.Random(1).sample(texts, 40)]
-    ranked = assert_same_ranking(page, Index.of(overview), queries)
+    ranked = assert_same_ranking(page, BugIndex.of(overview), queries)
     exit_bug = overview.repros["get_from_buffer"].title
     assert [(matches[0]["title"], matches[0]["strong"]) for matches in ranked[:5]] == [(exit_bug, True)] * 5
     assert ranked[5:7] == [[], []]
@@ -180,8 +180,8 @@ def test_the_view_by_build_has_a_link_and_one_best_version(visit, results):
     page.get_by_label("On Python").select_option("3.11")
     visit(page.url)
     expect(page.locator("#build-body")).to_contain_text("2025-03-01. It has 1 known bug, and may have 2 more.")
-    best = lineages(Overview(results))["toy"].best("3.11")
-    expect(page.locator("#best .copy")).to_have_text(best.advice.requirements)
+    best = build_tables(Overview(results))["toy"].best("3.11")
+    expect(page.locator("#best .copy")).to_have_text(best.requirements)
     rows = page.locator("#build-body tbody tr")
     expect(rows.first.locator("th, td")).to_have_text([EXIT, "has it inferred", "free of it measured"])
     expect(rows.nth(1).locator("th, td")).to_have_text([STALE, "unknown", "has it measured"])

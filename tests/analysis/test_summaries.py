@@ -1,12 +1,12 @@
-from harness.report.by_build import lineages
-from harness.report.overview import Overview
-from harness.report.page.summaries import summarise
+from harness.analysis.by_build import build_tables
+from harness.analysis.overview import Overview
+from harness.analysis.summaries import summarise
 from tests.support.records import record, stored
 
 
 def summary_of(folder, records):
     overview = Overview(stored(folder, records))
-    return summarise(overview.by_bug[0], overview, lineages(overview))
+    return summarise(overview.by_bug[0], overview.symptoms, build_tables(overview))
 
 
 def test_pythons_bisected_under_a_package_are_the_bugs_window_only_if_it_has_no_other(tmp_path):

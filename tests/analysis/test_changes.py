@@ -1,9 +1,18 @@
+from harness.analysis.changes import bug_changes, compare, since_last_run
+from harness.analysis.overview import Overview
 from harness.model.judging import Judging
 from harness.model.repros import Expectation, Repro
-from harness.report.bug_changes import bug_changes
-from harness.report.changes import since_last_run
-from harness.report.overview import Overview
 from tests.support.records import record, stored
+
+
+def test_a_pass_is_no_fix_of_a_flaky_failure_of_another_script_or_on_another_python():
+    failures = [
+        record("1", "hang", counts={"hang": 1, "clean": 3}),
+        record("2", "hang", code_digest="old"),
+        record("3", "hang", "3.11.2"),
+    ]
+    kinds = compare(failures, [record(version, "clean") for version in "123"]).kinds
+    assert (len(kinds["fixed"]), len(kinds["changed"])) == (0, 3)
 
 
 def test_bugs_come_and_go_by_their_criterion(tmp_path):

@@ -1,9 +1,7 @@
-"""Expectations: `check`, the pytest plugin and `affected`."""
-
 import pytest
 
+from harness.analysis.surprises import surprise
 from harness.model.repros import Expectation, Repro
-from harness.workflows.check import surprise
 from tests.support.records import record
 
 

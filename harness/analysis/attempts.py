@@ -1,0 +1,82 @@
+"""What the runs of a triage come to, where they give no window."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from harness.analysis.groups import grouped
+from harness.judge import Judge
+from harness.model.builds import minor_of, python_order
+from harness.model.errors import abridge
+from harness.model.records import Record
+from harness.system.text import count
+
+MOST_VERSIONS = 6
+
+
+def distinct(records: Sequence[Record]) -> list[Record]:
+    """One for each cell, a failure before a pass."""
+    cells = grouped((record for record in records if not record.held), lambda record: (record.build, record.python))
+    return [max(own, key=lambda record: (record.failed, record.has_verdict)) for own in cells.values()]
+
+
+def what_was_tried(records: Sequence[Record]) -> list[str]:
+    """A line for each Python and way of ending."""
+    ordered = sorted(distinct(records), key=lambda record: (python_order(record.on_python), record.order))
+    groups = grouped(ordered, lambda r: (r.on_python, r.family, r.outcome, r.refusal, r.obstacle, r.gist))
+    return [f"{_where(own)}: {_ending(own[-1])}" for own in groups.values()]
+
+
+def _where(records: Sequence[Record]) -> str:
+    last = records[-1]
+    versions = abridge([record.version or "" for record in records], MOST_VERSIONS)
+    if not last.on_python:
+        return f"Python {versions}"
+    return f"Python {last.python}, {count(len(records), 'build')} of {last.family} ({versions})"
+
+
+def _ending(record: Record) -> str:
+    if record.outcome == "clean":
+        return "clean"
+    return f"does not reach the code ({record.signature})" if record.refusal else record.description
+
+
+def nowhere(name: str, records: Sequence[Record], *, fails_at_home: bool, out_of_time: bool) -> str:
+    """The sentence for a repro that showed its bug on no build."""
+    ran = [record for record in distinct(records) if record.has_verdict and not record.refusal]
+    if not ran:
+        return f"{name} did not reach its code on any build, so nothing is known{_cause(records)}."
+    extent = count(len(ran), "environment")
+    if out_of_time:
+        extent += ", when the time limit came"
+    if fails_at_home:
+        return f"{name} fails so in your environment, and in no released one that was tried ({extent})."
+    if any(record.failed for record in ran):
+        return f"{name} fails as described nowhere that was tried ({extent})."
+    return f"{name} fails nowhere that was tried ({extent})."
+
+
+def _cause(records: Sequence[Record]) -> str:
+    """A run that was turned away says more than a cell that could not be set up."""
+    if not records:
+        return ""
+    turned_away = (record for record in records if record.refusal or record.obstacle == "not installed")
+    record = next(turned_away, records[0])
+    return f": {record.signature if record.refusal else record.reason}"
+
+
+def passes(records: Sequence[Record], judge: Judge) -> list[Record]:
+    return [record for record in distinct(records) if record.outcome == "clean" and not judge.shows_bug(record)]
+
+
+def other_pythons(failure: Record, passing: Sequence[Record]) -> str | None:
+    """The hint for where no build helps, but another interpreter does."""
+    same_build = [record for record in passing if record.build == failure.build]
+    others = [record.python for record in same_build if minor_of(record.python) != minor_of(failure.python)]
+    if not others:
+        return None
+    return (
+        f"{failure.build} passes on Python {abridge(others)}, so the interpreter may be the cause. "
+        f"To find its release: --package python --with {failure.build.requirement} "
+        f"--good {others[0]} --bad {failure.python}"
+    )

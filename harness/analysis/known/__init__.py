@@ -1,0 +1,1 @@
+"""Whether a text or a failure is one of the known bugs."""
