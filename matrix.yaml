@@ -18,6 +18,17 @@ families:
     env: {MLIR_BINDINGS: iree.compiler}
     repository: https://github.com/iree-org/iree
     commit-file: iree/compiler/version.py
+    # In each list, a build's place comes before an install's. The packages have copies of the tools.
+    tree:
+      tools:
+        - tools
+        - bin
+        - compiler/bindings/python/iree/compiler/_mlir_libs
+        - python_packages/iree_compiler/iree/compiler/_mlir_libs
+      python: [compiler/bindings/python, python_packages/iree_compiler]
+      requires: [numpy, sympy]
+      scripts: {iree-import-onnx: iree.compiler.tools.import_onnx, iree-ir-tool: iree.compiler.tools.ir_tool}
+      version-file: iree/compiler/version.py
     refs: &iree-refs
       - {pattern: '\d{8}\.\d+', ref: "candidate-{version}"}
       - {pattern: '.*rc\d{8}', ref: "iree-{version}"}
@@ -39,6 +50,15 @@ families:
     in-step: iree
     repository: https://github.com/iree-org/iree
     commit-file: iree/_runtime_libs/version.py
+    tree:
+      tools:
+        - tools
+        - bin
+        - runtime/bindings/python/iree/_runtime_libs
+        - python_packages/iree_runtime/iree/_runtime_libs
+      python: [runtime/bindings/python, python_packages/iree_runtime]
+      requires: numpy
+      version-file: iree/_runtime_libs/version.py
     refs: *iree-refs
 
   torch-mlir:
@@ -52,6 +72,11 @@ families:
     stand-ins: {mlir-opt: torch-mlir-opt}
     modules: torch_mlir
     env: {MLIR_BINDINGS: torch_mlir}
+    tree:
+      tools: [bin, python_packages/torch_mlir/torch_mlir/_mlir_libs]
+      # Built inside LLVM's tree; and built on its own, or installed.
+      python: [tools/torch-mlir/python_packages/torch_mlir, python_packages/torch_mlir]
+      requires: [numpy, packaging]
     repository: https://github.com/llvm/torch-mlir
     refs:
       - {pattern: '\d{8}', ref: "v{version}"}
@@ -71,6 +96,9 @@ families:
     offers: mlir-bindings
     modules: circt
     env: {MLIR_BINDINGS: circt}
+    tree:
+      python: [tools/circt/python_packages/circt_core, python_packages/circt_core]
+      requires: numpy
     repository: https://github.com/llvm/circt
     # A dev build calls itself firtool-1.105.0-7-g2d2bee8dc. A release has only its tag there.
     commit-file: circt/_mlir_libs/libCIRCTBindingsPythonCAPI.so*
@@ -115,7 +143,7 @@ families:
       - {pattern: '.*\+g?([0-9a-f]{7,40})', ref: "{1}"}
     note: The index holds only a placeholder under this name. Use --nightly or --find-links.
 
-  # LLVM's own releases, as conda-forge builds them. Only some have the bindings.
+  # LLVM's own releases, as conda-forge builds them. Only some have the bindings. LLVM's build trees count as these.
   llvm-release:
     packages: mlir
     conda: true
@@ -124,6 +152,10 @@ families:
     companions:
       mlir-bindings: mlir-python-bindings
     triggers: {mlir: mlir-bindings}
+    tree:
+      tools: bin
+      python: [tools/mlir/python_packages/mlir_core, python_packages/mlir_core]
+      requires: [numpy, pyyaml]
     modules: mlir
     env: {MLIR_BINDINGS: mlir}
     repository: https://github.com/llvm/llvm-project

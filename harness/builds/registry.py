@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from harness.builds.commits import CommitSource
 from harness.builds.conda import CondaSource
+from harness.builds.folders import FolderSource
 from harness.builds.index import IndexSource
 from harness.builds.pythons import PythonSource
 from harness.builds.source import BuildSource, SourceContext
@@ -20,6 +21,7 @@ SOURCES: dict[str, type[BuildSource]] = {
     "conda": CondaSource,
     "python": PythonSource,
     "commit": CommitSource,
+    "folder": FolderSource,
 }
 
 S = TypeVar("S", bound=BuildSource)

@@ -15,7 +15,8 @@ from harness.workflows.matrix import run_matrix
 
 EXAMPLES = """
 repro-matrix check
-repro-matrix check --repro get_from_buffer --build iree@latest
+repro-matrix check get_from_buffer --build iree@latest
+repro-matrix check --build ../iree-build
 """
 
 
@@ -28,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     session, plan = matrix.plan_for(args)
     measured = run_matrix(session, plan, args.repeat, args.scheduler)
-    judged = zip(measured.cells, measured.criteria, strict=True)
+    judged = zip(measured.cells, measured.judges, strict=True)
     surprises = [(record, found) for (cell, record), by in judged if (found := surprise(cell.repro, record, by))]
     for record, found in surprises:
         session.terminal.show(f"{record.repro}, {record.build}, Python {record.python}: {found}", "red")

@@ -17,8 +17,9 @@ from harness.workflows.session import Session
 
 EXAMPLES = """
 repro-matrix matrix --profile quick
-repro-matrix matrix --repro my_crash.py --build 'msgspec>=0.14.2,<=0.15.1' --python 3.11
+repro-matrix matrix my_crash.py --build 'msgspec>=0.14.2,<=0.15.1' --python 3.11
 repro-matrix matrix --run 'iree-opt --canonicalize input.mlir' --build iree@latest:3
+repro-matrix matrix input.mlir --build ../iree-build
 """
 
 
@@ -30,11 +31,12 @@ def _shard(text: str) -> tuple[int, int]:
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("named", nargs="*", metavar="FILE", help="repros, as for --repro")
     add = parser.add_argument_group("cells").add_argument
     add("--profile", metavar="NAME", help="a profile of matrix.yaml; the next three options replace its lists")
     add("--repro", action="append", default=[], metavar="NAME|FILE|FOLDER", help="also FILE::TEST")
     add("--python", type=PYTHON, action="append", default=[], metavar="3.11|PATH")
-    add("--build", action="append", default=[], metavar="REQUIREMENT", help="also FAMILY, or NAME@latest[:N]")
+    add("--build", action="append", default=[], metavar="REQUIREMENT|DIR", help="also FAMILY, or NAME@latest[:N]")
     add("--good", metavar="VERSION", help="the build that --same-output or a factor compares with")
     add("--workarounds", action=BooleanOptionalAction, help="measure workarounds where a repro fails")
     add("--repeat", type=between(int, 1, 10_000), default=1, metavar="N", help="runs of each cell")
@@ -46,7 +48,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def plan_for(args: Namespace) -> tuple[Session, Plan]:
     request = Request(
-        args.profile, tuple(args.repro), tuple(args.python), tuple(args.build), args.shard, args.workarounds
+        args.profile, (*args.named, *args.repro), tuple(args.python), tuple(args.build), args.shard, args.workarounds
     )
     config = load_config(args.config)
     profile = choose_profile(config, request)
@@ -58,9 +60,9 @@ def plan_for(args: Namespace) -> tuple[Session, Plan]:
 
 
 def document(measured: MatrixRun) -> dict[str, object]:
-    judged = zip(measured.cells, measured.criteria, strict=True)
+    judged = zip(measured.cells, measured.judges, strict=True)
     return {
-        "cells": [judged_fields(record, criterion) for (_, record), criterion in judged],
+        "cells": [judged_fields(record, judge) for (_, record), judge in judged],
         "workarounds": [record_fields(record) for _, record in measured.workarounds],
     }
 

@@ -9,20 +9,22 @@ from harness.cli.bisect import add_source
 from harness.cli.options import add_cache, add_config, add_folders, add_json, open_results, update_reports
 from harness.cli.values import FOLDER, LINK
 from harness.config.matrix import load_config
+from harness.model.errors import BadInput
 from harness.model.settings import Choices, Options
 from harness.report.terminal import Terminal
 from harness.workflows.session import Session
 from harness.workflows.upstream.run import upstream
 
 EXAMPLES = """
-repro-matrix upstream --repro get_from_buffer
+repro-matrix upstream get_from_buffer
 repro-matrix upstream --repro get_from_buffer --suspects --source ~/llvm-project
 """
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--repro", metavar="NAME", help="one that has been measured")
+    add("named", nargs="?", metavar="FILE", help="a repro that has been measured, or its name")
+    add("--repro", metavar="NAME", help="the same as FILE")
     add("--suspects", action="store_true", help="rank the commits of each range")
     add_source(add)
     add = parser.add_argument_group("wheels").add_argument
@@ -38,6 +40,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if args.named and args.repro:
+        raise BadInput("give one FILE, or --repro.")
     terminal = Terminal(json_only=args.json)
     options = Options(
         args.cache_dir,
@@ -49,7 +53,7 @@ def run(args: Namespace) -> int:
     )
     results = open_results(args.results, terminal, must_exist=True)
     session = Session.open(load_config(args.config), options, Choices(nightly=args.nightly), results, terminal)
-    answer = upstream(session, args.repro, args.source, suspects=args.suspects)
+    answer = upstream(session, args.named or args.repro, args.source, suspects=args.suspects)
     for crossing in answer.crossings:
         terminal.show(crossing.sentence, "bold")
         for line in crossing.details:

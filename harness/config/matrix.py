@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from harness.config.fields import Many, Package, Pattern, Python, RequirementText, Section, Specifier, Url, validate
 from harness.config.kinds import SUFFIXES
 from harness.config.yaml_tree import Tree
-from harness.model.builds import Family, RefRule, UpstreamPin
+from harness.model.builds import Family, RefRule, TreeLayout, UpstreamPin
 from harness.model.errors import BadInput, suggest
 from harness.model.settings import Config, Profile
 
@@ -21,6 +22,8 @@ EmptyIsNone = BeforeValidator(lambda value: {} if value == [] else value)
 
 
 class Ref(Section):
+    """A rule that leads from a version to a git ref."""
+
     pattern: Pattern = Field(".*", description="Matched against the whole version.")
     ref: str = Field(description="A git ref. {version}, {date} and {1}, {2}, ... are filled in.")
     exact: bool = True
@@ -35,6 +38,8 @@ class Ref(Section):
 
 
 class PinSection(Section):
+    """Where a build names its commit of another repository."""
+
     repository: Url
     submodule: str | None = Field(None, description="The path of the submodule that pins it.")
     file: Many[str] = Field([], description="Files of the source that may name its commit. The first that does counts.")
@@ -51,7 +56,35 @@ class PinSection(Section):
         return self
 
 
+class TreeSection(Section):
+    """Where a family's build trees keep things."""
+
+    tools: Many[str] = Field(list(TreeLayout.tools), description="Folders that may hold its tools. * is a wildcard.")
+    python: Many[str] = Field(list(TreeLayout.python), description="Folders that may hold its Python packages.")
+    requires: Many[RequirementText] = Field([], description="What its Python packages import.")
+    scripts: dict[str, str] = Field({}, description="For a tool that only a wheel has, the module that it runs.")
+    version_file: str | None = Field(None, description="A file among its Python packages that may set VERSION.")
+
+    @field_validator("tools", "python")
+    @classmethod
+    def _inside(cls, places: list[str]) -> list[str]:
+        for place in places:
+            if place.startswith("/") or ".." in place.split("/"):
+                raise BadInput(f"'{place}' is not inside the tree.")
+        return places
+
+    @field_validator("scripts")
+    @classmethod
+    def _named(cls, scripts: dict[str, str]) -> dict[str, str]:
+        for name, module in scripts.items():
+            if not (re.fullmatch(r"\w[\w.+-]*", name) and re.fullmatch(r"\w+(\.\w+)*", module)):
+                raise BadInput(f"'{name}: {module}' is not a tool's name and a module.")
+        return scripts
+
+
 class FamilySection(Section):
+    """One history of builds."""
+
     packages: Many[Package] = Field(min_length=1, description="Package names, oldest first.")
     versions: Specifier = Field("", description="Builds outside this range are ignored.")
     index: bool = Field(True, description="False if the index's package of this name is not the real one.")
@@ -70,6 +103,7 @@ class FamilySection(Section):
     commit_pattern: Pattern | None = Field(None, description="Finds the commit there: its first group, or all of it.")
     upstream: Many[PinSection] = Field([], description="The repositories that a build pins, and where.")
     refs: Many[Ref] = Field([], description="How a version maps to a git ref. The first match counts.")
+    tree: TreeSection | None = Field(None, description="Where its build trees keep things.")
     note: str = Field("", description="Added to errors about this family's versions.")
 
     @field_validator("env")
@@ -94,7 +128,9 @@ class FamilySection(Section):
 
 
 class ProfileSection(Section):
-    builds: Many[str] = Field(min_length=1, description="Requirements, family names, or NAME@latest[:N].")
+    """A named choice of builds, repros and Pythons."""
+
+    builds: Many[str] = Field(min_length=1, description="Requirements, families, NAME@latest[:N], or build trees.")
     repros: Many[str] = Field([], description="Names or files. By default, the whole corpus.")
     pythons: Many[Python] = []
     workarounds: bool = Field(False, description="Also measure workarounds where a repro fails.")
@@ -103,6 +139,8 @@ class ProfileSection(Section):
 
 
 class BisectSection(Section):
+    """What bisect uses unless told otherwise."""
+
     repro: str | None = None
     package: Package | None = None
     python: Python | None = None
@@ -163,12 +201,16 @@ def _beside(folder: Path, repro: str) -> str:
     return str(folder / repro) if repro.partition("::")[0].endswith((*SUFFIXES, "/")) else repro
 
 
+def _tree_beside(folder: Path, build: str) -> str:
+    return os.path.join(folder, build) if build.startswith(".") else build
+
+
 def _profile(name: str, section: ProfileSection, tree: Tree, folder: Path) -> Profile:
     def placed(key: str, values: list[str]) -> dict[str, str]:
         return {value: tree.where(("profiles", name, key, index)) for index, value in enumerate(values)}
 
     return Profile(
-        builds=placed("builds", section.builds),
+        builds=placed("builds", [_tree_beside(folder, build) for build in section.builds]),
         repros=placed("repros", [_beside(folder, repro) for repro in section.repros]),
         pythons=tuple(section.pythons),
         workarounds=section.workarounds,
@@ -211,6 +253,17 @@ def _family(name: str, section: FamilySection) -> Family:
         stand_ins=section.stand_ins,
         commit_pattern=section.commit_pattern,
         upstream=tuple(map(_pin, section.upstream)),
+        tree=_layout(section.tree) if section.tree else None,
+    )
+
+
+def _layout(section: TreeSection) -> TreeLayout:
+    return TreeLayout(
+        tools=tuple(section.tools),
+        python=tuple(section.python),
+        requires=tuple(section.requires),
+        scripts=section.scripts,
+        version_file=section.version_file,
     )
 
 

@@ -7,15 +7,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from harness.history.symbols import is_named_in_source
+from harness.judge.frames import first_thread
 from harness.model.commits import Symbols
 from harness.model.records import Record
 from harness.model.repros import Repro
 
 MOST_FRAMES = 24
-_NATIVE_FRAME = re.compile(r"^#\d+ (.*?)(?: \(([^()\s]+)\))?$", re.MULTILINE)
 _PYTHON_FRAME = re.compile(r'File "(?:[^"\n]*/)?([^"/\n]+)", line \d+,? in (\S+)')
-_SYSTEM_LIBRARY = re.compile(r"(libc|libm|libpthread|libstdc\+\+|libgcc_s|ld-linux.*)\.so")
-_INTERPRETER = re.compile(r"(lib)?python\d")
 # They are in most failures, scripts or commit messages, and so join none to another.
 _IDLE = frozenset(
     """
@@ -32,7 +30,9 @@ _IDLE = frozenset(
 
 @dataclass(frozen=True)
 class Clues:
-    """`added` and `removed` are symbols. `functions` and `files` are those of the stacks. All are best first.
+    """All that a failure gives to look for.
+
+    `added` and `removed` are symbols. `functions` and `files` are those of the stacks. All are best first.
 
     `calls` are the functions that the repro names. `message` and `repro` are the terms of those texts, and `places`
     the words of the libraries that changed.
@@ -99,15 +99,14 @@ def _message(record: Record) -> str:
 
 def _native_functions(failure: Record) -> list[str]:
     """Of the first thread, less the system's. The interpreter's count only where it is what is bisected."""
-    first = (failure.stack or "").partition("\nThread ")[0]
     names = []
-    for frame, library in _NATIVE_FRAME.findall(first):
-        if _SYSTEM_LIBRARY.match(library) or (_INTERPRETER.match(library) and failure.on_python):
+    for frame in first_thread(failure.stack or ""):
+        if frame.is_in_system_library or (frame.is_in_interpreter and not failure.is_python):
             continue
-        plain = frame.replace("(anonymous namespace)::", "")
-        while (shorter := re.sub(r"<[^<>]*>", "", plain)) != plain:
-            plain = shorter
-        parts = re.split(r"[(<.@]", plain)[0].split(" ")[-1].replace("~", "").split("::")
-        if parts[0] != "std":  # of a method, the class says more than a name such as `matchAndRewrite`
-            names += [part for part in parts[-2:] if part.isidentifier() and (part is parts[-1] or part[0].isupper())]
-    return names
+        *scopes, function = frame.name.replace("~", "").split("::")
+        if scopes[:1] == ["std"]:
+            continue
+        if scopes and scopes[-1][:1].isupper():  # of a method, the class says more than `matchAndRewrite` does
+            names.append(scopes[-1])
+        names.append(function)
+    return [name for name in names if name.isidentifier()]

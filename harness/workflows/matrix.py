@@ -8,42 +8,48 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
+from harness.judge import Judge
 from harness.model.builds import version_of
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat
 from harness.report.files import load_renderer
-from harness.search.criteria import Criterion
+from harness.runner.schedule import in_running_order
 from harness.system.text import count, format_size
-from harness.workflows import weigh
-from harness.workflows.plan import Plan, in_running_order
+from harness.workflows import comparisons
+from harness.workflows.comparisons import Measured
+from harness.workflows.plan import Plan
 from harness.workflows.session import Session
-from harness.workflows.weigh import Measured
 
 Measure = Callable[[list[Cell], int], Iterator[tuple[Cell, Record]]]
 
 
 @dataclass(frozen=True)
 class MatrixRun:
-    """`cells` are in the plan's order, and each is judged by the criterion in the same place."""
+    """What a matrix measured. `cells` are in the plan's order, and each has the judge in the same place."""
 
     cells: Measured
     workarounds: Measured
-    criteria: list[Criterion]
+    judges: list[Judge]
+
+    @property
+    def criteria(self) -> list[Judge]:  # SHIM
+        return self.judges
 
     @property
     def shortfall(self) -> str | None:
         """Why the job was not done, if it was not."""
-        stopped = {
-            id(r) for (_, r), each in zip(self.cells, self.criteria, strict=True) if each.shows_bug(r) and r.cut_short
-        }
-        records = [record for _, record in (*self.cells, *self.workarounds) if id(record) not in stopped]
+        records = [record for _, record in self.workarounds]
+        found_by_stopping = False
+        for (_, record), judge in zip(self.cells, self.judges, strict=True):
+            if record.cut_short and judge.shows_bug(record):  # stopped for being slow or large, which is the answer
+                found_by_stopping = True
+            else:
+                records.append(record)
         if unsure := sum(record.outcome == "inconclusive" for record in records):
             return f"{count(unsure, 'cell')} inconclusive. Run the command again to retry only those."
-        return (
-            "nothing could run."
-            if records and not stopped and not any(record.has_verdict for record in records)
-            else None
-        )
+        if records and not found_by_stopping and not any(record.has_verdict for record in records):
+            return "nothing could run."
+        return None
 
 
 def run_matrix(session: Session, plan: Plan, runs: int = 1, scheduler: str | None = None) -> MatrixRun:
@@ -86,14 +92,13 @@ def _run(session: Session, plan: Plan, runs: int, measure: Measure, run_once: Me
 
     # The builds that others are compared with go first, so that a slow run can be stopped early.
     baselines = gather([cell for cell in plan.cells if _is_baseline(cell)])
-    others = iter(gather(weigh.with_limits([cell for cell in plan.cells if not _is_baseline(cell)], baselines)))
-    first = iter(baselines)
-    cells = [next(first if _is_baseline(cell) else others) for cell in plan.cells]
-    cells = weigh.settle(cells, lambda again: [record for _, record in gather(again, run_once, 1)])
-    judged = weigh.criteria_of(cells)
-    failing = [cell for (cell, record), criterion in zip(cells, judged, strict=True) if criterion.shows_bug(record)]
+    others = gather(comparisons.with_limits([cell for cell in plan.cells if not _is_baseline(cell)], baselines))
+    cells = [baselines.pop(0) if _is_baseline(cell) else others.pop(0) for cell in plan.cells]  # in the plan's order
+    cells = comparisons.settle(cells, lambda again: [record for _, record in gather(again, run_once, 1)])
+    judges = comparisons.judges_of(cells)
+    failing = [cell for (cell, record), judge in zip(cells, judges, strict=True) if judge.shows_bug(record)]
     variants = [replace(cell, workaround=name) for cell in failing for name in cell.repro.workarounds]
-    return MatrixRun(cells, gather(variants if plan.workarounds else []), judged)
+    return MatrixRun(cells, gather(variants if plan.workarounds else []), judges)
 
 
 def _is_baseline(cell: Cell) -> bool:

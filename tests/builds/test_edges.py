@@ -1,6 +1,6 @@
+from harness.builds.edges import edge_builds, telling_pythons
 from harness.model.builds import Build
 from harness.model.repros import Expectation, Repro
-from harness.workflows.edges import edge_builds, telling_pythons
 from tests.support.project import PYTHON
 from tests.support.wheels import ABORT, CLEAN, make_history
 
