@@ -11,7 +11,7 @@ from functools import partial
 from harness.builds.edges import edge_builds, telling_pythons
 from harness.builds.registry import Sources
 from harness.builds.selection import Selector, locate, select
-from harness.model.builds import Build, Family, version_of
+from harness.model.builds import Build, Family, is_version, version_of
 from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.repros import Cell, Repro
 from harness.model.settings import Config
@@ -84,6 +84,9 @@ class BuildChooser:
                 compared[repro.name, choice.family.name] = repro, choice
         pairings = list(pairings)
         for repro, choice in compared.values():
+            if not is_version(repro.judging.good) and (trees := self.sources.named(repro.judging.good or "", "--good")):
+                pairings = _compared_with_tree(pairings, repro, choice.family, trees)
+                continue
             try:
                 good = self._baseline(repro, choice)
             except (BadInput, Inconclusive) as cause:
@@ -154,3 +157,20 @@ class BuildChooser:
         except (Unavailable, Inconclusive):
             return False
         return True
+
+
+def _compared_with_tree(
+    pairings: list[Pairing], repro: Repro, family: Family, trees: list[tuple[Family, Build]]
+) -> list[Pairing]:
+    """The repro then names its good build as records do, and not by its path."""
+    good = next((Chosen(build, own) for own, build in trees if own.name == family.name), None)
+    if good is None:
+        raise BadInput(f"--good: {repro.judging.good} holds no build of {family.name}.")
+    renamed = replace(repro, judging=replace(repro.judging, good=good.build.version))
+    pairings = [
+        (renamed if other is repro and choice.family.name == family.name else other, choice)
+        for other, choice in pairings
+    ]
+    if not any(other is renamed and choice.build == good.build for other, choice in pairings):
+        pairings.append((renamed, good))
+    return pairings

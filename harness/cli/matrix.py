@@ -37,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--repro", action="append", default=[], metavar="NAME|FILE|FOLDER", help="also FILE::TEST")
     add("--python", type=PYTHON, action="append", default=[], metavar="3.11|PATH")
     add("--build", action="append", default=[], metavar="REQUIREMENT|DIR", help="also FAMILY, or NAME@latest[:N]")
-    add("--good", metavar="VERSION", help="the build that --same-output or a factor compares with")
+    add("--good", metavar="VERSION|DIR", help="the build that --same-output or a factor compares with")
     add("--workarounds", action=BooleanOptionalAction, help="measure workarounds where a repro fails")
     add("--repeat", type=between(int, 1, 10_000), default=1, metavar="N", help="runs of each cell")
     add("--only-new", action="store_true", help="skip cells that any machine has measured")

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from harness.builds.choosing import BuildChooser, Pairing
+from harness.builds.choosing import BuildChooser, Chosen, Pairing
 from harness.builds.edges import HEAVY_MB
 from harness.builds.needs import stand_in_notes
 from harness.config.corpus import load_corpus
