@@ -19,7 +19,11 @@ from harness.reduce.problem import Taken
 from harness.reduce.subject import Subject
 
 T = TypeVar("T")
-LIKELY_SAFE, FEW_NEEDED, MANY_NEEDED = 0.4, 2.0, 1e9
+# How many of a pass's sites are expected to be needed by the bug.
+LIKELY_SAFE = 0.4
+FEW_NEEDED = 2.0
+MANY_NEEDED = 1e9
+# Risks: each is a site's p.
 ALL_BUT_SAFE = 1e-6  # of a site whose edit has held once, beside another that was taken instead
 LIKELY = 0.5
 HIGHEST_PRIOR = 0.55  # above one half, sites are tried one at a time
@@ -27,7 +31,7 @@ HIGHEST_PRIOR = 0.55  # above one half, sites are tried one at a time
 
 @dataclass
 class Chooser:
-    """`needed` is about how many of the sites are expected to be ones that must stay."""
+    """Learns which sites of one pass are safe to edit. About `needed` of them are expected to have to stay."""
 
     needed: float
     _risks: dict[str, float] = field(default_factory=dict)
@@ -36,39 +40,57 @@ class Chooser:
         self, sites: Sequence[str], edit: Callable[[list[str]], T], first: Callable[[Iterable[T]], Taken | None]
     ) -> bool:
         """Offers edits of these sites to `first` until it takes one. False if it takes none."""
-        for site in sites:
-            self._risks.setdefault(site, min(HIGHEST_PRIOR, self.needed / len(sites)))
-        # As the needless ones go, those that are needed must be among ever fewer.
-        open_sites = [site for site in sites if ALL_BUT_SAFE != self._risks[site] < 1]
-        unfound = self.needed - sum(self._risks[site] == 1 for site in sites)
-        for site in open_sites:
-            self._risks[site] = max(self._risks[site], min(HIGHEST_PRIOR, unfound / len(open_sites)))
-        risks = {site: self._risks[site] for site in sites}
-        surest = _safest(risks)
+        self._update_priors(sites)
+        supposed = {site: self._risks[site] for site in sites}
+
         # What will probably hold goes alone, since a run beside it would probably be of no use.
-        if surest and _success(risks, surest) > LIKELY:
+        surest = _safest(supposed)
+        if surest and _success(supposed, surest) > LIKELY:
             if first([edit(surest)]):
                 return True
-            _blame(risks, surest)
+            _blame(supposed, surest)
             _blame(self._risks, surest)
-        tried: list[list[str]] = []
+
+        offered: list[list[str]] = []
 
         def candidates() -> Iterator[T]:
             # They are asked for ahead of their answers, so each supposes that all before it fail.
-            while chosen := _safest(risks):
-                tried.append(chosen)
+            while chosen := _safest(supposed):
+                offered.append(chosen)
                 yield edit(chosen)
-                _blame(risks, chosen)
+                _blame(supposed, chosen)
 
         taken = first(candidates())
-        for chosen in tried[: taken.position] if taken else tried:
-            _blame(self._risks, chosen)
-        for position, held in taken.beyond.items() if taken else ():
-            if held:
-                self._risks |= dict.fromkeys(tried[position], ALL_BUT_SAFE)
-            elif taken and set(tried[position]).isdisjoint(tried[taken.position]):
-                _blame(self._risks, tried[position])
+        self._learn(offered, taken)
         return taken is not None
+
+    def _update_priors(self, sites: Sequence[str]) -> None:
+        for site in sites:
+            self._risks.setdefault(site, min(HIGHEST_PRIOR, self.needed / len(sites)))
+
+        # As the needless sites go, those that are needed and not yet found must be among ever fewer.
+        risks = {site: self._risks[site] for site in sites}
+        found = [site for site, risk in risks.items() if risk == 1]
+        undecided = [site for site, risk in risks.items() if risk != ALL_BUT_SAFE and risk < 1]
+        for site in undecided:
+            share = (self.needed - len(found)) / len(undecided)
+            self._risks[site] = max(risks[site], min(HIGHEST_PRIOR, share))
+
+    def _learn(self, offered: list[list[str]], taken: Taken | None) -> None:
+        failed = offered if taken is None else offered[: taken.position]
+        for chosen in failed:
+            _blame(self._risks, chosen)
+        if taken is None:
+            return
+
+        # Some later offers ran beside the one that was taken, and their answers need not go to waste.
+        edited = set(offered[taken.position])
+        for position, held in taken.beyond.items():
+            chosen = offered[position]
+            if held:
+                self._risks.update(dict.fromkeys(chosen, ALL_BUT_SAFE))
+            elif edited.isdisjoint(chosen):
+                _blame(self._risks, chosen)
 
 
 def _success(risks: dict[str, float], chosen: list[str]) -> float:
@@ -76,8 +98,9 @@ def _success(risks: dict[str, float], chosen: list[str]) -> float:
 
 
 def _safest(risks: dict[str, float]) -> list[str]:
+    """The sites to edit together. One more joins k others if (k + 1)(1 - p) > k, as the expected gain then grows."""
     chosen: list[str] = []
-    for site in sorted(risks, key=risks.__getitem__):
+    for site in sorted(risks, key=lambda site: risks[site]):
         if (len(chosen) + 1) * (1 - risks[site]) <= len(chosen):
             break
         chosen.append(site)
@@ -85,9 +108,13 @@ def _safest(risks: dict[str, float]) -> list[str]:
 
 
 def _blame(risks: dict[str, float], chosen: list[str]) -> None:
+    """Raises the risks of sites whose edits failed together. Only a site that failed alone is sure to be needed."""
+    if len(chosen) == 1:
+        risks[chosen[0]] = 1.0
+        return
     failure = 1 - _success(risks, chosen)
     for site in chosen:
-        risks[site] = 1.0 if len(chosen) == 1 else min(0.99, risks[site] / failure)
+        risks[site] = min(0.99, risks[site] / failure)
 
 
 @dataclass(frozen=True)
@@ -100,7 +127,7 @@ class Pass:
     needed: float = FEW_NEEDED
 
 
-class Round:
+class PassRunner:
     """Runs passes, and remembers what each has learnt. A `second_look` expects little, so it tries sites singly."""
 
     def __init__(self, *, second_look: bool = False) -> None:

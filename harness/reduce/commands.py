@@ -4,21 +4,38 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
-from harness.reduce.choosing import Pass, Round, named
+from harness.reduce.choosing import Pass, PassRunner, named
+from harness.reduce.language import Language
 from harness.reduce.subject import Subject
 
+SHELL = Language("sh", suffixes=(".sh",), is_commands=True)
 RUN = re.compile(r"^[ \t]*(?://|;|#)[/;#]*[ \t]*RUN:", re.MULTILINE)
 _WORD = re.compile(r"""[ \t]*((?:[^\s'"\\]|\\.|'[^'\n]*'|"(?:[^"\\\n]|\\.)*")+)""")
 _CONTINUED_RUN = re.compile(r"[ \t]*\\\r?\n[ \t]*(?://|;|#)[/;#]*[ \t]*RUN:[ \t]*")
 _FLAG = re.compile(r"--?[A-Za-z]")
 _PIPELINE_TOKEN = re.compile(r"[\w.-]+(?:\{(?:[^{}]|\{[^{}]*\})*\})?|[(),]")
+_PASS_OPTION = re.compile(r"[\w-]+=[^\s{}]+ ?")
+_SHELL_LINE = re.compile(r"^(?![ \t]*#)", re.MULTILINE)  # the start of any line but a comment
+_CONTINUED_SHELL_LINE = re.compile(r"[ \t]*\\\n[ \t]*")
+_LEFTOVERS = re.compile(
+    r"""
+      (?<=[(,])\ *(?:,|[\w.]+\(\ *\))  # a comma with no pass before it, or a nest with no pass in it
+    | ,\ *(?=\))                       # a comma with no pass after it
+    | (?<=\w)\{\ *\}                   # braces with no option in them
+    | \ +(?=\}) | (?<=\()\ +           # spaces just inside a bracket
+    """,
+    re.VERBOSE,
+)
 Span = tuple[int, int]
 
 
 def _commands(text: str, *, shell: bool) -> Iterator[Span]:
-    starts = (found.end() for found in (re.compile(r"(?m)^(?![ \t]*#)") if shell else RUN).finditer(text))
-    return ((start, end if (end := text.find("\n", start)) >= 0 else len(text)) for start in starts)
+    opening = _SHELL_LINE if shell else RUN
+    for found in opening.finditer(text):
+        end = text.find("\n", found.end())
+        yield found.end(), len(text) if end < 0 else end
 
 
 def _flags(text: str, command: Span) -> Iterator[Span]:
@@ -34,7 +51,7 @@ def _flags(text: str, command: Span) -> Iterator[Span]:
 def _stages(text: str, command: Span) -> Iterator[Span]:
     """The end of a pipe, and each stage within it."""
     bars = [word.start() for word in _WORD.finditer(text, *command) if word[1] in ("|", "&&")]
-    return zip(bars, [*bars[1:], command[1]], strict=False)
+    return pairwise([*bars, command[1]])
 
 
 def _passes(text: str, command: Span) -> Iterator[Span]:
@@ -54,14 +71,15 @@ def _passes(text: str, command: Span) -> Iterator[Span]:
             yield begin, token.end()
         elif token[0] not in "(," and opened:
             yield token.span()
-            yield from (option.span() for option in re.compile(r"[\w-]+=[^\s{}]+ ?").finditer(text, *token.span()))
+            for option in _PASS_OPTION.finditer(text, *token.span()):
+                yield option.span()
 
 
 def _tidied(line: str) -> str:
     """Without the commas and the empty nests that deleted passes leave behind."""
     if "pass-pipeline" not in line:
         return line
-    shorter = re.sub(r"(?<=[(,]) *(?:,|[\w.]+\( *\))|, *(?=\))|(?<=\w)\{ *\}| +(?=\})|(?<=\() +", "", line)
+    shorter = _LEFTOVERS.sub("", line)
     return line if shorter == line else _tidied(shorter)
 
 
@@ -71,24 +89,28 @@ def _dropping(name: str, find: Callable[[str, Span], Iterator[Span]], *, shell: 
         return named((text[start:end], (start, end)) for start, end in spans)
 
     def edit(text: str, chosen: list[str]) -> str:
-        found, kept, at = sites(text), [], 0
+        found = sites(text)
+        kept, at = [], 0
         for start, end in sorted(found[site] for site in chosen):
             kept.append(text[at:start])
             at = max(at, end)
-        return "".join(map(_tidied, "".join([*kept, text[at:]]).splitlines(keepends=True)))
+        kept.append(text[at:])
+        lines = "".join(kept).splitlines(keepends=True)
+        return "".join(map(_tidied, lines))
 
     return Pass(name, sites, edit, needed=1.0)
 
 
-def reduce_commands(subject: Subject, turn: Round, *, shell: bool = False, flags: bool = True) -> None:
-    joined = re.sub(r"[ \t]*\\\n[ \t]*", " ", subject.text) if shell else _CONTINUED_RUN.sub(" ", subject.text)
-    subject.first([joined])
+def reduce_commands(subject: Subject, runner: PassRunner, *, shell: bool = False, flags: bool = True) -> None:
+    """Of a shell script if `shell`, and otherwise of the RUN lines. Without `flags`, only whole steps go."""
+    continuation = _CONTINUED_SHELL_LINE if shell else _CONTINUED_RUN
+    subject.first([continuation.sub(" ", subject.text)])
     if len(RUN.findall(subject.text)) > 1:
-        turn.run(subject, _dropping("run lines", _whole_line, shell=False))
-    turn.run(subject, _dropping("stages", _stages, shell=shell))
+        runner.run(subject, _dropping("run lines", _whole_line, shell=False))
+    runner.run(subject, _dropping("stages", _stages, shell=shell))
     if flags:
-        turn.run(subject, _dropping("flags", _flags, shell=shell))
-        turn.run(subject, _dropping("passes", _passes, shell=shell))
+        runner.run(subject, _dropping("flags", _flags, shell=shell))
+        runner.run(subject, _dropping("passes", _passes, shell=shell))
 
 
 def _whole_line(text: str, command: Span) -> Iterator[Span]:

@@ -1,45 +1,5 @@
-"""One version of a repro, as the reducer sees it."""
+"""The old name of a candidate."""
 
-from __future__ import annotations
+from harness.reduce.candidate import Candidate
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from functools import cached_property
-
-from harness.model.builds import digest
-
-
-@dataclass(frozen=True)
-class Draft:
-    """`files` are texts by path, and `entry` is the one that is run, less its header.
-
-    `requirements` are those that it still has, and `dropped` those that it has lost.
-    """
-
-    entry: str
-    files: dict[str, str]
-    requirements: tuple[str, ...] = ()
-    dropped: tuple[str, ...] = ()
-
-    @cached_property
-    def key(self) -> str:
-        return digest(self.files, self.requirements)
-
-    @property
-    def lines(self) -> int:
-        return sum(len(text.splitlines()) for text in self.files.values())
-
-    @property
-    def size(self) -> tuple[int, ...]:
-        """Orders drafts by how much there is to read."""
-        return self.lines, len(self.files), sum(map(len, self.files.values())), len(self.requirements)
-
-    def with_text(self, name: str, text: str) -> Draft:
-        return replace(self, files={**self.files, name: text})
-
-    def without_files(self, names: Collection[str]) -> Draft:
-        return replace(self, files={name: text for name, text in self.files.items() if name not in names})
-
-    def without_requirements(self, unwanted: Collection[str]) -> Draft:
-        kept = tuple(text for text in self.requirements if text not in unwanted)
-        return replace(self, requirements=kept, dropped=(*self.dropped, *unwanted))
+Draft = Candidate  # SHIM

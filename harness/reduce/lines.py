@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
-from harness.reduce.choosing import Pass, Round, named
+from harness.reduce.choosing import Pass, PassRunner, named
 from harness.reduce.subject import Subject
 
 Spans = Callable[[list[str]], Iterator[range]]
+_CLOSERS = ("}", ")", "]", "fi", "done", "esac")
 
 
 def deleting(name: str, spans: Spans, needed: float = 3.0) -> Pass:
@@ -27,27 +29,34 @@ def deleting(name: str, spans: Spans, needed: float = 3.0) -> Pass:
 
 def _blocks(lines: list[str]) -> Iterator[range]:
     """A line with those indented below it, and the one that closes them. Neither half can go alone."""
-    depths = [len(line) - len(line.lstrip()) if line.strip() else None for line in lines]
-    for start, depth in enumerate(depths):
-        if depth is None:
+    for start, line in enumerate(lines):
+        if not line.strip():
             continue
         end = start + 1
-        while end < len(lines) and ((inner := depths[end]) is None or inner > depth):
+        while end < len(lines) and (not lines[end].strip() or _indent(lines[end]) > _indent(line)):
             end += 1
-        if any(depths[start + 1 : end]):
-            closes = end < len(lines) and lines[end].lstrip().startswith(("}", ")", "]", "fi", "done", "esac"))
-            yield range(start, end + closes)
+        if not any(inner.strip() for inner in lines[start + 1 : end]):
+            continue
+        if end < len(lines) and lines[end].lstrip().startswith(_CLOSERS):
+            end += 1
+        yield range(start, end)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _single(lines: list[str]) -> Iterator[range]:
     return (range(number, number + 1) for number in range(len(lines)))
 
 
-def reduce_lines(subject: Subject, turn: Round, keep: Callable[[str], object] = lambda _: False) -> None:
+def reduce_lines(subject: Subject, runner: PassRunner, keep: Callable[[str], bool] = lambda _: False) -> None:
     """Lines that `keep` picks are known to be needed."""
 
-    def unkept(spans: Spans) -> Spans:
-        return lambda lines: (span for span in spans(lines) if not any(keep(lines[number]) for number in span))
+    def deletable(spans: Spans, lines: list[str]) -> Iterator[range]:
+        for span in spans(lines):
+            if not any(keep(lines[number]) for number in span):
+                yield span
 
-    turn.run(subject, deleting("blocks", unkept(_blocks)))
-    turn.run(subject, deleting("lines", unkept(_single)))
+    runner.run(subject, deleting("blocks", partial(deletable, _blocks)))
+    runner.run(subject, deleting("lines", partial(deletable, _single)))

@@ -7,129 +7,164 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import PurePosixPath
+from itertools import pairwise
 
-from harness.reduce.choosing import LIKELY_SAFE, Chooser, Round
+from harness.reduce.candidate import Candidate
+from harness.reduce.choosing import LIKELY_SAFE, Chooser, PassRunner
 from harness.reduce.commands import RUN, reduce_commands
-from harness.reduce.draft import Draft
+from harness.reduce.language import Context, Language, Printer
 from harness.reduce.lines import deleting, reduce_lines
-from harness.reduce.mlir.schedule import Printer, reduce_mlir
 from harness.reduce.problem import Problem
-from harness.reduce.python.printing import parse
-from harness.reduce.python.schedule import reduce_python
-from harness.reduce.python.values import LOOKS_LIKE_IR
+from harness.reduce.registry import TEXT, language_named, language_of_file, language_of_string
 from harness.reduce.subject import File, Part, Subject
 from harness.system.text import is_text
 
-LANGUAGES = {".py": "python", ".mlir": "mlir", ".sh": "sh"}
-_DIRECTIVE = re.compile(r"[ \t]*(?://|#)[/#]*[ \t]*(?:RUN|DEFINE|REDEFINE):")
-_CHECK = re.compile(r"[ \t]*(?://|#)[/#]*[ \t]*[A-Z][A-Z0-9_-]*(?:\{LITERAL\})?:")
+SPLIT_MARK = "// -----"  # between the inputs of a file for --split-input-file
+_LIT_DIRECTIVE = re.compile(r"[ \t]*(?://|#)[/#]*[ \t]*(?:RUN|DEFINE|REDEFINE):")
+# FileCheck's prefix can be any word in capitals, so this finds lit's directives too.
+_ANY_DIRECTIVE = re.compile(r"[ \t]*(?://|#)[/#]*[ \t]*[A-Z][A-Z0-9_-]*(?:\{LITERAL\})?:")
 
 
 @dataclass(frozen=True)
 class Tools:
     """What the passes ask of a build, and of whoever knows the packages.
 
-    `watch` runs a draft that imports the tracer, and returns its notes. `unused` gives the requirements that a draft
-    shows no need of. `language` is that of the file that is run, as Markdown names it, and `message` is the failure's.
+    `watch` runs a candidate that imports the tracer, and returns its notes. `unused` gives the requirements that a
+    candidate shows no need of. `language` names that of the file that is run, and `message` is the failure's.
     """
 
     language: str
     printer: Printer | None = None
-    watch: Callable[[Draft], str] | None = None
-    unused: Callable[[Draft], Sequence[str]] = lambda _: ()
+    watch: Callable[[Candidate], str] | None = None
+    unused: Callable[[Candidate], Sequence[str]] = lambda _: ()
     message: str = ""
 
 
 def reduce_all(problem: Problem, tools: Tools) -> None:
     """Raises OutOfTime, and the problem's best stands."""
-    plan, before = _Plan(problem, tools), None
-    while problem.best is not before:
+    plan = _Plan(problem, tools)
+    while True:
         before = problem.best
         problem.attempt(plan.one_round)
+        if problem.best is before:
+            break
         plan.second_look = True
-    problem.attempt(partial(plan.drop, tools.unused, Draft.without_requirements))
+    problem.attempt(partial(plan.drop, tools.unused, Candidate.without_requirements))
 
 
-def _others(draft: Draft) -> list[str]:
-    return [name for name in draft.files if name != draft.entry]
+def _other_files(candidate: Candidate) -> list[str]:
+    return [name for name in candidate.files if name != candidate.entry]
 
 
 class _Plan:
+    """Takes each file through the passes that suit it, and remembers which texts have nothing more to give."""
+
     def __init__(self, problem: Problem, tools: Tools) -> None:
         self._problem, self._tools = problem, tools
         self.second_look = False
-        self._finished_ir: set[str] = set()
+        self._exhausted: set[tuple[str, str]] = set()  # of a language's name, and a text
 
     def one_round(self) -> None:
         problem = self._problem
-        self._reduce_file(problem.current.entry)
-        self.drop(_others, Draft.without_files)
-        for name in _others(problem.current):
+        self._reduce_file(problem.current.entry, language_named(self._tools.language))
+        self.drop(_other_files, Candidate.without_files)
+        for name in _other_files(problem.current):
             if is_text(problem.current.files[name]):
-                self._reduce_file(name)
+                self._reduce_file(name, language_of_file(name))
 
-    def drop(self, sites: Callable[[Draft], Sequence[str]], without: Callable[[Draft, list[str]], Draft]) -> None:
+    def drop(
+        self, sites: Callable[[Candidate], Sequence[str]], without: Callable[[Candidate, list[str]], Candidate]
+    ) -> None:
+        """Takes out as many whole files, or requirements, as it can."""
         problem, chooser = self._problem, Chooser(LIKELY_SAFE)
         while chooser.step(sites(problem.current), partial(without, problem.current), problem.first):
             pass
 
-    def _reduce_file(self, name: str) -> None:
-        file, turn = File(self._problem, name), Round(second_look=self.second_look)
-        is_entry = name == self._problem.current.entry
-        language = self._tools.language if is_entry else LANGUAGES.get(PurePosixPath(name).suffix, "text")
-        has_run_lines = is_entry and bool(RUN.search(file.text))
-        if has_run_lines:  # a later step that checks the output would object to every change, so it goes first
-            reduce_commands(file, turn, flags=False)
-        if "// -----" in file.text:
-            turn.run(file, deleting("splits", _splits, needed=1.0))
-        head, code = _code_of(file)
+    def _reduce_file(self, name: str, language: Language) -> None:
+        file = File(self._problem, name)
+        runner = PassRunner(second_look=self.second_look)
+        has_run_lines = name == self._problem.current.entry and bool(RUN.search(file.text))
+        if has_run_lines:
+            # A later step that checks the output would object to every change, so such steps go first.
+            reduce_commands(file, runner, flags=False)
+        if SPLIT_MARK in file.text:
+            runner.run(file, deleting("splits", _splits, needed=1.0))
+
+        directives, code = _directives_and_code(file)
         is_reduced = False
         with suppress(RecursionError):  # nested too deeply for a tree
-            if language == "python" and parse(code.text):
-                self._reduce_python(name, head, code, turn)
-                is_reduced = True
-            elif language == "mlir":
-                is_reduced = self._reduce_ir(code)
+            is_reduced = self._reduce_code(code, language, self._context(name, directives, runner))
         if not is_reduced:
-            reduce_lines(file, turn, keep=lambda line: has_run_lines and _DIRECTIVE.match(line))
-        if head:
-            reduce_lines(file, turn, keep=lambda line: _DIRECTIVE.match(line) or not _CHECK.match(line))
-        if has_run_lines or language == "sh":
-            reduce_commands(file, turn, shell=not has_run_lines)
+            reduce_lines(file, runner, keep=lambda line: has_run_lines and _is_lit_directive(line))
+        if directives:
+            reduce_lines(file, runner, keep=lambda line: not _is_check(line))
 
-    def _reduce_python(self, name: str, head: str, code: Subject, turn: Round) -> None:
-        draft, watch = self._problem.current, self._tools.watch
-        words = {word for other, text in draft.files.items() if other != name for word in re.findall(r"\w+", text)}
-        watch_text = (lambda text: watch(draft.with_text(name, head + text))) if watch else None
-        reduce_python(code, turn, watch_text, self._reduce_string, words)
+        if has_run_lines:
+            reduce_commands(file, runner)
+        elif language.is_commands:
+            reduce_commands(file, runner, shell=True)
 
-    def _reduce_string(self, string: Subject) -> None:
-        if not (LOOKS_LIKE_IR.search(string.text) and self._reduce_ir(string)):
-            reduce_lines(string, Round(second_look=self.second_look))
+    def _reduce_code(self, code: Subject, language: Language, context: Context) -> bool:
+        """False if the language's own passes could do nothing with it."""
+        if (language.name, code.text) in self._exhausted:
+            return True
+        if language.reduce is None or not language.reduce(code, context):
+            return False
+        if language.is_exhaustive:
+            self._exhausted.add((language.name, code.text))
+        return True
 
-    def _reduce_ir(self, ir: Subject) -> bool:
-        """Its passes go on until they gain nothing, so another round need not ask them again."""
-        printer = self._tools.printer
-        if ir.text in self._finished_ir or (printer and reduce_mlir(ir, printer, self._tools.message)):
-            self._finished_ir.add(ir.text)
-        return ir.text in self._finished_ir
+    def _context(self, name: str, directives: str, runner: PassRunner) -> Context:
+        candidate, tools = self._problem.current, self._tools
+
+        def watch(code: str) -> str:
+            assert tools.watch
+            return tools.watch(candidate.with_text(name, directives + code))
+
+        def reduce_string(string: Subject) -> None:
+            if not self._reduce_code(string, language_of_string(string.text), context):
+                reduce_lines(string, PassRunner(second_look=self.second_look))
+
+        context = Context(
+            runner=runner,
+            message=tools.message,
+            other_files=[text for other, text in candidate.files.items() if other != name],
+            printer=tools.printer,
+            watch=watch if tools.watch else None,
+            looks_like_code=lambda text: language_of_string(text) is not TEXT,
+            reduce_string=reduce_string,
+        )
+        return context
 
 
-def _code_of(file: Subject) -> tuple[str, Part]:
-    """The comments that lit and FileCheck read, which no printer would keep, and the rest."""
+def _is_lit_directive(line: str) -> bool:
+    return bool(_LIT_DIRECTIVE.match(line))
+
+
+def _is_check(line: str) -> bool:
+    return bool(_ANY_DIRECTIVE.match(line)) and not _is_lit_directive(line)
+
+
+def _directives_and_code(file: Subject) -> tuple[str, Part]:
+    """The comments that lit and FileCheck read, which no printer would keep, and the rest of the file."""
     lines = file.text.splitlines(keepends=True)
-    runs = [line for line in lines if _DIRECTIVE.match(line)]
-    is_checked = any("FileCheck" in line for line in runs)
-    kept = {line for line in lines if runs and (_CHECK if is_checked else _DIRECTIVE).match(line)}
-    head = "".join(f"{line.strip()}\n" for line in lines if line in kept)
-    return head, Part(file, "".join(line for line in lines if line not in kept), lambda code: head + code)
+    kept = set(filter(_is_lit_directive, lines))
+    if any("FileCheck" in line for line in kept):
+        kept.update(filter(_is_check, lines))
+    directives = "".join(f"{line.strip()}\n" for line in lines if line in kept)
+    code = "".join(line for line in lines if line not in kept)
+    return directives, Part(file, code, lambda new_code: directives + new_code)
 
 
 def _splits(lines: list[str]) -> Iterator[range]:
-    """The parts of a file for --split-input-file. The first starts below the RUN lines."""
-    marks = [number for number, line in enumerate(lines) if line.startswith("// -----")]
-    top = max((number + 1 for number in range(min(marks, default=0)) if _DIRECTIVE.match(lines[number])), default=0)
-    if marks:
-        yield range(top, marks[0] + 1)
-    yield from map(range, marks, [*marks[1:], len(lines)])
+    """The inputs of a file for --split-input-file, each with one of the marks beside it."""
+    marks = [number for number, line in enumerate(lines) if line.startswith(SPLIT_MARK)]
+    if not marks:
+        return
+    below_run_lines = 0
+    for number in range(marks[0]):
+        if _is_lit_directive(lines[number]):
+            below_run_lines = number + 1
+    yield range(below_run_lines, marks[0] + 1)
+    for start, end in pairwise([*marks, len(lines)]):
+        yield range(start, end)

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
+from harness.reduce.candidate import Candidate
 from harness.reduce.problem import Problem, Taken
 
 
 class Subject(Protocol):
+    """A text that passes can offer smaller versions of."""
+
     @property
     def text(self) -> str: ...
 
@@ -17,6 +20,8 @@ class Subject(Protocol):
 
 
 class File:
+    """One file of the problem's current candidate."""
+
     def __init__(self, problem: Problem, name: str) -> None:
         self._problem, self._name = problem, name
 
@@ -25,8 +30,12 @@ class File:
         return self._problem.current.files[self._name]
 
     def first(self, candidates: Iterable[str | None]) -> Taken | None:
-        draft = self._problem.current
-        return self._problem.first(None if text is None else draft.with_text(self._name, text) for text in candidates)
+        current = self._problem.current
+
+        def placed(text: str | None) -> Candidate | None:
+            return None if text is None else current.with_text(self._name, text)
+
+        return self._problem.first(map(placed, candidates))
 
 
 class Part:

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.reduce.choosing import Round
+from harness.reduce.choosing import PassRunner
 from harness.reduce.commands import reduce_commands
 from tests.support.reducing import Oracle, problem_of
 
@@ -24,12 +24,12 @@ PIPELINE = "--pass-pipeline='builtin.module(a,func.func(b,c{x=1 y=2}),gpu.module
 def test_a_run_line_keeps_only_what_is_needed(text, needed, expected):
     oracle = Oracle(lambda text: all(word in text for word in needed) and (",e" not in needed or "(a" in text))
     problem, file = problem_of(f"// RUN: {text}\ncode --flag\n", oracle)
-    problem.attempt(lambda: reduce_commands(file, Round()))
+    problem.attempt(lambda: reduce_commands(file, PassRunner()))
     assert file.text == f"// RUN: {expected}\ncode --flag\n"
 
 
 def test_a_flag_of_a_shell_script_goes_with_its_value():
     oracle = Oracle(lambda text: ("--level" in text) == (" 3" in text) and "in.txt" in text)
     problem, file = problem_of("# a --comment\ntool --level 3 \\\n  --quiet in.txt\n", oracle)
-    problem.attempt(lambda: reduce_commands(file, Round(), shell=True))
+    problem.attempt(lambda: reduce_commands(file, PassRunner(), shell=True))
     assert file.text == "# a --comment\ntool in.txt\n"

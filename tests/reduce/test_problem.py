@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.reduce.choosing import Round
+from harness.reduce.choosing import PassRunner
 from harness.reduce.lines import reduce_lines
 from harness.reduce.problem import OutOfTime
 from tests.support.reducing import Oracle, problem_of
@@ -21,10 +21,12 @@ def has(numbers):
 def test_just_what_the_two_builds_need_is_left_and_no_text_is_run_twice(for_bad, for_good, jobs):
     oracle, kept = Oracle(has(for_bad), has(for_good)), []
     problem, file = problem_of("".join(LINES), oracle, jobs=jobs, on_best=kept.append)
-    problem.attempt(lambda: reduce_lines(file, Round()))
+    problem.attempt(lambda: reduce_lines(file, PassRunner()))
     assert problem.best.files["f"] == "".join(LINES[number] for number in sorted(for_bad | for_good))
     assert len(set(oracle.bad)) == len(oracle.bad) and len(set(oracle.good)) == len(oracle.good)
-    assert all(has(for_bad | for_good)(draft.files["f"]) and draft.files["f"] in oracle.good for draft in kept)
+    assert all(
+        has(for_bad | for_good)(candidate.files["f"]) and candidate.files["f"] in oracle.good for candidate in kept
+    )
 
 
 def test_a_good_build_that_never_objects_is_seldom_asked():

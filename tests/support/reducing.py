@@ -9,7 +9,7 @@ from contextlib import redirect_stdout, suppress
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from harness.reduce.draft import Draft
+from harness.reduce.candidate import Candidate
 from harness.reduce.plan import Tools, reduce_all
 from harness.reduce.problem import Problem
 from harness.reduce.python import values
@@ -23,17 +23,17 @@ class Oracle:
         self._shows, self._passes = shows, passes
         self.bad, self.good = [], []
 
-    def shows_bug(self, draft):
-        self.bad.append(draft.files[draft.entry])
-        return bool(self._shows(draft.files[draft.entry]))
+    def shows_bug(self, candidate):
+        self.bad.append(candidate.files[candidate.entry])
+        return bool(self._shows(candidate.files[candidate.entry]))
 
-    def passes(self, draft):
-        self.good.append(draft.files[draft.entry])
-        return bool(self._passes(draft.files[draft.entry]))
+    def passes(self, candidate):
+        self.good.append(candidate.files[candidate.entry])
+        return bool(self._passes(candidate.files[candidate.entry]))
 
 
 def problem_of(text, oracle, **options):
-    problem = Problem(Draft("f", {"f": text}), oracle, **options)
+    problem = Problem(Candidate("f", {"f": text}), oracle, **options)
     return problem, File(problem, "f")
 
 
@@ -68,10 +68,10 @@ def execute(text, is_fatal, **modules):
 def reduced_script(text, is_fatal):
     """The result, and the oracle that was asked."""
 
-    def watch(draft):
+    def watch(candidate):
         with tempfile.NamedTemporaryFile("r") as notes, patch.dict(os.environ, REPRO_MATRIX_TRACE=notes.name):
             tracer = runpy.run_path(values.__file__.replace("values", "tracer"))
-            execute(draft.files["f"], is_fatal, **{values.TRACER: SimpleNamespace(**tracer)})
+            execute(candidate.files["f"], is_fatal, **{values.TRACER: SimpleNamespace(**tracer)})
             with suppress(OSError):
                 os.close(tracer["_notes"])
             return notes.read()

@@ -24,28 +24,40 @@ def _inner(top: Op) -> Iterator[tuple[Block, Op]]:
 def _steps(top: Op) -> Iterator[tuple[Block, Op]]:
     """Those that compute: no symbol, and no block's terminator."""
     outermost = top.blocks[0] if top.blocks else None
-    return (
-        (block, op)
-        for block, op in _inner(top)
-        if not symbol_of(op) and (op is not block.ops[-1] or block is outermost)
-    )
+    for block, op in _inner(top):
+        is_terminator = op is block.ops[-1] and block is not outermost  # a module's block has none
+        if not symbol_of(op) and not is_terminator:
+            yield block, op
 
 
 def all_but_named(words: Set[str], top: Op) -> Iterator[Site]:
     """All but the operations that a failure's message names, or whose resources it names, and those next to them."""
     ops = list(top.walk())
-    names = ({op.name, *_RESOURCE.findall(" ".join(op.settings.values()))} for op in ops)
-    named = {
-        op for op, own in zip(ops, names, strict=True) if not (own.isdisjoint(words) or symbol_of(op) or op is top)
-    }
-    given, taken = {v for op in named for v in op.results}, {v for op in named for v in op.operands}
-    near = named | {op for op in ops if given.intersection(op.operands) or taken.intersection(op.results)}
-    steps = [op for function in functions(top) for block in function.blocks for op in block.ops[:-1]]
-    gone = {op for op in steps if near.isdisjoint(op.walk())}
-    called = {name for op in steps if op not in gone for inner in op.walk() for name in references(inner)}
-    gone |= {each for each in functions(top) if near.isdisjoint(each.walk()) and symbol_of(each) not in called}
-    if named and gone:
+    named = {op for op in ops if op is not top and not symbol_of(op) and _is_named(op, words)}
+    if not named:
+        return
+
+    produced = {value for op in named for value in op.results}
+    consumed = {value for op in named for value in op.operands}
+    near = named | {op for op in ops if produced.intersection(op.operands) or consumed.intersection(op.results)}
+
+    gone: set[Op] = set()
+    still_called: set[str] = set()
+    for op in (op for function in functions(top) for block in function.blocks for op in block.ops[:-1]):
+        if near.isdisjoint(op.walk()):
+            gone.add(op)
+        else:
+            still_called.update(name for inner in op.walk() for name in references(inner))
+    for function in functions(top):
+        if near.isdisjoint(function.walk()) and symbol_of(function) not in still_called:
+            gone.add(function)
+    if gone:
         yield "all", partial(remove, top, gone)
+
+
+def _is_named(op: Op, words: Set[str]) -> bool:
+    resources = _RESOURCE.findall(" ".join(op.settings.values()))
+    return op.name in words or not words.isdisjoint(resources)
 
 
 def symbols(top: Op) -> Iterator[Site]:
@@ -55,7 +67,9 @@ def symbols(top: Op) -> Iterator[Site]:
         remove(top, {gone, *(op for _, op in _steps(top) if symbol_of(gone) in references(op))})
 
     found = [op for _, op in _inner(top) if symbol_of(op) or op.name == "builtin.module"]
-    return ((str(op.number), partial(delete, op)) for op in found if len(found) > 1)
+    if len(found) > 1:  # the only one is the whole input
+        for op in found:
+            yield str(op.number), partial(delete, op)
 
 
 def outer_operations(top: Op) -> Iterator[Site]:
@@ -73,9 +87,11 @@ def results(top: Op) -> Iterator[Site]:
     def drop(last: Op, index: int) -> None:
         last.operands[index] = Value("")  # defined nowhere, so mending takes it out
 
-    for last in (op for function in functions(top) for op in returns(function)[:1] if len(op.operands) > 1):
-        for index, value in enumerate(last.operands):
-            yield f"{last.number} {value.type}", partial(drop, last, index)
+    for function in functions(top):
+        exits = returns(function)
+        if exits and len(exits[0].operands) > 1:
+            for index, value in enumerate(exits[0].operands):
+                yield f"{exits[0].number} {value.type}", partial(drop, exits[0], index)
 
 
 def bypasses(top: Op) -> Iterator[Site]:
@@ -105,15 +121,19 @@ def blocks(top: Op) -> Iterator[Site]:
 
     def delete(region: list[Block], block: Block) -> None:
         at = region.index(block)
+        is_last = at == len(region) - 1
+        neighbour = region[at - 1] if is_last else region[at + 1]
         onward = [label for label in _LABEL.findall(block.ops[-1].successors) if label != block.label]
-        target = onward[0] if onward else region[(at + 1) % len(region) or at - 1].label
+        target = onward[0] if onward else neighbour.label
         del region[at]
         for last in (other.ops[-1] for other in region):
             last.successors = _LABEL.sub(lambda found: target if found[0] == block.label else found[0], last.successors)
 
     for op in top.walk():
-        for region in (region for region in op.regions if all(block.ops for block in region)):
-            yield from ((f"{op.number} {block.label}", partial(delete, region, block)) for block in region[:0:-1])
+        for region in op.regions:
+            if all(block.ops for block in region):
+                for block in reversed(region[1:]):
+                    yield f"{op.number} {block.label}", partial(delete, region, block)
 
 
 def _splice(top: Op, block: Block, op: Op, body: list[Op]) -> None:
@@ -146,25 +166,31 @@ def calls(top: Op) -> Iterator[Site]:
 
     for function in functions(top):
         found = [(block, op) for block, op in _steps(top) if symbol_of(function) in references(op)]
-        if len(found) == len(function.blocks) == 1 and found[0][1] not in function.walk():
-            block, call = found[0]
-            if len(call.operands) == len(function.blocks[0].arguments):
-                yield str(call.number), partial(inline, block, call, function)
+        if len(found) != 1 or len(function.blocks) != 1:
+            continue
+        block, call = found[0]
+        is_recursive = call in function.walk()
+        if not is_recursive and len(call.operands) == len(function.blocks[0].arguments):
+            yield str(call.number), partial(inline, block, call, function)
 
 
 def attributes(top: Op) -> Iterator[Site]:
     """Those that an operation may do without, and the outermost module's name."""
     for op in top.walk():
-        optional = [name for name in op.properties if op is top or name in ("arg_attrs", "res_attrs")]
-        for holder, names in ((op.attributes, list(op.attributes)), (op.properties, optional)):
-            yield from ((f"{op.number} {name}", partial(holder.pop, name)) for name in names)
+        for name in op.attributes:
+            yield f"{op.number} {name}", partial(op.attributes.pop, name)
+        for name in op.properties:
+            if op is top or name in ("arg_attrs", "res_attrs"):
+                yield f"{op.number} {name}", partial(op.properties.pop, name)
 
 
 def data(top: Op) -> Iterator[Site]:
     """Ones in place of a resource or of a long constant."""
 
     def ones(found: re.Match[str]) -> str:
-        return f"dense<{'1.0' if 'f' in found[2] else '1'}> : {found[1]}"
+        shaped_type, element_type = found.groups()
+        one = "1.0" if "f" in element_type else "1"
+        return f"dense<{one}> : {shaped_type}"
 
     for op in top.walk():
         for holder in (op.properties, op.attributes):

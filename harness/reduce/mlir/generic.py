@@ -20,11 +20,15 @@ _numbers = count()
 
 @dataclass(eq=False)
 class Value:
+    """A result or a block argument. It is known by identity, and gets a name only when it is printed."""
+
     type: str
 
 
 @dataclass(eq=False)
 class Block:
+    """A labelled run of operations."""
+
     label: str = "^bb0"
     arguments: list[Value] = field(default_factory=list)
     ops: list[Op] = field(default_factory=list)
@@ -32,7 +36,10 @@ class Block:
 
 @dataclass(eq=False)
 class Op:
-    """`number` names it for good, in every copy. An entry of a dictionary that has no value maps to ""."""
+    """An operation of any dialect.
+
+    `number` names it for good, in every copy. A property or an attribute that has no value maps to "".
+    """
 
     name: str
     operands: list[Value]
@@ -80,7 +87,10 @@ class Op:
 
 @dataclass(frozen=True)
 class Module:
-    """`before` holds the aliases, and `after` the resources. The build leaves out the unused ones as it prints."""
+    """A whole file of IR: its outermost operation, and the text around that.
+
+    `before` holds the aliases, and `after` the resources. The build leaves out the unused ones as it prints.
+    """
 
     before: str
     top: Op
@@ -93,11 +103,19 @@ class Module:
         return "\n".join([self.before, *_lines(self.top, {}), self.after])
 
 
+def _depth_change(token: str) -> int:
+    if token in ("(", "[", "{", "<"):
+        return 1
+    if token in (")", "]", "}", ">"):
+        return -1
+    return 0
+
+
 def _closing(text: str) -> int:
     """Just past the bracket that closes the one at the start."""
     depth = 0
     for token in _TOKEN.finditer(text):
-        depth += (token[0] in "([{<") - (token[0] in ")]}>")
+        depth += _depth_change(token[0])
         if not depth:
             return token.end()
     raise ValueError(f"a bracket is never closed in {text[:80]}")
@@ -107,11 +125,12 @@ def _items(text: str) -> list[str]:
     """Splits at the commas that are inside no bracket and no string."""
     depth, starts = 0, [0]
     for token in _TOKEN.finditer(text):
-        depth += (token[0] in "([{<") - (token[0] in ")]}>")
+        depth += _depth_change(token[0])
         if token[0] == "," and not depth:
             starts.append(token.end())
     ends = [*(start - 1 for start in starts[1:]), len(text)]
-    return [item for start, end in zip(starts, ends, strict=True) if (item := text[start:end].strip())]
+    items = [text[start:end].strip() for start, end in zip(starts, ends, strict=True)]
+    return [item for item in items if item]
 
 
 def _dictionary(text: str, opening: str) -> tuple[dict[str, str], str]:
@@ -131,35 +150,45 @@ def parse(text: str) -> Module:
     if start is None:
         raise ValueError("there is no operation")
     rest = iter(lines[start:])
-    reader = _Reader(rest)
-    top = reader.op(next(rest), ChainMap())
-    for op, names, scope in reader.uses:  # only now, as a value may be used above its definition
+    parser = _Parser(rest)
+    top = parser.op(next(rest), ChainMap())
+    for op, names, scope in parser.uses:  # only now, as a value may be used above its definition
         if any(name not in scope for name in names):
             raise ValueError(f"{op.name} uses a value that is not defined")
         op.operands = [scope[name] for name in names]
     return Module("\n".join(lines[:start]), top, "\n".join(rest))
 
 
-class _Reader:
+class _Parser:
+    """Builds operations from lines. `uses` are their operands' names, to be looked up once all is read."""
+
     def __init__(self, lines: Iterator[str]) -> None:
         self._lines = lines
         self.uses: list[tuple[Op, list[str], ChainMap[str, Value]]] = []
 
     def op(self, line: str, scope: ChainMap[str, Value]) -> Op:
-        if not (found := _OP.fullmatch(line)):
+        found = _OP.fullmatch(line)
+        if not found:
             raise ValueError(f"this is no operation: {line[:80]}")
-        op = Op(found[2], [], [], found[4] or "")
-        self.uses.append((op, _items(found[3]), scope))
-        op.properties, rest = _dictionary(found[5], "<{")
+        result_names, op_name, operand_names, successors, rest = found.groups(default="")
+        op = Op(op_name, [], [], successors)
+        self.uses.append((op, _items(operand_names), scope))
+        op.properties, rest = _dictionary(rest, "<{")
         if rest == "({":
             rest = self._regions(op, scope)
         op.attributes, rest = _dictionary(rest, "{")
         signature = rest.removeprefix(": ")
         results = signature[_closing(signature) :].removeprefix(" -> ")
-        op.results = [Value(text) for text in _items(results[1:-1] if results.startswith("(") else results)]
-        names = []
-        for name, _, size in (item.partition(":") for item in _items(found[1] or "")):
-            names += [f"{name}#{index}" for index in range(int(size))] if size else [name]
+        if results.startswith("("):
+            results = results[1:-1]
+        op.results = [Value(text) for text in _items(results)]
+        names: list[str] = []
+        for item in _items(result_names):
+            name, _, size = item.partition(":")  # %0:2 defines %0#0 and %0#1
+            if size:
+                names.extend(f"{name}#{index}" for index in range(int(size)))
+            else:
+                names.append(name)
         scope.update(zip(names, op.results, strict=True))
         return op
 
@@ -174,7 +203,8 @@ class _Reader:
                 op.regions.append([])
                 scope = outer.new_child()
             elif label := _LABEL.fullmatch(line):
-                arguments = {name: Value(text) for name, _, text in (a.partition(": ") for a in _items(label[2] or ""))}
+                declared = [item.partition(": ") for item in _items(label[2] or "")]
+                arguments = {name: Value(type_text) for name, _, type_text in declared}
                 scope.update(arguments)
                 region.append(Block(label[1], list(arguments.values())))
             elif line:
@@ -205,7 +235,7 @@ def _lines(op: Op, names: dict[Value, str]) -> Iterator[str]:
         yield head + tail
         return
     for number, region in enumerate(op.regions):
-        yield "}, {" if number else f"{head} ({{"
+        yield head + " ({" if number == 0 else "}, {"
         for block in region:
             arguments = ", ".join(f"{name(value)}: {value.type}" for value in block.arguments)
             yield f"{block.label}({arguments}):" if arguments else f"{block.label}:"

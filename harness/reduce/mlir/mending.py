@@ -46,7 +46,7 @@ def remove(top: Op, gone: Collection[Op]) -> None:
 
 def substitute(top: Op, values: dict[Value, Value]) -> None:
     def final(value: Value) -> Value:
-        for _ in values:
+        for _ in range(len(values)):  # no chain is longer, and a cycle must end
             if value not in values:
                 break
             value = values[value]
@@ -69,8 +69,10 @@ def sweep(top: Op, used_before: set[Value]) -> None:
 def mend(top: Op, used_before: set[Value], referenced_before: set[str]) -> None:
     waiting = list(functions(top))
     for _ in range(len(waiting) * 20):  # a recursive function could go on gaining arguments
-        if waiting:
-            waiting += [caller for caller in _mend_function(waiting.pop(0), top, used_before) if caller not in waiting]
+        if not waiting:
+            break
+        callers = _mend_function(waiting.pop(0), top, used_before)
+        waiting += [caller for caller in callers if caller not in waiting]
     referenced = {name for op in top.walk() for name in references(op)}
     for function in functions(top):
         if symbol_of(function) in referenced_before - referenced:
@@ -88,18 +90,24 @@ def _mend_function(function: Op, top: Op, used_before: set[Value]) -> list[Op]:
     entry, exits = function.blocks[0], returns(function)
     defined = {value for op in function.walk() for value in op.results}
     defined |= {value for op in function.walk() for block in op.blocks for value in block.arguments}
+
+    # A returned value whose definition is gone is no longer returned.
     outputs = list(zip(*(op.operands for op in exits), strict=False))
     kept_outputs = [number for number, values in enumerate(outputs) if defined.issuperset(values)]
     for op in exits:
         op.operands = [op.operands[number] for number in kept_outputs]
+
+    # A value that has lost its last use is returned, so that it stays alive.
     in_use = used(function)
     orphans = [op for op in entry.ops if used_before.intersection(op.results) and in_use.isdisjoint(op.results)]
     if any(op.operands for op in entry.ops[:-1]):
         remove(function, [op for op in orphans if not (op.operands or op.regions)])  # constants that fed what is gone
-    gained = [value for op in orphans if op in entry.ops for value in op.results if value in used_before]
-    gained = gained if len(exits) == 1 else []
-    for op in exits:
-        op.operands += gained
+    gained = []
+    if len(exits) == 1:
+        gained = [value for op in orphans if op in entry.ops for value in op.results if value in used_before]
+        exits[0].operands += gained
+
+    # An argument that has lost its last use goes, and a value whose definition is gone becomes one.
     kept_inputs = [n for n, value in enumerate(entry.arguments) if value in in_use or value not in used_before]
     missing = list(dict.fromkeys(value for op in function.walk() for value in op.operands if value not in defined))
     shape = len(entry.arguments), len(outputs)
@@ -109,6 +117,8 @@ def _mend_function(function: Op, top: Op, used_before: set[Value]) -> list[Op]:
     holder = function.properties if "function_type" in function.properties else function.attributes
     holder["function_type"] = signature(entry.arguments, exits[0].operands if exits else [])
     _forget(function, PER_VALUE)
+
+    # Each call follows the new signature, which may leave its own function in need of mending.
     callers = []
     for caller in functions(top):
         for call in caller.walk():

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from textwrap import dedent
-from typing import Protocol
 
-from harness.reduce.choosing import FEW_NEEDED, LIKELY_SAFE, Round, named
+from harness.reduce.choosing import FEW_NEEDED, LIKELY_SAFE, PassRunner, named
+from harness.reduce.language import Context, Language, Printer
 from harness.reduce.mlir import edits
 from harness.reduce.mlir.generic import Module, Op, parse
 from harness.reduce.mlir.mending import mend, references, sweep, used
@@ -20,26 +20,25 @@ Finder = Callable[[Op], Iterator[edits.Site]]
 BATCH, BATCH_CHARACTERS = 12, 2_000_000  # starting the build costs far more than verifying a small text
 
 
-class Printer(Protocol):
-    def __call__(self, texts: list[str], *, generic: bool) -> list[str | None]:
-        """Each text as the build prints it, or None if it does not parse or verify."""
+class _MlirPasses:
+    """Edits a module, and keeps it in step with the subject, which has the build's own print of it."""
 
-
-class _Reduction:
     def __init__(self, subject: Subject, printer: Printer, module: Module) -> None:
         self._subject, self._printer, self._module = subject, printer, module
-        self.turn = Round()
+        self.runner = PassRunner()
 
     def first(self, candidates: Iterable[Module]) -> Taken | None:
         offered: list[Module] = []
-        waiting, size = iter(candidates), max(2, min(BATCH, BATCH_CHARACTERS // (len(self._subject.text) + 1)))
+        waiting = iter(candidates)
+        as_many_as_fit = BATCH_CHARACTERS // (len(self._subject.text) + 1)
+        size = max(2, min(BATCH, as_many_as_fit))
 
         def verified() -> Iterator[str | None]:
             while batch := list(islice(waiting, size)):
                 offered.extend(batch)
-                yield from (
-                    (text and tidy(text)) or None for text in self._printer(list(map(str, batch)), generic=False)
-                )
+                for text in self._printer([str(module) for module in batch], generic=False):
+                    tidied = tidy(text or "")
+                    yield tidied or None
 
         found = self._subject.first(verified())
         if found is not None:
@@ -47,11 +46,12 @@ class _Reduction:
         return found
 
     def run(self, find: Finder, needed: float = FEW_NEEDED, name: str = "", *, sweeping: bool = False) -> None:
-        chooser = self.turn.chooser(name or find.__name__, needed)
-        while chooser.step(
-            list(named(find(self._module.top))), partial(edited, self._module, find, sweeping), self.first
-        ):
-            pass
+        chooser = self.runner.chooser(name or find.__name__, needed)
+        while True:
+            sites = list(named(find(self._module.top)))
+            edit = partial(edited, self._module, find, sweeping)
+            if not chooser.step(sites, edit, self.first):
+                return
 
 
 def edited(module: Module, find: Finder, sweeping: bool, chosen: list[str]) -> Module:
@@ -88,27 +88,41 @@ def reduce_mlir(subject: Subject, printer: Printer, message: str = "") -> bool:
         module = parse(generic or "")
     except (ValueError, RecursionError):
         return False
-    reduction, original = _Reduction(subject, printer, module), subject.text
-    reduction.run(partial(edits.all_but_named, set(re.findall(r"[\w.$-]*\w", message))), LIKELY_SAFE, "named")
-    reduction.run(edits.symbols, 1.0)
+    original = subject.text
+    passes = _MlirPasses(subject, printer, module)
+    words = set(re.findall(r"[\w.$-]*\w", message))
+    passes.run(partial(edits.all_but_named, words), LIKELY_SAFE, "named")
+    passes.run(edits.symbols, 1.0)
     if subject.text == original:
+        # Nothing has held yet. If printing alone loses the bug, then nothing ever will.
         (printed,) = printer([str(module)], generic=False)
-        if printed is None or (tidy(printed) != original and subject.first([tidy(printed)]) is None):
+        if printed is None:
+            return False
+        if tidy(printed) != original and subject.first([tidy(printed)]) is None:
             return False
     while True:
-        reduction.run(edits.outer_operations, name="operations")
+        passes.run(edits.outer_operations, name="operations")
         before = subject.text
-        reduction.run(edits.calls, LIKELY_SAFE)
-        reduction.run(edits.results, 1.0, sweeping=True)
-        reduction.run(edits.regions)
-        reduction.run(edits.blocks)
-        reduction.run(edits.operations)
-        reduction.run(edits.bypasses, sweeping=True)
+        passes.run(edits.calls, LIKELY_SAFE)
+        passes.run(edits.results, 1.0, sweeping=True)
+        passes.run(edits.regions)
+        passes.run(edits.blocks)
+        passes.run(edits.operations)
+        passes.run(edits.bypasses, sweeping=True)
         if subject.text == before:
             break
-        reduction.turn = Round(second_look=True)
-        reduction.run(edits.symbols)
-    reduction.turn = Round()
-    reduction.run(edits.attributes, LIKELY_SAFE)
-    reduction.run(edits.data, LIKELY_SAFE)
+        passes.runner = PassRunner(second_look=True)
+        passes.run(edits.symbols)
+    passes.runner = PassRunner()
+    passes.run(edits.attributes, LIKELY_SAFE)
+    passes.run(edits.data, LIKELY_SAFE)
     return True
+
+
+def _reduce(code: Subject, context: Context) -> bool:
+    return context.printer is not None and reduce_mlir(code, context.printer, context.message)
+
+
+MLIR = Language(
+    "mlir", suffixes=(".mlir",), reduce=_reduce, is_exhaustive=True, telltale=re.compile(r"%\w+ =|\w\.func @")
+)

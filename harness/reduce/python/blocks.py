@@ -17,7 +17,8 @@ def _deletions(script: Script, among: Iterable[ast.stmt]) -> Iterator[Site]:
     names = script.names
     for statement in reversed(list(among)):
         binds, uses = names.within(statement)
-        is_needed = any(names.used[s] > uses[s] and names.bound[s] == binds[s] for s in binds)
+        bound_only_here = [symbol for symbol in binds if names.bound[symbol] == binds[symbol]]
+        is_needed = any(names.used[symbol] > uses[symbol] for symbol in bound_only_here)
         if not is_needed and not isinstance(statement, ast.Pass):
             yield script.putting(statement, None)
 
@@ -35,7 +36,7 @@ def all_statements(script: Script) -> Iterator[Site]:
 def steps(script: Script) -> Iterator[Site]:
     """Less those that hand back a value, which the caller will most likely miss."""
     values = {script.label(node) for node in statements(script.tree) if _hands_back(node)}
-    return (site for site in all_statements(script) if site[0] not in values)
+    return ((label, edit) for label, edit in all_statements(script) if label not in values)
 
 
 def _hands_back(statement: ast.stmt) -> bool:
@@ -57,7 +58,8 @@ def remarks(script: Script) -> Iterator[Site]:
     names = script.names
     for node in ast.walk(script.tree):
         is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if is_docstring or (isinstance(node, ast.alias) and node.name != "*" and not names.used[names.symbols[node]]):
+        is_unused_import = isinstance(node, ast.alias) and node.name != "*" and not names.used[names.symbols[node]]
+        if is_docstring or is_unused_import:
             yield script.putting(node, None)
 
 
@@ -80,7 +82,12 @@ def branches(script: Script) -> Iterator[Site]:
 
 
 def _loops(script: Script, outer: bool) -> list[ast.For]:
-    return [loop for loop in (script.tree.body if outer else statements(script.tree)) if isinstance(loop, ast.For)]
+    among = script.tree.body if outer else statements(script.tree)
+    return [loop for loop in among if isinstance(loop, ast.For)]
+
+
+def _uses_its_variable(loop: ast.For, script: Script) -> bool:
+    return any(script.names.used[symbol] for symbol in script.names.binds[loop])
 
 
 def one_turn(index: int, outer: bool, script: Script) -> Iterator[Site]:
@@ -90,18 +97,20 @@ def one_turn(index: int, outer: bool, script: Script) -> Iterator[Site]:
             item = loop.iter.elts[index]
         else:
             items, start, _ = _turns(loop)
-            item = ast.Subscript(items, ast.Constant(index or start), ast.Load())
-        is_used = any(script.names.used[symbol] for symbol in script.names.binds[loop])
-        yield script.putting(loop, [ast.Assign([loop.target], item, lineno=0), *loop.body] if is_used else loop.body)
+            item = ast.Subscript(items, ast.Constant(start if index == 0 else index), ast.Load())
+        if _uses_its_variable(loop, script):
+            yield script.putting(loop, [ast.Assign([loop.target], item, lineno=0), *loop.body])
+        else:
+            yield script.putting(loop, loop.body)
 
 
 def fewer_turns(outer: bool, script: Script) -> Iterator[Site]:
     """Every other turn of a loop. Halving so finds the one that matters, without knowing how many there are."""
     for loop in _loops(script, outer):
-        if not any(script.names.used[symbol] for symbol in script.names.binds[loop]):
-            continue
         items, start, step = _turns(loop)
-        for offset in (0, step) if step < MOST_TURNS else ():
+        if step >= MOST_TURNS or not _uses_its_variable(loop, script):
+            continue
+        for offset in (0, step):
             some = ast.Slice(ast.Constant(start + offset), None, ast.Constant(2 * step))
             yield script.putting(loop.iter, ast.Subscript(items, some, ast.Load()))
 

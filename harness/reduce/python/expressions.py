@@ -50,7 +50,8 @@ def trimmings(script: Script) -> Iterator[Site]:
         for field in ("keywords", "decorator_list", "bases", "handlers", "ifs"):
             yield from (script.putting(part, None) for part in getattr(node, field, ()))
         for field in ("returns", "msg", "annotation"):
-            if (part := getattr(node, field, None)) and not isinstance(node, ast.AnnAssign):
+            part = getattr(node, field, None)
+            if part and not isinstance(node, ast.AnnAssign):  # which is no statement without its annotation
                 yield script.label(part), partial(setattr, node, field, None)
 
 
@@ -67,7 +68,9 @@ def parameters(script: Script) -> Iterator[Site]:
     for node in statements(script.tree):
         if isinstance(node, Function) and not (names.used[names.symbols[node]] or node.name.startswith("__")):
             is_method = isinstance(names.scope[node], ast.ClassDef)
-            for parameter in node.args.args[is_method : len(node.args.args) - len(node.args.defaults)]:
+            first = 1 if is_method else 0  # `self` stays
+            required = len(node.args.args) - len(node.args.defaults)
+            for parameter in node.args.args[first:required]:
                 if not names.used[node, parameter.arg]:
                     yield script.label(parameter), partial(drop, node, parameter)
 
@@ -96,6 +99,7 @@ def _drop_entry(node: ast.Dict, value: ast.expr) -> None:
 
 def operands(script: Script) -> Iterator[Site]:
     """One side of an operator in place of the whole, and `x` in place of `x = f(x)`."""
+    names = script.names
     for node in ast.walk(script.tree):
         if isinstance(node, ast.IfExp):
             sides = [node.body, node.orelse]
@@ -103,11 +107,7 @@ def operands(script: Script) -> Iterator[Site]:
             sides = node.values
         elif isinstance(node, ast.BinOp) and any(isinstance(part, ast.Name) for part in ast.walk(node)):
             sides = [node.left, node.right]
-        elif (
-            isinstance(node, ast.Call)
-            and node.args
-            and script.names.is_made_by(script.names.symbol_of(node.func), Function)
-        ):
+        elif isinstance(node, ast.Call) and names.is_made_by(names.symbol_of(node.func), Function):
             sides = node.args[:1]
         else:
             continue

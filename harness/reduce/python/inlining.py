@@ -31,12 +31,17 @@ def _calls_of(function: ast.FunctionDef, names: Names) -> list[ast.Call]:
     if not symbol or names.bound[symbol] != 1 or not is_plain or not _returns_last(function, names):
         return []
     calls = names.calls[symbol]
-    is_recursive = names.within(function)[1][symbol]
-    if len(calls) != names.used[symbol] or is_recursive or any(_arguments(function, c) is None for c in calls):
+    _, uses_within = names.within(function)
+    is_recursive = uses_within[symbol] > 0
+    is_only_called = len(calls) == names.used[symbol]
+    if is_recursive or not is_only_called or any(_arguments(function, call) is None for call in calls):
         return []
     if len(function.body) == 1 and isinstance(function.body[0], ast.Return | ast.Expr | ast.Pass):
         return calls
-    return calls if len(calls) == 1 and not isinstance(names.scope[calls[0]], ast.Lambda | Comprehension) else []
+    # A longer body must stand before its call, and a lambda or a comprehension has no room for statements.
+    if len(calls) == 1 and not isinstance(names.scope[calls[0]], ast.Lambda | Comprehension):
+        return calls
+    return []
 
 
 def _ends(body: list[ast.stmt]) -> list[ast.stmt]:
@@ -62,20 +67,27 @@ def _arguments(function: ast.FunctionDef, call: ast.Call, own: ast.expr | None =
     positional = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
     if own is None and isinstance(call.func, ast.Attribute) and not function.decorator_list:
         own = call.func.value
-    given = [*filter(None, [own]), *call.args]
+    given = call.args if own is None else [own, *call.args]
     if signature.vararg or signature.kwarg or len(given) > len(positional):
         return None
     values = dict(zip(reversed(positional), reversed(signature.defaults), strict=False))
     values |= {p.arg: value for p, value in zip(signature.kwonlyargs, signature.kw_defaults, strict=True) if value}
-    values |= dict(zip(positional, given, strict=False)) | {word.arg or "": word.value for word in call.keywords}
+    values |= dict(zip(positional, given, strict=False))
+    values |= _keywords(call)
     wanted = [*positional, *(parameter.arg for parameter in signature.kwonlyargs)]
     is_whole = set(values) == set(wanted) and not any(isinstance(value, ast.Starred) for value in given)
     return {name: values[name] for name in wanted} if is_whole else None
 
 
+def _keywords(call: ast.Call) -> dict[str, ast.expr]:
+    """A `**mapping` goes by the empty name, which no parameter has."""
+    return {keyword.arg or "": keyword.value for keyword in call.keywords}
+
+
 def _inline_function(script: Script, function: ast.FunctionDef) -> None:
     for _ in range(len(_calls_of(function, script.names))):
-        if not (calls := _calls_of(function, script.names)):
+        calls = _calls_of(function, script.names)  # afresh, since each one that is inlined changes the tree
+        if not calls:
             return
         call, owner = calls[-1], script.names.owner[calls[-1]]
         steps, result = _body_for(script, function, call, _arguments(function, call) or {})
@@ -94,33 +106,11 @@ def _body_for(
     script: Script, function: ast.FunctionDef, call: ast.Call, arguments: dict[str, ast.expr]
 ) -> tuple[list[ast.stmt], ast.expr]:
     """A copy of the body that can stand before the call, and what then stands for the call."""
-    names, inside = script.names, set(ast.walk(function))
-    visible = (script.tree, names.scope[call])
-    taken = {name for node, (scope, name) in names.symbols.items() if scope in visible or node is call}
-    own = [name for scope, name in names.bound if scope is function]
-    renamed: dict[str, ast.expr] = {}
-    steps: list[ast.stmt] = []
-    for name in own:
-        value, uses = arguments.get(name), names.used[function, name]
-        is_short = len(function.body) == 1 and uses == 1 and isinstance(function.body[0], ast.Return | ast.Expr)
-        if value and names.bound[function, name] == 1 and (_is_simple(value) or is_short):
-            renamed[name] = value
-            continue
-        fresh = _unused(name, taken | (set(own) - {name}))
-        taken.add(fresh)
-        renamed[name] = ast.Name(fresh, ast.Load())
-        if value:
-            steps.append(ast.Assign([ast.Name(fresh, ast.Store())], deepcopy(value), lineno=0))
-    copies: dict[int, ast.AST] = {}
-    body = deepcopy(function.body, copies)
-    for node in inside:
-        scope, name = names.symbols.get(node, (None, ""))
-        if scope is function and isinstance(copy := copies.get(id(node)), ast.Name):
-            if isinstance(new := renamed[name], ast.Name):
-                copy.id = new.id
-            else:
-                script.put(copy, deepcopy(new))
-    steps += [step for step in body if not isinstance(step, ast.Global)]
+    visible = (script.tree, script.names.scope[call])
+    taken = {name for scope, name in script.names.symbols.values() if scope in visible}
+    steps, renamed = _moved_locals(script.names, function, arguments, taken)
+    steps += [step for step in _renamed_body(script, function, renamed) if not isinstance(step, ast.Global)]
+
     exits = [end for end in _ends(steps) if isinstance(end, ast.Return)]
     if not exits:
         return steps, ast.Constant(None)
@@ -132,14 +122,56 @@ def _body_for(
     return steps, ast.Name(result, ast.Load())
 
 
+def _moved_locals(
+    names: Names, function: ast.FunctionDef, arguments: dict[str, ast.expr], taken: set[str]
+) -> tuple[list[ast.stmt], dict[str, ast.expr]]:
+    """The assignments that pass the arguments, and what stands for each local name at the call. Adds to `taken`."""
+    own = [name for scope, name in names.bound if scope is function]
+    is_one_expression = len(function.body) == 1 and isinstance(function.body[0], ast.Return | ast.Expr)
+    assignments: list[ast.stmt] = []
+    renamed: dict[str, ast.expr] = {}
+    for name in own:
+        value = arguments.get(name)
+        is_never_assigned = names.bound[function, name] == 1
+        is_read_once = is_one_expression and names.used[function, name] == 1
+        if value and is_never_assigned and (_is_simple(value) or is_read_once):
+            renamed[name] = value  # the argument itself can be written where the parameter was
+            continue
+        fresh = _unused(name, taken | (set(own) - {name}))
+        taken.add(fresh)
+        renamed[name] = ast.Name(fresh, ast.Load())
+        if value:
+            assignments.append(ast.Assign([ast.Name(fresh, ast.Store())], deepcopy(value), lineno=0))
+    return assignments, renamed
+
+
+def _renamed_body(script: Script, function: ast.FunctionDef, renamed: dict[str, ast.expr]) -> list[ast.stmt]:
+    copies: dict[int, ast.AST] = {}  # deepcopy notes here the copy of each node, by the original's id
+    body = deepcopy(function.body, copies)
+    for node in ast.walk(function):
+        scope, name = script.names.symbols.get(node, (None, ""))
+        copy = copies.get(id(node))
+        if scope is not function or not isinstance(copy, ast.Name):
+            continue
+        new = renamed[name]
+        if isinstance(new, ast.Name):
+            copy.id = new.id
+        else:
+            script.put(copy, deepcopy(new))
+    return body
+
+
 def _is_simple(node: ast.expr) -> bool:
     return isinstance(node, ast.Name | ast.Constant) or (isinstance(node, ast.Attribute) and _is_simple(node.value))
 
 
 def _unused(name: str, taken: set[str]) -> str:
-    return next(
-        new for number in range(1, len(taken) + 2) if (new := f"{name}{number}" if number > 1 else name) not in taken
-    )
+    """The name itself, or else the first of name2, name3 and so on that is free."""
+    fresh, number = name, 1
+    while fresh in taken:
+        number += 1
+        fresh = f"{name}{number}"
+    return fresh
 
 
 def unused_arguments(script: Script) -> Iterator[Site]:
@@ -149,8 +181,9 @@ def unused_arguments(script: Script) -> Iterator[Site]:
         if not isinstance(function, ast.FunctionDef):
             continue
         is_initializer = function.name == "__init__"
-        for call in names.calls[names.symbols.get(names.scope[function] if is_initializer else function)]:
-            own = ast.Constant(None) if is_initializer else None
+        called = names.scope[function] if is_initializer else function  # an initializer is called by its class's name
+        own = ast.Constant(None) if is_initializer else None
+        for call in names.calls[names.symbols.get(called)]:
             for name, value in (_arguments(function, call, own) or {}).items():
                 is_given = value in call.args or any(value is word.value for word in call.keywords)
                 if is_given and not (names.used[function, name] or isinstance(value, ast.Constant)):
@@ -168,15 +201,17 @@ def _constructor(statement: ast.stmt, names: Names) -> tuple[ast.ClassDef, ast.N
     match statement:
         case ast.Assign(targets=[ast.Name() as target], value=ast.Call(func=ast.Name() as maker) as call):
             symbol = names.symbols.get(maker)
-            kind = symbol and next((node for node in names.nodes[symbol] if isinstance(node, ast.ClassDef)), None)
-            if kind and symbol and names.used[symbol] == 1:
-                methods = [node.name for node in kind.body if isinstance(node, ast.FunctionDef)]
-                return (kind, target, call) if methods in ([], ["__init__"]) else None
+            if symbol is None or names.used[symbol] != 1:
+                return None
+            kind = next((node for node in names.nodes[symbol] if isinstance(node, ast.ClassDef)), None)
+            if kind and [node.name for node in kind.body if isinstance(node, ast.FunctionDef)] in ([], ["__init__"]):
+                return kind, target, call
     return None
 
 
 def _dissolve(script: Script, statement: ast.stmt) -> None:
-    if not (found := _constructor(statement, script.names)):
+    found = _constructor(statement, script.names)
+    if not found:
         return
     kind, target, call = found
     own, symbol = ast.Name(target.id, ast.Load()), script.names.symbols[target]
@@ -186,12 +221,14 @@ def _dissolve(script: Script, statement: ast.stmt) -> None:
             case ast.AnnAssign(target=ast.Name(id=name)) | ast.Assign(targets=[ast.Name(id=name)]):
                 fields[name] = node.value
     steps: list[ast.stmt] = []
-    if initializer := next((node for node in kind.body if isinstance(node, ast.FunctionDef)), None):
-        if (arguments := _arguments(initializer, call, own)) is None:
+    initializer = next((node for node in kind.body if isinstance(node, ast.FunctionDef)), None)
+    if initializer:
+        arguments = _arguments(initializer, call, own)
+        if arguments is None:
             return
-        steps = _body_for(script, initializer, call, arguments)[0]
+        steps, _ = _body_for(script, initializer, call, arguments)
     else:  # a dataclass or a named tuple
-        fields |= dict(zip(fields, call.args, strict=False)) | {word.arg or "": word.value for word in call.keywords}
+        fields |= dict(zip(fields, call.args, strict=False)) | _keywords(call)
     stores = ((ast.Attribute(deepcopy(own), name, ast.Store()), value) for name, value in fields.items() if value)
     script.put(statement, [*(ast.Assign([store], value, lineno=0) for store, value in stores), *steps])
     script.put(kind, None)
@@ -229,7 +266,8 @@ def _uses_of(statement: ast.stmt, names: Names) -> list[ast.AST]:
 
 
 def _inline_variable(script: Script, statement: ast.stmt) -> None:
-    if (uses := _uses_of(statement, script.names)) and isinstance(statement, ast.Assign):
+    uses = _uses_of(statement, script.names)
+    if uses and isinstance(statement, ast.Assign):
         for use in uses:
             script.put(use, deepcopy(statement.value))
         script.put(statement, None)

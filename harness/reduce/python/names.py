@@ -22,6 +22,8 @@ Symbol = tuple[ast.AST | None, str]
 
 @dataclass(eq=False)
 class _Scope:
+    """A module, class, function or comprehension, with the names that it binds or declares to be outer ones."""
+
     node: ast.AST
     outer: _Scope | None
     own: set[str] = field(default_factory=set)
@@ -32,7 +34,7 @@ class _Scope:
         if self.outer is None:
             return self.node, name
         if name in self.own and name not in self.declared and not (is_class and nested):
-            return None if is_class else self.node, name
+            return (None, name) if is_class else (self.node, name)  # what a class binds is an attribute
         outer = self.outer
         while outer.outer and isinstance(self.declared.get(name), ast.Global):
             outer = outer.outer
@@ -40,7 +42,11 @@ class _Scope:
 
 
 class Names:
-    """`binds` and `uses` are each statement's own, without those of the statements inside it."""
+    """Where each name of a script is bound and used.
+
+    `binds` and `uses` are each statement's own, without those of the statements inside it. `bound` and `used` are the
+    whole script's counts. `owner` is the statement that a node is part of.
+    """
 
     def __init__(self, tree: ast.Module) -> None:
         self.binds: dict[ast.stmt, Counter[Symbol]] = defaultdict(Counter)
@@ -56,7 +62,8 @@ class Names:
             self._visit(statement, statement, top)
         for node, name, scope, is_bound in self._found:
             self.symbols[node] = scope.resolve(name)
-            (self.binds if is_bound else self.uses)[self.owner[node]][self.symbols[node]] += 1
+            counts = self.binds if is_bound else self.uses
+            counts[self.owner[node]][self.symbols[node]] += 1
         for node, _, _, is_bound in self._found:
             if is_bound and (isinstance(node, ast.alias) or self._is_assigned_an_import(node)):
                 self._imported.add(self.symbols[node])
@@ -128,7 +135,8 @@ class Names:
             self._visit(node.value, owner, scope)
             return
         opens = isinstance(node, Function | ast.Lambda | ast.ClassDef | Comprehension)
-        inner, outside = _Scope(node, scope) if opens else scope, _evaluated_outside(node)
+        inner = _Scope(node, scope) if opens else scope
+        outside = _evaluated_outside(node)
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.arguments | ast.comprehension):
                 for part in ast.iter_child_nodes(child):

@@ -40,6 +40,9 @@ class _Strings(ast.NodeTransformer):
         lines = ["".join(repr(character)[1:-1] for character in line) for line in node.value.split("\n")]
         if node.value.strip().count("\n"):
             body = _NEWLINE.join(lines)
-            body = body.replace('"', '\\"') if '"""' in body or body.endswith('"') else body
+            if '"""' in body or body.endswith('"'):
+                body = body.replace('"', '\\"')
             return ast.Name(f'"""{body}"""')
-        return ast.Name(repr(node.value) if '"' in node.value else '"' + "\\n".join(lines) + '"')
+        if '"' in node.value:
+            return ast.Name(repr(node.value))
+        return ast.Name('"' + "\\n".join(lines) + '"')

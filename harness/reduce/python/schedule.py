@@ -3,39 +3,36 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Set
+import re
+from collections.abc import Callable
 from functools import partial
 
-from harness.reduce.choosing import FEW_NEEDED, LIKELY_SAFE, Round
+from harness.reduce.choosing import FEW_NEEDED, LIKELY_SAFE
+from harness.reduce.language import Context, Language
 from harness.reduce.python import blocks, expressions, inlining
-from harness.reduce.python.printing import render
+from harness.reduce.python.printing import parse, render
 from harness.reduce.python.script import Finder, Script, python_pass
 from harness.reduce.python.values import Trace, instrumented
 from harness.reduce.subject import Part, Subject
 
-Watch = Callable[[str], str]
 
+class _PythonPasses:
+    """The passes over one script, with the trace and the loops' answers that they share."""
 
-class _Reduction:
-    def __init__(
-        self,
-        subject: Subject,
-        turn: Round,
-        watch: Watch | None,
-        reduce_string: Callable[[Subject], None],
-        exported: Set[str],
-    ) -> None:
-        self._reduce_string = reduce_string
-        self._subject, self._turn, self._watch, self._exported = subject, turn, watch, exported
+    def __init__(self, subject: Subject, context: Context) -> None:
+        self._subject, self._context = subject, context
+        self._exported = {word for text in context.other_files for word in re.findall(r"\w+", text)}
         self._trace: Trace | None = None
-        self._watched = ""
+        self._traced_text = ""
         self._needed_turns: set[str] = set()
 
     def run(self, find: Finder, needed: float = FEW_NEEDED, name: str = "", *, sweep_calls: bool = True) -> bool:
+        """True if the text changed."""
         kind = python_pass(name or find.__name__, find, needed, self._exported, sweep_calls=sweep_calls)
-        return self._turn.run(self._subject, kind)
+        return self._context.runner.run(self._subject, kind)
 
     def delete(self, find: Finder) -> bool:
+        """All deletions of statements go by one name, so that each knows what the others have learnt."""
         return self.run(find, name="statements")
 
     def cut_tails(self) -> None:
@@ -45,43 +42,50 @@ class _Reduction:
             while low < high:
                 middle = (low + high) // 2
                 cut = python_pass("", partial(blocks.tail, block, middle), 0, self._exported, sweep_calls=False)
-                if self._subject.first([cut.edit(self._subject.text, list(cut.sites(self._subject.text)))]):
+                text = self._subject.text
+                if self._subject.first([cut.edit(text, list(cut.sites(text)))]):
                     high = middle
                 else:
                     low = middle + 1
 
     def trace(self, *, afresh: bool = False) -> Trace | None:
-        text = self._subject.text
-        if self._watch and text != self._watched and (afresh or not self._trace or self._trace.varied):
+        """A trace takes a run, so an earlier text's serves, unless some of its values varied and may no longer."""
+        text, watch = self._subject.text, self._context.watch
+        is_wanted = afresh or self._trace is None or self._trace.varied
+        if watch and is_wanted and text != self._traced_text:
             code, labels = instrumented(text)
-            self._trace, self._watched = Trace.read(labels, self._watch(code)), text
+            self._trace = Trace.read(labels, watch(code))
+            self._traced_text = text
         return self._trace
 
     def use_values(self) -> None:
-        if trace := self.trace():
-            self.run(trace.unreached, LIKELY_SAFE, sweep_calls=False)  # the failing call's value is never used
-            if self.run(trace.texts, LIKELY_SAFE):
-                self.run(inlining.unused_arguments, LIKELY_SAFE)
-                self.reduce_strings()
-                self.delete(blocks.outer_statements)
-                trace = self.trace(afresh=True) or trace
-            self.run(trace.constants, LIKELY_SAFE)
-            self.run(trace.stand_ins, 1.0)
+        trace = self.trace()
+        if trace is None:
+            return
+        self.run(trace.unreached, LIKELY_SAFE, sweep_calls=False)  # the failing call's value is never used
+        if self.run(partial(trace.texts, self._context.looks_like_code), LIKELY_SAFE, "texts"):
+            self.run(inlining.unused_arguments, LIKELY_SAFE)
+            self.reduce_strings()
+            self.delete(blocks.outer_statements)
+            trace = self.trace(afresh=True) or trace
+        self.run(trace.constants, LIKELY_SAFE)
+        self.run(trace.stand_ins, 1.0)
 
     def reduce_strings(self) -> None:
         """From the last, so that one that becomes short does not renumber the others."""
         for number in reversed(range(len(_long_strings(Script(self._subject.text))))):
-            self._reduce_string(_string(self._subject, number))
+            self._context.reduce_string(_string(self._subject, number))
 
-    def inline(self) -> bool:
-        changed = self.run(inlining.functions, LIKELY_SAFE) | self.run(inlining.objects, LIKELY_SAFE)
-        if changed:
+    def inline(self) -> None:
+        before = self._subject.text
+        self.run(inlining.functions, LIKELY_SAFE)
+        self.run(inlining.objects, LIKELY_SAFE)
+        if self._subject.text != before:
             self.run(expressions.unpackings, LIKELY_SAFE)
             self.cut_tails()
-        return changed
 
-    def thin_loops(self, *, outer: bool) -> bool:
-        before = self._subject.text
+    def thin_loops(self, *, outer: bool) -> None:
+        """Puts one turn in a loop's place, or else halves its turns and tries again."""
         halving = python_pass("", partial(blocks.fewer_turns, outer), 0, self._exported)
         while True:
             self.run(partial(blocks.one_turn, 0, outer), LIKELY_SAFE, "first turns")
@@ -89,9 +93,10 @@ class _Reduction:
             text = self._subject.text
             sites = [site for site in halving.sites(text) if site not in self._needed_turns]
             taken = self._subject.first(halving.edit(text, [site]) for site in sites)
-            self._needed_turns.update(sites[: taken.position] if taken else sites)
-            if not taken:
-                return text != before
+            if taken is None:
+                self._needed_turns.update(sites)
+                return
+            self._needed_turns.update(sites[: taken.position])
 
     def shrink(self) -> None:
         """Goes back to the cheaper passes whenever a dearer one has opened the way."""
@@ -99,38 +104,49 @@ class _Reduction:
             self.delete(blocks.outer_statements)
             self.thin_loops(outer=True)
             self.use_values()
-            if not (
-                self.run(inlining.unused_arguments, LIKELY_SAFE) | self.inline()
-                or self.delete(blocks.inner_blocks) | self.delete(blocks.steps)
-                or self.thin_loops(outer=False)
-                or self.run(expressions.wrappers, LIKELY_SAFE)
-                or self.run(blocks.branches)
-                # The call that sets a variable may be the very bug, though nothing needs its value.
-                or self.run(blocks.all_statements, name="statements alone", sweep_calls=False)
-                or self.run(expressions.elements)
-            ):
+            if not self._run_dearer_passes():
                 return
 
+    def _run_dearer_passes(self) -> bool:
+        """Runs whole groups, the cheapest first, and stops after one that changes the text. False if none does."""
+        groups: list[list[Callable[[], object]]] = [
+            [partial(self.run, inlining.unused_arguments, LIKELY_SAFE), self.inline],
+            [partial(self.delete, blocks.inner_blocks), partial(self.delete, blocks.steps)],
+            [partial(self.thin_loops, outer=False)],
+            [partial(self.run, expressions.wrappers, LIKELY_SAFE)],
+            [partial(self.run, blocks.branches)],
+            # The call that sets a variable may be the very bug, though nothing needs its value.
+            [partial(self.run, blocks.all_statements, name="statements alone", sweep_calls=False)],
+            [partial(self.run, expressions.elements)],
+        ]
+        before = self._subject.text
+        for group in groups:
+            for run_pass in group:
+                run_pass()
+            if self._subject.text != before:
+                return True
+        return False
 
-def reduce_python(
-    subject: Subject,
-    turn: Round,
-    watch: Watch | None,
-    reduce_string: Callable[[Subject], None],
-    exported: Set[str] = frozenset(),
-) -> None:
-    """`watch` runs an instrumented text in the subject's place, and returns the tracer's notes."""
-    reduction = _Reduction(subject, turn, watch, reduce_string, exported)
-    reduction.run(blocks.remarks, LIKELY_SAFE)
-    reduction.run(blocks.main_guard, LIKELY_SAFE)
-    reduction.cut_tails()
-    reduction.shrink()
-    reduction.reduce_strings()
-    reduction.run(expressions.trimmings)
-    reduction.run(expressions.parameters, LIKELY_SAFE)
-    reduction.run(expressions.operands)
-    reduction.run(inlining.variables, LIKELY_SAFE)
-    reduction.delete(blocks.steps)
+
+def reduce_python(subject: Subject, context: Context) -> bool:
+    """False if this Python cannot parse the script."""
+    if parse(subject.text) is None:
+        return False
+    passes = _PythonPasses(subject, context)
+    passes.run(blocks.remarks, LIKELY_SAFE)
+    passes.run(blocks.main_guard, LIKELY_SAFE)
+    passes.cut_tails()
+    passes.shrink()
+    passes.reduce_strings()
+    passes.run(expressions.trimmings)
+    passes.run(expressions.parameters, LIKELY_SAFE)
+    passes.run(expressions.operands)
+    passes.run(inlining.variables, LIKELY_SAFE)
+    passes.delete(blocks.steps)
+    return True
+
+
+PYTHON = Language("python", suffixes=(".py",), reduce=reduce_python)
 
 
 def _long_strings(script: Script) -> list[ast.Constant]:

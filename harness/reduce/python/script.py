@@ -20,7 +20,10 @@ DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class Script:
-    """`exported` are words of the repro's other files, which may use what this one defines."""
+    """A script's syntax tree, with the edits that wait to be made to it.
+
+    `exported` are words of the repro's other files, which may use what this one defines.
+    """
 
     def __init__(self, text: str, exported: Set[str] = frozenset()) -> None:
         self.tree = parse(text) or ast.Module([], [])
@@ -31,7 +34,10 @@ class Script:
     @cached_property
     def names(self) -> Names:
         names = Names(self.tree)
-        names.used.update(s for s in names.bound if s[1] in self._exported and s[0] in (None, self.tree))
+        for scope, name in names.bound:
+            is_visible_outside = scope is None or scope is self.tree  # an attribute, or a global
+            if is_visible_outside and name in self._exported:
+                names.used[scope, name] += 1
         return names
 
     def label(self, node: ast.AST) -> str:
@@ -41,8 +47,9 @@ class Script:
             return f"{scope}: def {node.name}"
         if node not in self._labels:
             head = copy(node)
-            for field in ("body", "orelse", "handlers", "finalbody", "cases") if isinstance(node, ast.stmt) else ():
-                setattr(head, field, [])
+            if isinstance(node, ast.stmt):
+                for field in ("body", "orelse", "handlers", "finalbody", "cases"):
+                    setattr(head, field, [])
             self._labels[node] = f"{scope}: {ast.unparse(head).strip()}"
         return self._labels[node]
 
@@ -51,12 +58,13 @@ class Script:
         self._replacements.setdefault(old, new)
 
     def putting(self, old: ast.AST, new: Replacement, how: str = "") -> Site:
+        """The site at which `new` can take the place of `old`. `how` tells apart several at one node."""
         return self.label(old) + how, lambda: self.put(old, new)
 
     def commit(self) -> None:
         _Replacer(self._replacements).visit(self.tree)
         ast.fix_missing_locations(self.tree)
-        self.__dict__.pop("names", None)
+        self.__dict__.pop("names", None)  # forgets the cached property
         self._labels.clear()
 
     def sweep(self, used_before: Counter[Symbol], *, calls_too: bool) -> None:
@@ -98,6 +106,8 @@ def _calls(statement: ast.stmt) -> bool:
 
 
 class _Replacer(ast.NodeTransformer):
+    """Makes each waiting replacement once, also inside what another has put in place."""
+
     def __init__(self, replacements: dict[ast.AST, Replacement]) -> None:
         self._replacements = replacements
 
@@ -105,10 +115,18 @@ class _Replacer(ast.NodeTransformer):
         if node not in self._replacements:
             return _mended(self.generic_visit(node))
         new = self._replacements.pop(node)
+        if new is None:
+            return None
         if not isinstance(new, Sequence):
-            return new and self.visit(new)
-        visited = filter(None, map(self.visit, new))
-        return [each for some in visited for each in (some if isinstance(some, Sequence) else [some])]
+            return self.visit(new)
+        nodes: list[ast.AST] = []
+        for part in new:
+            visited = self.visit(part)
+            if isinstance(visited, Sequence):
+                nodes.extend(visited)
+            elif visited is not None:
+                nodes.append(visited)
+        return nodes
 
 
 def _mended(node: ast.AST) -> Replacement:

@@ -18,7 +18,8 @@ _looks: dict[int, int] = {}
 
 
 def seen(site: int, value: Any = None) -> Any:
-    if _values.get(site, "") is None or _looks.get(site, 0) > MOST_LOOKS:
+    has_no_one_value = site in _values and _values[site] is None
+    if has_no_one_value or _looks.get(site, 0) > MOST_LOOKS:
         return value
     _looks[site] = _looks.get(site, 0) + 1
     try:
@@ -38,7 +39,9 @@ def _is_literal(value: Any) -> bool:
         return _is_literal(list(value.items()))
     if type(value) is str:  # a path of this machine would not mean the same to a reader
         return not any(folder in value for folder in (os.path.dirname(os.getcwd()), sys.prefix, sys.base_prefix))
-    return type(value) in (int, bool, bytes, type(None)) or (type(value) is float and value - value == 0)
+    if type(value) is float:
+        return value - value == 0  # false for infinity and NaN, which have no literal
+    return type(value) in (int, bool, bytes, type(None))
 
 
 def _source(value: Any, scope: dict[str, Any]) -> str | None:

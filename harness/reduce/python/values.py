@@ -8,17 +8,16 @@ from __future__ import annotations
 import ast
 import builtins
 import json
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from harness.reduce.python.names import Function, statements
 from harness.reduce.python.printing import render
 from harness.reduce.python.script import Script, Site
 
 TRACER = "_repro_matrix_tracer"
-LOOKS_LIKE_IR = re.compile(r"%\w+ =|\w\.func @")
 _SEEN = "_repro_matrix_seen"
 _COMPUTED = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp)
 _BUILT = (ast.JoinedStr, ast.ListComp, ast.DictComp)
@@ -43,14 +42,18 @@ def _expressions(script: Script, node: ast.AST, *, whole: bool = True) -> Iterat
 
 def instrumented(text: str) -> tuple[str, list[str]]:
     """The script with calls to the tracer, and the label of each site by its number."""
-    script, numbers = Script(text), dict[str, int]()
+    script = Script(text)
+    numbers: dict[str, int] = {}
 
     def seen(label: str, *value: ast.expr) -> ast.Call:
         number = numbers.setdefault(label, len(numbers))
         return ast.Call(ast.Name(_SEEN, ast.Load()), [ast.Constant(number), *value], [])
 
     body = script.tree.body
-    start = max((n + 1 for n, s in enumerate(body) if getattr(s, "module", "") == "__future__"), default=0)
+    start = 0  # past any import from __future__, which must stay first
+    for number, statement in enumerate(body):
+        if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
+            start = number + 1
     for label, node in _expressions(script, script.tree):
         script.put(node, seen(label, node))
     for statement in (inner for outer in body[start:] for inner in statements(outer)):
@@ -62,9 +65,10 @@ def instrumented(text: str) -> tuple[str, list[str]]:
 
 @dataclass(frozen=True)
 class Trace:
-    """`values` has each site that was reached, with its value as source if it had just one.
+    """What one watched run of a script reached, and the values that it saw.
 
-    If some `varied`, they may no longer do so once there are fewer calls and turns.
+    `values` has each site that was reached, with its value as source if it had just one. If some `varied`, they may no
+    longer do so once there are fewer calls and turns.
     """
 
     watched: frozenset[str]
@@ -78,7 +82,9 @@ class Trace:
             with suppress(ValueError, IndexError, TypeError):  # a crash can cut a line short
                 number, source = json.loads(line)
                 values[labels[number]] = source
-        return cls(frozenset(labels if values else ()), values, len(lines) > len(values))
+        # With no notes at all, the tracer never started, and that is no sign that the code did not run.
+        watched = frozenset(labels) if values else frozenset()
+        return cls(watched, values, varied=len(lines) > len(values))  # a site is noted again when its value changes
 
     def unreached(self, script: Script) -> Iterator[Site]:
         def never_ran(statement: ast.stmt) -> bool:
@@ -115,21 +121,30 @@ class Trace:
                 continue
             if is_wanted(source) and _is_worth(source, node, script):
                 covered.update(ast.walk(node))
-                yield label, script.putting(node, ast.parse(source, mode="eval").body)[1]
+                yield label, partial(script.put, node, ast.parse(source, mode="eval").body)
 
-    def texts(self, script: Script) -> Iterator[Site]:
-        """IR that the script writes or reads, where it is handed to a library. As a literal it can be reduced."""
-        names, calls = script.names, (node for node in ast.walk(script.tree) if isinstance(node, ast.Call))
-        foreign = (call for call in calls if not names.is_made_by(names.symbol_of(call.func), Function | ast.ClassDef))
-        handed = {call.args[0] for call in foreign if call.args and ast.unparse(call.func) not in vars(builtins)}
+    def texts(self, looks_like_code: Callable[[str], bool], script: Script) -> Iterator[Site]:
+        """Code, such as IR, that the script makes and hands to a library. As a literal it can be reduced."""
+        handed = _handed_to_libraries(script)
         literals = {node.value for node in ast.walk(script.tree) if isinstance(node, ast.Constant)}
         for label, node in reversed(list(_expressions(script, script.tree))):
             source = self.values.get(label)
-            if node in handed and source and _is_text(source) and LOOKS_LIKE_IR.search(source):
+            if node in handed and source and _is_text(source) and looks_like_code(source):
                 text = ast.literal_eval(source)
                 if text not in literals:
                     literals.add(text)
-                    yield label, script.putting(node, ast.Constant(text))[1]
+                    yield label, partial(script.put, node, ast.Constant(text))
+
+
+def _handed_to_libraries(script: Script) -> set[ast.expr]:
+    """The first argument of each call to something that is neither the script's own nor built in."""
+    names, handed = script.names, set()
+    for call in ast.walk(script.tree):
+        if isinstance(call, ast.Call) and call.args:
+            is_own = names.is_made_by(names.symbol_of(call.func), Function | ast.ClassDef)
+            if not is_own and ast.unparse(call.func) not in vars(builtins):
+                handed.add(call.args[0])
+    return handed
 
 
 def _is_literal(source: str) -> bool:
@@ -145,7 +160,7 @@ def _is_worth(source: str, node: ast.expr, script: Script) -> bool:
     names = script.names
     if isinstance(node, ast.Name):
         return len(source) <= 20 or names.used[names.symbols[node]] == 1
+    if len(source) < len(ast.unparse(node)):
+        return True
     used = {names.symbols[part] for part in ast.walk(node) if isinstance(part, ast.Name)}
-    return len(source) < len(ast.unparse(node)) or any(
-        names.bound[s] and not names.is_made_by(s, ast.alias) for s in used
-    )
+    return any(names.bound[symbol] and not names.is_made_by(symbol, ast.alias) for symbol in used)
