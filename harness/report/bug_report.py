@@ -9,19 +9,22 @@ from dataclasses import replace
 
 from harness.model.bisections import Bisection, Change
 from harness.model.builds import minor_of
+from harness.model.commits import Symbols
 from harness.model.records import Record
 from harness.model.repros import Repro
+from harness.report.charts import amount
 from harness.report.markdown import escape, fenced
 from harness.report.replay import MOST_INLINE, Listing, Replay, listing, script_block, standalone_command, write_files
 from harness.report.stacks import telling_native, telling_python
 from harness.system.text import count, is_text
 
-__all__ = ["bug_report", "bug_report_name", "standalone_command", "write_files"]
+__all__ = ["bug_report", "bug_report_name", "standalone_command", "write_files"]  # SHIM
 
 MOST_LINES = 40  # of a script that is shown unfolded
 MOST_SYMBOLS, MOST_SUSPECTS, MOST_NOTES = 4, 3, 3  # of one edge, unfolded
 TITLE_CHARACTERS = 90
 LAST_LINES = 5  # of the output, where a failure has no message
+_QUIET_BUGS = {"": "gives a wrong result", "s": "takes too much time", "MB": "takes too much memory"}  # by unit
 
 
 def bug_report(
@@ -55,8 +58,7 @@ def bug_report(
 
 def _title(bisection: Bisection, failure: Record) -> str:
     if not failure.failed:
-        what = f"{bisection.repro} {'takes too much' if bisection.unit else 'gives a wrong result'}"
-        what += {"": "", "s": " time"}.get(bisection.unit, " memory")
+        what = f"{bisection.repro} {_QUIET_BUGS[bisection.unit]}"
     elif message := _message(failure):
         what = f"{failure.symptom.capitalize()}: {failure.signature or message}"
     elif frame := re.search(r" in (\S+)", failure.signature or ""):
@@ -69,9 +71,9 @@ def _title(bisection: Bisection, failure: Record) -> str:
 
 
 def _script(repro: Repro, shown: Listing, command: Replay) -> list[str]:
-    files = {repro.filename: (shown.text, repro.language), **{name: (t, "text") for name, t in repro.files.items()}}
     room, parts = MOST_LINES, []
-    for name, (text, language) in files.items():
+    for name, text in {repro.filename: shown.text, **repro.files}.items():
+        language = repro.language if name == repro.filename else "text"
         lines = len(text.splitlines())
         if not is_text(text) or len(text) > MOST_INLINE:
             where = command.archive or "the command for an empty folder, below"
@@ -85,57 +87,81 @@ def _script(repro: Repro, shown: Listing, command: Replay) -> list[str]:
 
 
 def _behaviour(bisection: Bisection, failure: Record, passing: Record | None, shown: Listing) -> list[str]:
-    """A bug that exits 0 is told by what the edge's two builds differ in."""
-    expected = "it exits with status 0" if failure.failed else "it meets its check"
+    expected, actual = _figures(bisection, failure, passing) or (_expected(failure, passing), _actual(failure))
+    actual += f", on Python {failure.python}, {failure.platform}"
+    return [f"**Expected:** {escape(expected)}.\\\n**Actual:** {escape(actual)}.", _sample(bisection, failure, shown)]
+
+
+def _figures(bisection: Bisection, failure: Record, passing: Record | None) -> tuple[str, str] | None:
+    """What was expected and what was measured, where the bug is a time or a size."""
+    figures = {step.version: amount(step.figure, bisection.unit) for step in bisection.trail if step.figure}
+    if not bisection.limit or failure.version not in figures:
+        return None
+    expected = f"at most {amount(bisection.limit, bisection.unit)}"
+    if passing and passing.version in figures:
+        expected += f" ({figures[passing.version]} on {passing.build})"
+    return expected, figures[failure.version]
+
+
+def _expected(failure: Record, passing: Record | None) -> str:
     if passing and passing.outcome != "clean":
         expected = f"it ends in {passing.symptom} instead"
-    if passing:
-        expected += f", as on {passing.build}"
-    figures = {step.version: _amount(step.figure, bisection.unit) for step in bisection.trail if step.figure}
-    if bisection.limit and (figure := figures.get(failure.version or "")):
-        good = f" ({figures[passing.version]} on {passing.build})" if passing and passing.version in figures else ""
-        expected, actual = f"at most {_amount(bisection.limit, bisection.unit)}{good}", figure
     elif failure.failed:
-        actual = f"{failure.label}{' at exit' if failure.phase == 'exit' else ''} ({failure.reason})"
-        actual += f", in the pass {failure.last_pass}" if failure.last_pass else ""
+        expected = "it exits with status 0"
     else:
-        actual = "it exits with status 0, but its output is wrong"
-    where = f"Python {failure.python}, {failure.platform}"
-    parts = [f"**Expected:** {escape(expected)}.\\\n**Actual:** {escape(f'{actual}, on {where}')}."]
-    if difference := next((change.difference for change in bisection.changes if change.difference), None):
-        parts.append(fenced(difference, "diff"))
-    elif message := _message(failure):
-        parts.append(fenced(shown.renumbered(message)))
-    elif failure.outcome in ("error", "clean") and (output := (failure.stdout.strip() or failure.stderr.strip())):
-        parts.append(fenced("\n".join(line[:200] for line in shown.renumbered(output).splitlines()[-LAST_LINES:])))
-    return parts
+        expected = "it meets its check"
+    return f"{expected}, as on {passing.build}" if passing else expected
 
 
-def _amount(figure: float, unit: str) -> str:
-    return f"{figure:.3g} {unit}" if figure < 1000 else f"{figure:,.0f} {unit}"
+def _actual(failure: Record) -> str:
+    if not failure.failed:
+        return "it exits with status 0, but its output is wrong"
+    when = " at exit" if failure.phase == "exit" else ""
+    where = f", in the pass {failure.last_pass}" if failure.last_pass else ""
+    return f"{failure.label}{when} ({failure.reason}){where}"
+
+
+def _sample(bisection: Bisection, failure: Record, shown: Listing) -> str:
+    """A few lines that show the bug. One that exits 0 is told by what the edge's two builds differ in."""
+    for change in bisection.changes:
+        if change.difference:
+            return fenced(change.difference, "diff")
+    if message := _message(failure):
+        return fenced(shown.renumbered(message))
+    output = failure.stdout.strip() or failure.stderr.strip()
+    if not output or failure.outcome not in ("error", "clean"):
+        return ""
+    last_lines = shown.renumbered(output).splitlines()[-LAST_LINES:]
+    return fenced("\n".join(line[:200] for line in last_lines))
 
 
 def _message(failure: Record) -> str:
     """Its own words. A hang's signature, or a bare signal's, says only what the frames do."""
     signature = failure.signature or ""
     is_ours = failure.outcome == "hang" or signature == failure.reason or re.match(r"SIG[A-Z]+", signature)
-    return "" if is_ours or not re.search(r"\w", signature) else max(failure.detail or "", signature, key=len)
+    if is_ours or not re.search(r"\w", signature):
+        return ""
+    return max(failure.detail or "", signature, key=len)
 
 
 def _edge(change: Change) -> str:
     """The first few of each kind of detail. The rest, and the builds' dates and commits, are in the folded part."""
-    symbols = change.symbols and replace(
-        change.symbols,
-        added=change.symbols.added[:MOST_SYMBOLS],
-        removed=change.symbols.removed[:MOST_SYMBOLS],
-        more_added=change.symbols.more_added + len(change.symbols.added[MOST_SYMBOLS:]),
-        more_removed=change.symbols.more_removed + len(change.symbols.removed[MOST_SYMBOLS:]),
-    )
+    symbols = _first_symbols(change.symbols) if change.symbols else None
     brief = replace(change, symbols=symbols, suspects=change.suspects[:MOST_SUSPECTS], notes=change.notes[:MOST_NOTES])
     lines = [line for line in brief.details if not line.startswith(("good: ", "bad: "))]
     lines += [f"upstream changes: {pinned.compare}" for pinned in change.upstream if pinned.compare]
     sentence = change.sentence.replace(f": {change.reason}", "") if change.reason else change.sentence
     return "\n".join([f"**{escape(sentence)}**", *(f"- {_with_links(line)}" for line in lines)])
+
+
+def _first_symbols(symbols: Symbols) -> Symbols:
+    return replace(
+        symbols,
+        added=symbols.added[:MOST_SYMBOLS],
+        removed=symbols.removed[:MOST_SYMBOLS],
+        more_added=symbols.more_added + len(symbols.added[MOST_SYMBOLS:]),
+        more_removed=symbols.more_removed + len(symbols.removed[MOST_SYMBOLS:]),
+    )
 
 
 def _telling_frames(failure: Record, shown: Listing) -> list[str]:
@@ -146,9 +172,10 @@ def _telling_frames(failure: Record, shown: Listing) -> list[str]:
 
 def _evidence(failure: Record, shown: Listing) -> list[str]:
     texts = {"stdout": failure.stdout, "stderr": failure.stderr, "Python frames": failure.python_stack or ""}
-    parts = [
-        part for name, text in texts.items() if text.strip() for part in (f"{name}:", fenced(shown.renumbered(text)))
-    ]
+    parts = []
+    for name, text in texts.items():
+        if text.strip():
+            parts += [f"{name}:", fenced(shown.renumbered(text))]
     if failure.stack:
         parts += [escape(f"Native frames, from {failure.stack_source}:"), fenced(failure.stack)]
     elif failure.stack_source:
@@ -175,16 +202,20 @@ def _folded(summary: str, *parts: str) -> str:
 
 def _with_links(line: str) -> str:
     pieces = re.split(r"(https?://[^\s<>`]*[^\s<>`.,;:)])", line)
-    return "".join(f"<{piece}>" if odd % 2 else _spaced(piece) for odd, piece in enumerate(pieces))
+    # Text and links alternate, with text first.
+    pieces[0::2] = map(_spaced, pieces[0::2])
+    pieces[1::2] = [f"<{link}>" for link in pieces[1::2]]
+    return "".join(pieces)
 
 
 def _spaced(text: str) -> str:
     """Escaped, with the spaces at its ends."""
-    return (" " if text.startswith(" ") else "") + escape(text.strip()) + (" " if text.endswith(" ") else "")
+    before = " " if text.startswith(" ") else ""
+    after = " " if text.endswith(" ") else ""
+    return before + escape(text.strip()) + after
 
 
 def bug_report_name(bisection: Bisection, failure: Record) -> str:
-    name = (
-        f"bug-{bisection.repro}-{failure.package or 'locks'}-{failure.version or 'new'}-py{minor_of(bisection.python)}"
-    )
+    build = f"{failure.package or 'locks'}-{failure.version or 'new'}"
+    name = f"bug-{bisection.repro}-{build}-py{minor_of(bisection.python)}"
     return re.sub(r"[^\w.+-]", "_", name)[:200] + ".md"

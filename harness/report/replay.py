@@ -28,7 +28,10 @@ _FIRST_LINES = re.compile(r"#!|#.*coding[:=]")  # these count only at the top of
 
 @dataclass(frozen=True)
 class Replay:
-    """`short` runs the files once they are saved. `whole` writes them too, or unpacks them from `archive`."""
+    """Two commands that run a repro.
+
+    `short` runs the files once they are saved. `whole` writes them too, or unpacks them from `archive`.
+    """
 
     short: str
     whole: str
@@ -61,17 +64,18 @@ def listing(repro: Repro, block: list[str] | None = None) -> Listing:
     if not (header or block):
         return Listing(repro.filename, repro.source)
     top = max((number for number, line in enumerate(lines[:2], 1) if _FIRST_LINES.match(line)), default=0)
-    start, stop = (header.span.start, header.span.stop) if header else (top, top)
-    lines[start:stop] = [f"{line}\n" for line in block or ()]
-    return Listing(repro.filename, "".join(lines), stop, len(block or ()) - (stop - start))
+    old = header.span if header else range(top, top)
+    new = [f"{line}\n" for line in block or ()]
+    lines[old.start : old.stop] = new
+    return Listing(repro.filename, "".join(lines), after=old.stop, shift=len(new) - (old.stop - old.start))
 
 
 def script_block(repro: Repro, record: Record) -> list[str] | None:
     """The PEP 723 block that pins a script's environment, if it is one that an index can give."""
     if repro.command or record.channel:
         return None
-    first = sorted(record.installed, key=lambda package: package != record.package)
-    pins = ", ".join(json.dumps(f"{package}=={record.installed[package]}") for package in first)
+    build_first = sorted(record.installed, key=lambda package: package != record.package)
+    pins = ", ".join(json.dumps(f"{package}=={record.installed[package]}") for package in build_first)
     listed = [f"dependencies = [{pins}]"]
     if len(listed[0]) > WIDTH:
         rows = wrap(pins, WIDTH, break_long_words=False, break_on_hyphens=False)
@@ -90,7 +94,8 @@ def write_files(repro: Repro, report: Path) -> str | None:
     with tarfile.open(archive, "w:gz") as packed:
         for name, content in repro.contents.items():
             entry = tarfile.TarInfo(name)
-            entry.size, entry.mode = len(content), 0o755 if content.startswith(b"#!") else 0o644
+            entry.size = len(content)
+            entry.mode = 0o755 if content.startswith(b"#!") else 0o644
             packed.addfile(entry, io.BytesIO(content))
     return archive.name
 
@@ -101,18 +106,23 @@ def standalone_command(
     """`launcher` starts a command, and provides the measured packages to what follows it."""
     repro = _bare(repro, record.workaround)
     write = f"tar xzf {shlex.quote(archive)}" if archive else " && ".join(starmap(_writing, repro.texts.items()))
-    words = [word.replace("&&\n", "&& ").replace("\n", "; ") for word in repro.words()]
-    others = {tool: own for tool, own in {"FileCheck": "filecheck", **stand_ins}.items() if tool in repro.tools}
-    if others and repro.rules.shell:
-        functions = "".join(f'{tool}() {{ {own} "$@"; }}; export -f {tool}; ' for tool, own in others.items())
-        words = ["bash", "-c", f'{functions}"$@"', "bash", *words]
-    words[0] = others.get(words[0], words[0])
+    words = _words(repro, stand_ins)
     short = _short(repro, record, launcher, words)
     if record.outcome == "hang":
         seconds = (record.seconds or 0) * 3 + 10 if record.proof == "deadlock" else record.budget
         words = ["timeout", "--verbose", "--kill-after=5", f"{seconds:.0f}", *words]
     whole = f'{write} && {launcher} {shlex.join(words)} || (s=$?; echo "exit status $s"; exit $s)'
     return Replay(short, whole, archive)
+
+
+def _words(repro: Repro, stand_ins: Mapping[str, str]) -> list[str]:
+    """The repro's command on one line, with the build's own tools in place of those that they stand in for."""
+    words = [word.replace("&&\n", "&& ").replace("\n", "; ") for word in repro.words()]
+    others = {tool: own for tool, own in {"FileCheck": "filecheck", **stand_ins}.items() if tool in repro.tools}
+    if others and repro.rules.shell:
+        functions = "".join(f'{tool}() {{ {own} "$@"; }}; export -f {tool}; ' for tool, own in others.items())
+        return ["bash", "-c", f'{functions}"$@"', "bash", *words]
+    return [others.get(words[0], words[0]), *words[1:]]
 
 
 def _bare(repro: Repro, workaround: str | None = None) -> Repro:
@@ -132,11 +142,11 @@ def _short(repro: Repro, record: Record, launcher: str, command: list[str]) -> s
         for word in words[start + 1 :]
         if word in record.env or any(word.partition("=")[0] in text for text in repro.texts.values())
     ]
-    said: tuple[str, ...] = ("--quiet",)
+    needless: tuple[str, ...] = ("--quiet",)
     if script_block(repro, record):
-        said += ("--with=", "--no-project", "--isolated")
+        needless += ("--with=", "--no-project", "--isolated")
         command = command[1:] if repro.filename.endswith(".py") else ["--script", *command[1:]]
-    run = ["uv", "run", *(word for word in words[:start] if not word.startswith(said)), *command]
+    run = ["uv", "run", *(word for word in words[:start] if not word.startswith(needless)), *command]
     return before + shlex.join(["env", *variables, *run] if variables else run)
 
 

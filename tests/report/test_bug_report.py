@@ -1,50 +1,26 @@
-import os
 import re
-import shutil
-import subprocess
-import sys
 from dataclasses import replace
 
-import pytest
-
-from harness.model.bisections import Bisection, Change
+from harness.model.bisections import Bisection, Change, Step
 from harness.model.commits import Range, Suspect, Symbols
 from harness.model.repros import Repro
-from harness.report.bug_report import bug_report, standalone_command
+from harness.report.bug_report import bug_report
+from harness.report.replay import standalone_command
+from tests.report.test_replay import QUOTES, paste
 from tests.support.records import record
 from tests.support.wheels import CLEAN, RAISE, make_history
 
 
-@pytest.mark.parametrize("comment", ['it\'s "$HOME" `x` ```\\n 100%!', "tab\tand\x1b escape"])
-def test_the_bug_reports_command_shows_the_failure_in_an_empty_folder(project, tmp_path, comment):
+def test_the_bug_reports_command_shows_the_failure_in_an_empty_folder(project, tmp_path):
     make_history(project.wheels, [CLEAN, RAISE])
-    project.write("it's a bug.py", f"import toy  # {comment}\ntoy.run()\n")
+    project.write("it's a bug.py", f"import toy  # {QUOTES}\ntoy.run()\n")
     answer = project.bisect("--good", "1.0", "--bad", "2.0", "--repro", "it's a bug.py")
     (command,) = re.findall(r"^`{3,}sh\n(.*)\n`", (project.folder / answer["bug_report"]).read_text(), re.MULTILINE)
     empty = tmp_path / "empty"
-    empty.mkdir()
-    env = project.env | {"PATH": f"{os.path.dirname(sys.executable)}:{os.defpath}", "UV_OFFLINE": "1"}
-    env["UV_CACHE_DIR"] = str(tmp_path / "uv")
-    pasted = subprocess.run(command, shell=True, cwd=empty, env=env, capture_output=True, text=True)
+    pasted = paste(command, empty, project.env | {"UV_OFFLINE": "1", "UV_CACHE_DIR": str(tmp_path / "uv")})
     assert (pasted.returncode, pasted.stdout) == (1, "exit status 1\n")
     assert "ValueError: planted" in pasted.stderr
     assert (empty / "it's a bug.py").read_bytes() == (project.folder / "it's a bug.py").read_bytes()
-
-
-@pytest.mark.parametrize("size", [10, 100_000])
-def test_its_command_brings_every_file_and_step(project, tmp_path, size):
-    make_history(project.wheels, [CLEAN, "print('planted'); exit(3)"], tools=["toy-opt"])
-    project.write("data/in.bin", b"\0" * size)
-    project.write("steps.mlir", "// RUN: cat %S/data/in.bin | wc -c\n// RUN: toy-opt | cat\n")
-    report = project.folder / project.bisect("--good", "1.0", "--bad", "2.0", "--repro", "steps.mlir")["bug_report"]
-    (command,) = re.findall(r"^`{3,}sh\n(.*)\n`", report.read_text(), re.MULTILINE)
-    (empty := tmp_path / "empty").mkdir()
-    for archive in report.parent.glob("*.tar.gz"):
-        shutil.copy(archive, empty)
-    env = project.env | {"PATH": f"{os.path.dirname(sys.executable)}:{os.defpath}", "UV_OFFLINE": "1"}
-    env["UV_CACHE_DIR"] = str(tmp_path / "uv")
-    pasted = subprocess.run(command, shell=True, cwd=empty, env=env, capture_output=True, text=True)
-    assert (pasted.returncode, pasted.stdout) == (3, f"{size}\nplanted\nexit status 3\n")
 
 
 def test_the_unfolded_part_is_short_and_text_stays_text():
@@ -69,3 +45,12 @@ def test_the_unfolded_part_is_short_and_text_stays_text():
     assert "<https://example.org/a_b...c>" in unfolded
     assert all(part in unfolded for part in ("Py3 and 26 more", "upstream llvm (exact)", "not tested", "Subject 2"))
     assert "note 19" in text and "native_30" in text and "SPARE" not in text and "repro-matrix" not in text
+
+
+def test_a_slowdown_is_told_by_its_figures():
+    trail = (Step("1.0", "clean", 3, "good", figure=1.0), Step("2.0", "slow", 3, "bad", figure=4.0))
+    bisection = Bisection("bug", "toy", "3.11.7", "", True, trail=trail, unit="s", limit=2.0)
+    repro, slow = Repro("bug", "bug.py", "pass\n", ""), record("2.0", "clean")
+    text = bug_report(bisection, repro, slow, record("1.0", "clean"), standalone_command(repro, slow, "", {}, None))
+    assert text.startswith("# bug takes too much time (toy 2.0)")
+    assert "at most 2 s (1 s on toy 1.0)" in text and "**Actual:** 4 s, on Python 3.11.7" in text

@@ -1,13 +1,24 @@
+import os
+import subprocess
+import sys
 import tomllib
 
 import pytest
 
+from harness.config.repro import read_repro
 from harness.model.repros import Repro
-from harness.report.replay import listing, script_block, standalone_command
+from harness.report.replay import listing, script_block, standalone_command, write_files
 from tests.support.records import record
 
 HEADER = "# /// script\n# [tool.repro-matrix]\n# bug = 'x'\n# ///\n"
 LAUNCHER = "uv run --quiet --no-project --isolated --python 3.11 --with=toy==2.0 env FOR_CORPUS=1 MINE=2"
+QUOTES = 'it\'s "$HOME" `x` ```\\n 100%!'
+
+
+def paste(command, folder, env):
+    folder.mkdir(exist_ok=True)
+    env = env | {"PATH": f"{os.path.dirname(sys.executable)}:{os.defpath}"}
+    return subprocess.run(command, shell=True, cwd=folder, env=env, capture_output=True, text=True)
 
 
 def script(source):
@@ -38,3 +49,25 @@ def test_the_short_command_keeps_only_what_the_script_and_its_block_need():
     replay = standalone_command(script(HEADER + "pass\n"), failure, LAUNCHER, {}, None)
     assert replay.short == "env MINE=2 uv run --python 3.11 bug.py"
     assert "FOR_CORPUS=1" in replay.whole and "timeout" in replay.whole and "repro-matrix" not in replay.whole
+
+
+@pytest.mark.parametrize("comment", [QUOTES, "tab\tand\x1b escape"])
+def test_the_whole_command_writes_the_script_byte_for_byte(tmp_path, comment):
+    repro = Repro("bug", "it's a bug.py", f"raise ValueError('planted')  # {comment}\n", "")
+    pasted = paste(standalone_command(repro, record("2.0", "error"), "env", {}, None).whole, tmp_path, {})
+    assert (pasted.returncode, pasted.stdout) == (1, "exit status 1\n")
+    assert "ValueError: planted" in pasted.stderr
+    assert (tmp_path / "it's a bug.py").read_bytes() == repro.content
+
+
+@pytest.mark.parametrize("size", [10, 100_000])
+def test_the_whole_command_brings_every_file_and_step(project, tmp_path, size):
+    project.write("data/in.bin", b"\0" * size)
+    repro = read_repro(project.write("steps.mlir", "// RUN: cat %S/data/in.bin | wc -c\n// RUN: toy-opt | cat\n"))
+    project.write("bin/toy-opt", "#!/bin/sh\necho planted; exit 3\n").chmod(0o755)
+    archive = write_files(repro, tmp_path / "empty/bug.md")
+    assert bool(archive) == (size > 10)
+    launcher = f"env PATH={project.folder}/bin:{os.defpath}"
+    command = standalone_command(repro, record("2.0", "error"), launcher, {}, archive).whole
+    pasted = paste(command, tmp_path / "empty", {})
+    assert (pasted.returncode, pasted.stdout) == (3, f"{size}\nplanted\nexit status 3\n")
