@@ -1,4 +1,4 @@
-"""The version to pin. It is always an environment that was run, and never a yanked build.
+"""The version to pin. It is always an environment that was run, and never a yanked build or a build tree.
 
 `choose` is the one place where advice is made. What differs between the questions is which builds are a way out, and
 which of those is preferred:
@@ -65,7 +65,7 @@ class Advice:
 def choose(ways: Iterable[WayOut], *, by_patch: bool = False) -> Advice | None:
     """The first of these that can be advised."""
     for way in ways:
-        if way.runs and not way.build.yanked:
+        if way.runs and way.build.is_release and not way.build.yanked:
             pythons = pythons_of(way.runs, by_patch=by_patch)
             return Advice(way.build, way.runs, pythons, _other_pins(way.runs), way.others_matter)
     return None
@@ -110,7 +110,7 @@ def _runs_to_cite(passes: Sequence[Record], repros: list[str]) -> list[Record]:
 
 def advice_after(changes: Sequence[Change], records: Sequence[Record], python: str) -> Advice | None:
     """From a bisection's changes and runs: the fix, or else the last good build. It has one run."""
-    on_this_python = [record for record in records if record.on_python in ("", python)]
+    on_this_python = [record for record in records if record.is_python or record.python == python]
     on_this_python.sort(key=lambda record: record.held)
     fixes_first = sorted(changes, key=lambda change: change.direction != "fixed")
     edges = [Build(change.good_package or "", change.good) for change in fixes_first if change.good]

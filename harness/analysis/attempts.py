@@ -30,7 +30,7 @@ def what_was_tried(records: Sequence[Record]) -> list[str]:
 def _where(records: Sequence[Record]) -> str:
     last = records[-1]
     versions = abridge([record.version or "" for record in records], MOST_VERSIONS)
-    if not last.on_python:
+    if last.is_python:
         return f"Python {versions}"
     return f"Python {last.python}, {count(len(records), 'build')} of {last.family} ({versions})"
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from harness.analysis.groups import builds_of, grouped, pythons_of
 from harness.analysis.overview import Overview
 from harness.analysis.symptoms import Symptoms
-from harness.model.builds import minor_of
+from harness.model.builds import Order, minor_of
 from harness.model.records import Record
 from harness.store.views import cell_key, newest_per_cell, python_labeller
 
@@ -88,7 +88,7 @@ def compare(old: Sequence[Record], new: Sequence[Record]) -> Changes:
     after = {cell_key(record, python(record)): record for record in newest_per_cell(new, keep_verdicts=False)}
     verdicts = [record for record in before.values() if record.has_verdict]
     by_minor = {cell_key(record, minor_of(record.python)): record for record in verdicts}
-    latest_builds = {_history_key(record): record for record in sorted(verdicts, key=lambda record: record.order)}
+    latest_builds = {_history_key(record): record for record in sorted(verdicts, key=_age)}
     old_ids = {record.id for record in old if record.id}
 
     changes = Changes(missing=len(before.keys() - after.keys()))
@@ -103,7 +103,7 @@ def compare(old: Sequence[Record], new: Sequence[Record]) -> Changes:
         if record.has_verdict:
             changes.added += 1
         latest = latest_builds.get(_history_key(record))
-        if latest and record.has_verdict and latest.order < record.order:
+        if latest and record.has_verdict and _age(latest) < _age(record):
             changes.add(Transition(latest, record))
         else:
             changes.first.append(record)
@@ -111,9 +111,14 @@ def compare(old: Sequence[Record], new: Sequence[Record]) -> Changes:
 
 
 def _history_key(record: Record) -> object:
-    """Equal for cells that differ only in their build."""
-    what = record.repro, record.workaround, record.asked
+    """Equal for cells that differ only in their build. A build tree's history is that of its folder."""
+    what = record.repro, record.workaround, record.asked, record.tree_name
     return what, minor_of(record.python), record.family, record.build.variant, record.platform
+
+
+def _age(record: Record) -> tuple[str, Order]:
+    """Releases follow one another by version. The builds of one folder do so in the order in which they were run."""
+    return record.measured_at if record.is_tree else "", record.order
 
 
 def _cell_kind(old: Record, new: Record) -> str | None:

@@ -67,6 +67,11 @@ class Finding:
         return self.records[0].family
 
     @property
+    def is_of_trees(self) -> bool:
+        """Whether its builds are folders, none of which can be pinned."""
+        return self.records[0].is_tree
+
+    @property
     def affected(self) -> bool:
         return bool(self.showing)
 

@@ -9,7 +9,7 @@ from harness.analysis.advice import choose, nearest_first, ways_out_of
 from harness.analysis.by_build import BuildTable
 from harness.analysis.overview import Overview
 from harness.analysis.standings import case_of
-from harness.model.builds import minor_of
+from harness.model.builds import TREE, Build, minor_of
 from harness.model.records import Record
 
 
@@ -66,10 +66,16 @@ def nearest_without(failures: Sequence[Record], title: str, overview: Overview) 
         return same_python and record.code_digest in scripts and record.platform == mine.platform
 
     cases = {case_of(record) for record in finding.records if is_like_mine(record)}
-    advice = choose(nearest_first(ways_out_of(finding.standings, cases), mine.build))
+    advice = choose(nearest_first(ways_out_of(finding.standings, cases), _release(mine)))
     return advice.requirement if advice else None
 
 
+def _release(mine: Record) -> Build:
+    """A build tree stands among the releases where it says it does, or else after them all."""
+    return replace(mine.build, version=str(mine.release)) if mine.is_tree else mine.build
+
+
 def _setting(mine: Record, overview: Overview) -> str:
-    """The user's own variables do not make their build one of another history."""
-    return overview.setting(replace(mine, env=()))
+    """That of the releases to move to. Neither the user's own variables nor a build tree make it another."""
+    options = tuple(option for option in mine.options if option != TREE)
+    return overview.setting(replace(mine, env=(), options=options))

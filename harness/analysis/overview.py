@@ -86,6 +86,8 @@ class Overview:
         self.records = results.newest() if only is None else _with_earlier_runs(only, results.newest())
         self.python = python_labeller(results.records if only is None else only)
         self.pythons = sorted(set(map(self.python, self.records)), key=python_order)
+        in_time_order = sorted(self.records, key=lambda record: record.measured_at)
+        self._trees = {(r.family, r.tree_name): r.version for r in in_time_order if r.is_tree}
         self._platforms = {record.platform for record in self.records}
         self._by_repro = grouped(self.records, lambda record: record.repro)
         self._held = grouped((record for record in results.records if record.held), lambda record: record.repro)
@@ -133,7 +135,7 @@ class Overview:
     def _topic(self, title: str, repros: list[Repro]) -> Topic:
         symptoms = self.symptoms
         records = [record for repro in repros for record in self._by_repro[repro.name]]
-        current = [symptoms.as_evidence(record) for record in records if not symptoms.is_stale(record)]
+        current = [symptoms.as_evidence(record) for record in records if self._is_current(record)]
         plain = grouped((record for record in current if not record.workaround), self.setting)
         all_held = [record for repro in repros for record in self._held.get(repro.name, ())]
         held = grouped((record for record in all_held if not symptoms.is_stale(record)), self.setting)
@@ -143,7 +145,15 @@ class Overview:
             findings[setting] = conclude(setting, own, self._history(own[0]), symptoms, held.get(setting, ()))
         return Topic(title, repros, records, findings, self._workarounds(current))
 
+    def _is_current(self, record: Record) -> bool:
+        """False for an earlier script, and for what a folder held before it was rebuilt."""
+        if record.is_tree and record.version != self._trees[record.family, record.tree_name]:
+            return False
+        return not self.symptoms.is_stale(record)
+
     def _history(self, record: Record) -> list[Build]:
+        if record.is_tree:
+            return []  # a family's releases do not lie between its build trees
         builds, variant = self.results.history(record.family or ""), record.build.variant
         return [build for build in builds if build.variant == variant]
 

@@ -4,18 +4,26 @@ from __future__ import annotations
 
 import shlex
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from harness.analysis.moves import Move
 from harness.analysis.overview import Overview
-from harness.cli.options import add_existing, add_folders, open_existing, open_results
+from harness.cli.options import add_existing, add_folders, open_existing, open_results, running_options
+from harness.cli.values import LINK
 from harness.config.corpus import load_corpus
 from harness.config.matrix import bundled, load_config
+from harness.model.errors import BadInput
+from harness.model.repros import Cell, Repro
+from harness.model.settings import Choices, Config
 from harness.report.terminal import Terminal
+from harness.runner.measurer import Measurer
 from harness.store.codec import record_fields
+from harness.store.results import Results
 from harness.system import machine
 from harness.system.text import count
 from harness.workflows.affected import Diagnosis, FoundBug, applicable, diagnose
+from harness.workflows.plan import cells_on_folder
+from harness.workflows.session import Session
 
 EXAMPLES = """
 repro-matrix affected --python .venv
@@ -25,6 +33,11 @@ repro-matrix affected --python .venv
 def configure(parser: ArgumentParser) -> None:
     add_existing(parser)
     add_folders(parser, reports=False)
+    add = parser.add_argument_group("a build tree, for which the repros' other packages are installed").add_argument
+    add("--build", metavar="DIR", help="run on this build tree, in place of an environment")
+    add("--find-links", type=LINK, action="append", default=[], metavar="DIR|URL", help="more wheels")
+    add("--no-index", action="store_true", help="use no package index")
+    add("--offline", action="store_true", help="use only the cache and local folders")
 
 
 def _show_bug(bug: FoundBug, terminal: Terminal) -> None:
@@ -68,16 +81,37 @@ def _show(diagnosis: Diagnosis, skipped: dict[str, str], terminal: Terminal) -> 
     terminal.show(f"{count(len(diagnosis.bugs), 'known bug')} found by {count(len(ran), 'repro')}.", "bold")
 
 
+def _in_environment(
+    args: Namespace, config: Config, repros: list[Repro], terminal: Terminal
+) -> tuple[Measurer, list[Cell], dict[str, str]]:
+    if args.find_links or args.no_index or args.offline:
+        raise BadInput("--find-links, --no-index and --offline go with --build. Without it, nothing is installed.")
+    here, measurer = open_existing(args, args.python)
+    terminal.say(f"Running the corpus in {here.python.executable} (Python {here.python.version})")
+    return measurer, *applicable(here, config, repros, args.timeout)
+
+
+def _on_tree(
+    args: Namespace, config: Config, repros: list[Repro], results: Results, terminal: Terminal
+) -> tuple[Measurer, list[Cell], dict[str, str]]:
+    options = replace(running_options(args), links=tuple(args.find_links), no_index=args.no_index, offline=args.offline)
+    session = Session.open(config, options, Choices(budget=args.timeout, env=tuple(args.env)), results, terminal)
+    cells, skipped = cells_on_folder(session, args.build, repros, args.python)
+    terminal.say(f"Running the corpus on the build tree {args.build}")
+    return session.measurer, cells, skipped
+
+
 def run(args: Namespace) -> int:
     terminal = Terminal(json_only=args.json)
     config = load_config(args.config)
     repros, errors = load_corpus(config.corpus)
     results = open_results(args.results, terminal)
     results.include(bundled("results"))
-    here, measurer = open_existing(args, args.python)
-    terminal.say(f"Running the corpus in {here.python.executable} (Python {here.python.version})")
-    applying, skipped = applicable(here, config, repros, args.timeout)
-    diagnosis = diagnose(applying, measurer, args.jobs or machine.cores(), Overview(results), terminal)
+    if args.build is None:
+        measurer, cells, skipped = _in_environment(args, config, repros, terminal)
+    else:
+        measurer, cells, skipped = _on_tree(args, config, repros, results, terminal)
+    diagnosis = diagnose(cells, measurer, args.jobs or machine.cores(), Overview(results), terminal)
     _show(diagnosis, skipped, terminal)
     terminal.document(
         {
@@ -90,7 +124,9 @@ def run(args: Namespace) -> int:
     for error in errors:
         terminal.error(error)
     ran = any(record.has_verdict for record in diagnosis.cells)
-    if not ran:
+    if not ran and args.build is not None:
+        terminal.error(f"no repro could be run on {args.build}.")
+    elif not ran:
         terminal.error("no repro applies to this environment. Give the one that has your compiler with --python.")
     if errors:
         return 2

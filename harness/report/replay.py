@@ -72,7 +72,7 @@ def listing(repro: Repro, block: list[str] | None = None) -> Listing:
 
 def script_block(repro: Repro, record: Record) -> list[str] | None:
     """The PEP 723 block that pins a script's environment, if it is one that an index can give."""
-    if repro.command or record.channel:
+    if repro.command or record.channel or record.is_tree:
         return None
     build_first = sorted(record.installed, key=lambda package: package != record.package)
     pins = ", ".join(json.dumps(f"{package}=={record.installed[package]}") for package in build_first)

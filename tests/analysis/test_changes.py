@@ -1,5 +1,6 @@
 from harness.analysis.changes import bug_changes, compare, since_last_run
 from harness.analysis.overview import Overview
+from harness.model.builds import TREE
 from harness.model.judging import Judging
 from harness.model.repros import Expectation, Repro
 from tests.support.records import record, stored
@@ -29,3 +30,10 @@ def test_bugs_come_and_go_by_their_criterion(tmp_path):
         "Went: cured (toy 2, Python 3.11)",
         "First seen: found (toy 2, Python 3.11)",
     ]
+
+
+def test_a_rebuilt_tree_is_compared_with_what_its_folder_last_held(tmp_path):
+    for version, outcome in {"a@ff": "hang", "b@ff": "hang", "a@ee": "clean", "a@00": "hang"}.items():
+        results = stored(tmp_path, [record(version, outcome, options=(TREE,))])
+    (transition,) = since_last_run(results.records).kinds["regressed"]
+    assert (transition.old.version, transition.new.version) == ("a@ee", "a@00")

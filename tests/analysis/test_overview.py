@@ -1,4 +1,5 @@
 from harness.analysis.overview import Overview
+from harness.model.builds import TREE, Build
 from harness.model.repros import Repro
 from tests.support.records import record, stored
 
@@ -26,3 +27,12 @@ def test_a_workaround_counts_only_where_the_bug_shows(tmp_path):
     tried = [record(*cell, workaround="calm") for cell in {"1": "clean", "2": "hang", "3": "clean"}.items()]
     (workaround,) = Overview(stored(tmp_path, plain + tried)).by_bug[0].workarounds
     assert (workaround.verdict, workaround.where) == ("works in only 1 of 2 bad cells", "Worked on toy 1; Python 3.11.")
+
+
+def test_build_trees_are_a_history_of_their_own_and_are_never_advised(tmp_path):
+    trees = {"b9@ff": "hang", "b10@ff": "hang", "b10@00": "clean"}  # the second was rebuilt
+    results = stored(tmp_path, [record("1", "clean"), *(record(*cell, options=(TREE,)) for cell in trees.items())])
+    results.note_history("toy", [Build("toy", "1"), Build("toy", "2")])
+    found = Overview(results).by_bug[0].findings["toy with build tree"]
+    assert [(each.build.version, each.state) for each in found.standings] == [("b9@ff", "bad"), ("b10@00", "clean")]
+    assert found.advice is None

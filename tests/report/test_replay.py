@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from harness.config.repro import read_repro
+from harness.config.repro import load_repro
 from harness.model.repros import Repro
 from harness.report.replay import listing, script_block, standalone_command, write_files
 from tests.support.records import record
@@ -63,7 +63,7 @@ def test_the_whole_command_writes_the_script_byte_for_byte(tmp_path, comment):
 @pytest.mark.parametrize("size", [10, 100_000])
 def test_the_whole_command_brings_every_file_and_step(project, tmp_path, size):
     project.write("data/in.bin", b"\0" * size)
-    repro = read_repro(project.write("steps.mlir", "// RUN: cat %S/data/in.bin | wc -c\n// RUN: toy-opt | cat\n"))
+    repro = load_repro(project.write("steps.mlir", "// RUN: cat %S/data/in.bin | wc -c\n// RUN: toy-opt | cat\n"))
     project.write("bin/toy-opt", "#!/bin/sh\necho planted; exit 3\n").chmod(0o755)
     archive = write_files(repro, tmp_path / "empty/bug.md")
     assert bool(archive) == (size > 10)

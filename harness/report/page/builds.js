@@ -42,7 +42,7 @@ function tally(bugs) {
 
 function adviceFor(lineage, column, build) {
   const on = column.python ? ` on Python ${column.python}` : "";
-  if (!column.best) return [make("p", `No build to recommend: none has run clean${on}.`, { className: "lead" })];
+  if (!column.best) return [make("p", `No build to recommend: no release has run clean${on}.`, { className: "lead" })];
   const best = lineage.builds[column.best.build];
   const { requirements, essential, pythons } = column.best;
   const pin = make(essential ? "pre" : "code", essential ? requirements.join("\n") : requirements[0], { className: "copy" });

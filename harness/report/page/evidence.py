@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from harness.analysis.overview import Overview
-from harness.model.builds import digest
+from harness.model.builds import TREE, digest
 from harness.model.records import Record
 from harness.store.codec import record_fields
 from harness.store.views import cell_key
@@ -38,7 +38,8 @@ def _command(overview: Overview, record: Record) -> str:
     repro = overview.repros[record.repro]
     words = ["repro-matrix", "matrix", "--fresh", f"--repro={repro.name if repro.needs else repro.filename}"]
     words += [f"--with={extra}" for extra in record.extras]
-    words += [*record.options, *(f"--env={shown}" for shown in record.env)]
+    words += [option for option in record.options if option != TREE]
+    words += [f"--env={shown}" for shown in record.env]
     if not repro.needs:
         words += [f"--arg={word}" for word in repro.arguments]
         for name, value in repro.judging.settings.items():
@@ -51,9 +52,11 @@ def _command(overview: Overview, record: Record) -> str:
         words.append(f"--repeat={record.runs}")
     if record.nightly:
         words.append("--nightly")
-    if not record.on_python:
+    if record.is_python:
         return shlex.join([*words, "--build=python", f"--python={record.python}"])
-    return shlex.join([*words, f"--build={record.package}=={record.version}", f"--python={overview.python(record)}"])
+    # A record keeps only the name of a tree's folder, so the command is for the folder above it.
+    build = f"./{record.tree_name}" if record.is_tree else record.build.requirement
+    return shlex.join([*words, f"--build={build}", f"--python={overview.python(record)}"])
 
 
 def _reading(overview: Overview, record: Record) -> dict[str, object]:

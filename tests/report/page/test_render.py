@@ -157,8 +157,9 @@ def test_the_script_ranks_as_the_harness_does(visit, results):
 
 
 def test_the_committed_results_answer_real_questions_alike_in_both(visit, tmp_path):
-    overview = Overview(Results(ROOT / "results"))
-    page = visit(write_reports(overview.results, tmp_path).as_uri())
+    results = Results(ROOT / "results")
+    overview = Overview(results)
+    page = visit(write_reports(results, tmp_path).as_uri())
     frames = bugs.from_gdb(["take_gil", "PyEval_RestoreThread", "mlirContextDestroy", "Py_FinalizeEx"])
     asked = ["script hangs after export_and_import", "python process never finishes after torch export", "149414"]
     asked += [frames, FATAL]
@@ -308,10 +309,11 @@ def test_it_reads_without_javascript(browser, report):
 def test_axe_finds_nothing_serious_and_nothing_overflows(visit, scheme, size):
     def check():
         assert page.locator("html").evaluate("root => root.scrollWidth") <= size["width"]
-        found = Axe().run(page).response["violations"]
+        found = page.evaluate("async () => (await axe.run({resultTypes: ['violations']})).violations")
         assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
 
     page = visit(size=size, scheme=scheme, q="hang")
+    page.evaluate(Axe().axe_script)  # once, since the views are all one page
     check()
     page.get_by_role("link", name="By build").click()
     check()
