@@ -5,29 +5,29 @@ const STATES = {
   u: { text: "unknown", style: "unavailable", order: 1 },
   c: { text: "free of it", style: "clean", order: 2 },
 };
-const lineages = data.lineages.map((lineage) => ({
-  ...lineage,
-  builds: lineage.builds.map(([name, version, released, yanked, noWheel], index) => (
+const buildTables = data.buildTables.map((table) => ({
+  ...table,
+  builds: table.builds.map(([name, version, released, yanked, noWheel], index) => (
     { index, version, released, yanked, noWheel, pin: `${name}==${version}`, title: `${name} ${version}${yanked ? " (yanked)" : ""}` }
   )),
 }));
-const lineagesWith = (pin) => lineages.filter((lineage) => lineage.builds.some((build) => build.pin === pin));
+const tablesWith = (pin) => buildTables.filter((table) => table.builds.some((build) => build.pin === pin));
 
 function buildState(pin, setting, python = "") {
-  return { build: pin, in: lineagesWith(pin)[0]?.setting === setting ? "" : setting, python };
+  return { build: pin, in: tablesWith(pin)[0]?.setting === setting ? "" : setting, python };
 }
 
 function buildsNamedIn(text) {
   const versions = new Set(text.replace(/\b[Pp]ython ?3[\d.]*/g, " ").match(/\d(?:[\w.+]*\w)?/g));
   const python = text.match(/\b[Pp]ython ?(3\.\d+)/)?.[1];
-  return lineages.flatMap(({ builds, setting }) => builds
-    .filter((build) => build.version.length > 2 && versions.has(build.version) && lineagesWith(build.pin)[0].setting === setting)
+  return buildTables.flatMap(({ builds, setting }) => builds
+    .filter((build) => build.version.length > 2 && versions.has(build.version) && tablesWith(build.pin)[0].setting === setting)
     .map((build) => link(`${build.title}: its bugs, and what to move to`, buildState(build.pin, setting, python))));
 }
 
-function bugsOf(lineage, column, build) {
+function bugsOf(table, column, build) {
   const codes = column.states[build.index].split(" ");
-  return lineage.bugs.map((title, n) => ({ title, state: codes[n][0], cell: codes[n].slice(1) }));
+  return table.bugs.map((title, n) => ({ title, state: codes[n][0], cell: codes[n].slice(1) }));
 }
 
 function stateCell({ state, cell }) {
@@ -40,13 +40,13 @@ function tally(bugs) {
   return `${count(has, "known bug")}${unknown ? `, and may have ${unknown} more` : ""}`;
 }
 
-function adviceFor(lineage, column, build) {
+function adviceFor(table, column, build) {
   const on = column.python ? ` on Python ${column.python}` : "";
   if (!column.best) return [make("p", `No build to recommend: no release has run clean${on}.`, { className: "lead" })];
-  const best = lineage.builds[column.best.build];
+  const best = table.builds[column.best.build];
   const { requirements, essential, pythons } = column.best;
   const pin = make(essential ? "pre" : "code", essential ? requirements.join("\n") : requirements[0], { className: "copy" });
-  const has = link(tally(bugsOf(lineage, column, best)), buildState(best.pin, lineage.setting, column.python));
+  const has = link(tally(bugsOf(table, column, best)), buildState(best.pin, table.setting, column.python));
   const parts = [
     make("div", [best === build ? "This is the best version: " : "Best version: ", pin], { className: "lead" }),
     make("p", [`Of the builds that were run${on}, it is known to be free of the most bugs. It has `, has, on ? "." : `. It ran on Python ${pythons}.`], { className: "muted" }),
@@ -58,12 +58,12 @@ function adviceFor(lineage, column, build) {
   return parts;
 }
 
-function bugTable(lineage, column, build) {
-  const best = column.best && lineage.builds[column.best.build];
+function bugTable(table, column, build) {
+  const best = column.best && table.builds[column.best.build];
   const shown = best && best !== build ? [build, best] : [build];
-  const sides = shown.map((each) => bugsOf(lineage, column, each));
+  const sides = shown.map((each) => bugsOf(table, column, each));
   const order = (bugs) => bugs.reduce((sum, bug) => 3 * sum + STATES[bug.state].order, 0);
-  const rows = lineage.bugs.map((_, n) => sides.map((side) => side[n])).sort((a, b) => order(a) - order(b));
+  const rows = table.bugs.map((_, n) => sides.map((side) => side[n])).sort((a, b) => order(a) - order(b));
   const heads = ["Bug", `In ${build.version}`, shown[1] && `In ${best.version}, the best`].filter(Boolean);
   return make("table", [
     make("thead", make("tr", heads.map((text) => make("th", text, { scope: "col" })))),
@@ -78,35 +78,35 @@ function fillSelect(name, options, chosen) {
 }
 
 function showBuild(state) {
-  const having = lineagesWith(state.get("build"));
-  const lineage = having.find((each) => each.setting === state.get("in")) ?? having[0] ?? lineages[0];
-  const build = lineage?.builds.find((each) => each.pin === state.get("build"));
+  const having = tablesWith(state.get("build"));
+  const table = having.find((each) => each.setting === state.get("in")) ?? having[0] ?? buildTables[0];
+  const build = table?.builds.find((each) => each.pin === state.get("build"));
   const python = state.get("python") ?? "";
-  const column = lineage?.pythons.find((each) => each.python === python);
-  if (lineage) {
-    fillSelect("in", lineages.map(({ setting }) => [setting, setting]), lineage.setting);
-    fillSelect("build", lineage.builds.map(({ pin, title }) => [pin, title]).reverse(), build?.pin);
-    fillSelect("python", lineage.pythons.map((each) => [each.python, each.python || "Any"]), python);
+  const column = table?.pythons.find((each) => each.python === python);
+  if (table) {
+    fillSelect("in", buildTables.map(({ setting }) => [setting, setting]), table.setting);
+    fillSelect("build", table.builds.map(({ pin, title }) => [pin, title]).reverse(), build?.pin);
+    fillSelect("python", table.pythons.map((each) => [each.python, each.python || "Any"]), python);
   }
   byId("build-title").textContent = build ? `${build.title}${python ? ` on Python ${python}` : ""}` : "No such build";
   if (!build || !column) {
-    const why = build ? `No ${lineage.setting} build was run on this Python.` : "This link names a build that is not in these results.";
+    const why = build ? `No ${table.setting} build was run on this Python.` : "This link names a build that is not in these results.";
     return byId("build-body").replaceChildren(make("p", why));
   }
   const released = build.released && `Released on ${build.released}. `;
   const lacking = build.noWheel.includes(python) && `It has no wheel for Python ${python}. `;
   byId("build-body").replaceChildren(
-    make("p", [released, lacking, `It has ${tally(bugsOf(lineage, column, build))}.`]),
-    make("div", adviceFor(lineage, column, build), { className: "card", id: "best" }),
-    lineage.bugs.length ? bugTable(lineage, column, build) : "",
+    make("p", [released, lacking, `It has ${tally(bugsOf(table, column, build))}.`]),
+    make("div", adviceFor(table, column, build), { className: "card", id: "best" }),
+    table.bugs.length ? bugTable(table, column, build) : "",
     make("p", "An inferred state was not run here. It is that of the builds on both sides, or of this one on another Python.", { className: "muted" }),
   );
   all("#build-body .copy").forEach(addCopyButton);
 }
 
 function chosenBuild(changed) {
-  const lineage = lineages.find((each) => each.setting === byId("build-in").value);
-  const pin = (changed !== "in" && byId("build-build").value) || lineage.builds.at(-1).pin;
-  const python = lineage.pythons.find((each) => each.python === byId("build-python").value)?.python;
-  return buildState(pin, lineage.setting, python);
+  const table = buildTables.find((each) => each.setting === byId("build-in").value);
+  const pin = (changed !== "in" && byId("build-build").value) || table.builds.at(-1).pin;
+  const python = table.pythons.find((each) => each.python === byId("build-python").value)?.python;
+  return buildState(pin, table.setting, python);
 }

@@ -48,7 +48,7 @@ function describe(found) {
   const lines = {
     Outcome: [chip(found.label, found.style), found.stale && " Measured with an earlier version of the script."],
     Bug: [found.shows ? "Shows " : found.phase || found.outcome === "clean" ? "Does not show " : "No answer about ", bugLink(found.bug)],
-    Build: lineagesWith(pin).length && [
+    Build: tablesWith(pin).length && [
       link(`${found.package} ${found.version}`, buildState(pin, found.setting, minor)),
       found.released && `, released on ${found.released.slice(0, 10)}`,
     ],

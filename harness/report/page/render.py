@@ -106,7 +106,7 @@ def render_page(results: Results, overview: Overview, news: Changes | None, stam
             return urlencode({"build": build.requirement})
         return urlencode({"build": build.requirement, "in": setting})
 
-    data = {"known": BugIndex.of(overview).document(), "lineages": builds_document(tables.values(), cell_id)}
+    data = {"known": BugIndex.of(overview).document(), "buildTables": builds_document(tables.values(), cell_id)}
     script = "\n".join((HERE / name).read_text(encoding="utf-8") for name in SCRIPTS)
     page = _environment().get_template("page.html")
     return page.render(
