@@ -94,7 +94,7 @@ class CellTest(pytest.Item):
         session, cells = _planned(self.config)
         peers = [cell for cell in cells if cell is not self.cell and is_compared(cell, self.cell)]
         measured = run_matrix(session, Plan([self.cell, *peers]))
-        record, judge = measured.cells[0][1], measured.criteria[0]
+        record, judge = measured.cells[0][1], measured.judges[0]
         self.user_properties += [("outcome", record.outcome), ("cached", record.cached)]
         if record.outcome == "unavailable":
             pytest.skip(record.reason or "")

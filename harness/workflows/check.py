@@ -12,7 +12,7 @@ __all__ = ["surprise", "surprises_in"]  # SHIM: the first
 def surprises_in(measured: MatrixRun) -> list[tuple[Record, str]]:
     """Each record that surprises, and how."""
     found = []
-    for (cell, record), judge in zip(measured.cells, measured.criteria, strict=True):
+    for (cell, record), judge in zip(measured.cells, measured.judges, strict=True):
         if how := surprise(cell.repro, record, judge):
             found.append((record, how))
     return found

@@ -59,12 +59,13 @@ def test_affected_names_the_bug_the_way_out_and_what_works(corpus, ask):
 
 
 def test_a_build_tree_gets_the_same_answer(corpus, ask):
+    corpus.write("matrix.yaml", f"pythons: {PYTHON}\nfamilies:\n  toy: {{packages: [toy], modules: [toy]}}\n")
     unpack(corpus, "2.0", corpus.folder / "build/python")
     assert_has_the_planted_bug(ask("--build", "build", "--no-index"))
 
 
 def test_options_that_cannot_be_meant_are_refused(ask):
-    with pytest.raises(BadInput, match="no folder absent"):
+    with pytest.raises(BadInput, match="no such folder"):
         ask("--build", "absent", "--no-index")
     with pytest.raises(BadInput, match="go with --build"):
         ask("--offline")
