@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+
+HERE, HOME, TEMPORARY = ".", "~", "$TMPDIR"  # how a footprint names the folders that each run gets for itself
 
 
 @dataclass(frozen=True)
@@ -13,14 +15,14 @@ class Confinement:
     The run finds nothing at the `hidden` paths. It may connect to its own servers and to `peers`, or to anything if
     that is None. `outputs` are folders of the harness that it may write to.
 
-    What it writes elsewhere goes to a private copy. It sees that copy only if it `reads_copies`, which stops it at
-    every call that names a file, and so slows its imports.
+    With `sees_reads`, its footprint also has what it only looked at. That stops it at every call that names a file,
+    which slows its imports.
     """
 
     hidden: frozenset[str] = frozenset()
     peers: frozenset[str] | None = frozenset()
     outputs: tuple[str, ...] = ()
-    reads_copies: bool = True
+    sees_reads: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,9 @@ class Footprint:
     temporary folder, or else absolute. Those of the environment and the system are left out unless they were changed.
 
     It opened the `written` paths for writing or changed their attributes, and `appended` to others. The `created`
-    ones did not exist before. `listed` counts how often it read each folder, and `read` has the absolute paths that it
-    only looked at. It listened on the fixed `ports`, and connected to `peers` that were not its own, of which some
-    were `refused`. `uncompiled` are the Python files whose bytecode it could not save.
+    ones did not exist before. `listed` counts how often it read each folder, and `read` has all that it looked at.
+    It listened on the fixed `ports`, and connected to `peers` that were not its own, of which some were `refused`.
+    `uncompiled` are the Python files whose bytecode it could not save. It is not `whole` if there was too much to note.
     """
 
     written: frozenset[str] = frozenset()
@@ -46,3 +48,19 @@ class Footprint:
     peers: frozenset[str] = frozenset()
     refused: frozenset[str] = frozenset()
     uncompiled: frozenset[str] = frozenset()
+    is_whole: bool = True
+
+    def __or__(self, other: Footprint) -> Footprint:
+        """All that either run did."""
+        names = [each.name for each in fields(self) if each.name != "is_whole"]
+        joined = {name: getattr(self, name) | getattr(other, name) for name in names}
+        return Footprint(**joined, is_whole=self.is_whole and other.is_whole)
+
+    @property
+    def changed(self) -> frozenset[str]:
+        return self.written | self.appended | self.deleted
+
+    @property
+    def fixed_paths(self) -> frozenset[str]:
+        """Those that every run would change, wherever it is started. Runs can share a log, so appending is left out."""
+        return frozenset(path for path in self.written | self.deleted if path.startswith("/"))

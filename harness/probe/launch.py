@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from harness.model.confinement import Confinement
 from harness.model.errors import Unavailable
 from harness.model.repros import Repro
 from harness.system.child import scratch_folder
@@ -24,6 +25,8 @@ class Trial:
 
     `prelude` is read by bash before a shell's commands. A run is stopped, as slow, after `stop_after` seconds.
     The environment's tools are beside its Python and in `tool_folders`, and may be `stand_ins` for the repro's.
+    With a `confinement` it changes nothing outside its scratch folder. `environment_folders` hold none of the user's
+    files, only the environment's.
     """
 
     repro: Repro
@@ -38,10 +41,14 @@ class Trial:
     stop_after: float | None = None
     tool_folders: tuple[str, ...] = ()
     stand_ins: dict[str, str] = field(default_factory=dict)
+    confinement: Confinement | None = None
+    environment_folders: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Stage:
+    """A trial's scratch folder, with the command and the variables that start it there."""
+
     root: Path
     command: list[str]
     env: dict[str, str]

@@ -9,6 +9,7 @@ import signal
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from harness.model.confinement import Footprint
 from harness.model.records import Evidence, Stack
 from harness.probe import stacks
 from harness.probe.cores import MACHINE, core_of, mappings_of, program_counter
@@ -26,10 +27,17 @@ MINDS_A_TRACER = re.compile(r"ptrace|TracerPid|\b(?:gdb|lldb|strace|ltrace|py-sp
 class Disturbed(Exception):
     """The run may have ended otherwise with no tracer, so it does not count."""
 
+    def __init__(self, evidence: Evidence) -> None:
+        super().__init__()
+        self.footprint = evidence.footprint or Footprint()
+
 
 @dataclass(frozen=True)
 class Death:
-    """`signal` is None for a fatal error that ends in an exit status. `faults` are where its thread got signals."""
+    """What was taken from one process as it died.
+
+    `signal` is None for a fatal error that ends in an exit status. `faults` are where its thread got signals.
+    """
 
     is_leader: bool
     signal: str | None
@@ -83,10 +91,10 @@ class Scene:
     def of_ending(self, evidence: Evidence, child: Child) -> Evidence:
         """With the stacks of the death that the verdict is about, if that one was seen."""
         if evidence.status and "ptrace" in evidence.stderr + evidence.stdout:  # as LeakSanitizer complains
-            raise Disturbed
+            raise Disturbed(evidence)
         for pid, number in child.overtaken.items():
             if not number or (pid != child.pid and not self._trial.repro.rules.any_crash):
-                raise Disturbed
+                raise Disturbed(evidence)
             if pid != child.pid:
                 evidence = replace(evidence, steps=(*evidence.steps, 128 + number))
         verdict = judge(evidence, self._trial.repro.rules)

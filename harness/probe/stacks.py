@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from harness.model.records import Stack
+from harness.probe.confining import terms_of
 from harness.probe.launch import Trial, staged
-from harness.system.child import run
+from harness.system.child import CannotConfine, run
 
 MAX_FRAMES, MAX_THREADS, MAX_PROCESSES = 60, 8, 4
 ATTACH_SECONDS = 60
@@ -68,7 +69,9 @@ def of_crash(core: bytes, folder: Path, faults: Sequence[int]) -> str:
 def _unwound(core: bytes, folder: Path) -> str:
     if not shutil.which("eu-stack"):
         return ""
-    (folder / "core").write_bytes(core)
+    (folder / "core").unlink(missing_ok=True)  # the run could write here, and may have left a link
+    with (folder / "core").open("xb") as file:
+        file.write(core)
     return _ask(["eu-stack", "-m", "-n", str(MAX_FRAMES), f"--core={folder / 'core'}"])
 
 
@@ -120,7 +123,11 @@ def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> S
         program = _with_interpreter(stage.command, trial.python)
         command = [gdb, *GDB, *_as_options([quiet, *steps]), "--args", *program]
         env = {**stage.env, "SHELL": "/bin/sh"}
-        output = run(command, env, 2 * trial.budget + ATTACH_SECONDS, stage.cwd, str(stage.root)).stdout
+        seconds = 2 * trial.budget + ATTACH_SECONDS
+        try:
+            output = run(command, env, seconds, stage.cwd, str(stage.root), confinement=terms_of(trial, stage)).stdout
+        except CannotConfine as cause:
+            return Stack(None, f"no stack: {cause.why}. Install elfutils (for eu-stack)", missing_tool="eu-stack")
     before, _, backtrace = output.rpartition("\nSTOPPED\n")
     stack = _tidy(_demangled(backtrace), _GDB_FRAME)
     same = f"signal {signal_name}" in before if signal_name else "Catchpoint" in before and _dying(stack)

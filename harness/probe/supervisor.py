@@ -7,10 +7,15 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
+from harness.model.confinement import Confinement
+from harness.model.errors import Inconclusive
 from harness.model.records import Evidence, Progress, Stop
 from harness.probe import budget, deadlock
-from harness.probe.launch import Trial, staged
+from harness.probe.confining import footprint_of, terms_of, without_copies
+from harness.probe.launch import Stage, Trial, staged
 from harness.probe.matching import Matcher
 from harness.probe.sampling import Sample, Sampler, proportional_memory
 from harness.probe.scene import Disturbed, Scene, may_trace
@@ -24,6 +29,10 @@ MAX_PROCESSES = 2000
 STAGES: tuple[Progress, ...] = ("body", "atexit", "teardown")  # by the last mark of hook/sitecustomize.py
 
 
+class _NeedsItsCopies(Exception):
+    """A confined run has written outside its folder, and could not read that back, since its reads were not seen."""
+
+
 def supervise(
     trial: Trial,
     *,
@@ -32,16 +41,35 @@ def supervise(
     on_idle: Callable[[bool], None] = lambda _: None,
 ) -> Evidence:
     """`on_stderr` takes that stream in place of the search for the trial's patterns."""
+    attempt = partial(_supervise, want_stack=want_stack, on_stderr=on_stderr, on_idle=on_idle)
+    if trial.confinement:
+        return _confined(trial, trial.confinement, attempt)
     if want_stack and may_trace(trial):
         with suppress(Disturbed):
-            return _supervise(trial, want_stack, True, on_stderr, on_idle)
-    return _supervise(trial, want_stack, False, on_stderr, on_idle)
+            return attempt(trial, traced=True)
+    return attempt(trial, traced=False)
+
+
+def _confined(trial: Trial, confinement: Confinement, attempt: Callable[..., Evidence]) -> Evidence:
+    """Most runs write only in their own folder, so each starts in the way that is quick for those."""
+    try:
+        return attempt(trial, traced=True)
+    except _NeedsItsCopies:
+        slower = replace(confinement, sees_reads=True)
+        return _confined(replace(trial, confinement=slower), slower, attempt)
+    except Disturbed as disturbed:
+        footprint = disturbed.footprint
+    # With no tracer it is still confined, but gets no copies and is not heard of.
+    if any(path.startswith("/") for path in footprint.changed) or confinement.hidden:
+        raise Inconclusive("the repro needs to run untraced, and then its writes to fixed paths cannot be confined")
+    return replace(attempt(trial, traced=False), footprint=footprint)
 
 
 def _supervise(
     trial: Trial,
-    want_stack: bool,
+    *,
     traced: bool,
+    want_stack: bool,
     on_stderr: Callable[[bytes], None] | None,
     on_idle: Callable[[bool], None],
 ) -> Evidence:
@@ -52,7 +80,8 @@ def _supervise(
         printed.update(data)
 
     def on_failure(status: int, states: list[Halted]) -> None:
-        scene.failed(child, status, states)
+        if want_stack:
+            scene.failed(child, status, states)
 
     with (
         staged(trial) as stage,
@@ -64,6 +93,7 @@ def _supervise(
             on_stdout,
             on_stderr or err.feed,
             on_failure if traced else None,
+            terms_of(trial, stage),
         ) as child,
     ):
         scene = Scene(trial, stage)
@@ -76,8 +106,8 @@ def _supervise(
             status=status,
             stopped=stopped,
             progress=progress,
-            stdout=child.stdout.text.replace(stage.cwd + "/", "").replace(str(stage.root), "<scratch>"),
-            stderr=child.stderr.text.replace(stage.cwd + "/", "").replace(str(stage.root), "<scratch>"),
+            stdout=_without_scratch(child.stdout.text, stage),
+            stderr=_without_scratch(child.stderr.text, stage),
             seconds=round(time.monotonic() - watch.started - child.held_seconds, 3),
             peak_mb=max(watch.peak, child.usage.get("peak", 0)) // 10**6,
             provable=watch.sampler.sees_calls and bool(deadlock.CALLS),
@@ -87,13 +117,22 @@ def _supervise(
             cpu_seconds=round(child.usage["cpu"] / 1e9, 3) if child.usage else None,
             quiet_seconds=round(watch.quiet_seconds, 4),
             stdout_digest="" if child.stdout.is_whole else printed.hexdigest()[:20],
+            footprint=footprint_of(child.notes, trial, stage) if trial.confinement else None,
         )
+        if "debugger" in child.notes:  # a process has one tracer at most
+            raise Disturbed(evidence)
         if stopped in ("deadlock", "budget") and want_stack:
             return scene.of_hang(evidence, child, list(watch.window[-1].resident))
         return scene.of_ending(evidence, child) if child.traced and not stopped else evidence
 
 
+def _without_scratch(output: str, stage: Stage) -> str:
+    return without_copies(output, stage).replace(stage.cwd + "/", "").replace(str(stage.root), "<scratch>")
+
+
 class _Watch:
+    """Looks at a run at each tick, and says when it must be stopped."""
+
     def __init__(self, child: Child, trial: Trial) -> None:
         self.child, self.trial = child, trial
         self.sampler = Sampler(child.keeper.pid)
@@ -117,12 +156,19 @@ class _Watch:
 
     def until_done(self, on_idle: Callable[[bool], None]) -> Stop | None:
         while self.child.wait(TICK_SECONDS) is None:
+            self._check_copies()
             # The child may have ended while we looked.
             if (stop := self._look()) and self.child.wait(TICK_SECONDS / 5) is None:
                 return stop
             recent = list(self.window)[-IDLE_TICKS:]
             on_idle(len(recent) == IDLE_TICKS and all(sample.asleep for sample in recent))
+        self._check_copies()
         return None
+
+    def _check_copies(self) -> None:
+        confinement = self.trial.confinement
+        if confinement and "copied" in self.child.notes and not (confinement.sees_reads or confinement.hidden):
+            raise _NeedsItsCopies
 
     def _look(self) -> Stop | None:
         sample = self.sampler.sample()
@@ -151,10 +197,9 @@ class _Watch:
             return "deadlock"
         if self.trial.stop_after and self._charged > self.trial.stop_after:
             return "slow"
-        if self._charged > max(self.trial.budget, self.trial.stop_after or 0):
+        allowed = max(self.trial.budget, self.trial.stop_after or 0)
+        if self._charged > allowed:
             return "budget"
-        return (
-            "wall"
-            if sample.at - self.started > budget.wall_cap(max(self.trial.budget, self.trial.stop_after or 0))
-            else None
-        )
+        if sample.at - self.started > budget.wall_cap(allowed):
+            return "wall"
+        return None

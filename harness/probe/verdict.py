@@ -82,7 +82,11 @@ def judge(evidence: Evidence, rules: Rules = Rules()) -> Verdict:
     assert status is not None
     if rules.reports_on_stdout:
         evidence = replace(evidence, stderr=f"{evidence.stderr}\n{evidence.stdout}")
-    return _of_steps(evidence, rules) or _of_tests(evidence, rules) or _of_status(evidence, status, phase)
+    verdict = _of_steps(evidence, rules) or _of_tests(evidence, rules) or _of_status(evidence, status, phase)
+    if verdict.outcome == "error" and evidence.footprint and evidence.footprint.refused:
+        peer = one_line(min(evidence.footprint.refused))
+        return Verdict("inconclusive", reason=f"the run was confined, and failed after it was kept from {peer}")
+    return verdict
 
 
 def _of_steps(evidence: Evidence, rules: Rules) -> Verdict | None:

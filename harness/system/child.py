@@ -13,10 +13,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Self
 
 from harness.model.errors import Inconclusive, Interrupted
+from harness.system.scratch import marked_folder
 
 KEEPER = str(Path(__file__).with_name("keeper.py"))
 HEAD_BYTES, TAIL_BYTES = 16 * 1024, 128 * 1024
@@ -46,12 +46,12 @@ def stop_everything() -> None:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """A private folder, which an interruption does not leave behind."""
+    """A private folder, which an interruption does not leave behind. One that SIGKILL leaves goes in a later run."""
     _alive.add(token := object())
     try:
         check_interrupted()
-        with TemporaryDirectory(prefix="repro-matrix-", ignore_cleanup_errors=True) as name:
-            yield Path(name)
+        with marked_folder() as folder:
+            yield folder
     finally:
         _alive.discard(token)
 
@@ -100,6 +100,14 @@ class Halted:
     registers: bytes
 
 
+class CannotConfine(Inconclusive):
+    """This machine cannot confine a run, so it was not started. `why` is the cause alone."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"a run cannot be confined here: {why}")
+        self.why = why
+
+
 OnFailure = Callable[[int, list[Halted]], None]
 
 
@@ -112,6 +120,8 @@ class Child:
     With `on_failure` the tree is `traced`, where that is allowed. Each process that crashes or exits with a failing
     status waits at its end, for as long as `on_failure` takes with its status and the states of the thread that
     failed. `overtaken` has each process that exited while its crash waited for the tracer, as tracer.py tells it.
+
+    With `confinement`, the arguments of confinement/cage.py, the tree is confined. `notes` then has what it tried.
     """
 
     def __init__(
@@ -123,6 +133,7 @@ class Child:
         on_stdout: Callable[[bytes], None] | None = None,
         on_stderr: Callable[[bytes], None] | None = None,
         on_failure: OnFailure | None = None,
+        confinement: Mapping[str, object] | None = None,
     ) -> None:
         check_interrupted()
         self.stdout, self.stderr = Capture(on_stdout), Capture(on_stderr)
@@ -132,6 +143,7 @@ class Child:
         self.traced = False
         self.held_seconds = 0.0
         self.overtaken: dict[int, int] = {}
+        self.notes: dict[str, list[str]] = {}
         self._mark = 0
         self._on_failure = on_failure
         self._heard, self._awaited = b"", ""
@@ -157,7 +169,7 @@ class Child:
             os.close(report)
         _alive.add(self.keeper)
         with open(self._control, "wb", closefd=False) as pipe:
-            pipe.write(marshal.dumps((list(command), dict(env), cwd, scratch, on_failure is not None)))
+            pipe.write(marshal.dumps((list(command), dict(env), cwd, scratch, on_failure is not None, confinement)))
         assert self.keeper.stdout and self.keeper.stderr
         self._selector = selectors.DefaultSelector()
         self._selector.register(self.keeper.stdout, selectors.EVENT_READ, self.stdout.feed)
@@ -249,6 +261,10 @@ class Child:
                     self.status = -self.overtaken.get(self.pid or 0, 0) or int(status)
                 case ["errno", number]:
                     raise Inconclusive(f"cannot start {self._name}: {os.strerror(int(number))}")
+                case ["unconfined", *why]:
+                    raise CannotConfine(" ".join(why))
+                case ["note", field, subject]:
+                    self.notes.setdefault(field, []).append(os.fsdecode(bytes.fromhex(subject.removeprefix("x"))))
                 case ["thread", pid, tid, number, registers]:
                     self._halted.append(Halted(int(pid), int(tid), int(number), bytes.fromhex(registers)))
                 case ["held", tid, status]:
@@ -284,6 +300,7 @@ def run(
     cwd: str = ".",
     scratch: str = "",
     on_stdout: Callable[[bytes], None] | None = None,
+    confinement: Mapping[str, object] | None = None,
 ) -> Finished:
-    with Child(command, env, cwd, scratch, on_stdout) as child:
+    with Child(command, env, cwd, scratch, on_stdout, confinement=confinement) as child:
         return Finished(child.wait(seconds), child.stdout.text, child.stderr.text)

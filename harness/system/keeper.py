@@ -9,6 +9,9 @@ A command whose environment has REPRO_MATRIX_MARKS finds there this process's id
 them to tell how far it got. REPORT gets `mark N` for the last of them, at the end and whenever CONTROL says `mark`.
 
 A job may ask to be traced. Then tracer.py adds its own lines to REPORT, and CONTROL takes its orders too.
+
+A job may ask to be confined. Then confinement/ adds its notes to REPORT. If that cannot be done, REPORT gets
+`unconfined WHY`, and the command does not start.
 """
 
 import marshal
@@ -24,8 +27,9 @@ if not TYPE_CHECKING:
 else:
     import signal
     from collections.abc import Callable
-    from typing import TypeVar
+    from typing import Any, NoReturn, TypeVar
 
+    from harness.system.confinement.cage import Cage
     from harness.system.tracer import Tracer
 
     T = TypeVar("T")
@@ -49,7 +53,21 @@ def attempt(action: "Callable[..., T]", *args: object) -> "T | None":
         return None
 
 
-def become(command: list[str], env: dict[str, str], cwd: str, harness: int, report: int, gate: int) -> None:
+def load(module: str) -> "Any":
+    """One that lies beside this file. Going through the harness's package would import much more."""
+    sys.path.append(os.path.dirname(__file__))
+    __import__(module)
+    return sys.modules[module]
+
+
+def give_up(report: int, why: object) -> "NoReturn":
+    attempt(os.write, report, f"unconfined {why}\n".encode())
+    os._exit(127)
+
+
+def become(
+    command: list[str], env: dict[str, str], cwd: str, harness: int, report: int, gate: int, cage: "Cage | None"
+) -> None:
     os.setsid()
     prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     prctl(PR_SET_PTRACER, harness)  # under Yama, lets the harness's eu-stack attach
@@ -63,6 +81,11 @@ def become(command: list[str], env: dict[str, str], cwd: str, harness: int, repo
     if "REPRO_MATRIX_MARKS" in env:
         env["REPRO_MATRIX_MARKS"] = " ".join(map(str, (os.getppid(), *MARKS)))
     os.read(gate, 1)  # until the keeper has attached, if it means to
+    try:
+        if cage:
+            cage.close_around_command()
+    except OSError as error:
+        give_up(report, f"the kernel refused a seccomp filter or a Landlock rule ({error.strerror})")
     try:
         os.chdir(cwd)
         os.execvpe(command[0], command, env)
@@ -116,9 +139,23 @@ class Orders:
         return [] if self.over else [line.decode().split() for line in lines]
 
 
-def attach(leader: int, report: int) -> "Tracer | None":
-    sys.path.append(os.path.dirname(__file__))
-    tracer: Tracer = __import__("tracer").Tracer(leader, report)  # not through the package, which imports much
+def confine(report: int, traced: bool, terms: "dict[str, object]") -> "Cage":
+    if sys.platform != "linux":
+        give_up(report, "only Linux can do it")
+    try:
+        cage: Cage = load("confinement.cage").Cage(report, traced, **terms)
+        load("tracer")  # now, while its bytecode can be saved
+        cage.close_around_keeper()
+    except OSError as error:
+        give_up(report, error)
+    return cage
+
+
+def attach(leader: int, report: int, cage: "Cage | None") -> "Tracer | None":
+    tracer: Tracer = load("tracer").Tracer(leader, report, cage.guard if cage else None)
+    if cage and not tracer.attached:
+        os.kill(leader, signal.SIGKILL)
+        give_up(report, "ptrace is denied here, or the harness is itself being traced")
     return tracer if tracer.attached else None
 
 
@@ -157,7 +194,7 @@ def main() -> None:
     control, report = int(sys.argv[1]), int(sys.argv[2])
     try:
         with open(control, "rb", closefd=False) as pipe:
-            command, env, cwd, scratch, traced = marshal.load(pipe)
+            command, env, cwd, scratch, traced, terms = marshal.load(pipe)
     except EOFError:
         return
     for end in (control, report):
@@ -171,11 +208,12 @@ def main() -> None:
         signal.signal(number, lambda *_: None)
     signal.pthread_sigmask(signal.SIG_BLOCK, MARKS)
     harness = os.getppid()
+    cage = confine(report, traced, terms) if terms else None
     gate, opener = os.pipe()
     leader = os.fork()
     if leader == 0:
-        become(command, env, cwd, harness, report, gate)
-    tracer = attach(leader, report) if traced else None
+        become(command, env, cwd, harness, report, gate, cage)
+    tracer = attach(leader, report, cage) if traced else None
     attempt(os.write, report, b"pid %d\ntraced %d\n" % (leader, tracer is not None))
     os.write(opener, b".")
     orders, facts = Orders(control), {"wall": 0, "delay": 0}

@@ -3,15 +3,23 @@
 A handler inside the process would be seen by the repro, and would be lost in a native child. An ancestor may trace even
 under Yama. Every stop is resumed at once, but one: the exit of a thread that failed, when its fate is settled and
 its memory is still there. Like the keeper, this imports little.
+
+A confined run also stops at the system calls that its guard must see.
 """
 
 import ctypes
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.system.confinement.guard import Guard
+
 CONT, DETACH, GETEVENTMSG, GETSIGINFO, GETREGSET = 7, 17, 0x4201, 0x4202, 0x4204
-SEIZE, INTERRUPT, LISTEN = 0x4206, 0x4207, 0x4208
+SEIZE, INTERRUPT, LISTEN, UNTIL_CALL_ENDS = 0x4206, 0x4207, 0x4208, 24
 OPTIONS = 0x2 | 0x4 | 0x8 | 0x40 | 0x100000  # follow forks, vforks and threads, stop at exits, and die with the keeper
-EVENT_EXIT, EVENT_STOP = 6, 128
+GUARD_OPTIONS = 0x1 | 0x80  # tell the end of a call from a trap, and stop where seccomp says so
+EVENT_EXIT, EVENT_CALL, EVENT_STOP = 6, 7, 128
+CALL_ENDED = 0x85  # in place of a signal's number
 SIGTRAP, SIGKILL, SIGCHLD = 5, 9, 17
 SIG_BLOCK, CLD_TRAPPED = 0, 4
 CRASHES = (4, 5, 6, 7, 8, 11)  # ILL, TRAP, ABRT, BUS, FPE and SEGV
@@ -71,8 +79,9 @@ class Tracer:
     `notices` can be read when a process has news, and `ending` is whether the leader has reached its exit.
     """
 
-    def __init__(self, leader: int, report: int) -> None:
-        self.attached = ptrace(SEIZE, leader, 0, OPTIONS)
+    def __init__(self, leader: int, report: int, guard: "Guard | None" = None) -> None:
+        self.attached = ptrace(SEIZE, leader, 0, OPTIONS | GUARD_OPTIONS if guard else OPTIONS)
+        self._guard = guard
         self.notices = _child_signals() if self.attached else -1
         self.ending = False
         self._leader, self._report = leader, report
@@ -100,6 +109,12 @@ class Tracer:
         self._tids.add(tid)
         if tid in self._held:  # as `_resume` found
             return
+        request = CONT
+        if self._guard and event == EVENT_CALL and self._guard.before(tid):
+            request = UNTIL_CALL_ENDS
+        elif self._guard and number == CALL_ENDED:
+            self._guard.after(tid)
+            number = 0
         if tid in self._awaited:
             self._frozen[tid] = 0 if event else number
             self._say(f"thread {status_of(tid).get('Tgid', tid)} {tid} 0 {registers(tid)}")
@@ -109,7 +124,7 @@ class Tracer:
         elif event == EVENT_STOP and number != SIGTRAP:  # job control: it stays stopped until SIGCONT
             ptrace(LISTEN, tid)
         elif event or number not in CRASHES:
-            self._resume(tid, 0 if event else number)
+            self._resume(tid, 0 if event else number, request)
         else:
             self._signalled[tid] = [*self._signalled.get(tid, [])[-EARLIER_SIGNALS:], (number, registers(tid))]
             self._seen[tid] = self._seen.get(tid, 0) + 1
@@ -117,12 +132,12 @@ class Tracer:
                 self._doomed[tid] = number
             self._resume(tid, number)
 
-    def _resume(self, tid: int, number: int) -> None:
+    def _resume(self, tid: int, number: int, request: int = CONT) -> None:
         """A thread that was killed since we heard of it has gone on to its exit, which resuming would pass over."""
         if _event(tid) == EVENT_EXIT:
             self._exiting(tid)
         else:
-            ptrace(CONT, tid, 0, number)
+            ptrace(request, tid, 0, number)
 
     def ended(self, tid: int) -> None:
         self._tids.discard(tid)

@@ -28,9 +28,16 @@ def only_tools(project, *tools):
 
 
 def deny_ptrace():
+    deny({"x86_64": 101, "aarch64": 117}[platform.machine()])
+
+
+def deny_landlock():
+    deny(444)
+
+
+def deny(call):
     """A seccomp filter, as in a container that forbids the call."""
-    ptrace = {"x86_64": 101, "aarch64": 117}[platform.machine()]
-    rules = [(0x20, 0, 0, 0), (0x15, 0, 1, ptrace), (0x06, 0, 0, 0x50001), (0x06, 0, 0, 0x7FFF0000)]
+    rules = [(0x20, 0, 0, 0), (0x15, 0, 1, call), (0x06, 0, 0, 0x50001), (0x06, 0, 0, 0x7FFF0000)]
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *rule) for rule in rules))
     program = ctypes.create_string_buffer(struct.pack("HP", len(rules), ctypes.addressof(code)))
     prctl, zero = ctypes.CDLL(None).prctl, ctypes.c_ulong(0)
@@ -40,9 +47,10 @@ def deny_ptrace():
 PRELUDE = "import atexit, ctypes, os, signal, subprocess, sys, threading, time\n"
 
 
-def run(code, seconds=30, memory=10**9, **options):
+def run(code, seconds=30, memory=10**9, confinement=None, **options):
     repro = Repro("case", "case.py", PRELUDE + code, "")
-    evidence = supervise(Trial(repro, sys.executable, seconds, memory), **{"want_stack": False, **options})
+    trial = Trial(repro, sys.executable, seconds, memory, confinement=confinement)
+    evidence = supervise(trial, **{"want_stack": False, **options})
     return judge(evidence), evidence
 
 

@@ -1,0 +1,111 @@
+"""Between a confined trial and its keeper: the terms that it is given, and the footprint that it tells of."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from harness.model.confinement import HERE, HOME, TEMPORARY, Confinement, Footprint
+from harness.probe.launch import Stage, Trial
+from harness.system.child import CannotConfine, Child, scratch_folder
+from harness.system.confinement import COPIES, is_within
+
+SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/proc", "/sys", "/run", "/var/run")
+HARNESS_FOLDERS = (sys.prefix, sys.base_prefix, os.path.dirname(os.path.dirname(__file__)))
+
+
+@cache
+def why_not() -> str | None:
+    """Why no run can be confined on this machine, or None if one can. It is found out by trying."""
+    try:
+        with scratch_folder() as root:
+            terms = _terms(Confinement(), str(root), ())
+            with Child(["/bin/sh", "-c", ":"], {}, str(root), str(root), None, None, lambda *_: None, terms) as child:
+                return None if child.wait(60) == 0 else "a shell did not start under Landlock and seccomp"
+    except CannotConfine as cause:
+        return cause.why
+
+
+def terms_of(trial: Trial, stage: Stage) -> dict[str, object] | None:
+    """As `Child` takes them."""
+    return _terms(trial.confinement, str(stage.root), _system(trial)) if trial.confinement else None
+
+
+def _terms(confinement: Confinement, scratch: str, system: tuple[str, ...]) -> dict[str, object]:
+    return {
+        "scratch": os.path.realpath(scratch),
+        "outputs": [os.path.realpath(folder) for folder in confinement.outputs],
+        "system": list(system),
+        "hidden": sorted(confinement.hidden),
+        "peers": None if confinement.peers is None else sorted(confinement.peers),
+        "sees_reads": confinement.sees_reads or bool(confinement.hidden),
+    }
+
+
+def _system(trial: Trial) -> tuple[str, ...]:
+    """The folders of the machine's programs and of the environment, which any run reads."""
+    environment = os.path.dirname(os.path.dirname(trial.python))
+    folders = [*SYSTEM_FOLDERS, *HARNESS_FOLDERS, environment, *trial.environment_folders]
+    return tuple({*folders, *map(os.path.realpath, folders)} - {"", "/"})
+
+
+def without_copies(output: str, stage: Stage) -> str:
+    """What a run printed, with the paths that it would have printed had it not been confined."""
+    return output.replace(f"{os.path.realpath(stage.root)}/{COPIES}/", "/")
+
+
+def footprint_of(notes: Mapping[str, list[str]], trial: Trial, stage: Stage) -> Footprint:
+    assert trial.confinement
+    root, system = os.path.realpath(stage.root), _system(trial)
+    ours = (f"{root}/hook", f"{root}/bin", *map(os.path.realpath, trial.confinement.outputs))
+
+    def paths(field: str) -> list[str]:
+        own = (path for path in notes.get(field, ()) if not is_within(path, ours) and "/__pycache__" not in path)
+        return [_by_hand(path, root) for path in own]
+
+    # Python looks at each folder on the way to its own, and any program at devices.
+    on_the_way = {_by_hand(path, root) for path in _ancestors([root, *system])}
+    read = {path for path in paths("read") if path not in on_the_way and not _is_device(path)}
+    ports = frozenset(notes.get("ports", ()))
+    return Footprint(
+        written=frozenset(paths("written")),
+        appended=frozenset(paths("appended")),
+        deleted=frozenset(paths("deleted")),
+        created=frozenset(paths("created")),
+        listed=Counter(path for path in paths("listed") if not _is_device(path)),
+        read=frozenset(read),
+        ports=ports,
+        peers=frozenset(notes.get("peers", ())) - ports,  # a client may try before its own server listens
+        refused=frozenset(notes.get("refused", ())) - ports,
+        uncompiled=frozenset(filter(None, map(_source_of, notes.get("uncompiled", ())))),
+        is_whole="overflowed" not in notes,
+    )
+
+
+def _by_hand(path: str, root: str) -> str:
+    for folder, name in ((f"{root}/work", HERE), (f"{root}/home", HOME), (f"{root}/tmp", TEMPORARY), (root, "..")):
+        if is_within(path, (folder,)):
+            return name + path.removeprefix(folder)
+    return path
+
+
+def _ancestors(folders: Iterable[str]) -> set[str]:
+    found = {"/"}
+    for folder in folders:
+        while folder not in found:
+            found.add(folder)
+            folder = os.path.dirname(folder)
+    return found
+
+
+def _is_device(path: str) -> bool:
+    return is_within(path, ("/dev",)) and not path.startswith("/dev/shm/")
+
+
+def _source_of(bytecode: str) -> str | None:
+    """`a/__pycache__/b.cpython-311.pyc.140` is of `a/b.py`. pytest's own kind of bytecode is of no use to Python."""
+    folder, _, name = bytecode.partition("/__pycache__/")
+    return f"{folder}/{name.partition('.')[0]}.py" if ".pyc" in name and "-pytest" not in name else None
