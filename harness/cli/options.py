@@ -9,9 +9,11 @@ from pathlib import Path
 from harness.cli.repro_options import add_env, add_staging, staging_of
 from harness.cli.values import EXTRA, FOLDER, LINK, PYTHON, SECONDS, SIZE, between
 from harness.environments.existing import Existing
+from harness.model.errors import BadInput
 from harness.model.settings import Choices, Config, Options
 from harness.model.snapshots import Snapshot
-from harness.report.files import is_current, write_reports
+from harness.probe.confining import why_not
+from harness.report.files import check_folder, is_current, write_reports
 from harness.report.terminal import Terminal
 from harness.runner.capacity import Capacity
 from harness.runner.measurer import Measurer
@@ -50,6 +52,7 @@ def add_running(parser: ArgumentParser) -> None:
         default="once",
         help="never takes no stacks and traces no run; once and always both take every failure's",
     )
+    add("--confine", action="store_true", help="let the repro change no file of yours, and keep it off the network")
     add_config(parser)
     add_cache(parser)
     add_json(parser)
@@ -89,7 +92,9 @@ def add_measuring(parser: ArgumentParser) -> None:
 
 
 def running_options(args: Namespace) -> Options:
-    return Options(args.cache_dir, args.cache_budget, args.memory, args.jobs, stacks=args.stacks)
+    if args.confine and (why := why_not()):
+        raise BadInput(f"--confine: {why}. Nothing was run.")
+    return Options(args.cache_dir, args.cache_budget, args.memory, args.jobs, stacks=args.stacks, confine=args.confine)
 
 
 def open_results(folder: Path, terminal: Terminal, *, must_exist: bool = False) -> Results:
@@ -107,7 +112,10 @@ def open_session(
     only_new: bool = False,
     patterns: tuple[str, ...] = (),
     good: str | None = None,
+    writes_reports: bool = True,
 ) -> Session:
+    if writes_reports:
+        check_folder(args.reports)
     terminal = Terminal(json_only=args.json)
     options = replace(
         running_options(args),

@@ -10,8 +10,8 @@ import re
 from dataclasses import dataclass
 
 from harness.judge.judge import Judge
+from harness.judge.tracebacks import last_traceback
 from harness.model.records import Record, without_numbers
-from harness.probe.tracebacks import last_traceback
 
 _PARTICULARS = re.compile(r"<.*>|\[.*\]|\(.*\)|[@%][\w.$-]+")  # types, shapes, resources and the names of values
 _TRAITS = ("outcome", "phase", "signal", "exception", "refusal", "proof")

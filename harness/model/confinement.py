@@ -16,13 +16,14 @@ class Confinement:
     that is None. `outputs` are folders of the harness that it may write to.
 
     With `sees_reads`, its footprint also has what it only looked at. That stops it at every call that names a file,
-    which slows its imports.
+    which slows its imports. With `hides_leftovers`, a run that stumbles over what an earlier one left is made again.
     """
 
     hidden: frozenset[str] = frozenset()
     peers: frozenset[str] | None = frozenset()
     outputs: tuple[str, ...] = ()
     sees_reads: bool = False
+    hides_leftovers: bool = True
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,8 @@ class Trial:
 
     `prelude` is read by bash before a shell's commands. A run is stopped, as slow, after `stop_after` seconds.
     The environment's tools are beside its Python and in `tool_folders`, and may be `stand_ins` for the repro's.
-    With a `confinement` it changes nothing outside its scratch folder. `environment_folders` hold none of the user's
-    files, only the environment's.
+    With a `confinement` it changes nothing outside its scratch folder.
+    `environment_folders` hold none of the user's files. `site_packages` is known if the harness installed it.
     """
 
     repro: Repro
@@ -43,6 +43,7 @@ class Trial:
     stand_ins: dict[str, str] = field(default_factory=dict)
     confinement: Confinement | None = None
     environment_folders: tuple[str, ...] = ()
+    site_packages: Path | None = None
 
 
 @dataclass(frozen=True)

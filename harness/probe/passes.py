@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from harness.probe.launch import Trial
 from harness.probe.supervisor import supervise
-from harness.probe.verdict import judge
+from harness.probe.verdict import verdict_of
 
 FLAGS = ("--mlir-disable-threading", "--mlir-print-ir-before-all")
 MAX_IR_BYTES = 100_000
@@ -65,7 +65,7 @@ def last_pass(trial: Trial, outcome: str) -> tuple[str | None, str | None]:
     evidence = supervise(verbose, want_stack=False, on_stderr=dump.feed)
     # Of several steps, a pass matters only if its compiler is the one that failed.
     blamed = not repro.rules.shell or dump.failed or outcome == "hang"
-    return dump.result() if blamed and judge(evidence, repro.rules).outcome == outcome else (None, None)
+    return dump.result() if blamed and verdict_of(evidence, repro.rules).outcome == outcome else (None, None)
 
 
 def _wrappers(compilers: tuple[str, ...], flags: list[str]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from harness.probe.tracebacks import Traceback
+from harness.judge.tracebacks import Traceback
 
 _OF_A_TOOL = re.compile(
     r"Unknown command line argument.*|for the --?[\w-]+ option: .*|\S+ does not refer to a registered pass.*"

@@ -16,7 +16,7 @@ from harness.probe.cores import MACHINE, core_of, mappings_of, program_counter
 from harness.probe.launch import Stage, Trial
 from harness.probe.python_frames import python_frames
 from harness.probe.sampling import HAS_PROC
-from harness.probe.verdict import declared_fatal, judge
+from harness.probe.verdict import declared_fatal, verdict_of
 from harness.system.child import Child, Halted
 
 MAX_DEATHS, MAX_LIBRARIES = 16, 60
@@ -97,7 +97,7 @@ class Scene:
                 raise Disturbed(evidence)
             if pid != child.pid:
                 evidence = replace(evidence, steps=(*evidence.steps, 128 + number))
-        verdict = judge(evidence, self._trial.repro.rules)
+        verdict = verdict_of(evidence, self._trial.repro.rules)
         if verdict.outcome != "clean":
             evidence = replace(evidence, libraries=tuple(self._libraries)[:MAX_LIBRARIES])
         if verdict.outcome not in ("fatal", "segfault"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from harness.model.records import Stack
@@ -24,12 +24,6 @@ _THREAD = re.compile(r"TID \d+:|Thread \d+ \(")
 _EU_FRAME = re.compile(r"#\d+ +0x[0-9a-f]+ +(?P<function>.*?) ?- (?P<file>\S.*)")
 _GDB_FRAME = re.compile(r"#\d+ +(?:0x[0-9a-f]+ in )?(?P<function>.+?) \([^()]*\)(?: from (?P<file>.+)| at \S+)?$")
 _MANGLED = re.compile(r"(?<= )_Z[\w.]+(?= \()", re.ASCII)
-_STORED_FRAME = re.compile(r"#\d+ (.*?)(?: \([^()]*\))?$")
-# Frames of waiting and of dying, which are alike in every bug.
-_PLUMBING = re.compile(
-    r"\?\?|_*(GI_)?_*(futex|pthread_|lll_|new_sem|sem_|do_futex|libc_|syscall|internal_syscall|raise|kill$|abort"
-    r"|assert_fail|restore_rt|run_exit_handlers|exit$)|PyCOND_|<signal"
-)
 
 
 def of_live_processes(pids: list[int]) -> Stack:
@@ -159,29 +153,3 @@ def _tidy(output: str, frame: re.Pattern[str]) -> str:
         del threads[0]  # gdb repeats one frame on attaching
     distinct = list(dict.fromkeys("\n".join(frames) for frames in threads if frames))[:MAX_THREADS]
     return "\n".join(f"Thread {number}\n{frames}" for number, frames in enumerate(distinct, 1))
-
-
-def top_frames(stack: str, count: int = 2) -> list[str]:
-    """The first telling function names of the first thread."""
-    names = (name for name in _functions(stack) if not _PLUMBING.match(name))
-    return list(dict.fromkeys(names))[:count]
-
-
-def _functions(stack: str) -> Iterator[str]:
-    for line in stack.partition("Thread 1\n")[2].splitlines():
-        if not (found := _STORED_FRAME.match(line)):
-            return
-        name = found[1].replace("(anonymous namespace)::", "").partition("@")[0]
-        yield name if name.startswith("<") else re.split(r"[(<.]", _after_return_type(name))[0] or NO_SYMBOL
-
-
-def _after_return_type(signature: str) -> str:
-    """A template function's name comes after its return type, which may be a template too."""
-    depth = start = 0
-    for at, character in enumerate(signature):
-        if character == "(" and not depth:
-            break
-        depth += (character == "<") - (character == ">")
-        if character == " " and not depth:
-            start = at + 1
-    return "" if depth and not start and signature.startswith("std::enable_if") else signature[start:]

@@ -6,11 +6,11 @@ import re
 import signal
 from dataclasses import replace
 
+from harness.judge.frames import top_frames
+from harness.judge.tracebacks import Traceback, last_traceback
 from harness.model.records import Evidence, Outcome, Phase, Verdict
 from harness.model.repros import Rules
 from harness.probe import refusals
-from harness.probe.stacks import top_frames
-from harness.probe.tracebacks import Traceback, last_traceback
 from harness.system.text import one_line
 
 # Part of every record's reuse key. Raise it when a change could alter a verdict.
@@ -68,7 +68,7 @@ def declared_fatal(text: str) -> re.Match[str] | None:
     return _FATAL_PYTHON.search(text) or _LLVM_ERROR.search(text)
 
 
-def judge(evidence: Evidence, rules: Rules = Rules()) -> Verdict:
+def verdict_of(evidence: Evidence, rules: Rules = Rules()) -> Verdict:
     phase: Phase = "body" if evidence.progress == "body" else "exit"
     if evidence.stopped in NO_VERDICT:
         return Verdict("inconclusive", reason=NO_VERDICT[evidence.stopped])

@@ -1,9 +1,9 @@
-"""Lets runs start only while there are cores and memory for them."""
+"""Lets runs start only while there are cores and memory for them, and no run that they would collide with."""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -15,18 +15,40 @@ SMALLEST_RUN = 100_000_000
 
 
 @dataclass(eq=False)
-class _Run:
-    memory: int
+class Slot:
+    """The room that one run has.
+
+    It is `in_turn` if no other run that takes turns may be under way, and `alone` if no other at all. It has
+    `overlapped` once any other run was under way at the same time.
+    """
+
+    name: str
+    confined: bool
+    alone: bool
+    changed: threading.Condition
+    memory: int = 0
     idle: bool = False
+    in_turn: bool = False
+    overlapped: bool = False
+
+    def set_idle(self, idle: bool) -> None:
+        with self.changed:
+            if self.idle != idle:
+                self.idle = idle
+                self.changed.notify_all()
 
 
 class Capacity:
-    """`jobs` runs may be busy at once, and `most` may be under way if the rest are idle, as a hung one is."""
+    """The cores and the memory that runs share.
+
+    `jobs` runs may be busy at once, and `most` may be under way if the rest are idle, as a hung one is.
+    """
 
     def __init__(self, jobs: int, memory: int, most: int | None = None) -> None:
         self.jobs, self.memory, self.most = jobs, memory, most or jobs
-        self._running: list[_Run] = []
+        self._running: list[Slot] = []
         self._peaks: dict[str, int] = {}
+        self._taking_turns: set[tuple[str, bool]] = set()
         self._changed = threading.Condition()
 
     @classmethod
@@ -34,33 +56,46 @@ class Capacity:
         return cls(jobs or machine.cores(), machine.free_memory() * 4 // 5, jobs or 2 * machine.cores())
 
     @contextmanager
-    def slot(self, repro: Repro) -> Iterator[Callable[[bool], None]]:
-        """Yields a way to say whether the run is idle. One that would not fit even alone still runs, alone."""
+    def slot(self, repro: Repro, *, confined: bool = False, alone: bool = False) -> Iterator[Slot]:
+        """Waits until the run fits. One that would not fit even alone still runs, alone."""
+        slot = Slot(repro.name, confined, alone, self._changed)
         with self._changed:
             while True:
-                run = _Run(max(SMALLEST_RUN, repro.memory_mb * 10**6, self._peaks.get(repro.name, 0)))
-                if not self._running or self._fits([*self._running, run]):
+                slot.memory = max(SMALLEST_RUN, repro.memory_mb * 10**6, self._peaks.get(repro.name, 0))
+                if not self._running or self._fits([*self._running, slot]):
                     break
                 self._changed.wait(0.2)
                 check_interrupted()
-            self._running.append(run)
-
-        def set_idle(idle: bool) -> None:
-            with self._changed:
-                if run.idle != idle:
-                    run.idle = idle
-                    self._changed.notify_all()
-
+            slot.in_turn = self._takes_turns(slot)
+            for other in self._running:
+                other.overlapped = slot.overlapped = True
+            self._running.append(slot)
         try:
-            yield set_idle
+            yield slot
         finally:
             with self._changed:
-                self._running.remove(run)
+                self._running.remove(slot)
                 self._changed.notify_all()
 
-    def _fits(self, runs: list[_Run]) -> bool:
-        busy = sum(not run.idle for run in runs)
-        return busy <= self.jobs and len(runs) <= self.most and sum(run.memory for run in runs) <= self.memory
+    def _fits(self, slots: list[Slot]) -> bool:
+        if any(slot.alone for slot in slots):
+            return False
+        if self._takes_turns(slots[-1]) and any(map(self._takes_turns, slots[:-1])):
+            return False
+        busy = sum(not slot.idle for slot in slots)
+        return busy <= self.jobs and len(slots) <= self.most and sum(slot.memory for slot in slots) <= self.memory
+
+    def _takes_turns(self, slot: Slot) -> bool:
+        return (slot.name, slot.confined) in self._taking_turns
+
+    def take_turns(self, repro: Repro, wanted: bool, *, confined: bool = False) -> None:
+        """Whether this repro's runs must wait for each other, and for those of any other that does."""
+        with self._changed:
+            if wanted:
+                self._taking_turns.add((repro.name, confined))
+            else:
+                self._taking_turns.discard((repro.name, confined))
+            self._changed.notify_all()
 
     def saw(self, repro: Repro, peak_mb: int) -> None:
         self._peaks[repro.name] = max(self._peaks.get(repro.name, 0), peak_mb * 10**6)

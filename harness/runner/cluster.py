@@ -15,7 +15,7 @@ from typing import Any
 from packaging.requirements import Requirement
 
 import harness
-from harness.environments.backends import Backends
+from harness.builds.registry import Sources
 from harness.environments.cache import Cache
 from harness.model.builds import digest
 from harness.model.errors import BadInput, Inconclusive
@@ -58,9 +58,8 @@ def work(task: Task) -> list[Record]:
     if task.identity != identity():
         raise Inconclusive(f"a worker runs repro-matrix {identity()}, and the client {task.identity}")
     own = Cache(task.options, find_locations(task.options))
-    measurer = Measurer.installing(
-        task.options, own, Backends(own, logging.info, fresh=task.options.fresh), _shared_capacity(), task.earlier
-    )
+    backends = Sources(own, fresh=task.options.fresh, say=logging.info, warn=logging.info).backends
+    measurer = Measurer.installing(task.options, own, backends, _shared_capacity(), task.earlier)
     records = [measurer.measure(cell, task.runs) for cell in task.cells]
     own.trim()
     return records
@@ -77,6 +76,8 @@ def _inspect_worker(paths: list[str]) -> tuple[str, list[str]]:
 
 
 class Cluster:
+    """A Dask cluster, as a place where cells are measured."""
+
     def __init__(self, address: str, options: Options, earlier: Sequence[Record]) -> None:
         try:
             from distributed import Client

@@ -16,7 +16,10 @@ INSTALLERS = 2  # threads beyond the running cells, so that the next environment
 
 @dataclass(frozen=True)
 class Local:
-    """`jobs` is how many runs can be busy at once. `watch` is entered for as long as a cell is under way."""
+    """This machine, as a place where cells are measured.
+
+    `jobs` is how many runs can be busy at once. `watch` is entered for as long as a cell is under way.
+    """
 
     prefetcher: Prefetcher
     jobs: int

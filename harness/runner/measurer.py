@@ -26,7 +26,7 @@ from harness.system.text import Scrubber, now
 
 @dataclass(frozen=True)
 class Measurer:
-    """Safe to share between threads. `places` and `urls` are kept out of its records."""
+    """Measures cells. Safe to share between threads. `places` and `urls` are kept out of its records."""
 
     backend: Backend
     runner: Runner
@@ -42,7 +42,7 @@ class Measurer:
         """Builds each cell's environment in the cache. `earlier` records may be reused."""
         return cls(
             backend,
-            Runner(capacity, options.memory_limit, stacks=options.stacks != "never"),
+            Runner(capacity, options),
             Investigator(capacity, options.stacks),
             Reuse(cache.claim(), earlier, options),
             {str(cache.folder): "<cache>"},
@@ -51,8 +51,7 @@ class Measurer:
 
     @classmethod
     def within(cls, existing: Existing, options: Options, capacity: Capacity) -> Measurer:
-        runner = Runner(capacity, options.memory_limit, stacks=options.stacks != "never")
-        return cls(existing, runner, Investigator(capacity, options.stacks))
+        return cls(existing, Runner(capacity, options), Investigator(capacity, options.stacks))
 
     def known(self, cell: Cell, runs: int = 1) -> Record | None:
         """What can be said with no download and no run: that the cell cannot exist, or a stored verdict."""

@@ -16,7 +16,10 @@ THREADS = 5  # they mostly wait for the index
 
 
 class Prefetcher:
-    """`resolving` is false where resolving downloads wheels, as it does into an archive."""
+    """A pool of threads that resolve locks before they are needed.
+
+    `resolving` is false where resolving downloads wheels, as it does into an archive.
+    """
 
     def __init__(self, measurer: Measurer, *, resolving: bool = True) -> None:
         self._measurer, self._resolving = measurer, resolving

@@ -28,7 +28,7 @@ def blank_record(cell: Cell) -> Record:
         extras=cell.extras,
         env=cell.shown_env,
         options=cell.options,
-        channel=CONDA_FORGE if cell.family.conda else None,
+        channel=cell.family.channel,
         held=cell.held is not None,
         family=cell.family.name or None,
         era=cell.build.era,

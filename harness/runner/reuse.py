@@ -16,7 +16,10 @@ from harness.store.views import standing
 
 
 class Reuse:
-    """`cache_id` ties records to the cache that made them. With `only_new`, another cache's will do too."""
+    """The earlier records, and which of them may stand for a cell.
+
+    `cache_id` ties records to the cache that made them. With `only_new`, another cache's will do too.
+    """
 
     def __init__(self, cache_id: str, earlier: Iterable[Record], options: Options) -> None:
         self._cache_id, self._options = cache_id, options
@@ -35,7 +38,9 @@ class Reuse:
             cell.family.env | cell.env,
             cell.build.package,
         )
-        return digest(cell.repro.digest, how, lock.interpreter.identity, lock.identity, REVISION, self._cache_id)
+        confined = ("confined",) if self._options.confine or cell.confinement else ()
+        environment = lock.interpreter.identity, lock.identity
+        return digest(cell.repro.digest, how, *environment, REVISION, self._cache_id, *confined)
 
     def from_here(self, cell: Cell, lock: Lock, runs: int) -> Record | None:
         return self._find(self.key(cell, lock), cell, runs)

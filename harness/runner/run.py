@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
+import os
 import time
 from dataclasses import dataclass, replace
 
 from harness.environments.backend import Environment
+from harness.judge.repeats import may_be_bad
 from harness.model.builds import digest
-from harness.model.judging import Judging
+from harness.model.confinement import Confinement
 from harness.model.records import Evidence, Verdict, without_numbers
 from harness.model.repros import Cell, Repeat
+from harness.model.settings import Options
 from harness.probe.launch import Trial
 from harness.probe.supervisor import supervise
-from harness.probe.verdict import judge
+from harness.probe.verdict import verdict_of
 from harness.runner.capacity import Capacity
+from harness.runner.collisions import Attempt, Collisions
+from harness.system import child
 from harness.system.text import Scrubber
 from harness.system.threads import map_parallel
+
+COMPILING_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -32,49 +39,59 @@ class Run:
 
 
 class Runner:
-    def __init__(self, capacity: Capacity, memory_limit: int | None = None, *, stacks: bool = True) -> None:
+    """Makes the runs of this machine, within its capacity. Safe to share between threads."""
+
+    def __init__(self, capacity: Capacity, options: Options) -> None:
         self.capacity = capacity
-        self._memory_limit = memory_limit or capacity.memory * 2 // 3
-        self._stacks = stacks
+        self._options = options
+        self._collisions = Collisions(capacity, self._attempt)
 
     def trial(self, cell: Cell, where: Environment) -> Trial:
-        env = {**cell.family.env, **where.env, **cell.env}
         return Trial(
             repro=cell.repro,
             python=where.python,
             budget=cell.budget,
-            memory_limit=self._memory_limit,
+            memory_limit=self._options.memory_limit or self.capacity.memory * 2 // 3,
             workaround=cell.workaround,
-            env=env,
+            env={**cell.family.env, **where.env, **cell.env},
             tools_on_path=where.tools_on_path,
             patterns=(*cell.patterns, *cell.repro.patterns),
             stop_after=cell.stop_after,
             tool_folders=where.tool_folders,
             stand_ins=cell.family.stand_ins,
+            confinement=cell.confinement or (Confinement() if self._options.confine else None),
+            environment_folders=tuple(where.places),
+            site_packages=where.site_packages,
         )
 
     def once(self, trial: Trial, scrub: Scrubber, *, want_stack: bool = True) -> Run:
-        with self.capacity.slot(trial.repro) as set_idle:
-            evidence = supervise(trial, want_stack=want_stack and self._stacks, on_idle=set_idle)
-        self.capacity.saw(trial.repro, evidence.peak_mb)
+        evidence = self._collisions.run(trial, want_stack and self._options.stacks != "never").evidence
         evidence = replace(evidence, stdout=scrub(evidence.stdout), stderr=scrub(evidence.stderr))
         evidence = replace(evidence, stdout_digest=evidence.stdout_digest or digest(evidence.stdout))
-        return Run(judge(evidence, trial.repro.rules), evidence, (evidence.quiet_seconds,), (evidence.peak_mb,))
+        return Run(verdict_of(evidence, trial.repro.rules), evidence, (evidence.quiet_seconds,), (evidence.peak_mb,))
+
+    def _attempt(self, trial: Trial, *, want_stack: bool, alone: bool) -> Attempt:
+        with self.capacity.slot(trial.repro, confined=bool(trial.confinement), alone=alone) as slot:
+            evidence = supervise(trial, want_stack=want_stack, on_idle=slot.set_idle)
+            _save_bytecode(trial, evidence)
+        self.capacity.saw(trial.repro, evidence.peak_mb)
+        return Attempt(verdict_of(evidence, trial.repro.rules), evidence, slot)
 
     def repeat(self, trial: Trial, repeat: Repeat, scrub: Scrubber) -> list[Run]:
         """One run for each distinct result. They go side by side, in waves, so that a failure can end them early."""
+        judging = trial.repro.judging
         distinct: dict[object, Run] = {}
         started = time.monotonic()
         done, failed, last_seconds = 0, False, 0.0
-        while wave := repeat.remaining(done, failed, time.monotonic() - started + last_seconds):
-            wave = min(wave, self.capacity.most, max(self.capacity.jobs, repeat.least - done))
-            lacking = not any(run.evidence.stack for run in distinct.values())
-            for run in map_parallel(lambda want: self.once(trial, scrub, want_stack=want), [lacking] * wave, wave):
-                key = _result(run, by_output=trial.repro.judging.same_output)
+        while remaining := repeat.remaining(done, failed, time.monotonic() - started + last_seconds):
+            wave = min(remaining, self.capacity.most, max(self.capacity.jobs, repeat.least - done))
+            lacks_stack = not any(run.evidence.stack for run in distinct.values())
+            for run in map_parallel(lambda want: self.once(trial, scrub, want_stack=want), [lacks_stack] * wave, wave):
+                key = _result(run, by_output=judging.same_output)
                 distinct[key] = distinct[key].and_again(run) if key in distinct else run
                 last_seconds = run.evidence.seconds
             done += wave
-            failed = any(_may_be_bad(run, trial.repro.judging) for run in distinct.values())
+            failed = any(may_be_bad(run.verdict, run.evidence, judging) for run in distinct.values())
         return list(distinct.values())
 
 
@@ -84,7 +101,14 @@ def _result(run: Run, *, by_output: bool) -> object:
     return verdict.outcome, verdict.phase, gist, run.evidence.matched, by_output and run.evidence.stdout_digest
 
 
-def _may_be_bad(run: Run, judging: Judging) -> bool:
-    """Only for stopping early. The criterion decides."""
-    evidence = run.evidence
-    return run.verdict.outcome != "clean" or judging.fail_on in evidence.matched or judging.good_if in evidence.missed
+def _save_bytecode(trial: Trial, evidence: Evidence) -> None:
+    """A confined run cannot, and each one after it would compile all its imports again. Compiling runs none of them.
+
+    Only in an environment that the harness installed, and in its Python.
+    """
+    if not (evidence.footprint and trial.site_packages):
+        return
+    interpreter = os.path.dirname(os.path.dirname(os.path.realpath(trial.python)))
+    ours = (f"{trial.site_packages.resolve()}/", f"{interpreter}/lib/")
+    if sources := sorted(source for source in evidence.footprint.uncompiled if source.startswith(ours)):
+        child.run([trial.python, "-I", "-S", "-m", "compileall", "-qq", *sources], {}, COMPILING_SECONDS)

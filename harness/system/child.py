@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from harness.model.errors import Inconclusive, Interrupted
 from harness.system.scratch import marked_folder
@@ -133,7 +133,7 @@ class Child:
         on_stdout: Callable[[bytes], None] | None = None,
         on_stderr: Callable[[bytes], None] | None = None,
         on_failure: OnFailure | None = None,
-        confinement: Mapping[str, object] | None = None,
+        confinement: dict[str, Any] | None = None,
     ) -> None:
         check_interrupted()
         self.stdout, self.stderr = Capture(on_stdout), Capture(on_stderr)
@@ -300,7 +300,7 @@ def run(
     cwd: str = ".",
     scratch: str = "",
     on_stdout: Callable[[bytes], None] | None = None,
-    confinement: Mapping[str, object] | None = None,
+    confinement: dict[str, Any] | None = None,
 ) -> Finished:
     with Child(command, env, cwd, scratch, on_stdout, confinement=confinement) as child:
         return Finished(child.wait(seconds), child.stdout.text, child.stderr.text)

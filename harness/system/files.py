@@ -17,12 +17,12 @@ from urllib.parse import unquote, urlsplit
 from harness.system.child import pause
 
 
-def write_atomic(path: Path, text: str) -> None:
+def write_atomic(path: Path, content: str | bytes) -> None:
     """Readers see the old file or the new one, whatever happens meanwhile."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{secrets.token_hex(6)}.partial")
     try:
-        partial.write_text(text, encoding="utf-8", errors="replace")
+        partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -59,15 +59,16 @@ CHANGES = {
     "move in and out": "shutil.move(home / 'thesis', 'mine'); shutil.move('mine', home / 'notes/back')",
     "hard link": "os.link(home / 'thesis', home / 'twin'); open(home / 'twin', 'a').write('!')",
     "through a link": "os.symlink(home / 'thesis', 'mine'); open('mine', 'w').write('x'); os.chmod('mine', 0o600)",
-    "attributes": "os.chmod(home / 'thesis', 0o400); os.utime(home / 'notes', (1, 1)); print(os.stat(home / 'notes')[8])",
-    "from inside": "os.chdir(home / 'notes'); os.remove('one'); open('../new', 'w'); print(os.getcwd() == str(home / 'notes'))",
-    "shell": "os.system(f'mkdir -p {home}/b/c && cd {home}/b/c && cp -a ../../notes . && rm -f ../../the* && ls -R ..')",
+    "attributes": "os.chmod(home / 'thesis', 0o400); os.utime(home / 'notes', (1, 1)); print((home/'notes').stat()[8])",
+    "from inside": "os.chdir(home / 'notes'); os.remove('one'); open('../new', 'w'); print(os.getcwd())",
+    "shell": "os.system(f'mkdir -p {home}/b/c && cd {home}/b/c && cp -a ../../notes . && rm -f ../../th* && ls -R ..')",
     "a program": "os.system(f'cd {home} && echo echo hi > tool && chmod +x tool && ./tool && {home}/tool')",
     "a socket": "os.chdir(home); s = socket.socket(1); s.bind('s'); s.listen(); socket.socket(1).connect('s')",
     "errors": """
-for action in ("os.rmdir(home / 'notes')", "os.mkdir(home / 'notes')", "os.unlink(home / 'notes')", "open(home / 'no/x', 'w')",
-               "open(home / 'thesis', 'x')", "os.rmdir(home / 'thesis')", "os.rename(home / 'no', home / 'x')",
-               "open(home / 'thesis/x', 'w')", "os.rename(home / 'thesis', home / 'notes')", "os.truncate(home / 'no', 0)"):
+os.chdir(home)
+for action in ("os.rmdir('notes')", "os.mkdir('notes')", "os.unlink('notes')", "open('no/x', 'w')", "open('link', 'x')",
+               "os.rmdir('thesis')", "os.rename('no', 'x')", "open('thesis/x', 'w')", "os.rename('thesis', 'notes')",
+               "os.truncate('no', 0)"):
     try:
         eval(action)
     except OSError as error:

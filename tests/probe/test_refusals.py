@@ -1,7 +1,7 @@
 import pytest
 
 from harness.model.records import Evidence
-from harness.probe.verdict import judge
+from harness.probe.verdict import verdict_of
 from tests.support.probing import probe
 
 LIBRARY = "<env>/lib/python3.11/site-packages/toy.py"
@@ -10,7 +10,7 @@ LIBRARY = "<env>/lib/python3.11/site-packages/toy.py"
 def raised(message, *frames):
     lines = [f'  File "{file}", line 1, in {function}\n    {source}\n' for file, function, source in frames]
     start = 'Traceback (most recent call last):\n  File "bug.py", line 2, in <module>\n    toy.run(fast=True)\n'
-    return judge(Evidence(1, stderr=f"{start}{''.join(lines)}{message}\n"))
+    return verdict_of(Evidence(1, stderr=f"{start}{''.join(lines)}{message}\n"))
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_only_what_the_repro_itself_asked_for_can_be_refused(message, frames, re
     ],
 )
 def test_a_tool_that_turns_down_its_input_gives_no_diagnosis(stderr, refusal):
-    verdict = judge(Evidence(1, stderr=stderr))
+    verdict = verdict_of(Evidence(1, stderr=stderr))
     assert (verdict.refusal, verdict.diagnostic) == (refusal, not refusal)
 
 

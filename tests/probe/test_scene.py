@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from harness.probe.stacks import top_frames
+from harness.judge.frames import top_frames
 from tests.support.probing import child, probe, run
 from tests.support.project import PYTHON
 

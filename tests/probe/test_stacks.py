@@ -1,6 +1,5 @@
 import pytest
 
-from harness.probe.stacks import top_frames
 from tests.support.probing import deny_ptrace, only_tools, probe
 from tests.support.wheels import ABORT, DEADLOCK, SEGFAULT
 
@@ -42,20 +41,3 @@ def test_with_ptrace_denied_the_verdict_stands(project, code, outcome):
     record = probe(project, code, status=1, preexec_fn=deny_ptrace)
     assert (record["outcome"], record["stack"]) == (outcome, None)
     assert "ptrace" in record["stack_source"]
-
-
-def test_top_frames_pass_over_waiting_and_missing_symbols():
-    frames = [
-        "__futex_abstimed_wait_common (libc.so.6)",
-        "?? (x.so)",
-        "void mlir::Op<int>::f(int) const (x.so)",
-        "g.part.0 (y)",
-    ]
-    stack = "Thread 1\n" + "\n".join(f"#{n} {frame}" for n, frame in enumerate(frames)) + "\nThread 2\n#0 other (z)"
-    assert top_frames(stack, 3) == ["mlir::Op", "g"]
-
-
-def test_a_return_type_is_not_taken_for_the_function():
-    returning = "std::enable_if<std::is_same<A, B>::value, void>::type"
-    stack = f"Thread 1\n#0 {returning[:30]} (x.so)\n#1 {returning} mlir::walk<int, long>(int) (x.so)"
-    assert top_frames(stack) == ["mlir::walk"]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.model.records import OUTCOMES, Evidence
-from harness.probe.verdict import judge
+from harness.probe.verdict import verdict_of
 from tests.support.probing import child, run
 from tests.support.wheels import ABORT, SEGFAULT
 
@@ -34,18 +34,18 @@ TRACEBACK = 'Traceback (most recent call last):\n  File "{0}", line {1}, in <mod
     ],
 )
 def test_signatures_leave_out_paths_addresses_and_lines(status, stderr, signature):
-    assert judge(Evidence(status, stderr=stderr)).signature == signature
+    assert verdict_of(Evidence(status, stderr=stderr)).signature == signature
 
 
 def test_a_fatal_error_with_status_1_is_fatal():
     stderr = "Fatal Python error: _PyImport_Init: again\nPython runtime state: preinitialized\n"
-    verdict = judge(Evidence(1, progress="teardown", stderr=stderr))
+    verdict = verdict_of(Evidence(1, progress="teardown", stderr=stderr))
     assert (verdict.outcome, verdict.phase) == ("fatal", "exit")
 
 
 @given(st.integers(-31, 255), st.text())
 def test_only_status_zero_is_clean_and_every_failure_is_described(status, stderr):
-    verdict = judge(Evidence(status, stderr=stderr))
+    verdict = verdict_of(Evidence(status, stderr=stderr))
     assert verdict.outcome in OUTCOMES
     assert (verdict.outcome == "clean") == (status == 0)
     assert verdict.outcome in ("clean", "inconclusive") or (verdict.phase and verdict.signature)

@@ -13,9 +13,9 @@ def most_at_once(capacity, repro, *, meeting, idle=False):
     inside, counts, together = set(), [], threading.Barrier(meeting)
 
     def run(number):
-        with capacity.slot(repro) as set_idle:
+        with capacity.slot(repro) as slot:
             inside.add(number)
-            set_idle(idle)
+            slot.set_idle(idle)
             together.wait(30)
             time.sleep(0.02)
             counts.append(len(inside))

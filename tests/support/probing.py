@@ -12,7 +12,7 @@ from harness.model.records import Verdict
 from harness.model.repros import Repro
 from harness.probe.launch import Trial
 from harness.probe.supervisor import supervise
-from harness.probe.verdict import judge
+from harness.probe.verdict import verdict_of
 
 
 def probe(project, code, *words, **options):
@@ -51,7 +51,7 @@ def run(code, seconds=30, memory=10**9, confinement=None, **options):
     repro = Repro("case", "case.py", PRELUDE + code, "")
     trial = Trial(repro, sys.executable, seconds, memory, confinement=confinement)
     evidence = supervise(trial, **{"want_stack": False, **options})
-    return judge(evidence), evidence
+    return verdict_of(evidence), evidence
 
 
 def child(code):
@@ -64,6 +64,6 @@ def run_file(path, text, **options):
     repro = load_repro(path, **options)
     trial = Trial(repro, sys.executable, 30, 10**9, patterns=repro.patterns)
     try:
-        return judge(supervise(trial, want_stack=False), repro.rules)
+        return verdict_of(supervise(trial, want_stack=False), repro.rules)
     except Unavailable as cause:
         return Verdict("unavailable", reason=str(cause))

@@ -30,7 +30,10 @@ class Named:
 
 
 class Guard:
-    """`note` takes a field of the run's footprint and a path or an address. Reading in `system` folders is not noted."""
+    """The keeper's answer to the calls of one run.
+
+    `note` takes a field of the run's footprint, and a path or an address. Reading in `system` folders is not noted.
+    """
 
     def __init__(
         self, overlay: Overlay, peers: list[str] | None, system: tuple[str, ...], note: "Callable[[str, str], None]"

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from math import ceil, log
 
+from harness.judge.frames import top_frames
 from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat
-from harness.probe.stacks import top_frames
 from harness.reduce.draft import Draft
 from harness.search.criteria import Criterion
 from harness.search.criteria.figures import LEAST_RUNS

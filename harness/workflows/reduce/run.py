@@ -11,11 +11,11 @@ from pathlib import Path
 from harness.config.kinds import KINDS
 from harness.config.kinds.lit import Lit
 from harness.config.repro import load_repro, read_repro
+from harness.judge.frames import top_frames
 from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro
 from harness.model.settings import Staging
-from harness.probe.stacks import top_frames
 from harness.reduce.draft import Draft
 from harness.reduce.plan import Tools, reduce_all
 from harness.reduce.problem import OutOfTime, Problem

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from harness.judge.tracebacks import last_traceback
 from harness.model.records import Record, without_numbers
-from harness.probe.tracebacks import last_traceback
 from harness.search.criteria import Criterion
 
 _PARTICULARS = re.compile(r"<.*>|\[.*\]|\(.*\)|[@%][\w.$-]+")  # types, shapes, resources and the names of values

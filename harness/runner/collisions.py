@@ -1,0 +1,177 @@
+"""Keeps runs that use a fixed path or port from being taken for bugs. docs/confinement.md gives the rule.
+
+A free run tells nothing of what it writes. So where a collision is in question, the repro runs once more, confined, for
+its footprint alone. That run disturbs nothing, and its outcome is not counted.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from harness.judge.repeats import may_be_bad
+from harness.model.confinement import Confinement, Footprint
+from harness.model.errors import Inconclusive
+from harness.model.records import Evidence, Verdict, without_numbers
+from harness.probe.confining import why_not
+from harness.probe.launch import Trial
+from harness.runner.capacity import Capacity, Slot
+
+LONGEST_TEXT, MOST_LEFTOVERS = 1_000_000, 5
+_ABSOLUTE_PATH = re.compile(r"(?<![\w.~%$)}/*\\-])(/[\w.-]+)(/shm)?")
+_NEVER_WRITTEN = ("/dev", "/proc", "/sys", "/usr", "/bin", "/lib", "/etc", "/.", "/..")
+_SERVER = re.compile(r"\blocalhost\b|\b127\.0\.0\.1\b")
+_PORT_IN_USE = re.compile("address already in use", re.IGNORECASE)
+_PATH_IN_USE = re.compile("File exists|already exists")
+_QUOTED_PATH = re.compile("['\"\u2018](/[^'\"\u2019]+)")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One run, and the slot that it had."""
+
+    verdict: Verdict
+    evidence: Evidence
+    slot: Slot
+
+
+class MakeAttempt(Protocol):
+    """Runs a trial once."""
+
+    def __call__(self, trial: Trial, *, want_stack: bool, alone: bool) -> Attempt: ...
+
+
+class Collisions:
+    """Makes each run so that no other can have decided its outcome."""
+
+    def __init__(self, capacity: Capacity, attempt: MakeAttempt) -> None:
+        self._capacity, self._attempt = capacity, attempt
+        self._lock = threading.Lock()
+        self._names_a_place: dict[tuple[str, str], bool] = {}
+        self._under_way: Counter[str] = Counter()
+        self._colliding: set[tuple[str, bool]] = set()
+        self._footprints: dict[object, Footprint | None] = {}
+        self._looking: dict[object, threading.Lock] = defaultdict(threading.Lock)
+
+    def run(self, trial: Trial, want_stack: bool) -> Attempt:
+        name = trial.repro.name
+        with self._lock:
+            is_suspect = not trial.confinement and self._is_suspect(trial)
+            has_company = self._under_way[name] > 0
+            self._under_way[name] += 1
+        try:
+            if is_suspect and has_company:  # rather than wait its turn, it finds out whether there is need to
+                self._clear_if_harmless(trial)
+            attempt = self._attempt(trial, want_stack=want_stack, alone=False)
+            if self._may_have_collided(trial, attempt):
+                attempt = self._attempt(trial, want_stack=want_stack, alone=True)
+            return self._past_leftovers(trial, attempt, want_stack)
+        finally:
+            with self._lock:
+                self._under_way[name] -= 1
+
+    def _is_suspect(self, trial: Trial) -> bool:
+        """One whose text names a fixed place takes turns from the start: a run may pass on another build's file."""
+        key = trial.repro.name, trial.repro.digest
+        if key not in self._names_a_place:
+            self._names_a_place[key] = names_a_fixed_place(trial)
+            if self._names_a_place[key]:
+                self._capacity.take_turns(trial.repro, True)
+        return self._names_a_place[key]
+
+    def _clear_if_harmless(self, trial: Trial) -> None:
+        footprint = self._footprint(trial, "at the start")
+        with self._lock:
+            is_known = (trial.repro.name, False) in self._colliding
+            if footprint and not footprint.refused and not _can_collide(trial, footprint) and not is_known:
+                self._capacity.take_turns(trial.repro, False)
+
+    def _may_have_collided(self, trial: Trial, attempt: Attempt) -> bool:
+        verdict, evidence, slot = attempt.verdict, attempt.evidence, attempt.slot
+        if evidence.footprint and _can_collide(trial, evidence.footprint):
+            self._note_collider(trial)
+        if not slot.overlapped or not may_be_bad(verdict, evidence, trial.repro.judging):
+            return False
+        if _PORT_IN_USE.search(evidence.stderr + evidence.stdout):
+            self._note_collider(trial)
+            return True
+        # Nothing outside a process tree can cause a proved deadlock, and at exit the repro's work is behind it.
+        is_its_own = verdict.refusal or verdict.phase == "exit" or evidence.stopped == "deadlock"
+        if slot.in_turn or is_its_own or verdict.outcome in ("unavailable", "inconclusive"):
+            return False
+        footprint = evidence.footprint or self._footprint(trial, _failure(verdict))
+        if footprint is None:
+            return verdict.outcome == "error"
+        if _can_collide(trial, footprint):
+            self._note_collider(trial)
+            return True
+        return False
+
+    def _note_collider(self, trial: Trial) -> None:
+        with self._lock:
+            self._colliding.add((trial.repro.name, bool(trial.confinement)))
+            self._capacity.take_turns(trial.repro, True, confined=bool(trial.confinement))
+
+    def _past_leftovers(self, trial: Trial, attempt: Attempt, want_stack: bool) -> Attempt:
+        """A run that failed because a path that it meant to make was there already is made again, without that.
+
+        It may be the user's own file, so it is hidden from a confined run, and never removed.
+        """
+        confinement = trial.confinement or Confinement(peers=None)
+        for _ in range(MOST_LEFTOVERS if confinement.hides_leftovers else 0):
+            complaints = [line for line in attempt.evidence.stderr.splitlines() if _PATH_IN_USE.search(line)]
+            named = {os.path.realpath(path) for line in complaints for path in _QUOTED_PATH.findall(line)}
+            if attempt.verdict.outcome != "error" or not named:
+                break
+            footprint = attempt.evidence.footprint or self._footprint(trial, _failure(attempt.verdict))
+            leftovers = (footprint or Footprint()).fixed_paths.intersection(filter(os.path.lexists, named))
+            if leftovers <= confinement.hidden:
+                break
+            confinement = replace(confinement, hidden=confinement.hidden | leftovers)
+            attempt = self._attempt(replace(trial, confinement=confinement), want_stack=want_stack, alone=True)
+        return attempt
+
+    def _footprint(self, trial: Trial, occasion: object) -> Footprint | None:
+        """Taken once for each way of failing, since a run that ends early does not show what a longer one writes."""
+        key = trial.repro.name, trial.repro.digest, trial.workaround, occasion
+        with self._lock:
+            looking = self._looking[key]
+        with looking:
+            if key not in self._footprints:
+                self._footprints[key] = self._take_footprint(trial)
+            return self._footprints[key]
+
+    def _take_footprint(self, trial: Trial) -> Footprint | None:
+        if why_not():
+            return None
+        try:
+            confined = replace(trial, confinement=Confinement())
+            return self._attempt(confined, want_stack=False, alone=False).evidence.footprint
+        except Inconclusive:
+            return None
+
+
+def _can_collide(trial: Trial, footprint: Footprint) -> bool:
+    """Confined runs have their files to themselves, but share the machine's ports."""
+    if trial.confinement:
+        return bool(footprint.ports)
+    return bool(footprint.ports or footprint.fixed_paths)
+
+
+def _failure(verdict: Verdict) -> object:
+    return verdict.outcome, without_numbers(verdict.signature or "")
+
+
+def names_a_fixed_place(trial: Trial) -> bool:
+    texts = [*trial.repro.words(trial.workaround), *trial.repro.texts.values()]
+    for text in texts:
+        if _SERVER.search(text, 0, LONGEST_TEXT):
+            return True
+        for top, shared_memory in set(_ABSOLUTE_PATH.findall(text, 0, LONGEST_TEXT)):
+            if shared_memory or (top not in _NEVER_WRITTEN and os.path.isdir(top)):
+                return True
+    return False
