@@ -14,7 +14,10 @@ MAX_FILES, MAX_BYTES = 200, 50_000_000
 
 
 class Bundle:
-    """Files by their path below `folder`. `mentions` gathers what they name that is not among them."""
+    """The files that go along with a repro, by their paths below `folder`.
+
+    `mentions` gathers what they name that is not among them.
+    """
 
     def __init__(self, folder: Path, entry: str) -> None:
         self.files: dict[str, str] = {}
@@ -26,13 +29,15 @@ class Bundle:
         """Takes what a file in `base` names, and what that names in turn."""
         own = set()
         for name in sorted(mentions.imports | mentions.optional):
-            if modules := self._modules(name, base):
+            modules = self._modules(name, base)
+            if modules:
                 own.add(name.partition(".")[0])
                 self._take_all(modules)
-        foreign = frozenset(name for name in mentions.imports if name.partition(".")[0] not in {*own, ""})
+        absolute = [name for name in mentions.imports if name and not name.startswith(".")]
+        foreign = frozenset(name for name in absolute if name.partition(".")[0] not in own)
         self.mentions |= Mentions(imports=foreign, tools=mentions.tools)
         for text in sorted(mentions.paths):
-            for start in dict.fromkeys([Path(), base]):
+            for start in _starts(base):
                 self._take_all(self._named(text, start))
 
     def add(self, path: Path) -> None:
@@ -46,10 +51,16 @@ class Bundle:
             self._take(file.relative_to(root).as_posix(), file)
 
     def _modules(self, name: str, base: Path) -> list[Path]:
+        """The files that an import of `name`, from a file in `base`, would run."""
         dots = len(name) - len(name.lstrip("."))
+        if dots:
+            upwards = [".."] * (dots - 1)  # one dot is the file's own folder
+            starts = [base.joinpath(*upwards)]
+        else:
+            starts = _starts(base)
+        parts = name.lstrip(".").split(".")
         found = []
-        for start in [base.joinpath(*("..",) * (dots - 1))] if dots else dict.fromkeys([Path(), base]):
-            parts = name.lstrip(".").split(".")
+        for start in starts:
             for depth in range(1, len(parts) + 1):
                 stem = start.joinpath(*parts[:depth])
                 found += [Path(os.path.normpath(file)) for file in (f"{stem}.py", stem / "__init__.py")]
@@ -61,7 +72,8 @@ class Bundle:
         if path.is_absolute() or not path.parts or any(part.startswith(".") for part in path.parts):
             return
         is_pattern = path.stem == "*" and path.suffix[1:].isalnum()
-        for match in sorted((self._folder / path.parent).glob(path.name)) if is_pattern else [self._folder / path]:
+        matches = sorted((self._folder / path.parent).glob(path.name)) if is_pattern else [self._folder / path]
+        for match in matches:
             yield from (file.relative_to(self._folder) for file in _walk(match))
 
     def _take_all(self, paths: Iterable[Path]) -> None:
@@ -82,15 +94,26 @@ class Bundle:
             text = self.files[name] = path.read_bytes().decode(errors="surrogateescape")
         except OSError as error:
             raise BadInput(f"{path}: {error.strerror}.") from None
-        if path.suffix in (".py", ".sh"):
-            self.follow(in_python(text) if path.suffix == ".py" else in_shell(text), Path(name).parent)
+        if path.suffix == ".py":
+            self.follow(in_python(text), Path(name).parent)
+        elif path.suffix == ".sh":
+            self.follow(in_shell(text), Path(name).parent)
+
+
+def _starts(base: Path) -> list[Path]:
+    """Where a name in a file in `base` may count from: the folder that the repro runs in, or the file's own."""
+    return [Path()] if base == Path() else [Path(), base]
 
 
 def _walk(path: Path) -> Iterator[Path]:
     if os.path.isfile(path):
         yield path
-    for folder, names, files in os.walk(path) if os.path.isdir(path) else ():
-        names[:] = sorted(name for name in names if not is_clutter(Path(folder, name)))
-        yield from (
-            file for name in sorted(files) if not name.startswith(".") and (file := Path(folder, name)).is_file()
-        )
+        return
+    if not os.path.isdir(path):
+        return
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = sorted(name for name in subfolders if not is_clutter(Path(folder, name)))
+        for name in sorted(names):
+            file = Path(folder, name)
+            if not name.startswith(".") and file.is_file():
+                yield file

@@ -28,7 +28,9 @@ def corpus_files(folder: Path) -> list[Path]:
 
 
 def _folder_name(path: Path, corpus: Path) -> str | None:
-    return one_line(path.parent.name) if path.parent != corpus and path.stem in GENERIC_NAMES else None
+    if path.parent != corpus and path.stem in GENERIC_NAMES:
+        return one_line(path.parent.name)
+    return None
 
 
 def load_member(path: Path, corpus: Path, staging: Staging = Staging()) -> Repro:
@@ -57,8 +59,10 @@ def load_corpus(folder: Path, staging: Staging = Staging()) -> tuple[list[Repro]
     for path, repro in members(folder, staging).items():
         if isinstance(repro, BadInput):
             errors.append(str(repro))
-        elif repros.setdefault(repro.name, repro) is not repro:
+        elif repro.name in repros:
             errors.append(f"{path}:1: {repros[repro.name].filename} has the same name. Rename one.")
+        else:
+            repros[repro.name] = repro
     return list(repros.values()), errors
 
 
@@ -68,12 +72,15 @@ def find_repro(wanted: str, folder: Path, origin: str, staging: Staging = Stagin
     files = corpus_files(folder)
     named = [path for path in files if file in (_folder_name(path, folder) or path.stem, path.name)]
     path = Path(file).expanduser()
+    # A bare word means the corpus's repro of that name, even if a file or a folder here has it too.
     if os.path.isfile(path) and (path.suffix or not named):
         return load_repro(path, staging, test=test)
     if os.path.isdir(path) and not (named or test):
         return load_folder(path, staging)
+    if named and test:
+        return load_repro(named[0], staging, test=test)
     if named:
-        return load_repro(named[0], staging, test=test) if test else load_member(named[0], folder, staging)
+        return load_member(named[0], folder, staging)
     if "/" in file or path.suffix in SUFFIXES:
         nearby = [str(other) for other in sorted(path.parent.glob("*")) if is_repro(other)]
         raise BadInput(f"{origin}: there is no file {file}." + suggest(file, nearby))

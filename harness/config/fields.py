@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 
@@ -17,12 +18,15 @@ from harness.model.judging import Judging, Threshold
 from harness.system.text import parse_size
 
 MAX_FILE_BYTES = 1_000_000
+MAX_THRESHOLD = 10**9
 Location = tuple[str | int, ...]
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
 
 class Section(BaseModel):
+    """A table of settings that a user writes. Its keys have hyphens, and an unknown one is an error."""
+
     model_config = ConfigDict(extra="forbid", alias_generator=lambda name: name.replace("_", "-"))
 
 
@@ -100,7 +104,9 @@ def validate(model: type[M], data: object, where: Callable[[Location], str]) -> 
         return model.model_validate(data)
     except ValidationError as invalid:
         # A misspelt key also shows as a missing one, which says less.
-        error = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        errors = invalid.errors()
+        unknown_keys = [error for error in errors if error["type"] == "extra_forbidden"]
+        error = (unknown_keys or errors)[0]
     location = error["loc"]
     names = [part for part in location if isinstance(part, str) and part != "[key]"]
     key = names[-1] if names else "the file"
@@ -133,15 +139,12 @@ def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
 
 def _threshold(text: str, absolute: Callable[[str], float], example: str) -> Threshold:
     factor = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*[xX\u00d7]\s*", text)
-    try:
-        threshold = Threshold(float(factor[1]), relative=True) if factor else Threshold(absolute(text), relative=False)
-    except ValueError:
-        threshold = Threshold(0, relative=False)
-    if not (1 if threshold.relative else 0) < threshold.value < 10**9:
-        raise BadInput(
-            f"'{text}' is not a threshold. Write a factor above 1, such as 3x, or a figure, such as {example}."
-        )
-    return threshold
+    if factor and 1 < float(factor[1]) < MAX_THRESHOLD:
+        return Threshold(float(factor[1]), relative=True)
+    with suppress(ValueError):
+        if not factor and 0 < absolute(text) < MAX_THRESHOLD:
+            return Threshold(absolute(text), relative=False)
+    raise BadInput(f"'{text}' is not a threshold. Write a factor above 1, such as 3x, or a figure, such as {example}.")
 
 
 def parse_slower(text: str) -> Threshold:

@@ -48,6 +48,8 @@ Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(valu
 
 
 class Expect(Section):
+    """One [[tool.repro-matrix.expect]] table."""
+
     builds: Many[RequirementText] = Field(min_length=1)
     outcome: Many[Annotated[Literal["hang", "fatal", "segfault", "error", "clean"], Lowered]] = Field(min_length=1)
     python: Annotated[str, AfterValidator(_python_range)] = ""
@@ -70,6 +72,8 @@ class Expect(Section):
 
 
 class Settings(Section):
+    """The [tool.repro-matrix] table."""
+
     summary: str = ""
     bug: str = ""
     note: str = ""
@@ -98,7 +102,9 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _one_criterion(self) -> Self:
-        if not check_judging(self.judging).kinds and any("clean" in table.outcome for table in self.expect):
+        check_judging(self.judging)
+        expects_clean = any("clean" in table.outcome for table in self.expect)
+        if expects_clean and not self.judging.kinds:
             raise BadInput(f"a clean outcome is a failure only by a criterion. Set one of {', '.join(CRITERIA)}.")
         return self
 
@@ -107,19 +113,23 @@ class Settings(Section):
         return Judging(self.fail_on, self.good_if, self.same_output, self.slower_than, self.larger_than, self.good)
 
 
-class Tools(Section):
+class ToolTables(Section):
+    """The [tool] table, in which other tools' settings are none of ours."""
+
     model_config = ConfigDict(extra="ignore")
     repro_matrix: Settings = Settings()
 
 
 class Header(Section):
+    """All that a repro's header says."""
+
     requires_python: Specifier = ""
     dependencies: Many[RequirementText] = []
-    tool: Tools = Tools()
+    tool: ToolTables = ToolTables()
 
 
 @dataclass(frozen=True)
-class Block:
+class HeaderBlock:
     """The TOML between the fences. `span` indexes the file's lines, fences included."""
 
     path: str
@@ -127,22 +137,26 @@ class Block:
     lines: list[str]
 
     def at(self, offset: int) -> str:
+        """The place of one of `lines`. They start below the opening fence, and a file's lines count from 1."""
         return f"{self.path}:{self.span.start + 2 + offset}"
 
     def where(self, location: Location) -> str:
         """TOML readers keep no positions, so find each key in turn, and a table's index by counting."""
         offset = 0
         for part, following in zip(location, [*location[1:], None], strict=False):
-            if isinstance(part, str):
-                key = re.compile(rf"(^\s*|[\[.{{,]\s*)[\"']?{re.escape(part)}[\"']?\s*[=.\]]")
-                hits = [n for n in range(offset, len(self.lines)) if key.search(self.lines[n])]
-                tables = [n for n in hits if self.lines[n].lstrip().startswith("[[")]
-                nth = tables[following:] if isinstance(following, int) else []
-                offset = (nth or hits or [offset])[0]
+            if not isinstance(part, str):
+                continue
+            key = re.compile(rf"(^\s*|[\[.{{,]\s*)[\"']?{re.escape(part)}[\"']?\s*[=.\]]")
+            hits = [number for number in range(offset, len(self.lines)) if key.search(self.lines[number])]
+            tables = [number for number in hits if self.lines[number].lstrip().startswith("[[")]
+            if isinstance(following, int) and following < len(tables):
+                offset = tables[following]
+            elif hits:
+                offset = hits[0]
         return self.at(offset)
 
 
-def find_block(path: str, lines: list[str], comment: str) -> Block | None:
+def find_block(path: str, lines: list[str], comment: str) -> HeaderBlock | None:
     fence = re.escape(comment) + r"\s*///\s*"
     starts = [n for n, line in enumerate(lines) if re.fullmatch(rf"\s*{fence}script\s*", line)]
     if not starts:
@@ -153,30 +167,36 @@ def find_block(path: str, lines: list[str], comment: str) -> Block | None:
     for number in range(starts[0] + 1, len(lines)):
         line = lines[number].strip()
         if re.fullmatch(fence, line):
-            return Block(path, range(starts[0], number + 1), body)
+            return HeaderBlock(path, range(starts[0], number + 1), body)
         if line and not line.startswith(comment):
             break
         body.append(line.removeprefix(comment).removeprefix(" "))
     raise BadInput(f"{path}:{starts[0] + 1}: this block is never closed. End it with a line '{comment} ///'.")
 
 
-def parse_header(block: Block | None) -> Header:
+def parse_header(block: HeaderBlock | None) -> Header:
     if block is None:
         return Header()
     try:
         data: dict[str, Any] = tomllib.loads("\n".join(block.lines), parse_float=_Digits)
     except tomllib.TOMLDecodeError as error:
         cause, _, position = str(error).rpartition(" (at ")
-        line = int(found[1]) if (found := re.match(r"line (\d+)", position)) else len(block.lines)
+        numbered = re.match(r"line (\d+)", position)
+        line = int(numbered[1]) if numbered else len(block.lines)  # the other position is "end of document"
         cause = cause.replace("Cannot overwrite a value", "duplicate key")
         raise BadInput(f"{block.at(line - 1)}: the header is not valid TOML: {cause}.") from None
     except (RecursionError, ValueError):
         raise BadInput(f"{block.at(0)}: the header is nested too deeply, or a number is too long.") from None
-    tools = data.get("tool")
-    for name in tools if isinstance(tools, dict) else ():
-        if name != TOOL and re.sub(r"[\W_]", "", name.lower()) == TOOL.replace("-", ""):
-            raise BadInput(f"{block.where(('tool', name))}: unknown table '{name}'. Write [tool.{TOOL}].")
+    if isinstance(data.get("tool"), dict):
+        for name in data["tool"]:
+            if _is_our_name_misspelt(name):
+                raise BadInput(f"{block.where(('tool', name))}: unknown table '{name}'. Write [tool.{TOOL}].")
     return validate(Header, data, block.where)
+
+
+def _is_our_name_misspelt(name: str) -> bool:
+    """Such a table would be taken for another tool's, and passed over in silence."""
+    return name != TOOL and re.sub(r"[\W_]", "", name.lower()) == TOOL.replace("-", "")
 
 
 class _Digits(str):

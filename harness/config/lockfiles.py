@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import tomllib
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
@@ -22,6 +23,8 @@ from harness.system.files import local_path
 
 MAX_LOCK_BYTES = 30_000_000
 MAX_DEPTH = 10
+Table = dict[str, Any]
+Route = frozenset[str]  # the markers on one chain of dependencies, which must all hold
 # These say where pip would look, and the harness follows the user's own settings for that.
 _SOURCE_OPTIONS = re.compile(
     r"(-[if]|--(extra-)?index-url|--find-links|--no-index|--trusted-host|--pre|--prefer-binary|--require-hashes"
@@ -59,7 +62,8 @@ def _of_requirements(path: Path, text: str, depth: int = 0) -> Iterator[Pin]:
     seen: dict[tuple[str, tuple[str, ...]], Pin] = {}
     for number, line in _logical_lines(text):
         where = f"{path}:{number}"
-        if included := re.fullmatch(r"(?:-r|--requirement)[ =]*(.+)", line):
+        included = re.fullmatch(r"(?:-r|--requirement)[ =]*(.+)", line)
+        if included:
             if depth >= MAX_DEPTH:
                 raise BadInput(f"{where}: files include each other more than {MAX_DEPTH} deep.")
             other = path.parent / included[1]
@@ -75,11 +79,14 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
     """Joined at a backslash, without comments and hashes."""
     joined, start = "", 0
     for number, line in enumerate([*text.splitlines(), ""], 1):
-        start = start if joined else number
+        if not joined:
+            start = number
         line = re.sub(r"(^|\s)#.*", "", line).strip()
-        joined += line.removesuffix("\\") + " " if line else ""
+        if line:
+            joined += line.removesuffix("\\") + " "
         if not line.endswith("\\"):
-            if whole := re.sub(r"\s--hash[= ]\S+", "", joined).strip():
+            whole = re.sub(r"\s--hash[= ]\S+", "", joined).strip()
+            if whole:
                 yield start, whole
             joined = ""
 
@@ -93,7 +100,8 @@ def _of_line(where: str, line: str, base: Path) -> Pin:
         requirement = Requirement(line)
     except InvalidRequirement:
         raise BadInput(f"{where}: '{line[:80]}' is not a requirement such as name==1.2.") from None
-    package, markers = canonicalize_name(requirement.name), (str(requirement.marker),) if requirement.marker else ()
+    package = canonicalize_name(requirement.name)
+    markers = (str(requirement.marker),) if requirement.marker else ()
     if requirement.url:
         return Pin(package, "", markers, _place(requirement.url, base))
     exact = [
@@ -119,38 +127,75 @@ def _of_pylock(path: Path, document: dict[str, Any]) -> Iterator[Pin]:
                 continue
             marker = ""
         source = package.directory or package.archive or package.vcs
-        place = _place(source.path or getattr(source, "url", None) or "", path.parent) if source else None
+        place = None
+        if source:
+            location = source.path or getattr(source, "url", None) or ""  # a directory has no url
+            place = _place(location, path.parent)
         yield Pin(package.name, str(package.version or ""), (marker,) if marker else (), place)
 
 
 def _of_uv_lock(path: Path, document: dict[str, Any]) -> Iterator[Pin]:
     """What `uv sync` installs: the project, and what it and its `dev` group reach, under the markers on the way."""
     packages = document["package"]
-    roots = [p for p in packages if "." in (p["source"].get("editable"), p["source"].get("virtual"))]
-    roots = roots or [p for p in packages if p["name"] in document.get("manifest", {}).get("members", ())] or packages
-    conditions: dict[int, list[frozenset[str]]] = {}
-    followed: set[tuple[int, str, frozenset[str]]] = set()
-    pending = [(root, "", frozenset[str]()) for root in roots]
-    for package, extra, markers in pending:
-        if any(seen[:2] == (id(package), extra) and seen[2] <= markers for seen in followed):
+    routes = _routes(packages, _roots(document))
+    for number, package in enumerate(packages):
+        if number not in routes or "virtual" in package["source"]:
             continue
-        followed.add((id(package), extra, markers))
-        conditions.setdefault(id(package), []).append(markers)
-        edges = package.get("optional-dependencies", {}).get(extra, []) if extra else package.get("dependencies", [])
-        if not extra and any(package is root for root in roots):
-            edges = [*edges, *package.get("dev-dependencies", {}).get("dev", [])]
-        for edge in edges:
-            further = markers | {f"({edge['marker']})"} if "marker" in edge else markers
-            for other in (other for other in packages if other["name"] == edge["name"]):
-                if all(edge.get(key, other.get(key)) == other.get(key) for key in ("version", "source")):
-                    pending += [(other, name, further) for name in ("", *edge.get("extra", ()))]
-    for package in (
-        package for package in packages if id(package) in conditions and "virtual" not in package["source"]
-    ):
-        ways, (kind, location) = conditions[id(package)], next(iter(package["source"].items()))
-        markers_text = tuple(" and ".join(sorted(way)) for way in ways) if all(ways) else ()
+        markers: tuple[str, ...] = ()
+        if all(routes[number]):  # a route with no marker installs it everywhere
+            markers = tuple(" and ".join(sorted(route)) for route in routes[number])
+        kind, location = next(iter(package["source"].items()))
         place = None if kind == "registry" else _place(location, path.parent)
-        yield Pin(package["name"], package.get("version", ""), markers_text, place)
+        yield Pin(package["name"], package.get("version", ""), markers, place)
+
+
+def _roots(document: Table) -> list[int]:
+    """The project, or else the members of its workspace, or else every package. Each is a place in the lock's list."""
+    project, members = [], []
+    for number, package in enumerate(document["package"]):
+        source = package["source"]
+        if source.get("editable") == "." or source.get("virtual") == ".":
+            project.append(number)
+        if package["name"] in document.get("manifest", {}).get("members", ()):
+            members.append(number)
+    return project or members or list(range(len(document["package"])))
+
+
+def _routes(packages: list[Table], roots: list[int]) -> dict[int, list[Route]]:
+    """Each way in which a package is reached from the roots, by its place in the lock's list."""
+    routes: dict[int, list[Route]] = defaultdict(list)
+    followed: dict[tuple[int, str], list[Route]] = defaultdict(list)
+    pending = deque((root, "", Route()) for root in roots)
+    while pending:
+        number, extra, route = pending.popleft()
+        # A route with all the markers of an earlier one adds nothing. This also ends every cycle.
+        if any(earlier <= route for earlier in followed[number, extra]):
+            continue
+        followed[number, extra].append(route)
+        routes[number].append(route)
+        for dependency in _dependencies(packages[number], extra, is_root=number in roots):
+            onward = route | {f"({dependency['marker']})"} if "marker" in dependency else route
+            for other in _meant_by(dependency, packages):
+                for wanted_extra in ("", *dependency.get("extra", ())):
+                    pending.append((other, wanted_extra, onward))
+    return routes
+
+
+def _dependencies(package: Table, extra: str, *, is_root: bool) -> list[Table]:
+    if extra:
+        return list(package.get("optional-dependencies", {}).get(extra, []))
+    dependencies = list(package.get("dependencies", []))
+    if is_root:
+        dependencies += package.get("dev-dependencies", {}).get("dev", [])
+    return dependencies
+
+
+def _meant_by(dependency: Table, packages: list[Table]) -> Iterator[int]:
+    """A dependency gives a version and a source only where the lock has several packages of its name."""
+    given = [key for key in ("version", "source") if key in dependency]
+    for number, package in enumerate(packages):
+        if package["name"] == dependency["name"] and all(package.get(key) == dependency[key] for key in given):
+            yield number
 
 
 def _of_environment(folder: Path) -> Snapshot:
@@ -163,18 +208,19 @@ def _of_environment(folder: Path) -> Snapshot:
 
 
 def _of_distribution(distribution: Distribution) -> Pin:
-    modules = set()
+    modules = set()  # and tools, which a repro names in the same way
     for file in distribution.files or ():
+        top_module = file.parts[0].partition(".")[0]
         if file.parent.name == "bin" and file.parts[0] == "..":
             modules.add(file.name)
-        elif file.suffix in (".py", ".so") and file.parts[0].partition(".")[0].isidentifier():
-            modules.add(file.parts[0].partition(".")[0])
+        elif file.suffix in (".py", ".so") and top_module.isidentifier():
+            modules.add(top_module)
     origin = json.loads(distribution.read_text("direct_url.json") or "{}")
     # A wheel is that version wherever it came from. A folder or a checkout may hold anything.
     place = _place(origin["url"], Path()) if "dir_info" in origin or "vcs_info" in origin else None
-    needs = (
-        re.split(r"[^\w.-]", text)[0] for text in distribution.requires or () if not re.search(r"\bextra *==", text)
-    )
+    required = [text for text in distribution.requires or () if not re.search(r"\bextra *==", text)]
+    needs = [re.split(r"[^\w.-]", text)[0] for text in required]
     name = canonicalize_name(distribution.name)
-    modules |= {name.replace("-", "_")} if place else set()
+    if place:  # an editable install lists none of its modules
+        modules.add(name.replace("-", "_"))
     return Pin(name, distribution.version, (), place, tuple(sorted(modules)), tuple(map(canonicalize_name, needs)))

@@ -12,12 +12,17 @@ from itertools import pairwise
 
 _TOOL = re.compile(r"(?<![\w./=-])(?:[a-z][a-z0-9]*(?:-[a-z0-9]+)+|FileCheck|pytest)(?![\w./-])")
 _HEREDOC = re.compile(r"<<-?\s*['\"]?(\w+)['\"]?.*\n((?s:.*?))^\s*\1$", re.MULTILINE)
+# The start of $DIR/FILE or ${DIR}/FILE, or what the lexer leaves of $(dirname $0)/FILE.
+_COMPUTED_FOLDER = re.compile(r"^\$\w+/|^\$\{\w+\}/|^\)?/(?=[^/]*$)")
 LONGEST_LITERAL = 4000
 
 
 @dataclass(frozen=True)
 class Mentions:
-    """Candidates: a path may be of no file, and a tool of no program. `optional` imports are inside a `try`."""
+    """The names in a text that may be modules, files or tools.
+
+    They are guesses: a path may be of no file, and a tool of no program. `optional` imports are inside a `try`.
+    """
 
     imports: frozenset[str] = frozenset()
     optional: frozenset[str] = frozenset()
@@ -26,7 +31,10 @@ class Mentions:
 
     def __or__(self, other: Mentions) -> Mentions:
         return Mentions(
-            *(mine | theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True))
+            imports=self.imports | other.imports,
+            optional=self.optional | other.optional,
+            paths=self.paths | other.paths,
+            tools=self.tools | other.tools,
         )
 
 
@@ -43,9 +51,7 @@ def in_python(source: str) -> Mentions:
     """`from a import b` names both a and a.b. A relative import keeps its dots."""
     tree = parse_python(source)
     if tree is None:
-        lines = (parse_python(line.strip()) for line in re.findall(r"^\s*(?:import|from) .*", source, re.MULTILINE))
-        literals = frozenset(re.findall(r"""["']([\w./ -]+)["']""", source))
-        return Mentions(frozenset(name for line in lines if line for name in _imports(line)), paths=literals)
+        return _in_unparsed_python(source)
     guarded = (step for node in ast.walk(tree) if isinstance(node, ast.Try) and node.handlers for step in node.body)
     optional = frozenset(name for step in guarded for name in _imports(step))
     texts = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and isinstance(node.value, str))
@@ -56,6 +62,17 @@ def in_python(source: str) -> Mentions:
     return Mentions(frozenset(_imports(tree)) - optional, optional, frozenset(paths), tools)
 
 
+def _in_unparsed_python(source: str) -> Mentions:
+    """Each import line alone may still parse, and whatever is in quotes may be a path."""
+    imports: set[str] = set()
+    for line in re.findall(r"^\s*(?:import|from) .*", source, re.MULTILINE):
+        tree = parse_python(line.strip())
+        if tree:
+            imports.update(_imports(tree))
+    quoted = re.findall(r"""["']([\w./ -]+)["']""", source)
+    return Mentions(imports=frozenset(imports), paths=frozenset(quoted))
+
+
 def _imports(tree: ast.AST) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
@@ -64,10 +81,11 @@ def _imports(tree: ast.AST) -> Iterator[str]:
             module = "." * node.level + (node.module or "")
             yield module
             yield from (f"{module}.{alias.name}" if node.module else module + alias.name for alias in node.names)
-        elif isinstance(node, ast.Call) and node.args and isinstance(name := getattr(node.args[0], "value", 0), str):
-            function = getattr(node.func, "attr", None) or getattr(node.func, "id", None)
-            if function in ("import_module", "__import__", "importorskip"):
-                yield name
+        elif isinstance(node, ast.Call):
+            match node.func, node.args:
+                case ast.Name(id=function) | ast.Attribute(attr=function), [ast.Constant(value=str(name)), *_]:
+                    if function in ("import_module", "__import__", "importorskip"):
+                        yield name
 
 
 def in_shell(source: str) -> Mentions:
@@ -90,5 +108,7 @@ def in_shell(source: str) -> Mentions:
 def _inputs(words: list[str]) -> set[str]:
     """Each word, and each option's value, but not what the commands write: an old copy could pass for a new one."""
     outputs = {word for before, word in pairwise(words) if before in ("-o", ">", ">>")}
-    parts = {part for word in words for part in (word, re.split("[=@]", word)[-1], word.partition("::")[0])}
-    return {re.sub(r"^\$\w+/|^\$\{\w+\}/|^\)?/(?=[^/]*$)", "", part) for part in parts} - outputs
+    parts = set(words)
+    parts.update(re.split("[=@]", word)[-1] for word in words)  # --input=@FILE
+    parts.update(word.partition("::")[0] for word in words)  # FILE::TEST
+    return {_COMPUTED_FOLDER.sub("", part) for part in parts} - outputs

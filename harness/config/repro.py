@@ -15,7 +15,7 @@ from harness.config.header import find_block, parse_header
 from harness.config.kinds import SUFFIXES, kind_of
 from harness.config.kinds.kind import Kind
 from harness.config.kinds.pytest import Pytest, selecting
-from harness.config.kinds.script import Script
+from harness.config.kinds.script import PythonScript
 from harness.config.kinds.shell import Shell
 from harness.config.mentions import Mentions
 from harness.model.builds import digest
@@ -38,13 +38,16 @@ def load_repro(path: Path, staging: Staging = Staging(), *, test: str = "", kind
 def read_repro(path: Path, source: str, staging: Staging, *, test: str = "", kind: Kind | None = None) -> Repro:
     text = source.removeprefix("\ufeff")
     lines = re.split(r"\r\n|\r|\n", text)
-    kind = kind or (Pytest() if test else kind_of(path, text))
+    if kind is None:
+        kind = Pytest() if test else kind_of(path, text)
     block = find_block(str(path), lines, kind.comment(text))
     header = parse_header(block)
     settings = header.tool.repro_matrix
     if block and settings.workarounds and not kind.has_workarounds:
         raise BadInput(f"{block.where(('workarounds',))}: only a Python script can have workarounds.")
-    asked = staging.judging
+    judging = staging.judging
+    if not judging.kinds:  # the header's criterion, which may still be given another good build
+        judging = replace(settings.judging, good=judging.good or settings.good)
     repro = Repro(
         name=one_line(path.stem),
         filename=path.name,
@@ -65,7 +68,7 @@ def read_repro(path: Path, source: str, staging: Staging, *, test: str = "", kin
         language=kind.language,
         comment=kind.comment(text),
         arguments=staging.arguments or tuple(settings.arguments),
-        judging=asked if asked.kinds else replace(settings.judging, good=asked.good or settings.good),
+        judging=judging,
     )
     repro = kind.complete(repro, path)
     if not text.strip():
@@ -76,18 +79,20 @@ def read_repro(path: Path, source: str, staging: Staging, *, test: str = "", kin
         if block and not (path.parent / name).exists():
             raise BadInput(f"{block.where(('files',))}: there is no file or folder {path.parent / name}.")
     repro = _with_files(repro, kind, path, [*(path.parent / name for name in settings.files), *staging.files])
-    code = [line for number, line in enumerate(lines) if line and not (block and number in block.span)]
+    header_lines = block.span if block else range(0)
+    code = [line for number, line in enumerate(lines) if line and number not in header_lines]
     return identified(_without_lost_workarounds(repro, code), code)
 
 
 def _without_lost_workarounds(repro: Repro, code: list[str]) -> Repro:
     """A script that was copied without its workarounds' files would ignore their names, and seem to disprove them."""
     texts = "\n".join([*code, *repro.as_run().files.values()])
-    lost = [
-        name
-        for name in repro.workarounds
-        if repro.workaround_file(name) not in repro.files and not re.search(rf"{_ARGUMENTS}|['\"]{name}['\"]", texts)
-    ]
+    lost = []
+    for name in repro.workarounds:
+        has_file = repro.workaround_file(name) in repro.files
+        may_be_an_argument = re.search(rf"{_ARGUMENTS}|['\"]{name}['\"]", texts)
+        if not has_file and not may_be_an_argument:
+            lost.append(name)
     if not lost:
         return repro
     notice = f"{repro.name}: workarounds left out, for want of {abridge(list(map(repro.workaround_file, lost)))}"
@@ -112,7 +117,10 @@ def _with_files(repro: Repro, kind: Kind, path: Path, named: list[Path]) -> Repr
 
 
 def identified(repro: Repro, code: list[str]) -> Repro:
-    """With its digests. `code` is its own file's lines, less the header. A lone file's are as in the first release."""
+    """With its digests. `code` is its own file's lines, less the header.
+
+    What the first release did not have enters a digest only where it is set, so that its records still match.
+    """
     is_lone = not (repro.files or repro.arguments or repro.rules.shell or repro.form == "pytest")
     how = () if is_lone else (repro.files, repro.arguments, repro.command)
     judged = (asdict(repro.judging),) if repro.judging.kinds else ()
@@ -127,8 +135,10 @@ def load_folder(folder: Path, staging: Staging) -> Repro:
     """All its files. The one to run is the only one that no other names."""
     repros, errors = [], []
     for path in sorted(folder.iterdir()):
+        if not (path.is_file() and is_repro(path)):
+            continue
         try:
-            repros += [load_repro(path)] if path.is_file() and is_repro(path) else []
+            repros.append(load_repro(path))
         except BadInput as error:
             errors.append(str(error))
     entries = [repro.filename for repro in repros if not any(repro.filename in other.files for other in repros)]
@@ -146,7 +156,7 @@ def load_command(staging: Staging) -> Repro:
     command = (staging.command or "").strip()
     if not command:
         raise BadInput("--run: the command is empty.")
-    simple = None if re.search(r"[|&;<>$`*\n#]", command) else _python_or_pytest(command)
+    simple = _python_or_pytest(command)
     if simple:
         kind, target, arguments = simple
         file, _, test = target.partition("::")
@@ -159,11 +169,14 @@ def load_command(staging: Staging) -> Repro:
         repro,
         name=one_line(name),
         filename="command.sh",
-        notices=tuple(n.replace("--run", name) for n in repro.notices),
+        notices=tuple(notice.replace("--run", name) for notice in repro.notices),
     )
 
 
 def _python_or_pytest(command: str) -> tuple[Kind, str, list[str]] | None:
+    """The kind, the file and the arguments of a command that only runs one, and needs no shell for it."""
+    if re.search(r"[|&;<>$`*\n#]", command):
+        return None
     try:
         words = shlex.split(command)
     except ValueError as error:
@@ -172,7 +185,7 @@ def _python_or_pytest(command: str) -> tuple[Kind, str, list[str]] | None:
         case ["pytest", target, *rest] | ["python" | "python3", "-m", "pytest", target, *rest]:
             return Pytest(), target, rest
         case ["python" | "python3", target, *rest]:
-            return Script(), target, rest
+            return PythonScript(), target, rest
     return None
 
 

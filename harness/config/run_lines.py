@@ -30,37 +30,43 @@ HELPERS = {
 
 
 @dataclass(frozen=True)
-class Script:
-    """`command` has %s for the file, %t for a scratch file and %% for a percent sign, as `Repro.command` does."""
+class RunLines:
+    """A file's RUN lines, as one command and the programs that it starts.
+
+    `command` has %s for the file, %t for a scratch file and %% for a percent sign, as `Repro.command` does.
+    """
 
     command: tuple[str, ...]
     programs: tuple[str, ...]
     notices: tuple[str, ...]
 
 
-def read_run_lines(path: str, source: str) -> Script:
+def read_run_lines(path: str, source: str) -> RunLines:
     lines, conditions = _expanded(path, source)
     notices = (f"{path}: run whatever REQUIRES, UNSUPPORTED and XFAIL say.",) if conditions else ()
     commands: list[Any] = []
     steps = [_as_bash(f"{path}:{number}", line, commands) for number, line in lines]
     programs = tuple(dict.fromkeys(program for command in commands for program in _programs(command.args)))
-    only = commands[0] if len(commands) == len(steps) == 1 else None
-    is_plain = only and not only.redirects and all(isinstance(word, str) for word in only.args)
-    if (
-        only
-        and is_plain
-        and re.fullmatch(r"\w[\w.+-]*", only.args[0])
-        and only.args[0] not in (*HELPERS, "env", "FileCheck")
-    ):
-        return Script(tuple(_placed(word, "%s", "") for word in only.args), programs, notices)
+    if len(commands) == len(steps) == 1 and _needs_no_shell(commands[0]):
+        return RunLines(tuple(_placed(word, "%s", "") for word in commands[0].args), programs, notices)
+
     script = " &&\n".join(f"{{ {step}; }}" for step in steps)
-    start = "'\"$here\"'/" if "cd" in programs else ""
     setup = ["set -o pipefail", *(text for name, text in HELPERS.items() if name in programs)]
-    if start:
+    start = ""
+    if "cd" in programs:  # after which a relative path would lead elsewhere
         setup.append("here=$PWD")
+        start = "'\"$here\"'/"
     # bash is given the file as $0, so that no name can be taken for syntax.
     body = _placed(script, f"""{start}'"$0"'""", start)
-    return Script(("bash", "-c", "\n".join([*setup, body]), "%s"), programs, notices)
+    return RunLines(("bash", "-c", "\n".join([*setup, body]), "%s"), programs, notices)
+
+
+def _needs_no_shell(command: Any) -> bool:
+    has_patterns = not all(isinstance(word, str) for word in command.args)
+    if command.redirects or has_patterns:
+        return False
+    program = command.args[0]
+    return bool(re.fullmatch(r"\w[\w.+-]*", program)) and program not in (*HELPERS, "env", "FileCheck")
 
 
 def _expanded(path: str, source: str) -> tuple[list[tuple[int, str]], bool]:
@@ -98,24 +104,32 @@ def _render(node: Any, commands: list[Any]) -> str:
     if isinstance(node, Seq):
         return f"{_render(node.lhs, commands)} {node.op} {_render(node.rhs, commands)}"
     commands += node.commands
-    return " | ".join(
-        " ".join(
-            [*map(_word, command.args), *(f"{''.join(map(str, op[::-1]))}{_word(to)}" for op, to in command.redirects)]
-        )
-        for command in node.commands
-    )
+    return " | ".join(map(_render_command, node.commands))
+
+
+def _render_command(command: Any) -> str:
+    words = [_word(word) for word in command.args]
+    for (operator, *descriptor), target in command.redirects:  # lit has 2>&1 as ((">&", 2), "1")
+        source = str(descriptor[0]) if descriptor else ""
+        words.append(source + operator + _word(target))
+    return " ".join(words)
 
 
 def _word(word: Any) -> str:
     if isinstance(word, GlobItem):
         return "".join(part if part in "*?" else _word(part) for part in re.split("([*?])", word.pattern))
-    return f"'{word}'" if FOLDER in word and shlex.quote(word) == word else shlex.quote(word)
+    quoted = shlex.quote(word)
+    if FOLDER in word and quoted == word:
+        return f"'{word}'"  # what later takes the place of a path expects to stand inside quotes
+    return quoted
 
 
 def _programs(words: list[Any]) -> list[str]:
     """The program, and any that it only starts."""
     programs = []
-    for word in (word for word in words if isinstance(word, str) and not word.startswith("-") and "=" not in word):
+    for word in words:
+        if not isinstance(word, str) or word.startswith("-") or "=" in word:
+            continue
         programs.append(word)
         if word not in ("not", "env"):
             break
@@ -123,6 +137,7 @@ def _programs(words: list[Any]) -> list[str]:
 
 
 def _placed(text: str, source: str, start: str) -> str:
+    """With `source` for the file and `start` for its folder, in place of the paths that lit was told."""
     text = text.replace("%", "%%").replace(SOURCE, source)
     if source == "%s":
         text = text.replace(f"{TEMPORARY}.tmp", "%t")

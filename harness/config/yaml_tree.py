@@ -15,6 +15,8 @@ MAX_DEPTH, MAX_ALIASES, MAX_VALUES = 20, 200, 20_000
 
 
 class Tree:
+    """One YAML file, read within limits: its `data`, and `where` each value of that stands."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lines: dict[Location, int] = {(): 1}
@@ -39,7 +41,9 @@ class Tree:
 
     def _syntax_error(self, error: MarkedYAMLError, content: bytes) -> BadInput:
         line = error.problem_mark.line if error.problem_mark else 0
-        tabbed = "\\t" in str(error.problem) or b"".join(content.splitlines()[line : line + 1]).startswith(b"\t")
+        lines = content.splitlines()
+        starts_with_tab = line < len(lines) and lines[line].startswith(b"\t")
+        tabbed = starts_with_tab or "\\t" in str(error.problem)
         context = f" ({error.context}, line {error.context_mark.line + 1})" if error.context_mark else ""
         cause = "a tab. YAML allows only spaces here." if tabbed else f"{error.problem}{context}."
         return BadInput(f"{self._path}:{line + 1}: {cause}")
@@ -47,8 +51,12 @@ class Tree:
     def _check_limits(self, content: bytes) -> None:
         depth = aliases = 0
         for number, event in enumerate(YAML(typ="safe", pure=True).parse(content)):
-            depth += isinstance(event, events.CollectionStartEvent) - isinstance(event, events.CollectionEndEvent)
-            aliases += isinstance(event, events.AliasEvent)
+            if isinstance(event, events.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, events.CollectionEndEvent):
+                depth -= 1
+            elif isinstance(event, events.AliasEvent):
+                aliases += 1
             if aliases > MAX_ALIASES:
                 raise self._refuse(event, f"more than the limit of {MAX_ALIASES} aliases.")
             self._check_size(event, depth, number)
@@ -68,6 +76,10 @@ class Tree:
         if isinstance(node, nodes.SequenceNode):
             items = [item for item in node.value if not _is_empty(item)]
             return [self._convert(item, (*location, index), depth + 1) for index, item in enumerate(items)]
+        return self._convert_mapping(node, location, depth)
+
+    def _convert_mapping(self, node: Any, location: Location, depth: int) -> dict[str, Any]:
+        """Its own keys override those that `<<` merges in, and of those the first mapping's count."""
         merged: dict[str, Any] = {}
         own: dict[str, Any] = {}
         seen: dict[str, int] = {}
@@ -78,12 +90,15 @@ class Tree:
                 raise self._refuse(key, f"duplicate key '{key.value}', first given on line {seen[key.value]}.")
             seen[key.value] = self._lines[*location, key.value] = key.start_mark.line + 1
             if key.value == "<<":
-                for part in reversed(value.value) if isinstance(value, nodes.SequenceNode) else [value]:
+                parts = value.value if isinstance(value, nodes.SequenceNode) else [value]
+                for part in reversed(parts):
                     if not isinstance(part, nodes.MappingNode):
                         raise self._refuse(key, "'<<' can merge only keys with values.")
                     merged |= self._convert(part, location, depth + 1)
+            elif _is_empty(value):
+                own[key.value] = []
             else:
-                own[key.value] = [] if _is_empty(value) else self._convert(value, (*location, key.value), depth + 1)
+                own[key.value] = self._convert(value, (*location, key.value), depth + 1)
         return merged | own
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from harness.config.kinds.kind import Kind
 from harness.config.kinds.lit import Lit
 from harness.config.kinds.pytest import Pytest
-from harness.config.kinds.script import Script
+from harness.config.kinds.script import PythonScript
 from harness.config.kinds.shell import Shell
 
-KINDS: tuple[Kind, ...] = (Lit(), Shell(), Pytest(), Script())
+KINDS: tuple[Kind, ...] = (Lit(), Shell(), Pytest(), PythonScript())
 SUFFIXES = tuple(dict.fromkeys(suffix for kind in KINDS for suffix in kind.suffixes))
 
 

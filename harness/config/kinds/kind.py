@@ -10,7 +10,10 @@ from harness.model.repros import Repro
 
 
 class Kind(ABC):
-    """`language` names its syntax in Markdown. A corpus is searched for files with these `suffixes`."""
+    """The reader of one kind of repro: it knows its own files, and how they are run.
+
+    `language` names their syntax in Markdown. A corpus is searched for files with these `suffixes`.
+    """
 
     name: str
     suffixes: tuple[str, ...]

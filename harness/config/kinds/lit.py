@@ -19,6 +19,8 @@ COMMON |= {"head", "tail", "sort", "uniq", "wc", "tee", "timeout", "count", ":"}
 
 
 class Lit(Kind):
+    """Reads a file whose RUN lines say how it is run."""
+
     name = "lit"
     suffixes = (".mlir",)
     language = "mlir"
@@ -28,21 +30,24 @@ class Lit(Kind):
         return path.suffix.lower() in (".mlir", ".ll") or any("%s" in line for _, line in _RUN.findall(text))
 
     def comment(self, text: str) -> str:
-        return found[1] if (found := _RUN.search(text)) else "//"
+        run_line = _RUN.search(text)
+        return run_line[1] if run_line else "//"
 
     def complete(self, repro: Repro, path: Path) -> Repro:
         from harness.config.run_lines import read_run_lines  # lit is slow to import
 
         source = repro.source.removeprefix("\ufeff")  # Python accepts a byte order mark, and MLIR does not
-        source = source if "\n" in source else source.replace("\r", "\n")  # lit knows no other end of a line
+        if "\n" not in source:
+            source = source.replace("\r", "\n")  # lit knows no other end of a line
         script = read_run_lines(str(path), source)
         language = {".py": "python", ".ll": "llvm", ".mlir": "mlir"}.get(path.suffix.lower(), "text")
+        own_tools = [tool for tool in script.programs if tool not in COMMON]
         return replace(
             repro,
             source=source,
             language=language,
             command=script.command,
-            needs=(*repro.needs, *[tool for tool in script.programs if tool not in COMMON][:1]),
+            needs=(*repro.needs, *own_tools[:1]),
             tools=script.programs,
             rules=Rules(shell=script.command[0] == "bash"),
             notices=script.notices,
@@ -50,5 +55,8 @@ class Lit(Kind):
 
     def mentions(self, repro: Repro) -> Mentions:
         words = repro.words()
-        found = in_shell(words[2] if repro.rules.shell else shlex.join(words))
-        return found | in_python(repro.source) if repro.language == "python" else found
+        commands = words[2] if repro.rules.shell else shlex.join(words)  # the script of `bash -c`, or the one command
+        found = in_shell(commands)
+        if repro.language == "python":
+            found |= in_python(repro.source)
+        return found

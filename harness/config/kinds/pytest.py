@@ -21,12 +21,16 @@ RULES = Rules(
 
 
 class Pytest(Kind):
+    """Reads a file of tests that it does not call itself."""
+
     name = "pytest"
     suffixes = (".py",)
     language = "python"
 
     def claims(self, path: Path, text: str) -> bool:
-        tree = parse_python(text) if "test" in (path.name + text).lower() and path.suffix.lower() == ".py" else None
+        if path.suffix.lower() != ".py" or "test" not in (path.name + text).lower():
+            return False
+        tree = parse_python(text)
         if tree is None:
             return False
         tests = {node.name for node in tree.body if _is_test(node) and isinstance(node, _DEFINITIONS)}
@@ -35,11 +39,17 @@ class Pytest(Kind):
             return True
         is_program = any(isinstance(step, ast.If) and "__main__" in ast.unparse(step.test) for step in steps)
         names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-        if is_program or any("unittest.main(" in ast.unparse(step) for step in steps) or (tests and tests <= names):
-            return False  # it calls its tests itself
+        starts_unittest = any("unittest.main(" in ast.unparse(step) for step in steps)
+        calls_its_tests = bool(tests) and tests <= names
+        if is_program or starts_unittest or calls_its_tests:
+            return False
+        if tests:
+            return True
+
+        # It has no test, but may have been meant to. As a script, it would pass for clean without running anything.
         is_named_so = path.stem.startswith("test_") or path.stem.endswith("_test")
         does_nothing = not any(isinstance(node, ast.Call) for step in steps for node in ast.walk(step))
-        return bool(tests) or (is_named_so and (does_nothing or "pytest" in in_python(text).imports))
+        return is_named_so and (does_nothing or "pytest" in in_python(text).imports)
 
     def complete(self, repro: Repro, path: Path) -> Repro:
         filename = path.with_suffix(".py").name  # pytest collects no other

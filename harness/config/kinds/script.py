@@ -11,7 +11,9 @@ from harness.model.repros import Repro, Rules
 NO_UNITTEST_RAN = r"^Ran 0 tests in|^Ran (\d+) tests? in .*\n\nOK \(skipped=\1\)$"
 
 
-class Script(Kind):
+class PythonScript(Kind):
+    """Reads a file that `python FILE` runs."""
+
     name = "script"
     suffixes = (".py",)
     language = "python"

@@ -16,6 +16,8 @@ _INSTALLS = re.compile(r"(?:^|[;&|])\s*(?:python[\d.]* -m pip|pip3?|uv pip|conda
 
 
 class Shell(Kind):
+    """Reads a shell script, or the command of --run."""
+
     name = "shell"
     suffixes = (".sh",)
     language = "sh"
@@ -32,12 +34,13 @@ class Shell(Kind):
                     f"{path}:{number}: this installs packages, so every build would test the same ones. "
                     "Remove the line, and name them with --build or --with."
                 )
-        flags = found[1] if (found := _SHEBANG.match(source)) else None
+        shebang = _SHEBANG.match(source)
+        flags = [shebang[1]] if shebang and shebang[1] else []
         return replace(
             repro,
             name=path.name,  # with its suffix, since it often stands beside an input of the same name
             source=source,
-            command=("bash", *filter(None, [flags]), "%s"),
+            command=("bash", *flags, "%s"),
             rules=Rules(shell=True, any_crash=True),
         )
 
