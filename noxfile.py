@@ -13,19 +13,20 @@ from pathlib import Path
 import nox
 
 ROOT = Path(__file__).resolve().parent
+# As `repro-matrix --help` has them, and in its order.
 COMMANDS = {
+    "triage": "From a failing file to its bad versions, a small repro and a bug report.",
     "matrix": "Where does it break: run repros across Pythons and builds.",
     "bisect": "Which release broke or fixed it.",
-    "triage": "From a failing file to its window, a small repro and a bug report.",
+    "report": "Write the HTML report and the tables from results.",
     "reduce": "Shrink a repro while it shows the same bug.",
-    "upstream": "Cross the vendors' windows into one range of upstream commits.",
-    "report": "Write reports/ from results/.",
+    "probe": "Run one file in an existing interpreter, installing nothing.",
+    "upstream": "Narrow a bug that several packages share to upstream commits.",
+    "init": "Start a corpus for your own project.",
     "check": "Fail if the corpus does not behave as its headers expect.",
     "affected": "Which known bugs an existing environment has.",
-    "probe": "Run one file in an existing interpreter.",
     "diff": "What changed between two results folders.",
     "merge": "Join results folders.",
-    "init": "Start a corpus for your own project.",
     "cache": "Show or prune the cache.",
 }
 

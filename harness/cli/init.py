@@ -35,11 +35,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     terminal = Terminal(json_only=args.json)
-    package, action = args.package or project_name(args.folder), args.action or own_action()
+    package = args.package or project_name(args.folder)
+    action = args.action or own_action()
     written, kept = start_corpus(args.folder, package, action or UNKNOWN_ACTION)
-    for verb, paths in (("Wrote", written), ("Kept your", kept)):
-        for path in paths:
-            terminal.show(f"{verb} {path}")
+    for path in written:
+        terminal.show(f"Wrote {path}")
+    for path in kept:
+        terminal.show(f"Kept your {path}")
     if written and not package:
         terminal.show("matrix.yaml tests `packaging` as an example. Put your own package there.")
     if not action and any(path.suffix == ".yml" for path in written):

@@ -22,7 +22,7 @@ FAREWELL = b"\nInterrupted. What was measured is kept; run the command again to 
 
 
 class Stopper:
-    """Made once, on the main thread."""
+    """Waits for a signal on a thread of its own, and ends the process. It is made once, on the main thread."""
 
     def __init__(self) -> None:
         self._received = 0
@@ -38,8 +38,9 @@ class Stopper:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self) -> None:
-        while (number := os.read(self._notices, 1)[0]) not in self._signals:
-            pass
+        number = 0
+        while number not in self._signals:
+            number = os.read(self._notices, 1)[0]  # Python writes there the number of each signal that it handles
         self._received = number
         stop_everything()
         time.sleep(UNWIND_SECONDS)
@@ -51,7 +52,8 @@ class Stopper:
             try:
                 stream.flush()
             except OSError as error:
-                status = 128 + signal.SIGPIPE if isinstance(error, BrokenPipeError) else status
+                if isinstance(error, BrokenPipeError):
+                    status = 128 + signal.SIGPIPE
         self._exit(status)
 
     def _exit(self, status: int) -> NoReturn:

@@ -63,7 +63,8 @@ jobs:
 
 def project_name(folder: Path) -> str | None:
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-        return check_package(tomllib.loads((folder / "pyproject.toml").read_text("utf-8-sig"))["project"]["name"])
+        settings = tomllib.loads((folder / "pyproject.toml").read_text("utf-8-sig"))
+        return check_package(settings["project"]["name"])
     return None
 
 

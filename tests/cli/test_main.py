@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -181,3 +182,28 @@ def test_help_ends_with_examples(command, capsys):
     with pytest.raises(SystemExit):
         main([command, "--help"])
     assert capsys.readouterr().out.partition("examples:")[2].startswith(f"\n  repro-matrix {command}")
+
+
+def test_help_leads_with_the_four_main_commands_and_groups_the_rest(capsys):
+    with pytest.raises(SystemExit):
+        main(["--help"])
+    groups = re.findall(r"^\w.*:\n((?:  \w.*\n)+)", capsys.readouterr().out, re.MULTILINE)
+    names = [[line.split()[0] for line in group.splitlines()] for group in groups]
+    assert names[0] == ["triage", "matrix", "bisect", "report"] and len(names) > 2
+    assert [name for group in names for name in group] == list(COMMANDS)
+
+
+def test_nox_lists_the_commands_as_help_does():
+    listing = [sys.executable, "-m", "nox", "-f", ROOT / "noxfile.py", "--list"]
+    shown = subprocess.run(listing, check=True, capture_output=True, text=True).stdout
+    listed = re.findall(r"^- (\w+) -> (.*)\.$", shown.lower(), re.MULTILINE)[: len(COMMANDS)]
+    assert listed == [(name, summary.lower()) for name, summary in COMMANDS.items()]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [([], "required: COMMAND"), (["bisetc"], "Nearest: bisect"), (["--json", "cache"], "the command comes first")],
+)
+def test_a_missing_or_misplaced_command_is_bad_input(words, message, capsys):
+    assert main(words) == 2
+    assert message in capsys.readouterr().err
