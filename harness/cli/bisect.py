@@ -9,6 +9,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from harness.axes.question import Question
 from harness.cli.options import add_measuring, open_session, update_reports
 from harness.cli.values import PYTHON, SECONDS, between, checked
 from harness.config.fields import check_package, check_pattern, check_requirement
@@ -17,7 +18,6 @@ from harness.model.settings import without_credentials
 from harness.report.bug_report import bug_report, bug_report_name, standalone_command, write_files
 from harness.store.codec import record_fields
 from harness.system.files import write_atomic
-from harness.workflows.bisect.question import Question
 from harness.workflows.bisect.run import Answer, bisect
 from harness.workflows.session import Session
 

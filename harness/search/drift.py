@@ -10,48 +10,68 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from harness.search.observations import Choice
-from harness.search.trail import Trail
+from harness.judge import Ruling
+from harness.search.positions import Choice, Tally
 
 MOST_LOOKS = 16  # differing positions, after which a message is taken to vary by itself
 
 
-@dataclass
-class Sorting:
-    """`look` is the run that would tell more. `unlooked` positions were passed over, to stay within MOST_LOOKS."""
+@dataclass(frozen=True)
+class Seen:
+    """One position, with the judge's rulings on its records taken alone."""
 
-    drifted: set[int] = field(default_factory=set)
-    apart: set[int] = field(default_factory=set)
+    position: int
+    rulings: Sequence[Ruling]
+    tally: Tally
+
+    @property
+    def differs(self) -> bool:
+        return any(ruling.differs for ruling in self.rulings)
+
+
+@dataclass
+class Drift:
+    """What was found on one side of the bad end."""
+
+    # For each position whose failure differs, whether it is the bug all the same.
+    drifted: dict[int, bool] = field(default_factory=dict)
+    # The run that would tell more.
     look: Choice | None = None
+    # How many positions were passed over, to stay within MOST_LOOKS.
     unlooked: int = 0
 
 
-def sort_failures(trail: Trail, outward: Sequence[int], passes_needed: int) -> Sorting:
-    """`outward` are the positions from beside the anchor to one end. A good one must have passed this often."""
-    criterion, sorting = trail.criterion, Sorting()
-    differing = {at for at in outward if any(map(criterion.differs, trail.results(at)))}
-    thorough = len(differing) <= MOST_LOOKS
-    gap: list[int] = []  # since the last position known to show the bug
-    cut_off = False
-    for position in outward if differing else ():
-        records = trail.results(position)
-        if position not in differing:
-            tally = trail.tally(position)
-            cut_off |= tally.good and tally.passes >= passes_needed
-            gap = [] if tally.bad else [*gap, position]
-        elif any(criterion.shows_bug(record) and not criterion.differs(record) for record in records):
-            sorting.drifted.add(position)  # one build showed both
-            gap = []
-        elif cut_off or sorting.look:
-            sorting.apart.add(position)
-        elif (unsure := [at for at in gap if not trail.tally(at).skipped]) and thorough:
-            sorting.apart.add(position)
+def find_drift(outward: Sequence[Seen], passes_needed: int) -> Drift:
+    """`outward` goes from beside the bad end to one end of the line. A good position must have passed this often."""
+    drift = Drift()
+    is_thorough = len([seen for seen in outward if seen.differs]) <= MOST_LOOKS
+    gap: list[Seen] = []  # the positions since the last one that is known to show the bug
+    is_past_good = False
+    for seen in outward:
+        if not seen.differs:
+            if seen.tally.good and seen.tally.passes >= passes_needed:
+                is_past_good = True
+            if seen.tally.bad:
+                gap.clear()
+            else:
+                gap.append(seen)
+            continue
+
+        unsure = [each for each in gap if not each.tally.skipped]
+        if any(ruling.is_bad and not ruling.differs for ruling in seen.rulings):
+            is_the_bug = True  # one build showed both forms
+        elif is_past_good or drift.look:
+            is_the_bug = False
+        elif unsure and is_thorough:
+            is_the_bug = False  # for now
             middle = unsure[len(unsure) // 2]
-            sorting.look = Choice(middle, passes_needed - trail.tally(middle).passes, len(unsure))
-        elif len(unsure) == len(gap) or any(map(criterion.shows_bug, records)):
-            sorting.drifted.add(position)
-            sorting.unlooked += len(unsure)
-            gap = []
+            drift.look = Choice(middle.position, passes_needed - middle.tally.passes, len(unsure))
+        elif len(unsure) == len(gap) or any(ruling.is_bad for ruling in seen.rulings):
+            is_the_bug = True  # nothing between was skipped, or only the numbers or the frames differ
+            drift.unlooked += len(unsure)
         else:
-            sorting.apart.add(position)
-    return sorting
+            is_the_bug = False
+        drift.drifted[seen.position] = is_the_bug
+        if is_the_bug:
+            gap.clear()
+    return drift

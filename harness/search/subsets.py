@@ -13,13 +13,19 @@ Group = frozenset[str]
 
 
 def closure(names: Iterable[str], needs: Mapping[str, Set[str]]) -> frozenset[str]:
-    found = list(dict.fromkeys(names))
-    for name in found:
-        found += sorted(needs.get(name, frozenset()) - set(found))
+    """The names, and all that they need, directly or not."""
+    found: set[str] = set()
+    waiting = list(names)
+    while waiting:
+        name = waiting.pop()
+        if name not in found:
+            found.add(name)
+            waiting += needs.get(name, ())
     return frozenset(found)
 
 
 def chain(names: Iterable[str], needs: Mapping[str, Set[str]]) -> list[Group]:
-    reach = {name: closure([name], needs) for name in names}
-    groups = {frozenset(other for other in reach[name] if name in reach[other]) for name in reach}
-    return sorted(groups, key=lambda group: (len(reach[min(group)]), sorted(group)))
+    needed = {name: closure([name], needs) for name in names}
+    groups = {frozenset(other for other in needed[name] if name in needed[other]) for name in needed}
+    # A group needs all that any group that it needs does, and itself besides, so those that need least go first.
+    return sorted(groups, key=lambda group: (len(needed[min(group)]), sorted(group)))

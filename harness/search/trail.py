@@ -1,133 +1,160 @@
-"""Everything one search has measured, by position, and what each result counts as."""
+"""Everything that one search has measured, by position."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
+from harness.judge import Judge, Ruling
+from harness.judge.repeats import Comparison
 from harness.model.records import Record, pool
-from harness.model.repros import Repeat
-from harness.search.criteria import Criterion
-from harness.search.criteria.criterion import Meaning
-from harness.search.observations import Tally
-
-
-class NoAnswer(Exception):
-    """The search stops with no culprit. The message explains why."""
-
-
-class BadEndPasses(NoAnswer):
-    pass
-
-
-class GoodEndFails(NoAnswer):
-    """It shows the very bug."""
-
-
-@dataclass(frozen=True)
-class Point:
-    """How messages name a position: in short, and in full. Points with one `tie` are in no known order.
-
-    `preceded_by` are the later positions that came out before it, as they do before a backport.
-    """
-
-    label: str
-    title: str
-    tie: object = None
-    preceded_by: frozenset[int] = frozenset()
-
-
-@dataclass(frozen=True)
-class Round:
-    """Runs that can go side by side, by position, and what to tell the user about them.
-
-    A run need not go on for longer than `stop_after` seconds.
-    """
-
-    requests: dict[int, Repeat]
-    remark: str = ""
-    stop_after: float | None = None
+from harness.search.drift import Drift, Seen, find_drift
+from harness.search.line import Point
+from harness.search.positions import Tally
 
 
 class Trail:
-    """`anchor` is the bad position that the search starts from, once there is one.
+    """The records of each position, and the judge that says what they count as.
 
-    At a position in `drifted`, a failure that differs from the anchor's has been found to be the same bug. At one in
-    `apart`, it has not.
+    The judge learns as the search goes on: the baseline, the bad end, and where the symptom drifts. Nothing is judged
+    for good, so each of those applies to the earlier records too.
     """
 
-    def __init__(self, points: Sequence[Point], criterion: Criterion) -> None:
-        self.points, self.criterion = points, criterion
-        self.records: dict[int, list[Record]] = defaultdict(list)
-        self.anchor: int | None = None
-        self.drifted: set[int] = set()
-        self.apart: set[int] = set()
-        self._answerless: dict[int, Record] = {}
+    def __init__(self, points: Sequence[Point], judge: Judge) -> None:
+        self.points = points
+        self._judge = judge
+        self._records: dict[int, list[Record]] = {}
+        self._stuck: dict[int, Record] = {}
+        self._baseline: int | None = None
+        self._anchor: int | None = None
+        self._drifted: dict[int, bool] = {}
+
+    # What the search tells it.
 
     def add(self, position: int, records: Sequence[Record]) -> None:
-        self.records[position] += records
-        if not any(record.has_verdict or self.criterion.figure(record) for record in records):
-            self._answerless[position] = records[-1]
+        """The records of one request."""
+        self._records.setdefault(position, []).extend(records)
+        if not any(map(self.is_measurement, records)):
+            self._stuck[position] = records[-1]
+        if position == self._baseline:
+            self.compare_with(position)
 
-    def judged(self, records: Iterable[Record]) -> list[Record]:
-        """One position's records, as the criterion takes them."""
-        records = list(records)
-        return [pool(records)] if self.criterion.pools and records else records
+    def compare_with(self, baseline: int) -> None:
+        """From now on, figures and outputs are compared with those of this position."""
+        self._baseline = baseline
+        if self.has_run(baseline):
+            self._judge = self._judge.with_baseline(self.summary(baseline))
 
-    def results(self, position: int) -> list[Record]:
-        return self.judged(self.records.get(position, ()))
+    def allow_refusals(self) -> None:
+        self._judge = self._judge.allowing_refusals()
 
-    def meaning(self, position: int, record: Record) -> Meaning:
-        if self.criterion.differs(record):
-            if position in self.drifted:
-                return "bad"
-            if position in self.apart:
-                return "skipped"
-        if self.anchor is not None and position > self.anchor and self.criterion.could_be_cure(record):
-            return "good"
-        return self.criterion.judge(record).meaning
+    def fix_ends(self, bad: int, good: int | None) -> None:
+        """From now on, the bug is what the bad position shows."""
+        self._anchor = bad
+        failures = [record for record in self.results(bad) if self._judge.shows_bug(record)]
+        self._judge = self._judge.with_bad_end(failures)
+        if good is not None:
+            self._judge = self._judge.with_good_end(self.summary(good))
 
-    def count(self, position: int, records: Iterable[Record]) -> Tally:
+    def settle_drift(self, sides: Iterable[Sequence[int]], passes_needed: int) -> list[Drift]:
+        """Decides anew which failures that differ are the bug. Each side goes outward from the bad end."""
+        assert self._anchor is not None
+        drifts = [find_drift([self._seen(position) for position in side], passes_needed) for side in sides]
+        self._drifted = {self._anchor: True}
+        for drift in drifts:
+            self._drifted.update(drift.drifted)
+        return drifts
+
+    def _seen(self, position: int) -> Seen:
+        return Seen(position, [self._judge.rule(record) for record in self.results(position)], self.tally(position))
+
+    # What was measured.
+
+    @property
+    def judge(self) -> Judge:
+        return self._judge
+
+    @property
+    def baseline(self) -> int | None:
+        return self._baseline
+
+    def has_run(self, position: int) -> bool:
+        return position in self._records
+
+    def records(self, position: int) -> Sequence[Record]:
+        return self._records.get(position, ())
+
+    def summary(self, position: int) -> Record:
+        """All the records of a position that has run, as one."""
+        return pool(self._records[position])
+
+    def results(self, position: int) -> Sequence[Record]:
+        """Its records as the judge takes them: pooled, if the criterion needs several runs."""
+        return self._as_judged(self.records(position))
+
+    def _as_judged(self, records: Sequence[Record]) -> Sequence[Record]:
+        return [pool(records)] if records and self._judge.criterion.pools else records
+
+    def real_runs(self, position: int) -> int:
+        return sum(sum(record.counts.values()) for record in self.records(position) if not record.cached)
+
+    def is_measurement(self, record: Record) -> bool:
+        """A run that was stopped as slow has no verdict, and yet has its figure."""
+        return record.has_verdict or bool(self._judge.rule(record).figure)
+
+    # What it counts as.
+
+    def ruling(self, position: int, record: Record) -> Ruling:
+        """The judge's, knowing where on the line the record lies."""
+        is_later = self._anchor is not None and position > self._anchor
+        after = self._judge.failures if is_later else ()
+        return self._judge.rule(record, after=after, drifted=self._drifted.get(position))
+
+    def count(self, position: int, records: Sequence[Record]) -> Tally:
+        """The tally that these records would have at a position. A stored record counts as one run."""
         tally = Tally()
-        for record in self.judged(records):
-            meaning = self.meaning(position, record)
+        for record in self._as_judged(records):
+            ruling = self.ruling(position, record)
             runs = record.counts.get(record.outcome, 1)
-            if meaning == "skipped":
-                runs = 1 if self.criterion.figure(record) else record.runs
+            if ruling.meaning == "skipped":
+                runs = 1 if ruling.figure else record.runs
             if record.cached:
                 runs = min(runs, 1)
-            tally += {"bad": Tally(fails=runs), "good": Tally(passes=runs), "skipped": Tally(skips=runs)}[meaning]
+            if ruling.is_bad:
+                tally += Tally(fails=runs)
+            elif ruling.is_good:
+                tally += Tally(passes=runs)
+            else:
+                tally += Tally(skips=runs)
         return tally
 
     def tally(self, position: int) -> Tally:
         """A position where a whole request gave no verdict is skipped, whatever passed there before."""
-        tally = self.count(position, self.records.get(position, ()))
-        return tally + Tally(skips=1) if position in self._answerless else tally
-
-    def can_answer(self, position: int) -> bool:
-        return position not in self._answerless
-
-    def real_runs(self, position: int) -> int:
-        return sum(sum(record.counts.values()) for record in self.records[position] if not record.cached)
+        tally = self.count(position, self.records(position))
+        return tally + Tally(skips=1) if position in self._stuck else tally
 
     def failure(self, position: int) -> Record | None:
         """The run there that shows the bug best."""
-        failures = (record for record in self.results(position) if self.meaning(position, record) == "bad")
+        failures = (record for record in self.results(position) if self.ruling(position, record).is_bad)
         return max(failures, key=lambda record: bool(record.stack), default=None)
 
-    def summary(self, position: int) -> Record:
-        return pool(self.records[position])
-
     def why_untested(self, position: int) -> str:
-        if not self.records[position]:
+        if not self.has_run(position):
             return "not tried"
-        record = self._answerless.get(position) or self.summary(position)
-        return self.criterion.judge(record).reason or f"with another failure, {record.description}"
+        record = self._stuck.get(position) or self.summary(position)
+        return self._judge.rule(record).reason or f"with another failure, {record.description}"
 
     @property
     def flaky(self) -> bool:
         """Whether any position has given two outcomes, or has shown the bug in only some of its runs."""
-        tallies = map(self.tally, list(self.records))
-        mixed = any(tally.fails and tally.passes for tally in tallies)
-        return mixed or any(pool(records).flaky for records in self.records.values() if records)
+        for position in self._records:
+            tally = self.tally(position)
+            if (tally.fails and tally.passes) or self.summary(position).flaky:
+                return True
+        return False
+
+    def comparisons(self) -> list[Comparison[int]]:
+        """How things stand, for the loop that repeats runs until the judge is sure."""
+        if not self._judge.criterion.pools:
+            return []
+        summaries = {position: self.summary(position) for position in self._records}
+        return [Comparison(self._judge, summaries, self._baseline, self._stuck)]

@@ -1,12 +1,12 @@
-"""One edge of a window: a bounded search laid over a history, in either direction, with or without a good end."""
+"""One edge of a window: halving laid over a history, in either direction, with or without a good end."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from harness.search import bounded
-from harness.search.observations import Choice, Edge, Tally, coarse_to_fine
+from harness.search import halving
+from harness.search.positions import Choice, Edge, Tally, coarse_to_fine
 
 FLAKY_FOOTHOLD = 30  # passes before a flaky search stops looking further out
 BEYOND_SKIPS = 8  # builds to try past the point where answers stop, before an edge is called open
@@ -14,8 +14,9 @@ BEYOND_SKIPS = 8  # builds to try past the point where answers stop, before an e
 
 @dataclass(frozen=True)
 class Walk:
-    """From the bad build `anchor` towards `end`, which is known to be good unless the walk is `outward`.
+    """The way from the bad build `anchor` to `end`, which is known to be good unless the walk is `outward`.
 
+    An outward walk first looks for a good build, its foothold, and then halves like any other.
     `confidence` is None when the bug is taken to be deterministic.
     """
 
@@ -29,19 +30,21 @@ class Walk:
         if self.outward and self._foothold(line) is None:
             choice = self._look_further(line)
         elif self.confidence is None:
-            choice = bounded.choose(line)
+            choice = halving.choose(line)
         else:
-            choice = bounded.choose_flaky(line, self.confidence)
+            choice = halving.choose_flaky(line, self.confidence)
         return replace(choice, index=self._positions[choice.index]) if choice else None
 
     def conclude(self, tallies: Sequence[Tally]) -> Edge:
-        found = bounded.edge(self._line(tallies), flaky=self.confidence is not None)
-        at = self._positions
-        untested = tuple(sorted(at[index] for index in found.untested))
-        return Edge(None if found.good is None else at[found.good], at[found.bad], untested, found.confidence)
+        found = halving.edge(self._line(tallies), flaky=self.confidence is not None)
+        positions = self._positions
+        good = None if found.good is None else positions[found.good]
+        untested = tuple(sorted(positions[index] for index in found.untested))
+        return Edge(good, positions[found.bad], untested, found.confidence)
 
     @property
     def _positions(self) -> range:
+        """From the end to the anchor, since halving wants the bad build last."""
         step = 1 if self.end <= self.anchor else -1
         return range(self.end, self.anchor + step, step)
 
@@ -51,14 +54,18 @@ class Walk:
 
     def _line(self, tallies: Sequence[Tally]) -> list[Tally]:
         line = [tallies[index] for index in self._positions]
-        beyond = (self._foothold(line) or 0) if self.outward else 0
-        # A failure past a good build belongs to another window.
-        return [Tally(skips=1) if tally.bad else tally for tally in line[:beyond]] + line[beyond:]
+        if self.outward:
+            for index in range(self._foothold(line) or 0):
+                if line[index].bad:  # a failure past a good build belongs to another window
+                    line[index] = Tally(skips=1)
+        return line
 
     def _foothold(self, line: Sequence[Tally]) -> int | None:
         """The good build nearest to the anchor."""
-        sure = (i for i in reversed(range(len(line))) if line[i].good and line[i].passes >= self._passes_needed)
-        return next(sure, None)
+        for index in reversed(range(len(line))):
+            if line[index].good and line[index].passes >= self._passes_needed:
+                return index
+        return None
 
     def _look_further(self, line: Sequence[Tally]) -> Choice | None:
         """Steps of doubling length to the end of the history, then into what the steps passed over."""

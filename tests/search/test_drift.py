@@ -1,33 +1,13 @@
-"""One character for each position: a dot is clean, a question mark gives no answer, and a letter is a failure."""
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.lines import finish, search_of
+from tests.support.lines import finish, play, positions_run, search_of
 from tests.support.records import record
-
-FAILURES = {
-    "A": ("fatal", {"detail": "LLVM ERROR: one thing"}),
-    "B": ("fatal", {"detail": "LLVM ERROR: another"}),
-    "1": ("fatal", {"detail": "LLVM ERROR: code 1"}),
-    "2": ("fatal", {"detail": "LLVM ERROR: code 2"}),
-    "S": ("segfault", {}),
-    "f": ("segfault", {"detail": "SIGSEGV", "signature": "SIGSEGV in f", "stack": "f"}),
-    "g": ("segfault", {"detail": "SIGSEGV", "signature": "SIGSEGV in g", "stack": "g"}),
-    "D": ("hang", {"proof": "deadlock", "detail": "deadlock"}),
-    "T": ("hang", {"proof": "budget"}),
-    "x": ("error", {"exception": "AssertionError", "detail": "AssertionError at assert x"}),
-    "y": ("error", {"exception": "AssertionError", "detail": "AssertionError at assert y"}),
-    "R": ("error", {"refusal": True}),
-    "P": ("error", {"diagnostic": True}),
-    ".": ("clean", {}),
-    "?": ("unavailable", {}),
-}
 
 
 def edges(row, good, bad):
-    return finish(search_of(row, good, bad), lambda n: record(str(n), FAILURES[row[n]][0], **FAILURES[row[n]][1]))
+    return [(edge.good, edge.bad) for edge in play(row, good, bad).edges]
 
 
 @pytest.mark.parametrize(
@@ -71,4 +51,4 @@ def test_no_good_position_lies_between_an_edge_and_a_bad_end_that_fails_in_its_o
 def test_a_message_that_never_repeats_costs_a_bounded_number_of_runs():
     search = search_of(range(1000), 0, 999)
     assert finish(search, lambda n: record("1", "fatal", detail=f"pid {n}") if n > 99 else "clean") == [(99, 100)]
-    assert sum(map(bool, search.trail.records.values())) < 32
+    assert len(positions_run(search)) < 32

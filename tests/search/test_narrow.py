@@ -1,14 +1,23 @@
-from tests.support.project import pairs
-from tests.support.wheels import ABORT, CLEAN, every, make_history
+from harness.search.narrow import CONFIRMATIONS
+from tests.support.lines import failing_every, finish, play, positions_run, search_of
 
 
-def test_a_flaky_bug_is_noticed_and_answered_with_a_confidence(project):
-    make_history(project.wheels, [CLEAN, CLEAN, *(every(n, project.folder / f"count{n}") for n in (15, 9, 3))])
-    answer = project.bisect("--good", "1.0", "--bad", "5.0")
-    assert pairs(answer) == [("2.0", "3.0")]
-    assert answer["changes"][0]["confidence"] >= 0.99
+def test_a_flaky_bug_is_noticed_and_answered_with_a_confidence():
+    search = search_of(range(5), 0, 4)
+    assert finish(search, failing_every(0, 0, 15, 9, 3)) == [(1, 2)]
+    assert search.result.flaky and search.result.edges[0].confidence >= 0.99
 
 
-def test_a_rare_failure_beside_a_steady_one_is_caught_by_sampling(project):
-    make_history(project.wheels, [CLEAN, every(3, project.folder / "count"), ABORT])
-    assert pairs(project.bisect("--good", "1.0", "--bad", "3.0", "--confidence", "0.8")) == [("1.0", "2.0")]
+def test_a_rare_failure_beside_a_steady_one_is_caught_by_sampling():
+    assert finish(search_of(range(3), 0, 2, confidence=0.8), failing_every(0, 10, 1)) == [(0, 1)]
+
+
+def test_only_the_two_sides_of_an_edge_are_confirmed():
+    trail = play("....AAAAA", 0, 8).trail
+    assert [position for position in range(9) if trail.real_runs(position) >= CONFIRMATIONS] == [3, 4]
+
+
+def test_a_suspect_that_is_guilty_takes_two_runs():
+    search = search_of(range(100), 0, 99, suspects=[73])
+    assert finish(search, lambda position: "fatal" if position >= 73 else "clean") == [(72, 73)]
+    assert positions_run(search) == [0, 72, 73, 99]

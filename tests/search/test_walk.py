@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.search.observations import Tally
+from harness.search.positions import Tally
 from harness.search.walk import Walk
 
 

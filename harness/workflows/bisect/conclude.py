@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from harness.axes.answers.changes import closed_change, labels, open_change
+from harness.axes.axis import Axis
+from harness.axes.pairs import Pair, pair_at
+from harness.judge import Judge
 from harness.model.bisections import Change
 from harness.model.errors import abridge
 from harness.model.records import Record
 from harness.model.repros import Cell
-from harness.search.bisection import Search
+from harness.search.bisection import SearchResult
+from harness.search.line import NoAnswer
+from harness.search.positions import Edge
 from harness.search.trail import Trail
 from harness.system.text import count
-from harness.workflows.bisect.axes.axis import Axis
-from harness.workflows.bisect.bench import Bench
-from harness.workflows.bisect.changes import closed_change, open_change
-from harness.workflows.bisect.isolate import Isolation, isolate
+from harness.workflows.bisect.isolate import Isolation
 
 
 @dataclass(frozen=True)
 class Exhibit:
-    """The failing cell at the first change, and the records on either side of it."""
+    """What a bug report shows: the failing cell at the first change, and the records on either side of it."""
 
     cell: Cell
     failure: Record
@@ -27,68 +31,118 @@ class Exhibit:
 
 
 @dataclass(frozen=True)
+class Finding:
+    """A change, and the two releases that it lies between, if it does."""
+
+    change: Change
+    pair: Pair | None = None
+
+
+@dataclass(frozen=True)
 class Conclusion:
-    """Where the build was cleared, `environments` are a good and a bad cell with the same build."""
+    """What a search comes to. It has the result that was `found`, or else the reason to `stop` short of one."""
 
     sentence: str
     answered: bool
-    changes: tuple[Change, ...] = ()
+    axis: Axis
+    trail: Trail
+    found: SearchResult | None = None
+    stop: NoAnswer | None = None
+    findings: tuple[Finding, ...] = ()
     notes: tuple[str, ...] = ()
     exhibit: Exhibit | None = None
+    # Where the build was cleared: a good and a bad cell that have the same build.
     environments: tuple[Cell, Cell] | None = None
 
+    @property
+    def same_bug(self) -> Judge:
+        """The judge for a further search, whose bad end must show the bug as this one's first edge did."""
+        assert self.found
+        failure = self.trail.failure(self.found.edges[0].bad)
+        assert failure
+        return self.trail.judge.with_bad_end([failure, self.found.reference])
 
-def conclude(search: Search, axis: Axis, bench: Bench) -> Conclusion:
-    trail, narrowing = search.trail, search.narrowing
-    assert narrowing
-    changes: list[Change] = []
+
+def sentence_of(findings: tuple[Finding, ...]) -> str:
+    return " ".join(finding.change.sentence for finding in findings)
+
+
+def conclude(
+    found: SearchResult, axis: Axis, isolate: Callable[[SearchResult, Axis, int, int], Isolation]
+) -> Conclusion:
+    """`isolate` runs a good and a bad position again with all else equal."""
+    trail = found.trail
+    findings: list[Finding] = []
     exhibits: list[Exhibit] = []
     acquittals: list[str] = []
     notes: list[str] = []
     all_sure, environments = True, None
-    for reach, edge in zip(search.reaches, search.edges, strict=True):
+    for edge in found.edges:
         failure = trail.failure(edge.bad)
         assert failure
         if edge.good is None:
-            changes.append(open_change(search, axis, edge, newer=reach.newer))
+            findings.append(Finding(open_change(found, axis, edge)))
             exhibits.append(Exhibit(axis.cell(edge.bad), failure))
-            if reach.good is not None:
+            given = axis.line.good
+            if given is not None and edge.newer == (given > found.anchor):
                 all_sure = False
-                notes.append(
-                    f"The good end, {axis.points[reach.good].label}, is no evidence: {_unusable(trail, reach.good)}."
-                )
+                notes.append(_about_unusable_end(trail, given))
             continue
-        sure = edge.confidence is None or edge.confidence >= search.limits.confidence
-        all_sure &= sure
-        isolation = isolate(search, axis, bench, edge.good, edge.bad) if sure and axis.isolates else Isolation("")
+        is_sure = edge.confidence is None or edge.confidence >= found.limits.confidence
+        all_sure = all_sure and is_sure
+        isolation = Isolation()
         if objection := axis.objection(edge.good, edge.bad):
             isolation = Isolation(objection, innocent=True)
+        elif is_sure and axis.is_published:
+            isolation = isolate(found, axis, edge.good, edge.bad)
         if isolation.innocent:
-            pair = f"{axis.points[edge.good].label} passes and {axis.points[edge.bad].label} fails"
-            verdict = "The build is not the cause" if isolation.environments else "There is no answer"
-            acquittals.append(f"{verdict}, although {pair}. {isolation.note}")
+            acquittals.append(_acquittal(trail, edge, isolation))
             environments = environments or isolation.environments
             continue
-        changes.append(closed_change(search, axis, edge, isolation.note, fixed=reach.newer))
+        change = closed_change(found, axis, edge, [isolation.note] if isolation.note else [])
+        findings.append(Finding(change, pair_at(found, axis, edge)))
         exhibits.append(Exhibit(axis.cell(edge.bad), failure, trail.summary(edge.good)))
-        again = [axis.points[at].label for at in narrowing.between(edge.bad, narrowing.anchor) if trail.tally(at).good]
-        if again and not narrowing.flaky:
-            notes.append(f"The bug comes and goes: {abridge(again)} ran well, so there are more changes.")
-    if dropped := [axis.points[position].label for position in narrowing.other_branch]:
-        notes.append(f"Left out, as their order of release puts them on another branch: {abridge(dropped)}.")
-    if narrowing.unlooked:
-        notes.append(
-            f"The message varies so much that {count(narrowing.unlooked, 'build')} between its forms went unrun."
-        )
-    exhibit = min(exhibits, key=lambda exhibit: exhibit.passing is None, default=None)
-    if not changes:
-        return Conclusion(" ".join(acquittals), answered=False, environments=environments)
-    sentence = " ".join(change.sentence for change in changes)
+        notes += _about_more_changes(found, edge)
+
+    if not findings:
+        return Conclusion(" ".join(acquittals), False, axis, trail, found, environments=environments)
     return Conclusion(
-        sentence, all_sure and not acquittals, tuple(changes), (*acquittals, *notes), exhibit, environments
+        sentence=sentence_of(tuple(findings)),
+        answered=all_sure and not acquittals,
+        axis=axis,
+        trail=trail,
+        found=found,
+        findings=tuple(findings),
+        notes=(*acquittals, *notes, *_about_unrun_builds(found)),
+        exhibit=next((exhibit for exhibit in exhibits if exhibit.passing), exhibits[0]),
+        environments=environments,
     )
 
 
-def _unusable(trail: Trail, position: int) -> str:
-    record = trail.records[position][-1]
-    return f"the repro does not reach the code there ({record.signature})" if record.refusal else record.description
+def _acquittal(trail: Trail, edge: Edge, isolation: Isolation) -> str:
+    assert edge.good is not None
+    good, bad = labels(trail, [edge.good, edge.bad])
+    opening = "The build is not the cause" if isolation.environments else "There is no answer"
+    return f"{opening}, although {good} passes and {bad} fails. {isolation.note}"
+
+
+def _about_unusable_end(trail: Trail, good: int) -> str:
+    record = trail.records(good)[-1]
+    why = f"the repro does not reach the code there ({record.signature})" if record.refusal else record.description
+    return f"The good end, {trail.points[good].label}, is no evidence: {why}."
+
+
+def _about_more_changes(found: SearchResult, edge: Edge) -> list[str]:
+    passed = [at for at in found.ordering.stretch(edge.bad, found.anchor) if found.trail.tally(at).good]
+    if found.flaky or not passed:
+        return []
+    return [f"The bug comes and goes: {abridge(labels(found.trail, passed))} ran well, so there are more changes."]
+
+
+def _about_unrun_builds(found: SearchResult) -> list[str]:
+    notes = []
+    if dropped := labels(found.trail, found.ordering.other_branch):
+        notes.append(f"Left out, as their order of release puts them on another branch: {abridge(dropped)}.")
+    if found.unlooked:
+        notes.append(f"The message varies so much that {count(found.unlooked, 'build')} between its forms went unrun.")
+    return notes

@@ -1,21 +1,43 @@
-"""What differs inside a pair of builds, as far as their own files tell."""
+"""What differs inside a pair of builds: as far as their own files tell, and then in git if the user asked."""
 
 from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
 
+from harness.axes.pairs import Pair, Release
 from harness.model.bisections import Change
-from harness.model.builds import PYTHON, Commit, Family
+from harness.model.builds import PYTHON, Family
 from harness.model.errors import Inconclusive, Unavailable
-from harness.sources.commits import commit_of, link_between
-from harness.workflows.bisect.pairs import Pair, Release
+from harness.sources.commits import commit_of
+from harness.workflows.bisect.bisector import Bisector
+from harness.workflows.bisect.conclude import Conclusion
+from harness.workflows.bisect.with_git import GitSteps, with_commits
 from harness.workflows.histories.origins import Origin, symbols_between
-from harness.workflows.histories.pins import Pinned, of_fork, range_of
+from harness.workflows.histories.pins import Pinned, Pins, of_fork, range_of
+from harness.workflows.histories.repositories import Repositories
 from harness.workflows.session import Session
 
 
-def origin_of(session: Session, family: Family, release: Release) -> Origin:
+def look_inside(bisector: Bisector, repositories: Repositories, conclusion: Conclusion) -> list[Change]:
+    """The conclusion's changes, each with all that can be found out about its two builds."""
+    families = {finding.pair.family.name for finding in conclusion.findings if finding.pair}
+    changes = []
+    for finding in conclusion.findings:
+        change, pair = finding.change, finding.pair
+        if pair:
+            older = _origin_of(bisector.session, pair.family, pair.older)
+            newer = _origin_of(bisector.session, pair.family, pair.newer)
+            change = _with_contents(change, pair, older, newer)
+            if bisector.question.asks_for_git and conclusion.answered:
+                # Where several packages are guilty, a --source with no name could be any one's.
+                pins = Pins(repositories, of_own=len(families) == 1)
+                change = GitSteps(bisector, pins, change, pair, older, newer).run()
+        changes.append(change)
+    return changes
+
+
+def _origin_of(session: Session, family: Family, release: Release) -> Origin:
     """From its environment, which has just been used. What cannot be read is left unknown."""
     if not family.conda and family.name != PYTHON.name:
         with (
@@ -26,25 +48,17 @@ def origin_of(session: Session, family: Family, release: Release) -> Origin:
     return Origin(family, release.build)
 
 
-def with_commits(change: Change, repository: str, older: Commit, newer: Commit) -> Change:
-    good, bad = (older, newer) if change.direction == "broke" else (newer, older)
-    link = link_between(repository, older.ref, newer.ref)
-    return replace(change, good_commit=good.ref, bad_commit=bad.ref, exact=good.exact and bad.exact, compare=link)
-
-
-def with_contents(change: Change, pair: Pair, older: Origin, newer: Origin) -> Change:
+def _with_contents(change: Change, pair: Pair, older: Origin, newer: Origin) -> Change:
     """All that the two wheels say themselves."""
     if older.commit or newer.commit:  # a record from before its family named a commit-file has none
-        first, last = (commit_of(origin.build, pair.family, origin.commit) for origin in (older, newer))
+        first = commit_of(older.build, pair.family, older.commit)
+        last = commit_of(newer.build, pair.family, newer.commit)
         if first and last:
             change = with_commits(change, pair.family.repository or "", first, last)
-    before, after = older.pins, newer.pins
-    ranges = (
-        of_fork(
-            range_of(pin.repository, Pinned(before[pin.repository]), Pinned(after[pin.repository]), change.direction),
-            pin,
-        )
-        for pin in pair.family.upstream
-        if pin.repository in before and pin.repository in after
-    )
+    ranges = []
+    for pin in pair.family.upstream:
+        address = pin.repository
+        if address in older.pins and address in newer.pins:
+            before, after = Pinned(older.pins[address]), Pinned(newer.pins[address])
+            ranges.append(of_fork(range_of(address, before, after, change.direction), pin))
     return replace(change, symbols=symbols_between(older, newer, pair.failure), upstream=tuple(ranges))

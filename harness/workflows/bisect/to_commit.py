@@ -7,133 +7,145 @@ source hides the bug, or brings it everywhere, the edge falls beside a wheel and
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from harness.axes.commits import CommitCells, Commits, Revision, strict_edge
+from harness.axes.pairs import Release
 from harness.model.ancestry import Ancestry
 from harness.model.commits import Culprit, short
 from harness.model.errors import abridge
+from harness.search.trail import Trail
 from harness.system.text import count
-from harness.workflows.bisect.axes.commits import Commits, Stop, Workshop
-from harness.workflows.bisect.inquiry import Inquiry, Result
+from harness.workflows.bisect.bisector import Bisector
+from harness.workflows.bisect.conclude import Conclusion
 from harness.workflows.histories.pins import subject_of
 
 SUSPECTS_TRIED = 3  # each that is innocent costs one or two builds more than halving would
 
 
 @dataclass(frozen=True)
-class Found:
-    """`before` is a built commit that behaves as the older release does."""
+class CommitAnswer:
+    """What a search by building found. `before` is a built commit that behaves as the older release does."""
 
     culprit: Culprit | None
     notes: tuple[str, ...] = ()
     before: str | None = None
 
 
+@dataclass
+class Bounds:
+    """Where the change is known to lie: after `low` and no later than `high`, in what `tip` holds and is not `cleared`.
+
+    `answerless` are the commits that gave no answer, each with the reason.
+    """
+
+    low: Revision
+    high: Revision
+    tip: str
+    cleared: frozenset[str]
+    answerless: dict[str, str] = field(default_factory=dict)
+
+    def remaining(self, ancestry: Ancestry) -> frozenset[str]:
+        return ancestry.held_by(self.tip) - self.cleared
+
+    def narrow(self, ancestry: Ancestry, low: Revision, high: Revision) -> None:
+        self.low, self.high = low, high
+        if isinstance(high, str):
+            self.tip = high
+        if isinstance(low, str):
+            self.cleared |= ancestry.held_by(low)
+
+
 def find_commit(
-    inquiry: Inquiry, workshop: Workshop, ancestry: Ancestry, ends: tuple[str, str], suspects: Sequence[str]
-) -> Found:
+    bisector: Bisector, cells: CommitCells, ancestry: Ancestry, ends: tuple[str, str], suspects: Sequence[str]
+) -> CommitAnswer:
     """Searches a chain of first parents, and then each branch that the commit it arrives at merged."""
-    pair, (oldest, newest) = workshop.pair, ends
-    low: Stop = pair.older
-    high: Stop = pair.newer
-    tip, cleared, tried = newest, ancestry.held_by(oldest), set[str]()
-    answerless: dict[str, str] = {}
+    pair = cells.pair
+    oldest, newest = ends
+    bounds = Bounds(pair.older, pair.newer, newest, ancestry.held_by(oldest))
+    tried: set[str] = set()
     notes: list[str] = []
-    while not tried or ancestry.held_by(tip) - cleared - tried:
-        line = ancestry.line(tip, ancestry.held_by(tip) - cleared, tried)
-        stops = [low, *(commit for commit in line if commit not in (low, high)), high]
-        axis = Commits(workshop, stops, suspects[:SUSPECTS_TRIED])
-        result = inquiry.search(axis, pair.criterion, flaky=pair.flaky)
-        if not result.conclusion.answered:
-            return Found(None, (f"No commit was found. {result.conclusion.sentence}",))
-        start, end = _edge(result)
-        older, newer = stops[start], stops[end]
-        skipped = {str(stops[at]): _why_not(result, at) for at in range(start + 1, end)}
-        answerless |= skipped
-        tried.update(line)
-        if isinstance(newer, str) and newer in cleared:
-            if isinstance(high, str):
-                notes.append(f"The branch that it merged starts at {short(newer)}, which behaves the same already.")
-                continue
-            return Found(None, (_too_early(workshop, newer, oldest),))
-        if not isinstance(newer, str) and not skipped:
-            return Found(None, (_unlike(newest, str(pair.newer.build)),))
-        if not (isinstance(older, str) or isinstance(newer, str)):
-            return Found(None, (f"No commit was found, since none gave an answer: {_causes(skipped)}.",))
-        low, high = older, newer
-        tip = newer if isinstance(newer, str) else tip
-        cleared |= ancestry.held_by(older) if isinstance(older, str) else frozenset()
-        notes += _doubts(result)
-    untested = [commit for commit in ancestry.in_order(ancestry.held_by(tip) - cleared) if commit != tip]
-    if not isinstance(high, str):
-        notes.append(
-            f"No commit that was built behaves as {pair.newer.build} does, so how it was built may be the cause."
-        )
-    elif not isinstance(low, str):
-        untested += [commit for commit in answerless if commit in cleared]
-        notes.append(
-            f"No commit that was built behaves as {pair.older.build} does, so how it was built may be the cause."
-        )
+    while not tried or bounds.remaining(ancestry) - tried:
+        chain = ancestry.line(bounds.tip, bounds.remaining(ancestry), tried)
+        tried.update(chain)
+        inner = [commit for commit in chain if commit not in (bounds.low, bounds.high)]
+        revisions = [bounds.low, *inner, bounds.high]
+        axis = Commits(cells, revisions, suspects[:SUSPECTS_TRIED])
+        conclusion = bisector.search(axis, pair.judge, flaky=pair.flaky)
+        if not (conclusion.answered and conclusion.found):
+            return CommitAnswer(None, (f"No commit was found. {conclusion.sentence}",))
+
+        start, end = strict_edge(conclusion.found)
+        older, newer = revisions[start], revisions[end]
+        skipped = {str(revisions[at]): _why_not(conclusion.trail, at) for at in range(start + 1, end)}
+        bounds.answerless |= skipped
+        if isinstance(newer, str) and newer in bounds.cleared:
+            if isinstance(bounds.high, Release):
+                return CommitAnswer(None, (_too_early(pair.older, newer, oldest),))
+            notes.append(f"The branch that it merged starts at {short(newer)}, which behaves the same already.")
+            continue
+        if isinstance(newer, Release) and not skipped:
+            return CommitAnswer(None, (_unlike(newest, pair.newer),))
+        if isinstance(older, Release) and isinstance(newer, Release):
+            return CommitAnswer(None, (f"No commit was found, since none gave an answer: {_causes(skipped)}.",))
+        bounds.narrow(ancestry, older, newer)
+        notes += _doubts(conclusion)
+    return _answer(cells, ancestry, bounds, notes)
+
+
+def _answer(cells: CommitCells, ancestry: Ancestry, bounds: Bounds, notes: list[str]) -> CommitAnswer:
+    """The tip is the culprit, unless it is one of the commits before it that could not be cleared."""
+    tip, answerless = bounds.tip, bounds.answerless
+    untested = [commit for commit in ancestry.in_order(bounds.remaining(ancestry)) if commit != tip]
+    if isinstance(bounds.high, Release):
+        notes.append(_never_matched(bounds.high))
+    elif isinstance(bounds.low, Release):
+        untested += [commit for commit in answerless if commit in bounds.cleared]
+        notes.append(_never_matched(bounds.low))
     if hidden := {commit: answerless[commit] for commit in (tip, *untested) if commit in answerless}:
         notes.append(f"{count(len(hidden), 'commit')} gave no answer: {_causes(hidden)}.")
     if len(ancestry.parents[tip]) > 1 and not untested:
         notes.append("It is a merge: no commit that it brings in makes the change alone.")
-    subject = subject_of(workshop.repository.messages([tip])[tip])
-    culprit = Culprit(tip, subject, tuple(untested), workshop.repository.address)
-    return Found(culprit, tuple(dict.fromkeys(notes)), low if isinstance(low, str) else None)
+    subject = subject_of(cells.repository.messages([tip])[tip])
+    culprit = Culprit(tip, subject, tuple(untested), cells.repository.address)
+    return CommitAnswer(culprit, tuple(dict.fromkeys(notes)), bounds.low if isinstance(bounds.low, str) else None)
 
 
-def _edge(result: Result) -> tuple[int, int]:
-    """Its two positions, oldest first. The bad one fails as the release does.
-
-    Between releases, a failure of another kind next to the bug is taken for the bug. Between commits it is as likely
-    to be work that was half done, so the edge is widened to hold it.
-    """
-    (edge,), trail, reference = result.search.edges, result.search.trail, result.search.reference
-    assert edge.good is not None and reference
-
-    def is_the_bug(position: int) -> bool:
-        failure = trail.failure(position)
-        if not failure or not trail.criterion.differs(failure):
-            return bool(failure)
-        return trail.criterion.shows_bug(failure) or (failure.symptom == reference.symptom != "error")
-
-    outward = range(edge.bad, len(trail.points)) if edge.bad > edge.good else range(edge.bad, -1, -1)
-    bad = next(filter(is_the_bug, outward), outward[-1])
-    return min(edge.good, bad), max(edge.good, bad)
-
-
-def _why_not(result: Result, position: int) -> str:
-    trail = result.search.trail
+def _why_not(trail: Trail, position: int) -> str:
     if failure := trail.failure(position):
         return f"with another failure, {failure.description}"
-    unbuilt = (record.reason for record in trail.records[position] if record.obstacle == "no build")
-    return next(filter(None, unbuilt), None) or trail.why_untested(position)
+    for record in trail.records(position):
+        if record.obstacle == "no build" and record.reason:
+            return record.reason
+    return trail.why_untested(position)
 
 
-def _doubts(result: Result) -> list[str]:
-    (change,) = result.conclusion.changes
-    if change.confidence is None:
-        return list(result.conclusion.notes)
-    return [f"The bug is flaky: the commit has confidence {change.confidence:.1%}.", *result.conclusion.notes]
+def _doubts(conclusion: Conclusion) -> list[str]:
+    (finding,) = conclusion.findings
+    if finding.change.confidence is None:
+        return list(conclusion.notes)
+    return [f"The bug is flaky: the commit has confidence {finding.change.confidence:.1%}.", *conclusion.notes]
+
+
+def _never_matched(release: Release) -> str:
+    return f"No commit that was built behaves as {release.build} does, so how it was built may be the cause."
 
 
 def _causes(skipped: dict[str, str]) -> str:
     return abridge(list(dict.fromkeys(skipped.values())), 2)
 
 
-def _unlike(commit: str, release: str) -> str:
+def _unlike(commit: str, release: Release) -> str:
     return (
-        f"No commit was found: {short(commit)}, built here, does not behave as {release} does. Look at how the wheel "
-        "was built: its commit, compiler, flags and bundled libraries."
+        f"No commit was found: {short(commit)}, built here, does not behave as {release.build} does. Look at how "
+        "the wheel was built: its commit, compiler, flags and bundled libraries."
     )
 
 
-def _too_early(workshop: Workshop, commit: str, oldest: str) -> str:
-    release = workshop.pair.older.build
+def _too_early(release: Release, commit: str, oldest: str) -> str:
     if commit == oldest:
-        return _unlike(commit, str(release))
+        return _unlike(commit, release)
     return (
         f"No commit was found: {short(commit)}, which both releases hold, already behaves as the newer does. What "
-        f"makes {release} differ is in {short(commit)}..{short(oldest)}, or in how its wheel was built."
+        f"makes {release.build} differ is in {short(commit)}..{short(oldest)}, or in how its wheel was built."
     )

@@ -5,6 +5,8 @@ from __future__ import annotations
 from contextlib import ExitStack
 from dataclasses import replace
 
+from harness.axes.commits import CommitCells
+from harness.axes.pairs import Pair
 from harness.environments.commit_wheels import CommitWheels
 from harness.model.ancestry import Ancestry
 from harness.model.bisections import Change
@@ -12,30 +14,34 @@ from harness.model.builds import PYTHON, Commit
 from harness.model.commits import Range, name_of_repository, short
 from harness.model.errors import Inconclusive
 from harness.search.clues import clues_of
+from harness.sources.commits import link_between
 from harness.system.text import count
-from harness.workflows.bisect.axes.commits import Workshop
-from harness.workflows.bisect.inquiry import Inquiry
-from harness.workflows.bisect.inside import with_commits
-from harness.workflows.bisect.pairs import Pair
-from harness.workflows.bisect.to_commit import Found, find_commit
+from harness.workflows.bisect.bisector import Bisector
+from harness.workflows.bisect.to_commit import CommitAnswer, find_commit
 from harness.workflows.histories.origins import Origin
 from harness.workflows.histories.pins import Pins, range_of, unsettled, why
 from harness.workflows.histories.suspects import Lineup, line_up
 
 
-class Deepening:
-    """`change` gains what each step finds."""
+def with_commits(change: Change, repository: str, older: Commit, newer: Commit) -> Change:
+    good, bad = (older, newer) if change.direction == "broke" else (newer, older)
+    link = link_between(repository, older.ref, newer.ref)
+    return replace(change, good_commit=good.ref, bad_commit=bad.ref, exact=good.exact and bad.exact, compare=link)
+
+
+class GitSteps:
+    """The steps from a change to its commits, its suspects and its culprit. `change` gains what each step finds."""
 
     def __init__(
-        self, inquiry: Inquiry, pins: Pins, change: Change, pair: Pair, origins: tuple[Origin, Origin]
+        self, bisector: Bisector, pins: Pins, change: Change, pair: Pair, older: Origin, newer: Origin
     ) -> None:
         self.change = change
-        self._inquiry, self._question, self._pins, self._pair = inquiry, inquiry.question, pins, pair
-        older, newer = origins
+        self._bisector, self._question, self._pins, self._pair = bisector, bisector.question, pins, pair
         # A project moves, and its later release knows where to.
-        self._older, self._newer = (replace(each, repository=newer.repository or older.repository) for each in origins)
+        address = newer.repository or older.repository
+        self._older, self._newer = replace(older, repository=address), replace(newer, repository=address)
         own = [*pair.family.packages, *pair.family.modules]
-        self._clues = clues_of(pair.failure, pair.passing, inquiry.repro, change.symbols, own)
+        self._clues = clues_of(pair.failure, pair.passing, bisector.repro, change.symbols, own)
         self._lineups: list[Lineup] = []
 
     def run(self) -> Change:
@@ -48,7 +54,9 @@ class Deepening:
         else:
             addresses = [pin.repository for pin in self._pair.family.upstream]
         ranges = {known.repository: known for known in self.change.upstream}
-        ranges |= {address: found for address in addresses if (found := self._upstream(address))}
+        for address in addresses:
+            if found := self._upstream(address):
+                ranges[address] = found
         lineup = Lineup.joined(self._lineups)
         if question.suspects and self._lineups and not lineup.scored:
             self._note("No suspects: no commit has anything in common with the failure.")
@@ -56,14 +64,14 @@ class Deepening:
         return replace(self.change, upstream=tuple(ranges.values()), suspects=lineup.best)
 
     def _note(self, *notes: str) -> None:
-        scrub = self._inquiry.session.measurer.scrubber()
+        scrub = self._bisector.session.measurer.scrubber()
         self.change = replace(self.change, notes=(*self.change.notes, *map(scrub, notes)))
 
     def _in_own_history(self) -> None:
         repository = self._pins.own_repository(self._newer)
         older, newer = self._pins.own(self._older), self._pins.own(self._newer)
-        commits = (Commit(each.commit, each.exact) for each in (older, newer))
-        self.change = with_commits(self.change, repository.address, *commits)
+        first, last = Commit(older.commit, older.exact), Commit(newer.commit, newer.exact)
+        self.change = with_commits(self.change, repository.address, first, last)
         ancestry = repository.ancestry([older.commit, newer.commit])
         inside, base = ancestry.between(older.commit, newer.commit), ancestry.merge_base(older.commit, newer.commit)
         if not (base and inside):
@@ -86,10 +94,12 @@ class Deepening:
                 if self._pair.family.upstream:
                     self._note("The upstream commits are those pinned just before and at the commit that was found.")
 
-    def _build(self, ancestry: Ancestry, ends: tuple[str, str]) -> Found:
-        session, pair, command = self._inquiry.session, self._pair, self._question.build_command
+    def _build(self, ancestry: Ancestry, ends: tuple[str, str]) -> CommitAnswer:
+        session, pair, command = self._bisector.session, self._pair, self._question.build_command
         if pair.family.conda or pair.family.name == PYTHON.name:
-            return Found(None, (f"--commit builds wheels, and the builds of {pair.family.name} are not wheels.",))
+            return CommitAnswer(
+                None, (f"--commit builds wheels, and the builds of {pair.family.name} are not wheels.",)
+            )
         repository = self._pins.own_repository(self._newer)
         how = f"`{command}`" if command else "the package's own build"
         session.terminal.say(f"Going on to the commit. This runs code from {repository.address}, through {how}.")
@@ -98,10 +108,10 @@ class Deepening:
         with ExitStack() as held:
             wheels = CommitWheels(session.cache, held, pair.bad.build.package, python, command)
             try:
-                workshop = Workshop(self._inquiry, pair, repository, wheels)
-                return find_commit(self._inquiry, workshop, ancestry, ends, suspects)
+                cells = CommitCells(session, pair, repository, wheels)
+                return find_commit(self._bisector, cells, ancestry, ends, suspects)
             except (Inconclusive, OSError) as cause:
-                return Found(None, (f"No commit was found: {why(cause)}",))
+                return CommitAnswer(None, (f"No commit was found: {why(cause)}",))
 
     def _upstream(self, address: str) -> Range | None:
         """Its own history is read only for suspects, since it may be far larger than the package's."""
@@ -114,7 +124,7 @@ class Deepening:
         if plain.good == plain.bad or not (self._question.suspects or pins.is_given(address)):
             return plain
         try:
-            older, newer = (pins.on_upstream(origin, address) for origin in (self._older, self._newer))
+            older, newer = pins.on_upstream(self._older, address), pins.on_upstream(self._newer, address)
             repository = pins.repository(address)
             ancestry = repository.ancestry([older.commit, newer.commit])
             inside = ancestry.between(older.commit, newer.commit)

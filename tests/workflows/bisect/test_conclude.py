@@ -1,13 +1,18 @@
+from tests.support.bisecting import bisect_row
 from tests.support.project import pairs
 from tests.support.wheels import ABORT, CLEAN, make_history, make_wheel
 
 
-def test_a_good_end_that_refuses_the_repro_is_no_fix(project):
-    make_history(project.wheels, [ABORT, ABORT])
-    make_wheel(project.wheels, "3.0", files={"toy/__init__.py": "def renamed(): pass"})
-    answer = project.bisect("--bad", "1.0", "--good", "3.0", status=1)
-    assert (pairs(answer), answer["bug_report"]) == ([(None, "2.0")], None)
-    assert "does not reach the code" in answer["notes"][0]
+def test_a_good_end_that_refuses_the_repro_is_no_fix():
+    conclusion, _ = bisect_row("AAR", "3.0", "1.0")
+    (finding,) = conclusion.findings
+    assert (finding.change.good, finding.change.bad, conclusion.answered) == (None, "2.0", False)
+    assert "does not reach the code" in conclusion.notes[0]
+
+
+def test_the_exhibit_is_of_an_edge_that_has_a_good_side():
+    conclusion, _ = bisect_row("AA.", bad="1.0")
+    assert (conclusion.exhibit.failure.version, conclusion.exhibit.passing.version) == ("2.0", "3.0")
 
 
 def test_a_good_end_that_can_no_longer_be_installed_gives_no_answer(project, index):
@@ -16,7 +21,8 @@ def test_a_good_end_that_can_no_longer_be_installed_gives_no_answer(project, ind
     project.run("cache", "--prune", "0")
     project.matrix("--fresh", build="toy==2.0")
     index.faults["file"] = 503
-    assert pairs(project.bisect("--good", "1.0", "--bad", "2.0", status=1)) == [(None, "2.0")]
+    answer = project.bisect("--good", "1.0", "--bad", "2.0", status=1)
+    assert (pairs(answer), answer["bug_report"]) == ([(None, "2.0")], None)
 
 
 def test_a_missing_import_is_the_bug_only_if_it_worked_at_the_good_end(project):

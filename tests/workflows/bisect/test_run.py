@@ -1,37 +1,25 @@
-import pytest
-
 from tests.support.project import pairs
-from tests.support.wheels import ABORT, CLEAN, make_history
-
-WINDOW = [CLEAN, CLEAN, CLEAN, ABORT, ABORT, ABORT, CLEAN, CLEAN]
+from tests.support.wheels import ABORT, CLEAN, every, make_history, make_wheel
 
 
-BOTH_EDGES = [("3.0", "4.0"), ("7.0", "6.0")]
-
-
-@pytest.mark.parametrize(
-    ("words", "expected"),
-    [
-        (["--good", "v1.0", "--bad", "6"], BOTH_EDGES[:1]),
-        (["--good", "8.0", "--bad", "4.0"], BOTH_EDGES[1:]),
-        (["--bad", "5.0"], BOTH_EDGES),
-        (["--good", "2.0"], BOTH_EDGES),
-        ([], BOTH_EDGES),
-    ],
-)
-def test_each_way_of_asking(project, words, expected):
-    make_history(project.wheels, WINDOW)
-    answer = project.bisect(*words)
-    assert pairs(answer) == expected
-    for change in answer["changes"]:
-        assert (change["untested"], change["confidence"]) == ([], None)
-        assert "assuming determinism" in change["sentence"]
-        for version in (change["good"], change["bad"]):
-            assert sum(sum(p["counts"].values()) for p in answer["probes"] if p["version"] == version) >= 3
-
-
-def test_a_search_starts_from_stored_results_but_confirms_with_real_runs(project):
-    make_history(project.wheels, WINDOW)
+def test_a_search_starts_from_a_matrixs_results_and_passes_over_builds_that_cannot_run(project):
+    make_history(project.wheels, [CLEAN, CLEAN, ABORT, ABORT])
+    make_wheel(project.wheels, "2.5", tag="cp27-cp27m-win32")
+    make_wheel(project.wheels, "2.6", requires=["absent"])
     project.matrix()
-    probes = project.bisect("--good", "1.0", "--bad", "6.0")["probes"]
-    assert {probe["version"] for probe in probes if not probe["cached"]} == {"3.0", "4.0"}
+    answer = project.bisect("--good", "v1.0", "--bad", "4")
+    assert (pairs(answer), answer["changes"][0]["untested"]) == ([("2.0", "3.0")], ["2.5", "2.6"])
+    assert {probe["version"] for probe in answer["probes"] if probe["counts"] and not probe["cached"]} == {"2.0", "3.0"}
+
+
+def test_a_flaky_bug_is_noticed_in_real_runs(project):
+    make_history(project.wheels, [CLEAN, every(3, project.folder / "count")])
+    answer = project.bisect("--good", "1.0", "--bad", "2.0", "--confidence", "0.6")
+    assert pairs(answer) == [("1.0", "2.0")] and answer["changes"][0]["confidence"] >= 0.6
+
+
+def test_ends_that_are_not_as_claimed_give_no_change_and_no_bug_report(project):
+    make_history(project.wheels, [ABORT, ABORT])
+    answer = project.bisect("--good", "1.0", "--bad", "2.0", status=1)
+    assert (answer["changes"], answer["bug_report"]) == ([], None)
+    assert "toy 1.0 also fails" in answer["answer"]

@@ -5,52 +5,44 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from harness.axes.axis import NoCell
+from harness.axes.pairs import Pair, Release
+from harness.axes.question import Question
+from harness.judge import judge_for
 from harness.model.ancestry import Ancestry
 from harness.model.builds import NO_FAMILY, Build
 from harness.model.errors import Unavailable
-from harness.model.repros import Cell, Repro
-from harness.search import criteria
-from harness.workflows.bisect.inquiry import Inquiry
-from harness.workflows.bisect.pairs import Pair, Release
-from harness.workflows.bisect.question import Question
+from harness.model.repros import Cell
+from harness.workflows.bisect.bisector import Bisector
 from harness.workflows.bisect.to_commit import find_commit
+from tests.support.bisecting import REPRO, made_up_session
 from tests.support.records import record
-
-REPRO = Repro("bug", "bug.py", "", "")
 
 
 def search(parents, ends, changed, broken=(), *, fixed=False, suspects=(), other=()):
     """The `changed` commits behave as the newer release does."""
 
     def cell(name):
-        return Cell(REPRO, "3.11", Build("toy", name), NO_FAMILY, 1)
+        own = Cell(REPRO, "3.11", Build("toy", name), NO_FAMILY, 1)
+        if name in broken:
+            raise NoCell(own, Unavailable("does not build", "no build"))
+        return own
 
-    def run(requests):
-        names = {at: own.build.version for at, (own, _) in requests.items()}
-        return {at: [record(name, outcome(name))] for at, name in names.items()}
+    def run(own):
+        name = own.build.version
+        if name in other:
+            return record(name, "segfault")
+        is_like_newer = name in changed or name == "new"
+        return record(name, "clean" if is_like_newer == fixed else "fatal")
 
-    def outcome(name):
-        return "segfault" if name in other else "fatal" if (name in {*changed, "new"}) != fixed else "clean"
-
-    def refuse(position, own, cause):
-        return record(own.build.version, "unavailable", obstacle="no build")
-
-    ignore = lambda *_: None  # noqa: E731
-    unused = dict.fromkeys(["measurer", "results", "terminal"], SimpleNamespace(backend=None, say=None))
-    session = SimpleNamespace(**unused, local=SimpleNamespace(jobs=1), prefetcher=SimpleNamespace(resolve=ignore))
-    inquiry = Inquiry(session, Question(), REPRO)
-    inquiry.bench = SimpleNamespace(probes=[], say=ignore, recall=ignore, run=run, refuse=refuse)
     older, newer = (Release(Build("toy", name), cell(name)) for name in ("old", "new"))
-    workshop = SimpleNamespace(
-        pair=Pair(
-            NO_FAMILY, older, newer, fixed, record("new", "fatal"), None, criteria.asked(None, REPRO.judging), False
-        ),
+    cells = SimpleNamespace(
+        pair=Pair(NO_FAMILY, older, newer, fixed, record("new", "fatal"), None, judge_for(), False),
         repository=SimpleNamespace(name="toy", address="toy", messages=lambda commits: dict.fromkeys(commits, "")),
-        wheels=SimpleNamespace(is_built=ignore),
-        obstacles={name: Unavailable("does not build", "no build") for name in broken},
+        is_built=lambda _: False,
         cell=cell,
     )
-    return find_commit(inquiry, workshop, Ancestry(parents), ends, suspects)
+    return find_commit(Bisector(made_up_session(run), Question(), REPRO), cells, Ancestry(parents), ends, suspects)
 
 
 @st.composite

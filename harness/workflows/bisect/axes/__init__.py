@@ -1,1 +1,1 @@
-"""One module for each thing that can be bisected."""
+# SHIM: this whole package. Use harness.axes.

@@ -1,0 +1,50 @@
+"""Makes two builds' cells equal in everything else that is installed, and says how they are not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from harness.environments.backend import Backend
+from harness.model.builds import Wheel
+from harness.model.errors import Inconclusive, Unavailable
+from harness.model.repros import Cell
+
+
+def equalized(backend: Backend, lender: Cell, borrower: Cell) -> list[Cell]:
+    """The borrower with the lender's other packages, and then the lender too if the borrower needs more.
+
+    Empty if nothing else differs, or if the two cannot be made equal.
+    """
+    if lender.family.conda:
+        return []
+    try:
+        lent = other_wheels(backend, lender)
+        if versions_of(lent) == versions_of(other_wheels(backend, borrower)):
+            return []
+        if borrower.build.package in versions_of(lent):  # the lender depends on the very package that is borrowing
+            return []
+        borrowed = replace(borrower, held=lent)
+        union = other_wheels(backend, borrowed)
+        if versions_of(union) == versions_of(lent):
+            return [borrowed]
+        widened = replace(lender, held=union)
+        return [borrowed, widened] if versions_of(other_wheels(backend, widened)) == versions_of(union) else []
+    except (Unavailable, Inconclusive):
+        return []
+
+
+def other_wheels(backend: Backend, cell: Cell) -> tuple[Wheel, ...]:
+    """All that a cell installs besides its build, and the companions that count as part of that."""
+    own = (cell.build.package, *cell.in_step)
+    return tuple(wheel for wheel in backend.resolve(cell).wheels if wheel.package not in own)
+
+
+def versions_of(wheels: Iterable[Wheel]) -> dict[str, str]:
+    return {wheel.package: wheel.version for wheel in wheels}
+
+
+def differences(good: Mapping[str, str], bad: Mapping[str, str]) -> str:
+    """Of two sets of versions by package, in words. Empty if there are none."""
+    names = sorted(name for name in {*good, *bad} if good.get(name) != bad.get(name))
+    return ", ".join(f"{name} {good.get(name, 'absent')} (good) vs {bad.get(name, 'absent')} (bad)" for name in names)

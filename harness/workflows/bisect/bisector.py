@@ -1,0 +1,137 @@
+"""Runs the searches of one question. It stores and shows each record, and keeps them all in order."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from harness.axes.axis import Axis, Cost, NoCell
+from harness.axes.holding import equalized
+from harness.axes.question import Question
+from harness.judge import Judge, judge_for, known_judge
+from harness.model.bisections import Step
+from harness.model.records import Record, pool
+from harness.model.repros import Cell, Repeat, Repro
+from harness.runner.recording import blank_record, no_verdict
+from harness.search.bisection import Outlook, Search
+from harness.search.line import Limits, NoAnswer, Round
+from harness.search.trail import Trail
+from harness.workflows.bisect.conclude import Conclusion, conclude
+from harness.workflows.bisect.isolate import isolate
+from harness.workflows.session import Session
+
+
+class Bisector:
+    """The runner of one question's searches. `probes` are all their records, and `steps` the trail to show."""
+
+    def __init__(self, session: Session, question: Question, repro: Repro) -> None:
+        self.session, self.question, self.repro = session, question, repro
+        self.probes: list[Record] = []
+        self.steps: list[Step] = []
+        # The present search's records, by position and by whether all else was held equal.
+        self._tries: dict[tuple[int, bool], list[Record]] = defaultdict(list)
+
+    def search(self, axis: Axis, judge: Judge | None = None, *, named: bool = False, flaky: bool = False) -> Conclusion:
+        """If `named`, the trail says of each step what it is a version of. The bug may be known to be `flaky`."""
+        question, repro = self.question, self.repro
+        limits = Limits(question.confidence, question.seconds, question.flaky or flaky, self.session.local.jobs)
+        is_described = repro.expectations and not (question.match or repro.judging.kinds)
+        sought = known_judge(repro) if is_described else None
+        search = Search(axis.line, judge or judge_for(question.match, repro.judging), limits, sought)
+        self._tries.clear()
+        try:
+            self._recall(axis, search.trail)
+            for current in search.rounds():
+                if current.remark:
+                    self.session.terminal.say(current.remark)
+                self._get_ready(axis, search.outlook(current))
+                self._run_round(axis, search.trail, current)
+            conclusion = conclude(search.result, axis, partial(isolate, self.session, self._run))
+        except NoAnswer as why:
+            conclusion = Conclusion(str(why), answered=False, axis=axis, trail=search.trail, stop=why)
+        self._add_steps(axis, search.trail, named=named)
+        return conclusion
+
+    def _recall(self, axis: Axis, trail: Trail) -> None:
+        """What costs nothing: a stored verdict, or that a cell cannot exist."""
+        for position in axis.line.span:
+            if axis.cost(position) is Cost.BUILD:
+                continue
+            try:
+                cell = axis.cell(position)
+            except NoCell:
+                continue  # it is recorded if the search asks for it
+            if known := self.session.measurer.known(cell):
+                trail.add(position, [known])
+                if known.cached:
+                    self.session.results.note_repro(cell.repro)
+                    self._note(position, [known])
+
+    def _get_ready(self, axis: Axis, outlook: Outlook) -> None:
+        prefetcher = self.session.prefetcher
+        prefetcher.resolve(axis.cell(position) for position in outlook.positions if axis.cost(position) is Cost.LOW)
+        if axis.is_published:
+            for good, bad in outlook.pairs:
+                prefetcher.start(partial(equalized, self.session.backends, axis.cell(bad), axis.cell(good)))
+
+    def _run_round(self, axis: Axis, trail: Trail, current: Round) -> None:
+        requests = {}
+        for position, repeat in current.requests.items():
+            try:
+                requests[position] = replace(axis.cell(position), stop_after=current.stop_after), repeat
+            except NoCell as missing:
+                trail.add(position, [self._record_missing(position, missing)])
+        for position, records in self._run(requests).items():
+            trail.add(position, records)
+
+    def _run(self, requests: Mapping[int, tuple[Cell, Repeat]]) -> dict[int, list[Record]]:
+        """Real runs, side by side."""
+        session, positions = self.session, list(requests)
+        measured: dict[int, list[Record]] = {position: [] for position in positions}
+        for number, records in session.local.run(list(requests.values())):
+            cell, _ = requests[positions[number]]
+            measured[positions[number]] = [session.results.keep(cell.repro, record) for record in records]
+            session.terminal.result(pool(records), judged=bool(cell.repro.judging.kinds))
+        for position, records in measured.items():
+            self._note(position, records)
+        return measured
+
+    def _record_missing(self, position: int, missing: NoCell) -> Record:
+        session, cell = self.session, missing.cell
+        blank = replace(blank_record(cell), python=session.backends.interpreter(cell).version)
+        record = session.results.keep(cell.repro, no_verdict(blank, missing.cause, session.measurer.scrubber()))
+        session.terminal.result(record)
+        self._note(position, [record])
+        return record
+
+    def _note(self, position: int, records: Sequence[Record]) -> None:
+        self.probes += records
+        for record in records:
+            self._tries[position, record.held].append(record)
+
+    def _add_steps(self, axis: Axis, trail: Trail, *, named: bool) -> None:
+        """The positions of a later search are numbered on from the earlier ones'."""
+        start = 1 + max((step.position for step in self.steps), default=-1)
+        for (position, held), records in self._tries.items():
+            step = _step(trail, position, records)
+            version = f"{axis.heading.name} {step.version}" if named else step.version
+            self.steps.append(
+                replace(step, version=version, held=held and axis.is_published, position=start + position)
+            )
+
+
+def _step(trail: Trail, position: int, records: Sequence[Record]) -> Step:
+    pooled = pool(records)
+    ruling = trail.judge.rule(pooled)
+    return Step(
+        version=trail.points[position].label,
+        label=ruling.word or pooled.label,
+        # A run that was stopped as slow has no verdict, but it was timed, and so it counts.
+        runs=sum(pooled.counts.values()) if pooled.timings else pooled.runs,
+        taken_as=trail.count(position, records).meaning,
+        cached=all(record.cached for record in records),
+        yanked=pooled.yanked,
+        figure=ruling.figure,
+    )

@@ -1,0 +1,32 @@
+import pytest
+
+from harness.judge.failures import are_alike, are_identical, are_related, is_as_expected
+from harness.model.repros import Expectation
+from tests.support.lines import ending
+
+
+@pytest.mark.parametrize(
+    ("pair", "identical", "alike", "related"),
+    [
+        ("AA", True, True, True),
+        ("12", False, True, True),
+        ("fg", False, True, True),
+        ("AB", False, False, True),
+        ("SD", False, False, True),
+        ("xy", False, False, True),
+        ("DT", False, False, False),
+        ("xV", False, False, False),
+        ("xA", False, False, False),
+        ("..", False, False, False),
+    ],
+)
+def test_how_near_two_failures_are(pair, identical, alike, related):
+    one, other = map(ending, pair)
+    assert (are_identical(one, other), are_alike(one, other), are_related(one, other)) == (identical, alike, related)
+
+
+def test_a_refusal_is_expected_only_where_the_header_names_its_build_or_its_words():
+    refusal = ending("R", "1.0")
+    assert is_as_expected(refusal, Expectation(("toy==1.0",), ("error",)))
+    assert is_as_expected(refusal, Expectation(("toy==2.0",), ("error",), match="some error"))
+    assert not is_as_expected(refusal, Expectation(("toy==2.0",), ("error",)))
