@@ -10,15 +10,15 @@ from functools import partial
 from harness.axes.axis import Axis, Cost, Heading, NoCell, Side
 from harness.axes.pairs import Pair, Release
 from harness.axes.question import Workspace
-from harness.environments.commit_wheels import CommitWheels
-from harness.model.builds import Build, Commit, version_of
+from harness.builds.commits import CommitWheels, commit_build
+from harness.history.repository import Repository
+from harness.model.builds import Commit
 from harness.model.commits import short
 from harness.model.errors import Unavailable
 from harness.model.records import Record
 from harness.model.repros import Cell, name_of
 from harness.search.bisection import SearchResult
 from harness.search.line import Line, NoAnswer, Point
-from harness.sources.repository import Repository
 
 GIVE_UP_AFTER = 8  # commits that do not build, if none has yet
 Revision = str | Release  # a commit, or one of the pair as it was published
@@ -53,8 +53,7 @@ class CommitCells:
 
     def _build(self, commit: str) -> Cell:
         session, bad, package = self._session, self.pair.bad.cell, self.pair.bad.build.package
-        # Many commits build as one version, so each is given a version of its own, which no release has.
-        build = Build(package, f"{version_of(self.pair.older.build.version).public}+g{short(commit)}")
+        build = commit_build(self.pair.older.build, package, commit)
         if not self.is_built(commit):
             session.terminal.say(f"Building {short(commit)}")
         others = tuple(text for text in bad.requirements if name_of(text) != package)

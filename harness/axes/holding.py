@@ -16,7 +16,7 @@ def equalized(backend: Backend, lender: Cell, borrower: Cell) -> list[Cell]:
 
     Empty if nothing else differs, or if the two cannot be made equal.
     """
-    if lender.family.conda:
+    if not lender.family.has_wheels:
         return []
     try:
         lent = other_wheels(backend, lender)

@@ -69,7 +69,7 @@ def _check_local_packages(old: dict[str, Pin], new: dict[str, Pin]) -> None:
 def _resolve(session: Workspace, repro: Repro, python: str, name: str, pins: dict[str, Pin]) -> Resolved:
     """What the file pins, and whatever else that and the repro need. One that pip would refuse is taken as it is."""
     families = map(session.config.family_of, pins)
-    env = next((family for family in families if family.env and not family.conda), NO_FAMILY).env
+    env = next((family for family in families if family.env and family.has_wheels), NO_FAMILY).env
     usual = session.cells.make(repro, python, NO_FAMILY, NO_BUILD)
     pinned = list(filter(None, (session.cells.requirement(pin, python) for pin in pins.values())))
     pinned_names = set(map(name_of, pinned))

@@ -84,7 +84,7 @@ class Mixer:
     def cell(self, changed: Set[str]) -> Cell:
         """The good environment with these differences."""
         cell = self.bad.cell
-        if not cell.family.conda:  # a build that is a wheel is one of the pins
+        if not cell.family.channel:  # a build that is a wheel is one of the pins
             cell = replace(cell, build=NO_BUILD, companions=())
         pins = tuple(self._pins(changed).values())
         return replace(cell, requirements=pins, pins=(), held=(), exact=True, dated=True)

@@ -12,14 +12,13 @@ from math import inf
 from harness.axes.axis import Cost
 from harness.axes.question import Question, Workspace
 from harness.axes.versions import Versions
+from harness.builds.pythons import MACHINE, NEWEST, OLDEST, Offer, PythonSource
 from harness.config.fields import check_python
+from harness.environments.backends import has_wheel
 from harness.model.builds import NO_FAMILY, PYTHON, Build, Interpreter, Wheel, minor_of, version_of
 from harness.model.errors import BadInput, Inconclusive, Unavailable, abridge
 from harness.model.repros import Cell, Repro, name_of
 from harness.system.text import count
-from harness.workflows.pythons import MACHINE, Offer, offers_between
-
-OLDEST, NEWEST = "3.8", "3.29"
 
 
 def is_asked(question: Question) -> bool:
@@ -30,7 +29,7 @@ def make_axis(session: Workspace, question: Question, repro: Repro) -> Pythons:
     if question.python:
         raise BadInput("--python is what varies here. Give two versions with --good and --bad.")
     good_bound, bad_bound = _bound("--good", question.good), _bound("--bad", question.bad)
-    offers = offers_between(session, *_span(good_bound, bad_bound))  # type: ignore[arg-type]
+    offers = session.sources[PythonSource].between(*_span(good_bound, bad_bound))
     good, bad = _locate("--good", good_bound, offers), _locate("--bad", bad_bound, offers)
     if not offers or (good and good == bad):
         raise BadInput(
@@ -50,9 +49,7 @@ class Pythons(Versions):
         self._reference = bad or good or list(offers.values())[-1]
         self._versions = self._resolve_once()
         self._pins_for = cache(self._pins)
-        builds = [
-            offers[each].build if each in offers else Build(PYTHON.name, each) for each in with_gaps(list(offers))
-        ]
+        builds = [offers[each].build if each in offers else Build.of_python(each) for each in with_gaps(list(offers))]
         makers = " and ".join(dict.fromkeys(offer.maker for offer in offers.values()))
         super().__init__(
             PYTHON,
@@ -115,7 +112,7 @@ class Pythons(Versions):
         for package, version in self._versions.items():
             releases = self._session.cells.releases(package, PYTHON)
             same = [build for build in releases if version_of(build.version) == version_of(version)]
-            if any(self._session.backends.has_wheel(build, python) for build in same):
+            if any(has_wheel(build, python) for build in same):
                 pins.append(f"{package}=={version}")
         return tuple(pins)
 

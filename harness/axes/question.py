@@ -6,15 +6,15 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
+from harness.builds.cells import Cells
+from harness.builds.registry import Sources
 from harness.environments.backends import Backends
 from harness.environments.cache import Cache
 from harness.model.builds import Build, Family
 from harness.model.repros import Cell
 from harness.model.settings import Choices, Config
 from harness.runner.measurer import Measurer
-from harness.sources.catalog import Catalog
 from harness.store.results import Results
-from harness.workflows.cells import Cells
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Workspace(Protocol):
     @property
     def cache(self) -> Cache: ...
     @property
-    def catalog(self) -> Catalog: ...
+    def sources(self) -> Sources: ...
     @property
     def backends(self) -> Backends: ...
     @property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from harness.axes import locks, pythons, releases
+from harness.axes import folders, locks, pythons, releases
 from harness.axes.axis import Axis
 from harness.axes.question import Question, Workspace
 from harness.model.repros import Repro
@@ -14,7 +14,11 @@ IsAsked = Callable[[Question], bool]
 MakeAxis = Callable[[Workspace, Question, Repro], Axis]
 
 # They are asked in turn. A question that none of them claims is about a package's releases.
-AXES: tuple[tuple[IsAsked, MakeAxis], ...] = ((locks.is_asked, locks.make_axis), (pythons.is_asked, pythons.make_axis))
+AXES: tuple[tuple[IsAsked, MakeAxis], ...] = (
+    (folders.is_asked, folders.make_axis),
+    (locks.is_asked, locks.make_axis),
+    (pythons.is_asked, pythons.make_axis),
+)
 
 
 def choose_axis(session: Workspace, question: Question, repro: Repro) -> Axis:

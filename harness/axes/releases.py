@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from harness.axes.question import Question, Workspace, usual_python
 from harness.axes.versions import Versions
+from harness.builds.needs import stand_in_notes
+from harness.builds.selection import is_prerelease, locate
+from harness.environments.backends import made_for
 from harness.model.builds import Build, Family
 from harness.model.errors import BadInput, Inconclusive, abridge
 from harness.model.repros import Cell, Repro
-from harness.sources.selection import is_prerelease, locate
-from harness.workflows.needs import stand_in_notes
 
 
 class Releases(Versions):
@@ -49,7 +50,7 @@ def make_axis(session: Workspace, question: Question, repro: Repro) -> Releases:
         if build not in fitting and not build.doubt:
             raise BadInput(
                 f"--python: {build} has no wheel for Python {interpreter.minor} here; its wheels are for: "
-                f"{abridge(session.backends.made_for(build)) or 'none'}. {exist}"
+                f"{abridge(made_for(build)) or 'none'}. {exist}"
             )
 
     session.results.note_history(family.name, builds)
@@ -86,7 +87,7 @@ def _locate_ends(
         bad = locate(question.bad, family, history, usable, "--bad") if question.bad else None
     except BadInput:
         # If the history could not be read in full, a bound that is not in it may be no mistake.
-        if doubt := session.catalog.doubt(family):
+        if doubt := session.sources.doubt(family):
             raise Inconclusive(doubt) from None
         raise
     return good, bad

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from harness.axes.axis import Axis, Heading, Side, bounds_of
+from harness.history.refs import commit_of
 from harness.model.builds import Build, Family, came_out_before, version_of
 from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.search.line import Line, Point
-from harness.sources.commits import commit_of
 from harness.system.text import count
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -14,6 +14,7 @@ from harness.cli.options import add_measuring, open_session, update_reports
 from harness.cli.values import PYTHON, SECONDS, between, checked
 from harness.config.fields import check_package, check_pattern, check_requirement
 from harness.config.matrix import load_config
+from harness.model.errors import BadInput
 from harness.model.settings import without_credentials
 from harness.report.bug_report import bug_report, bug_report_name, standalone_command, write_files
 from harness.store.codec import record_fields
@@ -23,12 +24,13 @@ from harness.workflows.session import Session
 
 EXAMPLES = """
 repro-matrix bisect --good 3.2.0 --bad 3.6.0
-repro-matrix bisect --repro my_crash.py --package msgspec --bad 0.15.0
-repro-matrix bisect --repro my_crash.py --package python --good 3.12.1 --bad 3.12.8
-repro-matrix bisect --repro my_crash.py --good old.txt --bad new.txt
-repro-matrix bisect --repro leak.py --package iree --bad 3.4.0 --larger-than 3x
+repro-matrix bisect my_crash.py --package msgspec --bad 0.15.0
+repro-matrix bisect my_crash.py --package python --good 3.12.1 --bad 3.12.8
+repro-matrix bisect my_crash.py --good old.txt --bad new.txt
+repro-matrix bisect crash.mlir --good builds/7 --bad builds/13
+repro-matrix bisect leak.py --package iree --bad 3.4.0 --larger-than 3x
 repro-matrix bisect --good 3.2.0 --bad 3.6.0 --suspects
-repro-matrix bisect --repro my_crash.py --package my-package --bad 2.0 --commit --source ~/my-package
+repro-matrix bisect my_crash.py --package my-package --bad 2.0 --commit --source ~/my-package
 """
 
 
@@ -38,7 +40,8 @@ def _package(text: str) -> str:
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--repro", metavar="NAME|FILE|FOLDER", help="also FILE::TEST")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="also FILE::TEST, a folder, or a name in the corpus")
+    parser.add_argument("--repro", metavar="FILE", help="the same as FILE")
     add_search(parser)
     add_measuring(parser)
 
@@ -48,10 +51,10 @@ def add_search(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the search").add_argument
     add(
         "--good",
-        metavar="VERSION|DATE|LOCK",
+        metavar="VERSION|DATE|LOCK|DIR",
         help="a build or a lock without the bug; if newer than --bad, finds the fix",
     )
-    add("--bad", metavar="VERSION|DATE|LOCK", help="a build with the bug; alone, finds both edges of its window")
+    add("--bad", metavar="VERSION|DATE|LOCK|DIR", help="a build with the bug; alone, finds both edges of its window")
     add("--package", type=checked(_package), metavar="NAME", help="a package, NAME[extra], a family, or python")
     add("--python", type=PYTHON, metavar="3.11|PATH")
     add("--match", type=checked(check_pattern), metavar="REGEX", help="only failures that match are the bug")
@@ -95,7 +98,7 @@ def write_bug_report(session: Session, answer: Answer, folder: Path) -> Path | N
         links += exhibit.cell.family.nightly
     if session.options.archive:
         links = [str(session.options.archive)]
-    launcher = session.measurer.backend.launcher(exhibit.cell, links)
+    launcher = session.backends.launcher(exhibit.cell, links)
     path = folder / bug_report_name(answer.bisection, exhibit.failure)
     archive = write_files(answer.repro, path)
     command = standalone_command(answer.repro, exhibit.failure, launcher, exhibit.cell.family.stand_ins, archive)
@@ -140,8 +143,10 @@ def document_of(answer: Answer, bug_report: Path | None) -> dict[str, object]:
 
 
 def run(args: Namespace) -> int:
+    if args.file and args.repro:
+        raise BadInput("give FILE or --repro, not both.")
     session = session_of(args)
-    answer = bisect(session, question_of(args))
+    answer = bisect(session, replace(question_of(args), repro=args.file or args.repro))
     terminal = session.terminal
     terminal.bisection(answer.bisection)
     if answer.header:
@@ -152,4 +157,4 @@ def run(args: Namespace) -> int:
         terminal.say(f"Bug report: {path}")
     terminal.document(document_of(answer, path))
     update_reports(session, args.reports)
-    return int(not answer.bisection.answered)
+    return 0 if answer.bisection.answered else 1

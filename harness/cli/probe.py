@@ -6,8 +6,6 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from harness.cli.main import NO_VERDICT
 from harness.cli.options import add_existing, open_existing
 from harness.cli.repro_options import add_staging, judged_fields, staging_of
@@ -23,7 +21,7 @@ from harness.model.repros import Repro
 from harness.model.settings import Config
 from harness.report.terminal import Terminal
 from harness.runner.recording import no_verdict
-from harness.store.shapes import RecordShape
+from harness.store.codec import record_from_fields
 from harness.system.text import Scrubber
 from harness.workflows.probe import Place, probe
 
@@ -65,9 +63,10 @@ def _baseline(args: Namespace, config: Config, repro: Repro) -> Place | Record:
         raise BadInput(f"{repro.judging.kinds[0]} compares with a good run. Give --good VENV, or a saved probe --json.")
     if not args.good.endswith(".json"):
         return _place(args, config, repro, check_interpreter(args.good))
+    text = read_limited(Path(args.good), 10**7)
     try:
-        saved = RecordShape.model_validate(json.loads(read_limited(Path(args.good), 10**7))).load()
-    except (json.JSONDecodeError, UnicodeError, ValidationError):
+        saved = record_from_fields(json.loads(text))
+    except ValueError:
         raise BadInput(f"--good: {args.good} is not what probe --json prints.") from None
     if saved.outcome != "clean" or saved.code_digest != repro.code_digest:
         raise BadInput(f"--good: {args.good} is not a clean run of this repro.")

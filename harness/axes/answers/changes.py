@@ -8,6 +8,7 @@ from itertools import pairwise
 from math import floor
 
 from harness.axes.axis import Axis
+from harness.history.refs import compare_link
 from harness.model.bisections import Change
 from harness.model.errors import abridge
 from harness.model.records import Record, without_numbers
@@ -16,7 +17,6 @@ from harness.search.halving import LOWEST_RATE
 from harness.search.line import Limits
 from harness.search.positions import Edge
 from harness.search.trail import Trail
-from harness.sources.commits import compare_link
 from harness.system.text import count
 
 MOST_DRIFT_NOTES = 3

@@ -10,6 +10,7 @@ from harness.axes.axis import Axis
 from harness.axes.differences import Differences
 from harness.axes.mixing import ABSENT, Mixer, Resolved
 from harness.axes.versions import Versions
+from harness.builds.cells import TODAY
 from harness.judge import Judge
 from harness.model.bisections import Change
 from harness.model.builds import version_of
@@ -20,7 +21,6 @@ from harness.search.subsets import Group, closure
 from harness.system.text import count
 from harness.workflows.bisect.bisector import Bisector
 from harness.workflows.bisect.conclude import Conclusion, Exhibit, Finding, sentence_of
-from harness.workflows.cells import TODAY
 from harness.workflows.session import Session
 
 
@@ -156,7 +156,7 @@ def _releases_of(session: Session, axis: Differences, changed: Set[str], group: 
     old, new = axis.mixer.versions(name)
     if ABSENT in (old, new):
         return None
-    family = replace(session.config.family_of(name), conda=False)
+    family = session.config.family_of(name).on_index()
     low, high = sorted([version_of(old), version_of(new)])
     builds = []
     for build in session.cells.releases(name, family):

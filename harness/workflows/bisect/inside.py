@@ -6,16 +6,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 from harness.axes.pairs import Pair, Release
+from harness.history.origins import Origin, symbols_between
+from harness.history.pins import Pinned, Pins, of_fork, range_of
+from harness.history.refs import commit_of
+from harness.history.repositories import Repositories
 from harness.model.bisections import Change
-from harness.model.builds import PYTHON, Family
+from harness.model.builds import Family
 from harness.model.errors import Inconclusive, Unavailable
-from harness.sources.commits import commit_of
 from harness.workflows.bisect.bisector import Bisector
 from harness.workflows.bisect.conclude import Conclusion
 from harness.workflows.bisect.with_git import GitSteps, with_commits
-from harness.workflows.histories.origins import Origin, symbols_between
-from harness.workflows.histories.pins import Pinned, Pins, of_fork, range_of
-from harness.workflows.histories.repositories import Repositories
 from harness.workflows.session import Session
 
 
@@ -39,7 +39,7 @@ def look_inside(bisector: Bisector, repositories: Repositories, conclusion: Conc
 
 def _origin_of(session: Session, family: Family, release: Release) -> Origin:
     """From its environment, which has just been used. What cannot be read is left unknown."""
-    if not family.conda and family.name != PYTHON.name:
+    if family.has_wheels:
         with (
             suppress(Unavailable, Inconclusive, OSError),
             session.backends.open(session.backends.resolve(release.cell)) as environment,

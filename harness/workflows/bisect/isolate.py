@@ -48,10 +48,10 @@ def _hold_equal(
         others = {position: versions_of(other_wheels(backends, cell)) for position, cell in cells.items()}
     except (Unavailable, Inconclusive) as cause:
         return Isolation(f"What else differs between the two environments is unknown: {Scrubber({})(str(cause))}.")
-    if cells[bad].family.conda:
+    if cells[bad].family.channel:
         others = {position: _installed_besides(cell, trail.summary(position)) for position, cell in cells.items()}
         unequal = differences(others[good], others[bad]) or "none"
-        return Isolation(f"conda-forge's packages cannot be held equal. These differ too: {unequal}.")
+        return Isolation(f"{cells[bad].family.channel}'s packages cannot be held equal. These differ too: {unequal}.")
     unequal = differences(others[good], others[bad])
     if not unequal:
         return Isolation("Everything else installed is the same for both builds.")

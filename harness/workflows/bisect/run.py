@@ -18,7 +18,6 @@ from harness.workflows.bisect.bisector import Bisector
 from harness.workflows.bisect.causes import find_cause
 from harness.workflows.bisect.conclude import Conclusion, Exhibit
 from harness.workflows.bisect.inside import look_inside
-from harness.workflows.histories.repositories import Repositories
 from harness.workflows.session import Session
 
 
@@ -38,7 +37,7 @@ def bisect(session: Session, question: Question, repro: Repro | None = None) -> 
     question = _checked(question, repro)
     bisector = Bisector(session, question, repro)
     with ExitStack() as held:
-        repositories = Repositories(session, question.sources, held)
+        repositories = session.repositories(question.sources, held)
         axis = choose_axis(session, question, repro)
         heading = axis.heading
         session.terminal.say(f"Bisecting {repro.name} {heading.scope}. {heading.bounds}".strip())
@@ -55,7 +54,7 @@ def bisect(session: Session, question: Question, repro: Repro | None = None) -> 
         answered=conclusion.answered,
         changes=tuple(changes),
         trail=tuple(bisector.steps),
-        notes=(*conclusion.notes, *session.catalog.warnings),
+        notes=(*conclusion.notes, *session.sources.warnings),
         bounds=heading.bounds,
         unit=scale.unit,
         limit=scale.limit,

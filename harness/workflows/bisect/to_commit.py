@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 
 from harness.axes.commits import CommitCells, Commits, Revision, strict_edge
 from harness.axes.pairs import Release
-from harness.model.ancestry import Ancestry
+from harness.history.ancestry import Ancestry
+from harness.history.pins import subject_of
 from harness.model.commits import Culprit, short
 from harness.model.errors import abridge
 from harness.search.trail import Trail
 from harness.system.text import count
 from harness.workflows.bisect.bisector import Bisector
 from harness.workflows.bisect.conclude import Conclusion
-from harness.workflows.histories.pins import subject_of
 
 SUSPECTS_TRIED = 3  # each that is innocent costs one or two builds more than halving would
 

@@ -7,20 +7,20 @@ from dataclasses import replace
 
 from harness.axes.commits import CommitCells
 from harness.axes.pairs import Pair
-from harness.environments.commit_wheels import CommitWheels
-from harness.model.ancestry import Ancestry
+from harness.builds.commits import CommitSource
+from harness.history.ancestry import Ancestry
+from harness.history.clues import clues_of
+from harness.history.origins import Origin
+from harness.history.pins import Pins, range_of, unsettled, why
+from harness.history.refs import link_between
+from harness.history.suspects import Lineup, line_up
 from harness.model.bisections import Change
-from harness.model.builds import PYTHON, Commit
+from harness.model.builds import Commit
 from harness.model.commits import Range, name_of_repository, short
 from harness.model.errors import Inconclusive
-from harness.search.clues import clues_of
-from harness.sources.commits import link_between
 from harness.system.text import count
 from harness.workflows.bisect.bisector import Bisector
 from harness.workflows.bisect.to_commit import CommitAnswer, find_commit
-from harness.workflows.histories.origins import Origin
-from harness.workflows.histories.pins import Pins, range_of, unsettled, why
-from harness.workflows.histories.suspects import Lineup, line_up
 
 
 def with_commits(change: Change, repository: str, older: Commit, newer: Commit) -> Change:
@@ -96,7 +96,7 @@ class GitSteps:
 
     def _build(self, ancestry: Ancestry, ends: tuple[str, str]) -> CommitAnswer:
         session, pair, command = self._bisector.session, self._pair, self._question.build_command
-        if pair.family.conda or pair.family.name == PYTHON.name:
+        if not pair.family.has_wheels:
             return CommitAnswer(
                 None, (f"--commit builds wheels, and the builds of {pair.family.name} are not wheels.",)
             )
@@ -106,7 +106,7 @@ class GitSteps:
         python = session.backends.resolve(pair.bad.cell).interpreter
         suspects = [suspect.commit for suspect in self._lineups[0].best]
         with ExitStack() as held:
-            wheels = CommitWheels(session.cache, held, pair.bad.build.package, python, command)
+            wheels = session.sources[CommitSource].wheels(held, pair.bad.build.package, python, command)
             try:
                 cells = CommitCells(session, pair, repository, wheels)
                 return find_commit(self._bisector, cells, ancestry, ends, suspects)

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from harness.axes.axis import NoCell
 from harness.axes.pairs import Pair, Release
 from harness.axes.question import Question
+from harness.history.ancestry import Ancestry
 from harness.judge import judge_for
-from harness.model.ancestry import Ancestry
 from harness.model.builds import NO_FAMILY, Build
 from harness.model.errors import Unavailable
 from harness.model.repros import Cell
