@@ -14,8 +14,16 @@ from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.report.charts import amount
 from harness.report.markdown import escape, fenced
-from harness.report.replay import MOST_INLINE, Listing, Replay, listing, script_block, standalone_command, write_files
-from harness.report.stacks import telling_native, telling_python
+from harness.report.replay import (
+    MOST_INLINE,
+    Replay,
+    ShownScript,
+    listing,
+    script_block,
+    standalone_command,
+    write_files,
+)
+from harness.report.stacks import native_excerpt, python_excerpt
 from harness.system.text import count, is_text
 
 __all__ = ["bug_report", "bug_report_name", "standalone_command", "write_files"]  # SHIM
@@ -45,7 +53,7 @@ def bug_report(
     parts = [f"# {escape(_title(bisection, failure))}", about]
     parts += [*_script(repro, shown, command), *_behaviour(bisection, failure, passing, shown)]
     parts += [*map(_edge, bisection.changes), *map(escape, bisection.notes)]
-    parts += _telling_frames(failure, shown)
+    parts += _stack_excerpt(failure, shown)
     if one_pass:
         parts.append(_folded("In one pass", fenced(one_pass[0], "mlir"), fenced(one_pass[1], "shell")))
     parts += [
@@ -70,7 +78,7 @@ def _title(bisection: Bisection, failure: Record) -> str:
     return f"{what} ({failure.build if failure.package else bisection.family})"
 
 
-def _script(repro: Repro, shown: Listing, command: Replay) -> list[str]:
+def _script(repro: Repro, shown: ShownScript, command: Replay) -> list[str]:
     room, parts = MOST_LINES, []
     for name, text in {repro.filename: shown.text, **repro.files}.items():
         language = repro.language if name == repro.filename else "text"
@@ -86,7 +94,7 @@ def _script(repro: Repro, shown: Listing, command: Replay) -> list[str]:
     return [*parts, fenced(command.short, "shell")]
 
 
-def _behaviour(bisection: Bisection, failure: Record, passing: Record | None, shown: Listing) -> list[str]:
+def _behaviour(bisection: Bisection, failure: Record, passing: Record | None, shown: ShownScript) -> list[str]:
     expected, actual = _figures(bisection, failure, passing) or (_expected(failure, passing), _actual(failure))
     actual += f", on Python {failure.python}, {failure.platform}"
     return [f"**Expected:** {escape(expected)}.\\\n**Actual:** {escape(actual)}.", _sample(bisection, failure, shown)]
@@ -121,7 +129,7 @@ def _actual(failure: Record) -> str:
     return f"{failure.label}{when} ({failure.reason}){where}"
 
 
-def _sample(bisection: Bisection, failure: Record, shown: Listing) -> str:
+def _sample(bisection: Bisection, failure: Record, shown: ShownScript) -> str:
     """A few lines that show the bug. One that exits 0 is told by what the edge's two builds differ in."""
     for change in bisection.changes:
         if change.difference:
@@ -164,13 +172,13 @@ def _first_symbols(symbols: Symbols) -> Symbols:
     )
 
 
-def _telling_frames(failure: Record, shown: Listing) -> list[str]:
-    python = telling_python(shown.renumbered(failure.python_stack or ""), shown.filename, shown.text)
-    frames = "\n\n".join(filter(None, [python, telling_native(failure.stack or "")]))
+def _stack_excerpt(failure: Record, shown: ShownScript) -> list[str]:
+    python = python_excerpt(shown.renumbered(failure.python_stack or ""), shown.filename, shown.text)
+    frames = "\n\n".join(filter(None, [python, native_excerpt(failure.stack or "")]))
     return ["The stack, innermost first:", fenced(frames)] if frames else []
 
 
-def _evidence(failure: Record, shown: Listing) -> list[str]:
+def _evidence(failure: Record, shown: ShownScript) -> list[str]:
     texts = {"stdout": failure.stdout, "stderr": failure.stderr, "Python frames": failure.python_stack or ""}
     parts = []
     for name, text in texts.items():

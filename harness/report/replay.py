@@ -39,7 +39,7 @@ class Replay:
 
 
 @dataclass(frozen=True)
-class Listing:
+class ShownScript:
     """A repro's own file as it is shown. What stood below line `after` has moved down by `shift` lines."""
 
     filename: str
@@ -57,17 +57,17 @@ class Listing:
         return re.sub(rf'((?<![\w.-]){re.escape(self.filename)}(?:", line |:))(\d{{1,9}})', moved, output)
 
 
-def listing(repro: Repro, block: list[str] | None = None) -> Listing:
+def listing(repro: Repro, block: list[str] | None = None) -> ShownScript:
     """Without its header, which is for the corpus, and with `block` instead."""
     lines = _LINE.findall(repro.source.removeprefix("\ufeff"))
     header = find_block(repro.filename, [line.rstrip("\r\n") for line in lines], repro.comment)
     if not (header or block):
-        return Listing(repro.filename, repro.source)
+        return ShownScript(repro.filename, repro.source)
     top = max((number for number, line in enumerate(lines[:2], 1) if _FIRST_LINES.match(line)), default=0)
     old = header.span if header else range(top, top)
     new = [f"{line}\n" for line in block or ()]
     lines[old.start : old.stop] = new
-    return Listing(repro.filename, "".join(lines), after=old.stop, shift=len(new) - (old.stop - old.start))
+    return ShownScript(repro.filename, "".join(lines), after=old.stop, shift=len(new) - (old.stop - old.start))
 
 
 def script_block(repro: Repro, record: Record) -> list[str] | None:

@@ -12,7 +12,7 @@ LONGEST_NAME = 120
 OWN = "> "  # marks a Python frame of the repro itself
 
 
-def telling_python(stack: str, filename: str, script: str) -> str:
+def python_excerpt(stack: str, filename: str, script: str) -> str:
     """Of each of the first threads: the innermost frames, and the first in the repro itself, with its line."""
     threads = [part.splitlines() for part in re.split(r"(?m)^Thread .*\n?", stack) if part]
     shown = []
@@ -34,7 +34,7 @@ def _code_at(frame: str, filename: str, script: str) -> str:
     return lines[number - 1].strip() if 1 <= number <= len(lines) else ""
 
 
-def telling_native(stack: str) -> str:
+def native_excerpt(stack: str) -> str:
     """Of the first threads that have any, the innermost frames that are not routine, and the outermost."""
     threads: list[list[str]] = []
     for lines in map(_lines_of, threads_in(stack)):

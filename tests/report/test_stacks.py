@@ -1,4 +1,4 @@
-from harness.report.stacks import telling_native, telling_python
+from harness.report.stacks import native_excerpt, python_excerpt
 
 NATIVE = """Thread 1
 #0 __futex_abstimed_wait_common (libc.so.6)
@@ -14,7 +14,7 @@ Thread 2
 
 
 def test_native_frames_lose_the_routine_ones_and_idle_threads():
-    assert telling_native(NATIVE).splitlines() == [
+    assert native_excerpt(NATIVE).splitlines() == [
         "Native:",
         "  #1 take_gil",
         "  #3 std::_Counted<mlir::Blobs>::_M_dispose",
@@ -23,13 +23,13 @@ def test_native_frames_lose_the_routine_ones_and_idle_threads():
 
 
 def test_a_deep_stack_keeps_its_two_ends():
-    lines = telling_native("Thread 1\n" + "\n".join(f"#{n} f{n} (lib.so)" for n in range(60))).splitlines()
+    lines = native_excerpt("Thread 1\n" + "\n".join(f"#{n} f{n} (lib.so)" for n in range(60))).splitlines()
     assert (len(lines), lines[1], lines[-2:]) == (9, "  #0 f0", ["  ...", "  #59 f59"])
 
 
 def test_python_frames_reach_the_repros_own_line_however_deep_it_lies():
     inner = [f'  File "<env>/lib/site-packages/toy/m.py", line {n} in f{n}' for n in range(9)]
     stack = "\n".join(["Thread 1:", *inner, '> File "bug.py", line 2 in <module>'])
-    lines = telling_python(stack, "bug.py", "import toy\ntoy.run()\n").splitlines()
+    lines = python_excerpt(stack, "bug.py", "import toy\ntoy.run()\n").splitlines()
     assert lines[1] == '  File "toy/m.py", line 0 in f0'
     assert lines[5:] == ['> File "bug.py", line 2 in <module>: toy.run()']

@@ -1,4 +1,4 @@
-// The view by build. report/by_build.py has worked out every state and the best version; this only shows them.
+// The view by build. analysis/by_build.py has worked out every state and the best version; this only shows them.
 
 const STATES = {
   b: { text: "has it", style: "fatal", order: 0 },

@@ -23,7 +23,7 @@ WIDE_LETTER, NARROW_LETTER = 0.95, 2.3  # what a label's letter takes, on a desk
 MOST_TICKS = 5.2
 
 
-class Span(NamedTuple):
+class AxisSpan(NamedTuple):
     """One build's part of the axis."""
 
     left: float
@@ -98,7 +98,7 @@ def timeline(findings: Iterable[Finding], symptoms: Symptoms) -> Timeline | None
     for setting, builds in dated.items():
         standings = [standing for _, standing in builds]
         lefts = _spread([at(when) for when, _ in builds], [standing.measured for standing in standings])
-        spans = map(Span, lefts, [*lefts[1:], 100.0], standings)
+        spans = map(AxisSpan, lefts, [*lefts[1:], 100.0], standings)
         shown = [span for span in spans if span.standing.measured or span.right > span.left]
         if shown:
             lanes.append(Lane(setting, _marks(shown, symptoms), _labels(shown)))
@@ -119,16 +119,16 @@ def _spread(lefts: list[float], measured: list[bool]) -> list[float]:
     return [round(left, 2) for left in lefts]
 
 
-def _marks(spans: list[Span], symptoms: Symptoms) -> list[Mark]:
+def _marks(spans: list[AxisSpan], symptoms: Symptoms) -> list[Mark]:
     """A measured build has a mark of its own. Others share one with their neighbours of the same state."""
 
-    def key(span: Span) -> object:
+    def key(span: AxisSpan) -> object:
         return span.standing.build if span.standing.measured else span.standing.state
 
     return [_mark(list(group), symptoms) for _, group in groupby(spans, key=key)]
 
 
-def _mark(spans: list[Span], symptoms: Symptoms) -> Mark:
+def _mark(spans: list[AxisSpan], symptoms: Symptoms) -> Mark:
     first, last = spans[0].standing, spans[-1].standing
     builds, days = first.build.title, f"{_date(first):%Y-%m-%d}"
     if first is not last:
@@ -148,7 +148,7 @@ def _fits(left: float, text: str) -> bool:
     return left + NARROW_LETTER * (len(text) + 1) <= 100
 
 
-def _labels(spans: list[Span]) -> list[Label]:
+def _labels(spans: list[AxisSpan]) -> list[Label]:
     """For the builds where the bug comes or goes, each in the first row that has room."""
     decisive = [span for span in spans if span.standing.is_decisive]
     firsts = [next(group) for _, group in groupby(decisive, key=lambda span: span.standing.state)]
