@@ -38,10 +38,13 @@ def flaky(bench: Bench) -> Iterator[Row]:
     trial = Trial(Repro("race", script.name, RACE, ""), str(python), 30, 10**9)
     bare = traced = stacks = 0
     for _ in range(RUNS):
-        bare += subprocess.run([python, script], capture_output=True, env={}).returncode != 0
+        if subprocess.run([python, script], capture_output=True, env={}).returncode != 0:
+            bare += 1
         evidence = supervise(trial)
-        traced += evidence.status != 0
-        stacks += evidence.stack is not None
+        if evidence.status != 0:
+            traced += 1
+        if evidence.stack is not None:
+            stacks += 1
     rate = (bare + traced) / (2 * RUNS)
     is_alike = abs(bare - traced) <= 2 * sqrt(2 * RUNS * rate * (1 - rate))  # two standard errors of the difference
     measured = f"{traced} abort, {stacks} with a stack; bare {bare}"

@@ -28,26 +28,24 @@ def busy_loops() -> Iterator[None]:
 
 
 def slowdown(bench: Bench) -> Iterator[Row]:
-    for package, factor, expected in (("slowed", 5, [[str(FIRST_SLOW - 1), str(FIRST_SLOW)]]), ("steady", 1, [])):
-        for version in range(1, BUILDS + 1):
-            bench.wheel(package, version, WORK.format(4 * factor if version >= FIRST_SLOW else 4))
-        (bench.folder / "use.py").write_text(f"import {package}\n")
-        words = [
-            sys.executable,
-            "-m",
-            "harness",
-            "bisect",
-            "--repro=use.py",
-            f"--package={package}",
-            "--slower-than=3x",
-        ]
-        words += ["--good=1", f"--bad={BUILDS}", "--no-index", "--find-links=.", f"--python={sys.executable}"]
-        words += ["--json", f"--cache-dir={bench.cache}"]
-        right = 0
-        with busy_loops():
-            for _ in range(SEARCHES):
-                bench.remove("results")
-                answer = json.loads(subprocess.run(words, cwd=bench.folder, env=bench.env, capture_output=True).stdout)
-                right += [[change["good"], change["bad"]] for change in answer["changes"]] == expected
-        work = "a 5x slowdown is found, beside busy loops" if expected else "no slowdown gives no culprit, likewise"
-        yield Row(work, f"{right} of {SEARCHES} searches", "", f"{SEARCHES} of {SEARCHES}", right == SEARCHES)
+    planted = [(str(FIRST_SLOW - 1), str(FIRST_SLOW))]
+    yield _searches(bench, "a 5x slowdown is found, beside busy loops", "slowed", 5, planted)
+    yield _searches(bench, "no slowdown gives no culprit, likewise", "steady", 1, [])
+
+
+def _searches(bench: Bench, work: str, package: str, factor: int, expected: list[tuple[str, str]]) -> Row:
+    """The package's builds take `factor` times as long from FIRST_SLOW on."""
+    for version in range(1, BUILDS + 1):
+        bench.wheel(package, version, WORK.format(4 * factor if version >= FIRST_SLOW else 4))
+    (bench.folder / "use.py").write_text(f"import {package}\n")
+    words = [sys.executable, "-m", "harness", "bisect", "use.py", f"--package={package}", "--slower-than=3x"]
+    words += ["--good=1", f"--bad={BUILDS}", "--no-index", "--find-links=.", f"--python={sys.executable}"]
+    words += ["--json", f"--cache-dir={bench.cache}"]
+    right = 0
+    with busy_loops():
+        for _ in range(SEARCHES):
+            bench.remove("results")
+            answer = json.loads(subprocess.run(words, cwd=bench.folder, env=bench.env, capture_output=True).stdout)
+            if [(change["good"], change["bad"]) for change in answer["changes"]] == expected:
+                right += 1
+    return Row(work, f"{right} of {SEARCHES} searches", "", f"{SEARCHES} of {SEARCHES}", right == SEARCHES)

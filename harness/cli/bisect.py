@@ -107,14 +107,14 @@ def write_bug_report(session: Session, answer: Answer, folder: Path) -> Path | N
 
 
 def session_of(args: Namespace) -> Session:
-    return open_session(args, load_config(args.config), patterns=tuple(filter(None, [args.match])))
+    return open_session(args, load_config(args.config), patterns=(args.match,) if args.match else ())
 
 
 def question_of(args: Namespace) -> Question:
     return Question(
         good=args.good,
         bad=args.bad,
-        package=args.package and check_package(args.package.partition("[")[0]),
+        package=check_package(args.package.partition("[")[0]) if args.package else None,
         features=tuple(sorted(Requirement(args.package).extras)) if args.package else (),
         repro=args.repro,
         python=args.python,
@@ -138,7 +138,7 @@ def document_of(answer: Answer, bug_report: Path | None) -> dict[str, object]:
         "notes": bisection.notes,
         "header": answer.header,
         "trail": list(map(asdict, bisection.trail)),
-        "bug_report": bug_report and str(bug_report),
+        "bug_report": str(bug_report) if bug_report else None,
     }
 
 

@@ -57,7 +57,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Step:
-    """One line of a bisection's trail."""
+    """One line of a bisection's trail. If it was `held`, all else was installed as for the build beside it."""
 
     version: str
     label: str
@@ -70,13 +70,24 @@ class Step:
     position: int = 0
 
     def __str__(self) -> str:
-        marks = {f"{self.runs} runs": self.runs > 1, "cached": self.cached, "all else equal": self.held}
-        return ", ".join([self.label, *(mark for mark, on in {**marks, "yanked": self.yanked}.items() if on)])
+        words = [self.label]
+        if self.runs > 1:
+            words.append(f"{self.runs} runs")
+        if self.cached:
+            words.append("cached")
+        if self.held:
+            words.append("all else equal")
+        if self.yanked:
+            words.append("yanked")
+        return ", ".join(words)
 
 
 @dataclass(frozen=True)
 class Bisection:
-    """Where the bug is a figure, each step has its own, in `unit`, and those over `limit` are bad."""
+    """The answer to one question, with the trail of builds that bears it out.
+
+    Where the bug is a figure, each step has its own, in `unit`, and those over `limit` are bad.
+    """
 
     repro: str
     family: str

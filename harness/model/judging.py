@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Threshold:
-    """A factor over the good build's figure if `relative`, and else seconds or megabytes."""
+    """A limit on a figure: a factor over the good build's if `relative`, and else seconds or megabytes."""
 
     value: float
     relative: bool
@@ -21,7 +21,10 @@ class Threshold:
 
 @dataclass(frozen=True)
 class Judging:
-    """docs/criteria.md describes each field. `good` is the version that a matrix compares the others with."""
+    """The options that choose a criterion. docs/criteria.md describes each.
+
+    `good` is the version that a matrix compares the others with.
+    """
 
     fail_on: str | None = None
     good_if: str | None = None
@@ -33,13 +36,10 @@ class Judging:
     @property
     def kinds(self) -> list[str]:
         """The options that are set, with the two patterns as one."""
-        chosen = {
-            "fail-on" if self.fail_on else "good-if": self.fail_on or self.good_if,
-            "same-output": self.same_output,
-            "slower-than": self.slower_than,
-            "larger-than": self.larger_than,
-        }
-        return [name for name, value in chosen.items() if value]
+        names = [name for name in self.settings if name != "good"]
+        if self.fail_on and self.good_if:
+            names.remove("good-if")
+        return names
 
     @property
     def settings(self) -> dict[str, str | bool]:
@@ -48,8 +48,8 @@ class Judging:
             "fail-on": self.fail_on,
             "good-if": self.good_if,
             "same-output": self.same_output,
-            "slower-than": self.slower_than and self.slower_than.text("s"),
-            "larger-than": self.larger_than and self.larger_than.text("MB"),
+            "slower-than": self.slower_than.text("s") if self.slower_than else None,
+            "larger-than": self.larger_than.text("MB") if self.larger_than else None,
             "good": self.good,
         }
         return {name: value for name, value in values.items() if value}

@@ -69,6 +69,7 @@ def _bug(found: SearchResult, measured: list[int], match: str | None, python: st
         if bad:
             ranges += _ranges([trail.summary(at) for at in window], is_open=window[-1] == newest)
     failures = list(filter(None, map(trail.failure, measured)))
+    # "error" alone would expect too much, so the message is expected too, unless the harness worded it.
     if not match and reference.outcome == "error" and reference.signature != reference.reason:
         match = "|".join(dict.fromkeys(filter(None, map(_pattern, failures))))
     return {
@@ -97,7 +98,8 @@ def _ranges(window: list[Record], *, is_open: bool) -> list[str]:
 
 
 def _other_failures(trail: Trail, measured: list[int], python: str) -> list[dict[str, object]]:
-    others = [trail.summary(at) for at in measured if not trail.failure(at) and trail.summary(at).failed]
+    summaries = [trail.summary(position) for position in measured if not trail.failure(position)]
+    others = [record for record in summaries if record.failed]
     tables: list[dict[str, object]] = []
     for outcome in sorted({record.outcome for record in others}):
         pins = [f"{record.package}=={record.version}" for record in others if record.outcome == outcome]
