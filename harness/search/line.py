@@ -28,6 +28,7 @@ class Line:
     good: int | None = None
     bad: int | None = None
     # For a line whose positions are dear and often give no answer: those to try first, which may be none.
+    # They count only between two given ends.
     suspects: Sequence[int] | None = None
 
     @property

@@ -87,7 +87,7 @@ class Narrowing:
             edge, choice = _on_line(walk.conclude(tallies), positions, newer=newer), walk.choose(tallies)
             if choice:
                 position = positions[choice.index]
-                if self._line.suspects is not None and not (flaky or supposed):
+                if self._line.suspects is not None and self._has_both_ends and not (flaky or supposed):
                     untried = {at for at in edge.untested if self._trail.tally(at).untried}
                     position = choose_by_suspects(edge, untried, self._line.suspects)
                 choice = replace(choice, index=position)
