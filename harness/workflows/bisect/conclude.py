@@ -23,11 +23,12 @@ from harness.workflows.bisect.isolate import Isolation
 
 @dataclass(frozen=True)
 class Exhibit:
-    """What a bug report shows: the failing cell at the first change, and the records on either side of it."""
+    """What a bug report shows: the cells and the records on either side of the first change."""
 
     cell: Cell
     failure: Record
     passing: Record | None = None
+    passing_cell: Cell | None = None
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def conclude(
             continue
         change = closed_change(found, axis, edge, [isolation.note] if isolation.note else [])
         findings.append(Finding(change, pair_at(found, axis, edge)))
-        exhibits.append(Exhibit(axis.cell(edge.bad), failure, trail.summary(edge.good)))
+        exhibits.append(Exhibit(axis.cell(edge.bad), failure, trail.summary(edge.good), axis.cell(edge.good)))
         notes += _about_more_changes(found, edge)
 
     if not findings:

@@ -13,6 +13,7 @@ def test_a_good_end_that_refuses_the_repro_is_no_fix():
 def test_the_exhibit_is_of_an_edge_that_has_a_good_side():
     conclusion, _ = bisect_row("AA.", bad="1.0")
     assert (conclusion.exhibit.failure.version, conclusion.exhibit.passing.version) == ("2.0", "3.0")
+    assert conclusion.exhibit.passing_cell.build.version == "3.0"
 
 
 def test_a_good_end_that_can_no_longer_be_installed_gives_no_answer(project, index):
