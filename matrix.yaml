@@ -57,7 +57,7 @@ families:
         - runtime/bindings/python/iree/_runtime_libs
         - python_packages/iree_runtime/iree/_runtime_libs
       python: [runtime/bindings/python, python_packages/iree_runtime]
-      requires: numpy
+      requires: [numpy, ml-dtypes]
       version-file: iree/_runtime_libs/version.py
     refs: *iree-refs
 

@@ -412,6 +412,7 @@ class TreeBackend(InstallingBackend):
 
     def __init__(self, context: SourceContext) -> None:
         self._wheels, self._disk = context.backends, context.cache.disk
+        self._offline = context.cache.locations.offline
 
     def interpreter(self, cell: Cell) -> Interpreter:
         return self._wheels.interpreter(_wheels_of(cell))
@@ -432,27 +433,39 @@ class TreeBackend(InstallingBackend):
 
     def resolve(self, cell: Cell) -> Lock:
         self.check(cell)
-        wanted = _wheels_of(cell, with_bindings=True)
-        try:
-            return _with_trees(cell, self._wheels.resolve(wanted))
-        except (Unavailable, Inconclusive) as cause:
-            # Many repros do without what the bindings may import, and one that does not gives no verdict.
-            is_missing = isinstance(cause, Unavailable) or str(cause).startswith("offline")
-            if not is_missing or wanted == _wheels_of(cell):
-                raise
+        wanted = _bindings_require(cell)
+        if wanted and (lock := self._if_available(_wheels_of(cell, wanted))):
+            return _with_trees(cell, lock)
+        # Many repros do without what the bindings may import, and one that does not gives no verdict.
         lock = self._wheels.resolve(_wheels_of(cell))
-        left_out = [text for text in wanted.requirements if text not in cell.requirements]
-        return _with_trees(cell, replace(lock, note=f"{', '.join(left_out)} could not be had for the bindings"))
+        had: list[str] = []
+        for requirement in wanted:
+            if with_it := self._if_available(_wheels_of(cell, [*had, requirement])):
+                lock = with_it
+                had.append(requirement)
+        if left_out := [requirement for requirement in wanted if requirement not in had]:
+            lock = replace(lock, note=f"{', '.join(left_out)} could not be had for the bindings")
+        return _with_trees(cell, lock)
+
+    def _if_available(self, wheels: Cell) -> Lock | None:
+        try:
+            return self._wheels.resolve(wheels)
+        except Unavailable:
+            return None
+        except Inconclusive:
+            if self._offline:
+                return None
+            raise
 
     def stored(self, cell: Cell) -> Lock | None:
-        lock = self._wheels.stored(_wheels_of(cell, with_bindings=True))
+        lock = self._wheels.stored(_wheels_of(cell, _bindings_require(cell)))
         return _with_trees(cell, lock) if lock else None
 
     def doubt(self, cell: Cell) -> None:
-        self._wheels.doubt(_wheels_of(cell, with_bindings=True))
+        self._wheels.doubt(_wheels_of(cell, _bindings_require(cell)))
 
     def downloads(self, cells: Sequence[Cell]) -> list[int | None]:
-        return self._wheels.downloads([_wheels_of(cell, with_bindings=True) for cell in cells])
+        return self._wheels.downloads([_wheels_of(cell, _bindings_require(cell)) for cell in cells])
 
     @contextmanager
     def open(self, lock: Lock, *, private: bool = False) -> Iterator[Environment]:
@@ -507,21 +520,23 @@ class _TreeEnvironment(Environment):
         return self.base.still_intact()
 
 
-def _wheels_of(cell: Cell, *, with_bindings: bool = False) -> Cell:
-    """The part of a cell that is wheels. `with_bindings` adds what a wheel of its packages would have required."""
-    requirements = list(cell.requirements)
-    if with_bindings:
-        asked = set(map(name_of, requirements))
-        bindings = {build.package for build in cell.builds if _tree_of(build).packages}
-        for family in (cell.family, *cell.family.partners):
-            if family.packages[-1] in bindings:
-                requirements += [text for text in _layout(family).requires if name_of(text) not in asked]
+def _bindings_require(cell: Cell) -> list[str]:
+    """What wheels of the trees' Python packages would have brought along, where the repro does not ask for it."""
+    with_bindings = {build.package for build in cell.builds if _tree_of(build).packages}
+    families = [family for family in (cell.family, *cell.family.partners) if family.packages[-1] in with_bindings]
+    required = dict.fromkeys(text for family in families for text in _layout(family).requires)
+    asked = set(map(name_of, cell.requirements))
+    return [text for text in required if name_of(text) not in asked]
+
+
+def _wheels_of(cell: Cell, more: Sequence[str] = ()) -> Cell:
+    """The part of a cell that is wheels, with `more` requirements."""
     return replace(
         cell,
         family=cell.family.on_index(),
         build=NO_BUILD,
         companions=(),
-        requirements=tuple(dict.fromkeys(requirements)),
+        requirements=(*cell.requirements, *more),
         features=(),
     )
 

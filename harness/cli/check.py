@@ -6,11 +6,11 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
 
+from harness.analysis.overview import Overview
 from harness.cli import matrix
-from harness.report.overview import Overview
 from harness.store.codec import record_fields
 from harness.system.text import count
-from harness.workflows.check import surprise
+from harness.workflows.check import surprises_in
 from harness.workflows.matrix import run_matrix
 
 EXAMPLES = """
@@ -29,10 +29,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     session, plan = matrix.plan_for(args)
     measured = run_matrix(session, plan, args.repeat, args.scheduler)
-    judged = zip(measured.cells, measured.judges, strict=True)
-    surprises = [(record, found) for (cell, record), by in judged if (found := surprise(cell.repro, record, by))]
-    for record, found in surprises:
-        session.terminal.show(f"{record.repro}, {record.build}, Python {record.python}: {found}", "red")
+    surprises = surprises_in(measured)
+    lines = [f"{record.repro}, {record.build}, Python {record.python}: {found}" for record, found in surprises]
+    for line in lines:
+        session.terminal.show(line, "red")
     checked = sum(record.has_verdict for _, record in measured.cells)
     causes = Counter(record.obstacle or record.outcome for _, record in measured.cells if not record.has_verdict)
     rest = f"{causes.total():,} more had no verdict"
@@ -42,7 +42,6 @@ def run(args: Namespace) -> int:
     if args.summary:
         from harness.report.tables import check_summary
 
-        lines = [f"{record.repro}, {record.build}, Python {record.python}: {found}" for record, found in surprises]
         overview = Overview(session.results, [record for _, record in measured.cells])
         with args.summary.open("a", encoding="utf-8") as file:
             file.write(check_summary(overview, [*plan.errors, *lines]))

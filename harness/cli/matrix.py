@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 
+from harness.analysis.overview import Overview
 from harness.cli.options import add_measuring, open_session, update_reports
 from harness.cli.repro_options import judged_fields
 from harness.cli.values import PYTHON, between
 from harness.config.matrix import load_config
-from harness.report.overview import Overview
 from harness.store.codec import record_fields
 from harness.workflows.matrix import MatrixRun, run_matrix
 from harness.workflows.plan import Plan, Request, choose_profile, make_plan

@@ -13,7 +13,7 @@ from harness.model.errors import BadInput
 from harness.model.settings import Choices, Options
 from harness.report.terminal import Terminal
 from harness.workflows.session import Session
-from harness.workflows.upstream.run import upstream
+from harness.workflows.upstream import upstream
 
 EXAMPLES = """
 repro-matrix upstream get_from_buffer

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.model.builds import Build, local_part
+from harness.model.builds import Build, is_version, local_part, version_of
 
 
 @pytest.mark.parametrize("form", ["build.{}", "build{}", "{}", "acme.{}", "cpu.{}", "r{}.gabcdef12", "202401{:02}"])
@@ -18,3 +18,13 @@ def test_hardware_is_a_variant(local):
 @pytest.mark.parametrize("local", ["940242e62", "g940242e", "940242162"])
 def test_a_commit_is_neither_a_variant_nor_a_number(local):
     assert local_part(f"20260514+{local}") == local_part("20260514")
+
+
+def test_labels_equal_only_themselves_and_sort_as_people_sort_them():
+    assert version_of("main") == version_of("main") != version_of("fix")
+    assert version_of("main") != version_of("0")
+    assert [is_version(text) for text in ("1.0", "3.13t", "1.0@ab")] == [True, True, False]
+    labels = ["build@ff", "build-2@ff", "build-10@00", "other@00"]
+    builds = [Build("toy", label) for label in reversed(labels)]
+    assert [build.version for build in sorted(builds, key=lambda build: build.order)] == labels
+    assert {build.variant for build in builds} == {""}

@@ -53,7 +53,7 @@ families:
 def ask(tmp_path, capsys, measured, *words, status=0):
     cells = [(package, version, outcome) for package, own in measured.items() for version, outcome in own.items()]
     stored(tmp_path / "results", [record(v, o, PYTHON, package=p, stderr="error: arena lost") for p, v, o in cells])
-    usual = ["--repro", "bug", "--no-index", "--find-links", "wheels", "--cache-dir", "cache", "--json"]
+    usual = ["bug.py", "--no-index", "--find-links", "wheels", "--cache-dir", "cache", "--json"]
     assert main(["upstream", *usual, *words]) == status
     return json.loads(capsys.readouterr().out)
 
@@ -82,3 +82,8 @@ def test_without_the_upstreams_history_the_pins_are_given_and_nothing_is_crossed
     (vendor,) = broke["vendors"]
     assert (broke["range"], vendor["range"]["good"], vendor["range"]["bad"]) == (None, vendors["u2"], vendors["u9"])
     assert "cannot fetch" in broke["notes"][0]
+
+
+def test_the_repro_is_given_once(capsys):
+    assert main(["upstream", "bug.py", "--repro", "other"]) == 2
+    assert "give one FILE" in capsys.readouterr().err

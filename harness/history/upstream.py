@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -11,16 +11,14 @@ from harness.history.ancestry import Ancestry
 from harness.history.clues import clues_of
 from harness.history.crossing import Crossed, Span, cross, overlapping
 from harness.history.origins import Origin, symbols_between
-from harness.history.pins import Pinned, Pins, range_of, unsettled, why
+from harness.history.pins import Pinned, range_of, unsettled, why
 from harness.history.suspects import line_up
 from harness.history.symbols import shared
+from harness.history.vendors import VendorBuilds, VendorEdge
 from harness.model.commits import Crossing, Range, Vendor, name_of_repository, short
 from harness.model.errors import Inconclusive
-from harness.report.overview import Overview
-from harness.system.text import count
-from harness.workflows.session import Session
-from harness.workflows.upstream.edges import VendorEdge, origin_of
-from harness.workflows.upstream.next_build import next_build
+from harness.model.repros import Repro
+from harness.system.text import Scrubber, count
 
 
 @dataclass(frozen=True)
@@ -34,44 +32,58 @@ class Placed:
 
 
 class Crosser:
-    def __init__(self, session: Session, pins: Pins, address: str, overview: Overview, *, suspects: bool) -> None:
-        self._session, self._pins, self._address, self._overview = session, pins, address, overview
-        self._suspects, self._name = suspects, name_of_repository(address)
+    """The crossing of vendors' edges in their upstream's history. With `suspects`, each range's commits are ranked."""
+
+    def __init__(self, builds: VendorBuilds, repros: Mapping[str, Repro], scrub: Scrubber, *, suspects: bool) -> None:
+        self._builds, self._pins, self._address = builds, builds.pins, builds.address
+        self._name = name_of_repository(builds.address)
+        self._repros, self._scrub, self._suspects = repros, scrub, suspects
 
     def cross(self, edges: list[VendorEdge]) -> list[Crossing]:
-        """One crossing, unless a vendor has had the bug more than once."""
-        direction, pins, scrub = edges[0].direction, self._pins, self._session.measurer.scrubber()
-        placed, unplaced, notes = [], [], []
-        for edge in edges:
-            sides = (edge.older, edge.newer)
-            older, newer = (origin_of(self._session, edge.family, side, in_full=self._suspects) for side in sides)
-            try:
-                before, after = (pins.on_upstream(origin, self._address) for origin in (older, newer))
-                placed.append(Placed(edge, before, after, (older, newer)))
-            except Inconclusive as cause:
-                notes.append(scrub(f"{edge} is left out: {why(cause)}"))
-                unplaced += self._as_it_stands(edge, older, newer)
-        try:
+        """One crossing of these edges, which are of one direction, unless a vendor has had the bug more than once."""
+        placed, unplaced, notes = self._place(edges)
+        ancestry = None
+        if placed:
             tips = {side.commit for each in placed for side in (each.older, each.newer)}
-            ancestry = pins.repository(self._address).ancestry(sorted(tips)) if placed else None
-        except Inconclusive as cause:
-            ancestry = None
-            notes.append(scrub(why(cause)))
+            try:
+                ancestry = self._pins.repository(self._address).ancestry(sorted(tips))
+            except Inconclusive as cause:
+                notes.append(self._scrub(why(cause)))
         if not ancestry:
             vendors = (*(self._vendor(each, None) for each in placed), *unplaced)
             sentence = (
                 f"{_event(edges[0])} in {self._name} is unknown, because its history could not be read for any vendor."
             )
-            return [Crossing(direction, self._address, sentence, vendors=vendors, notes=tuple(notes))]
-        spans = [Span(n, p.older.commit, p.newer.commit, p.older.exact and p.newer.exact) for n, p in enumerate(placed)]
+            return [Crossing(edges[0].direction, self._address, sentence, vendors=vendors, notes=tuple(notes))]
+
+        spans = [
+            Span(key, each.older.commit, each.newer.commit, each.older.exact and each.newer.exact)
+            for key, each in enumerate(placed)
+        ]
         groups = [spans]
         if max(Counter(edge.setting for edge in edges).values()) > 1:
             groups = overlapping(ancestry, spans)
             notes.append("The bug comes and goes, so each edge was crossed only with those that it overlaps.")
-        found = (
-            self._crossing(ancestry, cross(ancestry, group), {s.key: placed[s.key] for s in group}) for group in groups
-        )
-        return [replace(each, vendors=(*each.vendors, *unplaced), notes=(*each.notes, *notes)) for each in found]
+        crossings = []
+        for group in groups:
+            crossing = self._crossing(ancestry, cross(ancestry, group), {span.key: placed[span.key] for span in group})
+            crossings.append(replace(_noting(crossing, *notes), vendors=(*crossing.vendors, *unplaced)))
+        return crossings
+
+    def _place(self, edges: list[VendorEdge]) -> tuple[list[Placed], list[Vendor], list[str]]:
+        """The edges that could be found in the upstream's history, the pins of the others, and why those could not."""
+        placed, unplaced, notes = [], [], []
+        for edge in edges:
+            older = self._builds.origin(edge.family, edge.older, in_full=self._suspects)
+            newer = self._builds.origin(edge.family, edge.newer, in_full=self._suspects)
+            try:
+                before = self._pins.on_upstream(older, self._address)
+                after = self._pins.on_upstream(newer, self._address)
+                placed.append(Placed(edge, before, after, (older, newer)))
+            except Inconclusive as cause:
+                notes.append(self._scrub(f"{edge} is left out: {why(cause)}"))
+                unplaced += self._as_it_stands(edge, older, newer)
+        return placed, unplaced, notes
 
     def _as_it_stands(self, edge: VendorEdge, older: Origin, newer: Origin) -> list[Vendor]:
         with suppress(Inconclusive):
@@ -120,7 +132,7 @@ class Crosser:
     ) -> Crossing:
         if len(commits) == 1:
             return crossing
-        if not (best := next_build(self._session, self._pins, self._address, edges, ancestry, commits)):
+        if not (best := self._builds.next_build(edges, ancestry, commits)):
             return _noting(crossing, "No unmeasured build of these vendors was found to pin a commit inside the range.")
         left = f"{'at most' if best.exact else 'about'} {count(best.left, 'commit')}"
         note = f"Measuring {best.build.requirement} would narrow it most, to {left}."
@@ -130,12 +142,12 @@ class Crosser:
         self, crossing: Crossing, ancestry: Ancestry, commits: Set[str], placed: list[Placed]
     ) -> Crossing:
         edges = [each.edge for each in placed]
-        failures = [record for edge in edges for record in edge.bad.records if self._overview.is_bug(record)]
+        failures = [record for edge in edges for record in edge.bad.deciding]
         failure = max(failures, key=lambda record: (bool(record.last_pass), bool(record.stack)))
-        repro = self._overview.repros[failure.repro]
+        repro = self._repros[failure.repro]
         own = [name for edge in edges for name in (*edge.family.packages, *edge.family.modules)]
         symbols = shared([found for each in placed if (found := symbols_between(*each.origins, failure))])
-        clues = clues_of(failure, edges[0].good.passes[0], repro, symbols, own)
+        clues = clues_of(failure, edges[0].good.deciding[0], repro, symbols, own)
         lineup = line_up(self._pins.repository(self._address), ancestry, commits, clues)
         none = [] if lineup.scored else ["No suspects: no commit has anything in common with the failure."]
         return replace(_noting(crossing, *none, *lineup.notes), suspects=lineup.best)
