@@ -26,10 +26,10 @@ from harness.model.builds import (
     NO_BUILD,
     TREE,
     Build,
+    BuildTree,
     Family,
     Interpreter,
     Lock,
-    Tree,
     TreeLayout,
     digest,
     is_version,
@@ -269,7 +269,7 @@ def _holds(folder: str, family: Family) -> bool:
 def _read_build(folder: str, family: Family, libraries: tuple[str, ...]) -> Build:
     layout, packages = _layout(family), _package_folders(folder, family)
     scripts = {name: module for name, module in layout.scripts.items() if any(_has_module(p, module) for p in packages)}
-    tree = Tree(
+    tree = BuildTree(
         folder=folder,
         shown=_shown(folder),
         stamp="",
@@ -317,7 +317,7 @@ def _shared_libraries(folder: str) -> tuple[str, ...]:
     return tuple(path for path in _walk(folder, follow_links=False) if _SHARED_LIBRARY.search(path))
 
 
-def _files(tree: Tree) -> list[str]:
+def _files(tree: BuildTree) -> list[str]:
     """All that a run may depend on. Logs and test results are left out, so running a tree's tests is no rebuild."""
     files = set(tree.libraries)
     for folder in tree.tools:
@@ -390,20 +390,20 @@ def _outside(folder: str, files: list[str]) -> tuple[str, ...]:
 # Opening a tree
 
 
-def _tree_of(build: Build) -> Tree:
+def _tree_of(build: Build) -> BuildTree:
     assert build.tree
     return build.tree
 
 
-def _trees_of(cell: Cell) -> tuple[Tree, ...]:
+def _trees_of(cell: Cell) -> tuple[BuildTree, ...]:
     return tuple(map(_tree_of, cell.builds))
 
 
-def _packages(trees: Iterable[Tree]) -> list[str]:
+def _packages(trees: Iterable[BuildTree]) -> list[str]:
     return list(dict.fromkeys(folder for tree in trees for folder in tree.packages))
 
 
-def _tools(trees: Iterable[Tree]) -> list[str]:
+def _tools(trees: Iterable[BuildTree]) -> list[str]:
     return list(dict.fromkeys(folder for tree in trees for folder in tree.tools))
 
 
@@ -510,7 +510,7 @@ class _TreeEnvironment(Environment):
     """An environment of wheels, its `base`, with trees laid over it."""
 
     base: Environment
-    trees: tuple[Tree, ...]
+    trees: tuple[BuildTree, ...]
 
     def still_intact(self) -> bool:
         """A changed tree cannot be put back as an environment can, so there is no verdict to be had."""
@@ -566,7 +566,7 @@ def _missing(cell: Cell) -> list[str]:
     return [name for name in wanted if not (has_tool(name) or has_tool(family.stand_ins.get(name, name)))]
 
 
-def _objection(tree: Tree, python: Interpreter) -> str | None:
+def _objection(tree: BuildTree, python: Interpreter) -> str | None:
     """Why this Python cannot load the tree's extension modules, if it cannot."""
     if tree.pythons and python.minor not in tree.pythons:
         return f"are built for Python {' and '.join(tree.pythons)}, not {python.minor}"
@@ -586,7 +586,7 @@ def _lacking_symbol(python: str, modules: tuple[str, ...], stamp: str) -> str | 
     return found[1] if found else None
 
 
-def _write_scripts(trees: Iterable[Tree], python: str, folder: Path) -> None:
+def _write_scripts(trees: Iterable[BuildTree], python: str, folder: Path) -> None:
     """The commands that a wheel's installer would have made from modules."""
     for tree in trees:
         for name, module in tree.scripts.items():

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness.environments.disk import Disk
 from harness.environments.interpreters import Interpreters
-from harness.environments.uv.tool import Uv
+from harness.environments.uv_tool import Uv
 from harness.model.errors import Inconclusive
 from harness.model.settings import Locations, Options
 from harness.system import machine

@@ -18,7 +18,7 @@ from typing import Any
 
 from harness.environments import bytecode
 from harness.environments.admission import Decision, Situation, decide
-from harness.environments.uv.tool import Uv
+from harness.environments.uv_tool import Uv
 from harness.model.builds import Lock, Wheel
 from harness.model.errors import Inconclusive
 from harness.system.child import pause

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from glob import glob
 from pathlib import Path
 
-from harness.environments.uv.tool import Uv
+from harness.environments.uv_tool import Uv
 from harness.model.builds import Interpreter, digest, minor_of, version_of
 from harness.model.errors import Unavailable
 from harness.model.settings import Locations

@@ -19,7 +19,7 @@ from harness.model.builds import Build, Family, minor_of
 from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.records import Record
 from harness.model.repros import bare_cell
-from harness.search.observations import coarse_to_fine
+from harness.search.positions import coarse_to_fine
 from harness.store.results import Results
 
 MOST_TRIED = 33  # of one vendor's builds, evenly spread: reading a pin may take a fetch

@@ -248,7 +248,7 @@ class Wheel:
 
 
 @dataclass(frozen=True)
-class Tree:
+class BuildTree:
     """One family's part of a build tree, as it was when it was read. All paths but `shown` are absolute.
 
     `tools` and `packages` are the folders of its programs and of its Python packages. `libraries` are the shared
@@ -288,7 +288,7 @@ class Build:
     doubt: str | None = field(default=None, compare=False)
     nightly: bool = field(default=False, compare=False)
     source: str = field(default="index", compare=False)
-    tree: Tree | None = field(default=None, compare=False)
+    tree: BuildTree | None = field(default=None, compare=False)
 
     @classmethod
     def of_python(cls, version: str) -> Build:
@@ -386,7 +386,7 @@ class Lock:
     as_of: str | None = None
     note: str | None = None
     present: dict[str, str] = field(default_factory=dict)
-    trees: tuple[Tree, ...] = ()
+    trees: tuple[BuildTree, ...] = ()
     source: str = ""
 
     @property

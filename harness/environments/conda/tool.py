@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.environments.conda.mirror import channel_address
-from harness.environments.uv.tool import LONGEST_CALL, Uv, complaint
+from harness.environments.uv_tool import LONGEST_CALL, Uv, complaint
 from harness.model.builds import digest
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.settings import without_credentials

@@ -14,7 +14,7 @@ from harness.environments.backend import Environment
 from harness.environments.bytecode import BytecodePool
 from harness.environments.disk import Disk, Slot, unpacked_size
 from harness.environments.inventory import installed_in
-from harness.environments.uv.tool import Uv, complaint
+from harness.environments.uv_tool import Uv, complaint
 from harness.model.builds import Lock, Wheel, digest, version_of
 from harness.model.errors import Inconclusive
 from harness.system.files import local_path, lock, read_json, walk_files, write_json

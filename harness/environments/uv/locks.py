@@ -18,7 +18,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from harness.environments.uv.tags import best_wheel, wheel_for
-from harness.environments.uv.tool import Uv, complaint
+from harness.environments.uv_tool import Uv, complaint
 from harness.model.builds import Interpreter, Lock, Wheel, digest
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.repros import Cell, name_of

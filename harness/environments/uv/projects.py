@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.environments.uv.tool import Uv, complaint
+from harness.environments.uv_tool import Uv, complaint
 from harness.model.builds import Interpreter, digest
 from harness.model.errors import Unavailable
 from harness.system.child import scratch_folder
