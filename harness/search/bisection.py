@@ -117,12 +117,12 @@ class Search:
             return _outlook_if(Narrowing(self.trail, line, line.bad, self._limits), [claims])
         if not self.trail.tally(narrowing.anchor).bad:
             return Outlook()
-        progress = narrowing.progress()
-        if not any(each.choice for each in progress):
-            return Outlook(pairs=[(each.edge.good, each.edge.bad) for each in progress if each.edge.good is not None])
+        frontiers = narrowing.frontiers()
+        if not any(each.choice for each in frontiers):
+            return Outlook(pairs=[(each.edge.good, each.edge.bad) for each in frontiers if each.edge.good is not None])
         futures = [{position: tally} for position in current.requests for tally in (Tally(fails=1), Tally(passes=1))]
         return _outlook_if(narrowing, futures)
 
 
 def _outlook_if(narrowing: Narrowing, futures: list[dict[int, Tally]]) -> Outlook:
-    return Outlook([each.choice.index for future in futures for each in narrowing.progress(future) if each.choice])
+    return Outlook([each.choice.index for future in futures for each in narrowing.frontiers(future) if each.choice])

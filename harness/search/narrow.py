@@ -23,7 +23,7 @@ SAMPLE_GOOD, SAMPLE_BAD = 60, 20
 
 
 @dataclass(frozen=True)
-class Progress:
+class Frontier:
     """How the search stands in one direction: the edge so far, and what to run next if that is not yet the answer."""
 
     edge: Edge
@@ -61,13 +61,14 @@ class Narrowing:
                 yield _round_of(looks, "The failures differ: looking between them for a good build")
                 continue
 
-            progress = self.progress()
-            choices = [each.choice for each in progress if each.choice]
+            frontiers = self.frontiers()
+            choices = [each.choice for each in frontiers if each.choice]
             if choices and in_time:
-                yield _round_of(choices, "\n".join(self._describe(p.edge, p.choice) for p in progress if p.choice))
+                remarks = [self._describe(each.edge, each.choice) for each in frontiers if each.choice]
+                yield _round_of(choices, "\n".join(remarks))
                 continue
 
-            edges = [each.edge for each in progress]
+            edges = [each.edge for each in frontiers]
             was_reordered = yield from self.ordering.correct(edges)
             if was_reordered:
                 continue
@@ -76,7 +77,7 @@ class Narrowing:
                 return edges
             yield confirmation
 
-    def progress(self, supposed: Mapping[int, Tally] | None = None) -> list[Progress]:
+    def frontiers(self, supposed: Mapping[int, Tally] | None = None) -> list[Frontier]:
         """For each direction, with any `supposed` results added."""
         positions, flaky = self.ordering.positions, self.flaky
         tallies = [self._trail.tally(at) + (supposed or {}).get(at, Tally()) for at in positions]
@@ -91,7 +92,7 @@ class Narrowing:
                     untried = {at for at in edge.untested if self._trail.tally(at).untried}
                     position = choose_by_suspects(edge, untried, self._line.suspects)
                 choice = replace(choice, index=position)
-            found.append(Progress(edge, choice))
+            found.append(Frontier(edge, choice))
         return found
 
     def _directions(self) -> list[bool]:

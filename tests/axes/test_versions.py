@@ -8,5 +8,9 @@ def test_the_dates_of_releases_show_a_backport():
     builds = [Build("toy", version, released=f"2024-{day}T00:00:00Z") for version, day in DAYS.items()]
     conclusion, _ = bisect_row(".A.AA", "1.2.0", "1.3.1", builds=builds)
     assert [point.preceded_by for point in conclusion.axis.line.points] == [set(), set(), {3, 4}, set(), set()]
-    (finding,) = conclusion.findings
-    assert (finding.change.good, finding.change.bad, finding.change.bad_date) == ("1.2.0", "1.2.1", "2024-02-01")
+    (found_change,) = conclusion.found_changes
+    assert (found_change.change.good, found_change.change.bad, found_change.change.bad_date) == (
+        "1.2.0",
+        "1.2.1",
+        "2024-02-01",
+    )

@@ -64,4 +64,4 @@ def bisect_row(row, good=None, bad=None, *, builds=None, stored=(), **question):
 
 def changes_of(row, good=None, bad=None, **options):
     conclusion, _ = bisect_row(row, good, bad, **options)
-    return [finding.change for finding in conclusion.findings]
+    return [each.change for each in conclusion.found_changes]

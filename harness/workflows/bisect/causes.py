@@ -20,7 +20,7 @@ from harness.search.line import BadEndPasses, GoodEndFails
 from harness.search.subsets import Group, closure
 from harness.system.text import count
 from harness.workflows.bisect.bisector import Bisector
-from harness.workflows.bisect.conclude import Conclusion, Exhibit, Finding, sentence_of
+from harness.workflows.bisect.conclude import Conclusion, Exhibit, FoundChange, sentence_of
 from harness.workflows.session import Session
 
 
@@ -36,9 +36,11 @@ def find_cause(bisector: Bisector, axis: Axis) -> Conclusion:
     cause = _between_cells(bisector, *first.environments, first.same_bug)
     if not cause.answered:
         return replace(first, notes=(*first.notes, cause.sentence))
-    findings = (*first.findings, *cause.findings)
-    notes = first.notes if first.findings else (first.sentence,)
-    return replace(cause, sentence=sentence_of(findings), findings=findings, notes=(*notes, *cause.notes))
+    found_changes = (*first.found_changes, *cause.found_changes)
+    notes = first.notes if first.found_changes else (first.sentence,)
+    return replace(
+        cause, sentence=sentence_of(found_changes), found_changes=found_changes, notes=(*notes, *cause.notes)
+    )
 
 
 def _with_todays_dependencies(bisector: Bisector, axis: Axis, first: Conclusion) -> Conclusion:
@@ -59,7 +61,7 @@ def _with_todays_dependencies(bisector: Bisector, axis: Axis, first: Conclusion)
     cause = _between_cells(bisector, dated, today, None)
     if isinstance(cause.stop, BadEndPasses):
         return replace(first, notes=("With today's dependencies it is not bad either.",))
-    if not cause.findings:
+    if not cause.found_changes:
         return replace(cause, notes=(first.sentence,))
     note = f"{dated.build} is fine with the dependencies of its day, and fails with today's."
     return replace(cause, notes=(note, *cause.notes))
@@ -78,13 +80,13 @@ def _find_guilty(bisector: Bisector, axis: Differences, judge: Judge | None) -> 
     if not first.answered:
         return Conclusion(first.sentence, False, axis, first.trail, first.found, first.stop)
     guilty, changed, doubts = _guilty_groups(bisector, axis, first)
-    findings, exhibits = [], []
+    found_changes, exhibits = [], []
     for group in guilty:
         for name in sorted(group):
-            finding, exhibit = _narrow(bisector, axis, first, changed, group, name)
-            findings.append(finding)
+            found_change, exhibit = _narrow(bisector, axis, first, changed, group, name)
+            found_changes.append(found_change)
             exhibits.append(exhibit)
-    by_package = tuple(sorted(findings, key=lambda finding: finding.change.bad_package or ""))
+    by_package = tuple(sorted(found_changes, key=lambda each: each.change.bad_package or ""))
     notes = [
         f"Of {count(len(axis.mixer.names), 'difference')}, the bug needs only {abridge(sorted(changed))}.",
         *doubts,
@@ -92,7 +94,9 @@ def _find_guilty(bisector: Bisector, axis: Differences, judge: Judge | None) -> 
     if len(guilty) > 1:
         notes.append("They fail only together: each was narrowed with the others as in the bad environment.")
     exhibit = next(filter(None, exhibits), first.exhibit)
-    return replace(first, sentence=sentence_of(by_package), findings=by_package, notes=tuple(notes), exhibit=exhibit)
+    return replace(
+        first, sentence=sentence_of(by_package), found_changes=by_package, notes=tuple(notes), exhibit=exhibit
+    )
 
 
 def _guilty_groups(
@@ -122,7 +126,7 @@ def _guilty_groups(
 
 def _narrow(
     bisector: Bisector, axis: Differences, first: Conclusion, changed: Set[str], group: Group, name: str
-) -> tuple[Finding, Exhibit | None]:
+) -> tuple[FoundChange, Exhibit | None]:
     """One guilty package's change, to the release if the releases between can be told apart."""
     notes = []
     if mates := sorted(group - {name}):
@@ -132,9 +136,9 @@ def _narrow(
     if releases := _releases_of(bisector.session, axis, changed, group, name):
         narrowed = bisector.search(releases, first.same_bug, named=True)
         if narrowed.answered:
-            (finding,) = narrowed.findings
-            change = replace(finding.change, notes=(*finding.change.notes, *notes))
-            return Finding(change, finding.pair), narrowed.exhibit
+            (found_change,) = narrowed.found_changes
+            change = replace(found_change.change, notes=(*found_change.change.notes, *notes))
+            return FoundChange(change, found_change.pair), narrowed.exhibit
         notes.append(f"It was not narrowed further: {narrowed.sentence}")
 
     old, new = axis.mixer.versions(name)
@@ -144,11 +148,11 @@ def _narrow(
         what = f"{name} {old} is removed"
     else:
         what = f"{name} goes from {old} to {new}"
-    confidence = first.findings[0].change.confidence
+    confidence = first.found_changes[0].change.confidence
     sure = "assuming determinism" if confidence is None else f"confidence {confidence:.1%}"
     sentence = f"{bisector.repro.name} breaks when {what} ({sure})."
     change = Change(old, new, (), confidence, sentence=sentence, good_package=name, bad_package=name)
-    return Finding(replace(change, notes=tuple(notes))), None
+    return FoundChange(replace(change, notes=tuple(notes))), None
 
 
 def _releases_of(session: Session, axis: Differences, changed: Set[str], group: Group, name: str) -> Versions | None:

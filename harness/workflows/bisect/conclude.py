@@ -32,7 +32,7 @@ class Exhibit:
 
 
 @dataclass(frozen=True)
-class Finding:
+class FoundChange:
     """A change, and the two releases that it lies between, if it does."""
 
     change: Change
@@ -49,7 +49,7 @@ class Conclusion:
     trail: Trail
     found: SearchResult | None = None
     stop: NoAnswer | None = None
-    findings: tuple[Finding, ...] = ()
+    found_changes: tuple[FoundChange, ...] = ()
     notes: tuple[str, ...] = ()
     exhibit: Exhibit | None = None
     # Where the build was cleared: a good and a bad cell that have the same build.
@@ -64,8 +64,8 @@ class Conclusion:
         return self.trail.judge.with_bad_end([failure, self.found.reference])
 
 
-def sentence_of(findings: tuple[Finding, ...]) -> str:
-    return " ".join(finding.change.sentence for finding in findings)
+def sentence_of(found_changes: tuple[FoundChange, ...]) -> str:
+    return " ".join(each.change.sentence for each in found_changes)
 
 
 def conclude(
@@ -73,7 +73,7 @@ def conclude(
 ) -> Conclusion:
     """`isolate` runs a good and a bad position again with all else equal."""
     trail = found.trail
-    findings: list[Finding] = []
+    found_changes: list[FoundChange] = []
     exhibits: list[Exhibit] = []
     acquittals: list[str] = []
     notes: list[str] = []
@@ -82,7 +82,7 @@ def conclude(
         failure = trail.failure(edge.bad)
         assert failure
         if edge.good is None:
-            findings.append(Finding(open_change(found, axis, edge)))
+            found_changes.append(FoundChange(open_change(found, axis, edge)))
             exhibits.append(Exhibit(axis.cell(edge.bad), failure))
             given = axis.line.good
             if given is not None and edge.newer == (given > found.anchor):
@@ -101,19 +101,19 @@ def conclude(
             environments = environments or isolation.environments
             continue
         change = closed_change(found, axis, edge, [isolation.note] if isolation.note else [])
-        findings.append(Finding(change, pair_at(found, axis, edge)))
+        found_changes.append(FoundChange(change, pair_at(found, axis, edge)))
         exhibits.append(Exhibit(axis.cell(edge.bad), failure, trail.summary(edge.good), axis.cell(edge.good)))
         notes += _about_more_changes(found, edge)
 
-    if not findings:
+    if not found_changes:
         return Conclusion(" ".join(acquittals), False, axis, trail, found, environments=environments)
     return Conclusion(
-        sentence=sentence_of(tuple(findings)),
+        sentence=sentence_of(tuple(found_changes)),
         answered=all_sure and not acquittals,
         axis=axis,
         trail=trail,
         found=found,
-        findings=tuple(findings),
+        found_changes=tuple(found_changes),
         notes=(*acquittals, *notes, *_about_unrun_builds(found)),
         exhibit=next((exhibit for exhibit in exhibits if exhibit.passing), exhibits[0]),
         environments=environments,

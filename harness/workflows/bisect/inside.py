@@ -21,10 +21,10 @@ from harness.workflows.session import Session
 
 def look_inside(bisector: Bisector, repositories: Repositories, conclusion: Conclusion) -> list[Change]:
     """The conclusion's changes, each with all that can be found out about its two builds."""
-    families = {finding.pair.family.name for finding in conclusion.findings if finding.pair}
+    families = {each.pair.family.name for each in conclusion.found_changes if each.pair}
     changes = []
-    for finding in conclusion.findings:
-        change, pair = finding.change, finding.pair
+    for found_change in conclusion.found_changes:
+        change, pair = found_change.change, found_change.pair
         if pair:
             older = _origin_of(bisector.session, pair.family, pair.older)
             newer = _origin_of(bisector.session, pair.family, pair.newer)

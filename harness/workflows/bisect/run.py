@@ -78,7 +78,7 @@ def _checked(question: Question, repro: Repro) -> Question:
 def _header(conclusion: Conclusion, repro: Repro, question: Question) -> str | None:
     """Only for a repro that has none, and whose bug is a run of published builds."""
     found = conclusion.found
-    if repro.expectations or not (found and conclusion.findings and conclusion.axis.is_published):
+    if repro.expectations or not (found and conclusion.found_changes and conclusion.axis.is_published):
         return None
     return None if found.reference.obstacle else corpus_header(found, conclusion.axis, question.match)
 

@@ -121,10 +121,10 @@ def _why_not(trail: Trail, position: int) -> str:
 
 
 def _doubts(conclusion: Conclusion) -> list[str]:
-    (finding,) = conclusion.findings
-    if finding.change.confidence is None:
+    (found_change,) = conclusion.found_changes
+    if found_change.change.confidence is None:
         return list(conclusion.notes)
-    return [f"The bug is flaky: the commit has confidence {finding.change.confidence:.1%}.", *conclusion.notes]
+    return [f"The bug is flaky: the commit has confidence {found_change.change.confidence:.1%}.", *conclusion.notes]
 
 
 def _never_matched(release: Release) -> str:

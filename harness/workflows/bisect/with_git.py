@@ -97,9 +97,8 @@ class GitSteps:
     def _build(self, ancestry: Ancestry, ends: tuple[str, str]) -> CommitAnswer:
         session, pair, command = self._bisector.session, self._pair, self._question.build_command
         if not pair.family.has_wheels:
-            return CommitAnswer(
-                None, (f"--commit builds wheels, and the builds of {pair.family.name} are not wheels.",)
-            )
+            note = f"--commit builds wheels, and the builds of {pair.family.name} are not wheels."
+            return CommitAnswer(None, (note,))
         repository = self._pins.own_repository(self._newer)
         how = f"`{command}`" if command else "the package's own build"
         session.terminal.say(f"Going on to the commit. This runs code from {repository.address}, through {how}.")

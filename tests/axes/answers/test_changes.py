@@ -23,7 +23,7 @@ def test_a_signature_that_drifts_is_reported_and_not_skipped():
 
 def test_a_confidence_that_was_not_reached_is_said():
     conclusion, _ = bisect_row(".A", "1.0", "2.0", flaky=True, seconds=0)
-    assert conclusion.findings[0].change.confidence < 0.99
+    assert conclusion.found_changes[0].change.confidence < 0.99
     assert "NOT reached" in conclusion.sentence and not conclusion.answered
 
 

@@ -19,7 +19,7 @@ BOTH_EDGES = [("3.0", "4.0"), ("7.0", "6.0")]
 )
 def test_each_way_of_asking(good, bad, expected):
     conclusion, bisector = bisect_row(WINDOW, good, bad)
-    changes = [finding.change for finding in conclusion.findings]
+    changes = [each.change for each in conclusion.found_changes]
     assert [(change.good, change.bad) for change in changes] == expected
     for change in changes:
         assert (change.untested, change.confidence) == ((), None)

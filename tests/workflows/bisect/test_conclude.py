@@ -5,8 +5,8 @@ from tests.support.wheels import ABORT, CLEAN, make_history, make_wheel
 
 def test_a_good_end_that_refuses_the_repro_is_no_fix():
     conclusion, _ = bisect_row("AAR", "3.0", "1.0")
-    (finding,) = conclusion.findings
-    assert (finding.change.good, finding.change.bad, conclusion.answered) == (None, "2.0", False)
+    (found_change,) = conclusion.found_changes
+    assert (found_change.change.good, found_change.change.bad, conclusion.answered) == (None, "2.0", False)
     assert "does not reach the code" in conclusion.notes[0]
 
 
