@@ -16,7 +16,8 @@ from harness.config.fields import check_package, check_pattern, check_requiremen
 from harness.config.matrix import load_config
 from harness.model.errors import BadInput
 from harness.model.settings import without_credentials
-from harness.report.bug_report import bug_report, bug_report_name, standalone_command, write_files
+from harness.report.bug_report import bug_report, bug_report_name
+from harness.report.replay import standalone_command, write_files
 from harness.store.codec import record_fields
 from harness.system.files import write_atomic
 from harness.workflows.bisect.run import Answer, bisect
