@@ -17,7 +17,7 @@ from harness.model.builds import Build, Family, Wheel, version_of
 from harness.model.errors import Inconclusive
 from harness.model.repros import Cell
 from harness.sources.archive import with_note
-from harness.sources.pages import Listing, Source, read_listing
+from harness.sources.pages import Listing, WheelHost, read_listing
 from harness.system.threads import map_parallel
 
 
@@ -26,8 +26,8 @@ class IndexSource(BuildSource):
 
     def __init__(self, context: SourceContext) -> None:
         super().__init__(context)
-        self._listings: dict[tuple[Source, str], Listing] = {}
-        self._locks: dict[tuple[Source, str], Lock] = {}
+        self._listings: dict[tuple[WheelHost, str], Listing] = {}
+        self._locks: dict[tuple[WheelHost, str], Lock] = {}
         self._builds: dict[tuple[str, str], list[Build]] = {}
 
     def builds(self, package: str, family: Family) -> list[Build]:
@@ -96,28 +96,30 @@ class IndexSource(BuildSource):
         return sorted(builds, key=lambda build: build.order)
 
     def _nightly_pages(self, package: str, family: Family) -> list[Listing]:
-        return [self._listing(Source(page, flat=True), package) for page in family.nightly if self.context.nightly]
+        return [self._listing(WheelHost(page, flat=True), package) for page in family.nightly if self.context.nightly]
 
     def _usual(self, package: str, family: Family) -> list[Listing]:
         where = self.context.cache.locations
         folders = [where.archive.as_uri()] if where.archive else []
         links = [*where.links, *folders]
         links.sort(key=lambda link: not link.startswith("file:"))  # a copy at hand comes first
-        listings = [self._listing(Source(link, flat=True), package) for link in links]
+        listings = [self._listing(WheelHost(link, flat=True), package) for link in links]
         if not where.no_index and (family.index or package not in family.packages):
             for url in (*where.extra_indexes, where.default_index):
-                listings.append(self._listing(Source(url, False, where.ignored_statuses.get(url or "", ())), package))
+                listings.append(
+                    self._listing(WheelHost(url, False, where.ignored_statuses.get(url or "", ())), package)
+                )
                 if where.first_index_wins and (listings[-1].files or not listings[-1].known):
                     break
         return listings
 
-    def _listing(self, source: Source, package: str) -> Listing:
-        key = source, "" if source.flat else package
+    def _listing(self, host: WheelHost, package: str) -> Listing:
+        key = host, "" if host.flat else package
         with self._locks.setdefault(key, Lock()):
             if key not in self._listings:
                 cache = self.context.cache
                 offline = cache.locations.offline
-                self._listings[key] = read_listing(source, package, cache.folder / "listings", offline=offline)
+                self._listings[key] = read_listing(host, package, cache.folder / "listings", offline=offline)
         return self._listings[key]
 
 

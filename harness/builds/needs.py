@@ -34,7 +34,10 @@ def needs_of(
     everything = [text for layer in layers for text in layer]
     asked: dict[str, list[str]] = {}
     for layer in layers:
-        asked |= {name_of(text): [other for other in layer if name_of(other) == name_of(text)] for text in layer}
+        of_layer: dict[str, list[str]] = {}
+        for text in layer:
+            of_layer.setdefault(name_of(text), []).append(text)
+        asked |= of_layer
 
     chosen = {name_of(text) for text in extras}
     implied = [need for module, need in family.triggers.items() if any(within(name, module) for name in names)]
@@ -48,7 +51,8 @@ def needs_of(
     companions = tuple(dict.fromkeys(name for name in moving if name not in chosen | in_step))
     # The build is what varies, so nothing else may ask for it. A pin of a partner would not move with it either.
     fixed = {*family.packages, *companions, *in_step}
-    fixed |= {package for partner in family.partners for package in partner.packages} & set(map(name_of, like)) - chosen
+    pinned_by_like = set(map(name_of, like)) - chosen
+    fixed |= {package for partner in family.partners for package in partner.packages if package in pinned_by_like}
     requirements = [text for name, texts in asked.items() if name not in fixed for text in texts]
     requirements += [name for name in companions if _features([name], everything)]
     return Needs(

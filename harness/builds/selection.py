@@ -36,7 +36,9 @@ class Selector:
             hint = "For a wheel file, give its folder with --find-links. " if ".whl" in text else ""
             forms = "name==1.2, name>=1.2,<2 or name@latest"
             raise BadInput(f"{origin}: '{text}' does not select builds. {hint}Write {forms}.") from None
-        latest = int(newest[2] or 1) if newest else 0
+        latest = 0
+        if newest:
+            latest = int(newest[2] or 1)
         return cls(
             canonicalize_name(requirement.name), requirement.specifier, latest, tuple(sorted(requirement.extras))
         )

@@ -10,7 +10,10 @@ Decision = Literal["admit", "wait", "recount", "evict", "sweep", "full"]
 
 @dataclass(frozen=True)
 class Situation:
-    """In bytes: what the builds under way and this one `need`, the `room` in the budget, and the `free` disk."""
+    """The state of the cache when an environment is to be built.
+
+    In bytes: what the builds under way and this one `need`, the `room` in the budget, and the `free` disk.
+    """
 
     need: int
     room: int

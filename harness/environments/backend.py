@@ -34,7 +34,7 @@ class Environment:
 
 
 class Backend(ABC):
-    """Resolves a cell to a lock, and opens an environment for a lock. Safe to share between threads.
+    """A way to get environments: it resolves a cell to a lock, and opens a lock. Safe to share between threads.
 
     Any method raises Unavailable if the cell cannot exist, and Inconclusive if that could not be found out.
     """

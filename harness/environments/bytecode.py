@@ -15,6 +15,8 @@ from harness.system.files import walk_files
 
 
 class BytecodePool:
+    """The bytecode that all environments of one Python share."""
+
     def __init__(self, cache: Path, interpreter: Interpreter) -> None:
         self._folder = cache / "bytecode" / interpreter.identity
         tag = interpreter.minor.removesuffix("t").replace(".", "")

@@ -27,6 +27,8 @@ class Entry:
 
 
 class Cache:
+    """The cache's folder, with the uv, the budget and the Pythons that go with it."""
+
     def __init__(self, options: Options, locations: Locations) -> None:
         self.folder: Path = machine.cache_dir(options.cache_dir)
         self.locations = locations

@@ -32,7 +32,7 @@ BASE = "base-"  # starts the name of an environment that others are built on
 
 
 @dataclass(frozen=True)
-class Slot:
+class CacheSlot:
     """One environment's files. Its lock is shared while it is in use, and exclusive to build or remove it."""
 
     folder: Path
@@ -96,6 +96,8 @@ def unpacked_size(wheel: Wheel) -> int:
 
 
 class Disk:
+    """The cache's disk budget, shared by every process that uses the cache."""
+
     def __init__(self, cache: Path, uv: Uv, budget: int) -> None:
         self.cache, self.budget = cache, budget
         self._uv = uv
@@ -103,15 +105,15 @@ class Disk:
         self._estimated = cache / "usage-estimated"
         self._guard = cache / "in-use" / "ledger"
 
-    def slots(self) -> list[Slot]:
+    def slots(self) -> list[CacheSlot]:
         """Least recently used first."""
-        return sorted(map(Slot, (self.cache / "envs").glob("*")), key=lambda slot: slot.last_used)
+        return sorted(map(CacheSlot, (self.cache / "envs").glob("*")), key=lambda slot: slot.last_used)
 
     def held_wheels(self) -> set[str]:
         return {name for slot in self.slots() for name in slot.facts.get("wheels", {})}
 
     @contextmanager
-    def room_for(self, slot: Slot, contents: Lock, *, private: bool = False) -> Iterator[None]:
+    def room_for(self, slot: CacheSlot, contents: Lock, *, private: bool = False) -> Iterator[None]:
         """Claims the space to build an environment. Waits if only busy environments could make room."""
         while not self._admit(slot, contents, private):
             pause(0.1)
@@ -123,7 +125,7 @@ class Disk:
         finally:
             slot.claim.unlink(missing_ok=True)
 
-    def _admit(self, slot: Slot, contents: Lock, private: bool) -> bool:
+    def _admit(self, slot: CacheSlot, contents: Lock, private: bool) -> bool:
         owner = f"{slot.folder.name}/"  # a name with it in front is shared with no other environment
         prefix = owner if private else ""
         mine = {prefix + wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
@@ -176,10 +178,10 @@ class Disk:
     def _room(self) -> int:
         return min(self._free(), self.budget - self._usage())
 
-    def _claims(self, slot: Slot | None = None) -> dict[str, int]:
+    def _claims(self, slot: CacheSlot | None = None) -> dict[str, int]:
         """The size of each wheel that the builds under way, other than this one, may add."""
         sizes: dict[str, int] = {}
-        for other in (Slot(self.cache / "envs" / claim.name) for claim in self.cache.glob("claims/[!.]*")):
+        for other in (CacheSlot(self.cache / "envs" / claim.name) for claim in self.cache.glob("claims/[!.]*")):
             if other != slot and self._is_busy(other):
                 sizes |= read_json(other.claim) or {}
             elif other.claim.exists():  # its builder was killed, after an unknown amount was downloaded
@@ -216,7 +218,7 @@ class Disk:
         inodes: dict[int, int] = {}
         for folder, names, files in os.walk(self.cache):
             if folder == str(self.cache / "envs"):
-                names[:] = [name for name in names if not Slot(Path(folder, name)).ready.exists()]
+                names[:] = [name for name in names if not CacheSlot(Path(folder, name)).ready.exists()]
             for name in (".", *files):
                 with suppress(OSError):
                     stat = os.lstat(f"{folder}/{name}")
@@ -232,7 +234,7 @@ class Disk:
         known = read_json(self._ledger)
         return known if isinstance(known, int) else self.measure()
 
-    def _is_busy(self, slot: Slot) -> bool:
+    def _is_busy(self, slot: CacheSlot) -> bool:
         with try_lock(slot.lock) as idle:
             return not idle
 
@@ -257,8 +259,9 @@ class Disk:
             users.subtract(wheels.keys())
             freed = {name: package for name, package in wheels.items() if not users[name] and name not in keep}
             unused |= freed
-            sizes = facts.get("sizes")
-            shortage -= facts["own"] + sum(sizes[name] for name in freed) if sizes else shortage
+            if not (sizes := facts.get("sizes")):  # what it freed cannot be estimated, so it is measured
+                break
+            shortage -= facts["own"] + sum(sizes[name] for name in freed)
             if shortage <= 0:
                 break
         if evicted:

@@ -18,7 +18,10 @@ from harness.model.settings import Config, Variable
 
 
 class Existing(Backend):
-    """`python` is by default the one that the user's shell would start. They asked to pass on `variables`."""
+    """The backend that installs nothing, and runs in an interpreter that is already set up.
+
+    `python` is by default the one that the user's shell would start. They asked to pass on `variables`.
+    """
 
     def __init__(self, python: str | None, cache: Path, variables: Sequence[Variable]) -> None:
         env = {variable.name: variable.value for variable in variables}
@@ -40,7 +43,9 @@ class Existing(Backend):
         """The one installed family that the repro is about, if that is clear."""
         families = [family for family in config.families.values() if repro.applies_to(family) and self.build_of(family)]
         used = [family for family in families if family.is_used_by(repro.imports, repro.tools)]
-        return (used or families)[0] if used or len(families) == 1 else NO_FAMILY
+        if used:
+            return used[0]
+        return families[0] if len(families) == 1 else NO_FAMILY
 
     def cell(self, repro: Repro, family: Family, budget: float | None, patterns: tuple[str, ...] = ()) -> Cell:
         build = self.build_of(family) or NO_BUILD

@@ -39,6 +39,8 @@ def is_path(request: str) -> bool:
 
 
 class Interpreters:
+    """The Pythons that this machine has, or that uv can fetch."""
+
     def __init__(self, cache: Path, uv: Uv, *, fetch: bool = True) -> None:
         self._cache = cache / "interpreters"
         self._uv = uv
@@ -65,10 +67,10 @@ class Interpreters:
     def installed(self, request: str) -> Interpreter | None:
         with self._lock:
             if request not in self._found:
-                paths = self._candidates(request)
-                self._found[request] = (
-                    self._describe(Path(request)) if is_path(request) else self._first(request, paths)
-                )
+                if is_path(request):
+                    self._found[request] = self._describe(Path(request))
+                else:
+                    self._found[request] = self._first(request, self._candidates(request))
             return self._found[request]
 
     def fetched(self, request: str) -> Interpreter | None:

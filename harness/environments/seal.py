@@ -35,7 +35,7 @@ def seal(path: str) -> None:
 
 @dataclass
 class Audit:
-    """Of a new environment.
+    """What checking the files of a new environment found.
 
     `added` is the disk it newly takes, and `own` the part that no cache shares. `sources` names the content
     of each Python file: its inode as well as its listed hash, since a RECORD can be wrong. `wrong` names the

@@ -9,18 +9,18 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from harness.environments.disk import BASE, SPARE_DISK, Disk, Slot
+from harness.environments.disk import BASE, SPARE_DISK, CacheSlot, Disk
 from harness.model.errors import Inconclusive
 from harness.system.files import walk_files, write_json
 from harness.system.text import format_size
 
 
 class Shelf:
-    """`title` is what `repro-matrix cache` calls it."""
+    """A folder of the cache that is budgeted as an environment is. `title` is what `repro-matrix cache` calls it."""
 
     def __init__(self, disk: Disk, name: str, title: str) -> None:
         # Like a base, it is held while environments are built, so none of those may wait for it to be idle.
-        self._slot = Slot(disk.cache / "envs" / f"{BASE}{name}")
+        self._slot = CacheSlot(disk.cache / "envs" / f"{BASE}{name}")
         self._disk, self._title = disk, title
         self.folder = self._slot.folder
 

@@ -40,6 +40,8 @@ OVERRIDDEN = {
 
 
 class Uv:
+    """The uv program, as a function that runs it."""
+
     def __init__(self, cache: Path, locations: Locations) -> None:
         self.cache = cache / "uv"
         self.locations = locations

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import reduce
-from operator import or_
 
 
 class Ancestry:
-    """`parents` lists each commit before its parents, and the first parent first."""
+    """A graph of commits. `parents` lists each commit before its parents, and the first parent first."""
 
     def __init__(self, parents: Mapping[str, Sequence[str]]) -> None:
         self.parents = parents
@@ -51,15 +49,16 @@ class Ancestry:
         common = self.common(tips)
         if unshared := [cut for cut in cuts if cut not in common]:
             return unshared
-        bits = {cut: 2 << place for place, cut in enumerate(cuts)}
-        held: dict[str, int] = {}  # a bit for each cut that a commit holds, and the lowest for any shared commit
-        by_all = -1
+        all_cuts, harmless = frozenset(cuts), set(cuts)
+        cuts_behind: dict[str, frozenset[str]] = {}
+        joined = set(common)  # any other commit is of an unrelated history that was merged in whole
         for commit, parents in reversed(list(self.parents.items())):
-            own = bits.get(commit, 1) if commit in common else 0
-            held[commit] = reduce(or_, (held[parent] for parent in parents), own)
-            if commit not in common and held[commit]:  # with none, it is of another history that was merged in whole
-                by_all &= held[commit]
-        return [cut for cut in cuts if not by_all & bits[cut]]
+            behind = (all_cuts & {commit}).union(*(cuts_behind[parent] for parent in parents))
+            cuts_behind[commit] = behind
+            if commit not in common and joined.intersection(parents):
+                joined.add(commit)
+                harmless &= behind
+        return [cut for cut in cuts if cut not in harmless]
 
     def line(self, tip: str, within: Set[str], tried: Set[str]) -> list[str]:
         """A chain of parents, oldest first, from just outside `within` up to `tip`.

@@ -25,7 +25,9 @@ def is_code(path: str) -> bool:
 
 @dataclass
 class Touched:
-    """`uses` is by how many a native name's uses grew. The names `inside` are of functions with a changed line.
+    """The sought names that one commit's diff touches.
+
+    `uses` is by how many a native name's uses grew. The names `inside` are of functions with a changed line.
 
     `called` are those of the repro's calls that such a function is named for, as `FromDLPack` is for `from_dlpack`.
     """
@@ -38,7 +40,7 @@ class Touched:
 
 
 class DiffReader:
-    """Is fed each commit's id on a line and then its patch, in pieces of any size."""
+    """A reader of patches. It is fed each commit's id on a line and then its patch, in pieces of any size."""
 
     def __init__(self, sought: Set[str], calls: Set[str]) -> None:
         self._calls = {_folded(name.encode()): name for name in calls}

@@ -15,7 +15,10 @@ _LIBRARY = re.compile(r"\.so(\.\d+)*$")
 
 @dataclass(frozen=True)
 class Library:
-    """`name` is the same in every build: it has no Python tag, version or hash. `path` is as installed."""
+    """A native library or program, and the symbols that it imports.
+
+    `name` is the same in every build: it has no Python tag, version or hash. `path` is as installed.
+    """
 
     name: str
     path: str
@@ -62,6 +65,5 @@ def _read(site_packages: Path, path: str) -> Library | None:
         starts = [start for start, section in struct.iter_unpack(form, entries) if start and not section]
     except (OSError, struct.error):
         return None
-    return Library(
-        library_name(path), path, frozenset(names[at : names.find(b"\0", at)].decode(errors="replace") for at in starts)
-    )
+    imports = frozenset(names[start : names.find(b"\0", start)].decode(errors="replace") for start in starts)
+    return Library(library_name(path), path, imports)

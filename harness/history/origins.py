@@ -15,7 +15,10 @@ from harness.model.records import Record
 
 @dataclass(frozen=True)
 class Origin:
-    """`commit` and `repository` are its own, `pins` are upstream commits by repository, and `imports` by library."""
+    """Where a build came from, as far as it says so itself.
+
+    `commit` and `repository` are its own, `pins` are upstream commits by repository, and `imports` by library.
+    """
 
     family: Family
     build: Build

@@ -47,7 +47,9 @@ FADING = 0.6  # of one kind, each further match counts for this much of the last
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CommitFacts:
+    """A commit's message, the paths that it changes, and what its diff touches."""
+
     commit: str
     message: str
     paths: tuple[str, ...] = ()
@@ -56,6 +58,8 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Ranked:
+    """A commit's score, and the reasons for it."""
+
     commit: str
     score: float
     evidence: tuple[str, ...]
@@ -63,7 +67,10 @@ class Ranked:
 
 @dataclass(frozen=True)
 class _Match:
-    """`strength` is from 0 to 1: a frame far from the failure, or a symbol far down the list, says less."""
+    """One thing that a commit has in common with a failure.
+
+    `strength` is from 0 to 1: a frame far from the failure, or a symbol far down the list, says less.
+    """
 
     kind: Kind
     name: str
@@ -75,17 +82,17 @@ def sought_in_diffs(clues: Clues) -> set[str]:
     return {*clues.added, *clues.removed, *clues.functions, *names, *filter(None, [clues.last_pass])}
 
 
-def rank(candidates: Sequence[Candidate], clues: Clues) -> list[Ranked]:
+def rank(commits: Sequence[CommitFacts], clues: Clues) -> list[Ranked]:
     """Best first. A commit with no evidence is left out."""
-    matches = {candidate.commit: list(_matches(candidate, clues)) for candidate in candidates}
+    matches = {facts.commit: list(_matches(facts, clues)) for facts in commits}
     holders = Counter((match.kind, match.name) for own in matches.values() for match in own)
     ranked = []
-    for candidate in candidates:
+    for facts in commits:
         worth: dict[Kind, dict[str, float]] = {kind: {} for kind in WEIGHTS}
-        for match in matches[candidate.commit]:
+        for match in matches[facts.commit]:
             have = holders[match.kind, match.name]
-            if match.kind not in ("message", "repro", "lines") or have <= max(2, COMMON * len(candidates)):
-                worth[match.kind][match.name] = match.strength * log((len(candidates) + 1) / have)
+            if match.kind not in ("message", "repro", "lines") or have <= max(2, COMMON * len(commits)):
+                worth[match.kind][match.name] = match.strength * log((len(commits) + 1) / have)
         if not _is_evidence(worth):
             continue
         best_first = {kind: sorted(own, key=lambda name: (-own[name], name)) for kind, own in worth.items() if own}
@@ -94,10 +101,10 @@ def rank(candidates: Sequence[Candidate], clues: Clues) -> list[Ranked]:
             for kind, names in best_first.items()
             for place, name in enumerate(names)
         )
-        if candidate.paths and not any(map(is_code, candidate.paths)):
+        if facts.paths and not any(map(is_code, facts.paths)):
             score /= 4  # only tests or documents, by their names
         evidence = tuple(WORDING[kind].format(abridge(names[:5])) for kind, names in best_first.items())
-        ranked.append(Ranked(candidate.commit, score, evidence))
+        ranked.append(Ranked(facts.commit, score, evidence))
     return sorted(ranked, key=lambda each: -each.score)
 
 
@@ -112,8 +119,8 @@ def _is_evidence(worth: dict[Kind, dict[str, float]]) -> bool:
     return len(worth["repro"]) > 1 or not all(map(_is_word, worth["repro"]))
 
 
-def _matches(candidate: Candidate, clues: Clues) -> Iterator[_Match]:
-    touched = candidate.touched
+def _matches(facts: CommitFacts, clues: Clues) -> Iterator[_Match]:
+    touched = facts.touched
     for place, name in enumerate(clues.added):
         if touched.uses[name] > 0:
             yield _Match("adds", name, _of_symbol(name, place))
@@ -125,14 +132,14 @@ def _matches(candidate: Candidate, clues: Clues) -> Iterator[_Match]:
             yield _Match("function", name, _by_place(place))
         elif name in touched.in_code:
             yield _Match("names", name, _by_place(place))
-    code = list(filter(is_code, candidate.paths))
+    code = list(filter(is_code, facts.paths))
     files = {path.rpartition("/")[2] for path in code}
     yield from (_Match("file", name, _by_place(place)) for place, name in enumerate(clues.files) if name in files)
-    if clues.last_pass and _touches_pass(candidate, code, clues.last_pass):
+    if clues.last_pass and _touches_pass(facts, code, clues.last_pass):
         yield _Match("pass", clues.last_pass)
     yield from (_Match("call", name) for name in touched.called)
-    subject = candidate.message.partition("\n")[0]
-    loud, quiet = terms_in(subject), terms_in(candidate.message[:4000]) | words_in(" ".join(code[:20]))
+    subject = facts.message.partition("\n")[0]
+    loud, quiet = terms_in(subject), terms_in(facts.message[:4000]) | words_in(" ".join(code[:20]))
     for term in quiet & (clues.message | clues.repro):
         yield _Match("message" if term in clues.message else "repro", term, 1 if term in loud else 0.5)
     for name in (touched.in_code | touched.in_tests) & (clues.message | clues.repro) - set(clues.functions):
@@ -148,9 +155,9 @@ def _of_symbol(name: str, place: int) -> float:
     return _by_place(place) * (1 if name.startswith(("Py", "_Py")) else 0.5)
 
 
-def _touches_pass(candidate: Candidate, code: list[str], name: str) -> bool:
+def _touches_pass(facts: CommitFacts, code: list[str], name: str) -> bool:
     """By its flag, or by a file that is named for it: `stablehlo-canonicalize` is in StableHLO/Canonicalization.cpp."""
-    if name in candidate.touched.in_code or name in candidate.message:
+    if name in facts.touched.in_code or name in facts.message:
         return True
     stems = [word[:7] for word in name.split("-") if len(word) > 2]
     stems = stems[1:][-3:] if len(stems) > 2 else stems  # a long flag starts with its project's name

@@ -23,24 +23,26 @@ _SOURCE_LABELS = ("source", "sourcecode", "sources", "repository", "repo", "code
 def named_in(content: bytes | mmap.mmap, pattern: str | None) -> str | None:
     """The commit that a file names."""
     found = re.search((pattern or FULL_ID).encode(), content)
-    commit = found and (found[1 if found.re.groups else 0] or b"").decode(errors="replace")
-    return commit if commit and re.fullmatch("[0-9a-f]{7,40}", commit) else None
+    if not found:
+        return None
+    group = 1 if found.re.groups else 0
+    commit = (found[group] or b"").decode(errors="replace")
+    return commit if re.fullmatch("[0-9a-f]{7,40}", commit) else None
 
 
 def named_by_installed(site_packages: Path, file: str | None, pattern: str | None) -> str | None:
     for path in (site_packages / name for name in sorted(glob(file or "", root_dir=site_packages))):
-        if (
-            path.is_file()
-            and (stat := path.stat()).st_size
-            and (found := _search(path, pattern, stat.st_ino, stat.st_ctime_ns))
-        ):
+        if not path.is_file():
+            continue
+        stat = path.stat()
+        if stat.st_size and (found := _search(path, pattern, stat.st_ino, stat.st_ctime_ns)):
             return found
     return None
 
 
 @lru_cache
 def _search(path: Path, pattern: str | None, *unchanged: int) -> str | None:
-    """Mapped and not read, since it may be a library of hundreds of megabytes."""
+    """Mapped and not read, since it may be hundreds of megabytes. `unchanged` only keys the cache."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         return named_in(content, pattern)
 
@@ -60,7 +62,8 @@ def repository_in_metadata(site_packages: Path, package: str) -> str | None:
     links = {re.sub("[^a-z]", "", label.lower()): url.strip().removeprefix("git+") for label, _, url in entries}
     for url in (links.get(label, "") for label in _SOURCE_LABELS):
         if re.fullmatch(r"(https?|git|file)://\S+", url):
-            return forge[0] if (forge := _FORGE.match(url)) else url.partition("/-/")[0].rstrip("/")
+            forge = _FORGE.match(url)
+            return forge[0] if forge else url.partition("/-/")[0].rstrip("/")  # GitLab's pages follow a /-/
     others = [links.get("homepage", ""), str(headers.get("Home-page", "")), *links.values()]
     return next((forge[0] for url in others if (forge := _FORGE.match(url))), None)
 

@@ -36,7 +36,7 @@ class Store(Protocol):
 
 
 class Remote(Repository):
-    """`url` may hold credentials, so it is given to each call and never kept."""
+    """A git history on another host. `url` may hold credentials, so it is given to each call and never kept."""
 
     def __init__(self, store: Store, url: str, address: str, *, offline: bool, announce: Callable[[str], None]) -> None:
         super().__init__(store.folder / "git", address)

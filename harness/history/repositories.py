@@ -63,10 +63,15 @@ class Repositories:
         others = [place for place in self._unnamed if name_of_repository(place) not in pinned]
         place = self._named.get(name_of_repository(address or family.name))
         if is_subject and not place:
-            place = self._stranger or (others[0] if len(others) == 1 and not family.repository else None)
-        if not (place := place or address):
+            place = self._stranger
+            if not (place or family.repository) and len(others) == 1:
+                place = others[0]
+        place = place or address
+        if not place:
             raise Inconclusive(f"{family.name} names no repository. Give it with --source")
-        return self._open(place, family.repository or (address if address and "://" in address else place))
+        if address and (family.repository or "://" in address):
+            return self._open(place, address)
+        return self._open(place, place)
 
     def upstream(self, address: str, *, is_subject: bool = False) -> Repository:
         place = self._named.get(name_of_repository(address)) or (self._stranger if is_subject else None)

@@ -33,7 +33,10 @@ class Edit:
 
 
 class Repository:
-    """`address` is what answers call it. The `need_` methods are for a history that must fetch before it reads."""
+    """A git history on this machine.
+
+    `address` is what answers call it. The `need_` methods are for a history that must fetch before it reads.
+    """
 
     def __init__(self, folder: Path, address: str) -> None:
         self.folder, self.address, self.name = folder, address, name_of_repository(address)
@@ -132,11 +135,8 @@ class Repository:
             if field.startswith(":"):
                 words = field[1:].split()
                 sides = zip(words[:2], words[2:4], strict=True)
-                edits[commit].append(
-                    Edit(
-                        next(fields), tuple(blob for mode, blob in sides if mode.startswith("1") and mode != SUBMODULE)
-                    )
-                )
+                blobs = tuple(blob for mode, blob in sides if mode.startswith("1") and mode != SUBMODULE)
+                edits[commit].append(Edit(path=next(fields), blobs=blobs))
             else:
                 commit = field
         return edits
@@ -151,10 +151,10 @@ class Repository:
         git(self.folder, *words, lines=commits, listener=listener)
 
     def need_trees(self, commits: Sequence[str]) -> None:
-        pass
+        """A clone has them all."""
 
     def need_blobs(self, blobs: Sequence[str]) -> None:
-        pass
+        """A clone has them all."""
 
     def check_out(self, commit: str, target: Path, *, offline: bool) -> None:
         """Into a new repository that borrows this one's objects and tags, so that a build can ask git its version."""
@@ -181,9 +181,9 @@ class Repository:
         with suppress(GitFailed):
             keys = git(target, "config", "--file=.gitmodules", "--name-only", "--get-regexp", r"^submodule\..*\.url$")
             for key in keys.splitlines():
-                if (
-                    kept := self._git_folder / "modules" / key.removeprefix("submodule.").removesuffix(".url")
-                ).is_dir():
+                name = key.removeprefix("submodule.").removesuffix(".url")
+                kept = self._git_folder / "modules" / name
+                if kept.is_dir():
                     settings.append(f"{key}={kept.as_uri()}")
         return settings
 

@@ -9,7 +9,7 @@ from harness.history.ancestry import Ancestry
 from harness.history.clues import Clues, words_in
 from harness.history.diffs import DiffReader
 from harness.history.pins import subject_of, why
-from harness.history.ranking import Candidate, rank, sought_in_diffs
+from harness.history.ranking import CommitFacts, rank, sought_in_diffs
 from harness.history.repository import Repository
 from harness.model.commits import Suspect
 from harness.model.errors import Inconclusive
@@ -22,7 +22,7 @@ MOST_READ = 30_000  # commits in one range
 
 @dataclass(frozen=True)
 class Lineup:
-    """`scored` are best first, and `notes` say what could not be read."""
+    """The suspects of a range. `scored` are best first, and `notes` say what could not be read."""
 
     scored: tuple[tuple[float, Suspect], ...] = ()
     notes: tuple[str, ...] = ()
@@ -47,7 +47,7 @@ def line_up(repository: Repository, ancestry: Ancestry, inside: Set[str], clues:
     # A merge's message repeats those of its commits, and it has no diff of its own.
     commits = [commit for commit in ancestry.in_order(inside) if len(ancestry.parents[commit]) < 2]
     messages = repository.messages(commits)
-    candidates, notes = [Candidate(commit, messages[commit]) for commit in commits], []
+    candidates, notes = [CommitFacts(commit, messages[commit]) for commit in commits], []
     try:
         edits = repository.edits(commits, (parent for commit in commits for parent in ancestry.parents[commit]))
         candidates = [replace(each, paths=tuple(edit.path for edit in edits[each.commit])) for each in candidates]
@@ -69,11 +69,11 @@ def line_up(repository: Repository, ancestry: Ancestry, inside: Set[str], clues:
     return Lineup(tuple(scored), tuple(notes))
 
 
-def _likeliest_first(candidates: list[Candidate], clues: Clues) -> list[str]:
+def _likeliest_first(candidates: list[CommitFacts], clues: Clues) -> list[str]:
     """By paths and messages alone. In a large repository, a library's name tells which part is its source."""
     scores = {each.commit: each.score for each in rank(candidates, clues)}
 
-    def promise(candidate: Candidate) -> tuple[bool, float]:
+    def promise(candidate: CommitFacts) -> tuple[bool, float]:
         tops = words_in(" ".join({path.partition("/")[0] for path in candidate.paths}))
         return bool(tops & clues.places), scores.get(candidate.commit, 0)
 

@@ -58,7 +58,9 @@ class Range:
     notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        size = "" if self.commits is None else f", {self.commits:,} commit{'' if self.commits == 1 else 's'}"
+        size = ""
+        if self.commits is not None:
+            size = ", 1 commit" if self.commits == 1 else f", {self.commits:,} commits"
         ends = f"good {short(self.good)}, bad {short(self.bad)}"
         if self.good == self.bad:
             ends = f"both builds have {short(self.good)}"

@@ -12,7 +12,9 @@ from harness.model.builds import minor_of, within
 
 @dataclass(frozen=True)
 class Pin:
-    """It applies where any of its `markers` holds, or everywhere if it has none.
+    """One package of a snapshot.
+
+    It applies where any of its `markers` holds, or everywhere if it has none.
 
     A package that comes from no index has a `place` and perhaps no version. A virtual environment also knows the
     `modules` that each provides, and the packages that it `requires`.
@@ -28,7 +30,7 @@ class Pin:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`python` is known for a virtual environment."""
+    """The packages of a lock file or a virtual environment. `python` is known only for the latter."""
 
     name: str
     pins: tuple[Pin, ...]

@@ -43,7 +43,7 @@ _ATTRIBUTES = "".join(f"*.{end} diff={language}\n" for language, ends in _LANGUA
 
 
 class GitFailed(Inconclusive):
-    pass
+    """A call of git that ended with an error."""
 
 
 def environment() -> dict[str, str]:

@@ -25,6 +25,8 @@ _NETWORK_KEYS = (
 
 @dataclass
 class _Settings:
+    """What one tool's settings, uv's or pip's, say about where wheels are."""
+
     default: str | None = None
     extra: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)

@@ -28,7 +28,7 @@ PAGE_SECONDS = 300
 
 
 @dataclass(frozen=True)
-class Source:
+class WheelHost:
     """A flat page or folder, or an index (the default one if `url` is None). `absent` statuses count as 404."""
 
     url: str | None
@@ -38,7 +38,10 @@ class Source:
 
 @dataclass(frozen=True)
 class Listing:
-    """`files` include source archives, which show that a release exists. `problem` says why it may be old."""
+    """The files that one index, page or folder lists.
+
+    `files` include source archives, which show that a release exists. `problem` says why it may be old.
+    """
 
     files: tuple[Wheel, ...] = ()
     problem: str | None = None
@@ -57,15 +60,15 @@ def describe_file(filename: str, url: str, **details: Any) -> Wheel | None:
     return Wheel(name, str(version), filename, address, **details)
 
 
-def read_listing(source: Source, package: str, cache: Path, *, offline: bool) -> Listing:
+def read_listing(host: WheelHost, package: str, cache: Path, *, offline: bool) -> Listing:
     """A stored copy serves for as long as the server allows, offline, and when the server fails."""
-    if source.url and (path := local_path(source.url)):
-        return Listing(tuple(_local_files(path if source.flat else path / package)))
-    name = digest(without_credentials(source.url or ""), "" if source.flat else package)
+    if host.url and (path := local_path(host.url)):
+        return Listing(tuple(_local_files(path if host.flat else path / package)))
+    name = digest(without_credentials(host.url or ""), "" if host.flat else package)
     stored = read_json(cache / f"{name}.json")
     if not offline and not (stored and 0 <= time.time() - stored["at"] < stored["max_age"]):
         try:
-            stored = _fetch(source, package, stored or {})
+            stored = _fetch(host, package, stored or {})
         except Inconclusive as problem:
             return Listing(_files(stored), str(problem), known=bool(stored))
         write_json(cache / f"{name}.json", stored)
@@ -96,7 +99,7 @@ def _client_defaults() -> list[str]:
     return [PYPI_SIMPLE_ENDPOINT, ACCEPT_JSON_PREFERRED]
 
 
-def _fetch(source: Source, package: str, earlier: dict[str, Any]) -> dict[str, Any]:
+def _fetch(host: WheelHost, package: str, earlier: dict[str, Any]) -> dict[str, Any]:
     """A page that has not changed since the `earlier` copy needs no parser, whose import is a tenth of a warm run."""
     from harness.sources.http import Retry, chunks, fetch
 
@@ -119,14 +122,14 @@ def _fetch(source: Source, package: str, earlier: dict[str, Any]) -> dict[str, A
             raise Retry("the answer is not a package listing") from error
         return {**facts, "files": [vars(file) for file in files]}
 
-    url = source.url or default_index
+    url = host.url or default_index
     what = f"the list of {package} builds"
-    if source.flat:
+    if host.flat:
         found = fetch(url, what, read, "text/html")
         if found is None:
             raise Inconclusive(f"cannot fetch {what}: the page of wheels answered 404")
     else:
-        found = fetch(f"{url.rstrip('/')}/{package}/", what, read, accept, source.absent)
+        found = fetch(f"{url.rstrip('/')}/{package}/", what, read, accept, host.absent)
     return {"at": time.time(), "defaults": defaults, **(found or {"max_age": 0, "files": []})}
 
 

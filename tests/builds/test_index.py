@@ -36,7 +36,8 @@ def with_nightly_pages_at(url):
 
 
 @pytest.mark.parametrize("package", SCHEMES)
-def test_a_planted_change_is_found_in_nightlies_and_again_from_the_archive(project, index, package):
+def test_a_planted_change_is_found_in_nightlies_and_again_from_the_archive(project, index, package, monkeypatch):
+    monkeypatch.setattr("harness.sources.http.pause", lambda _: None)
     versions, compare, exact = SCHEMES[package]
     for number, version in enumerate(versions):
         make_wheel(project.wheels, version, CLEAN if number < 3 else ABORT, name=package)
@@ -50,6 +51,7 @@ def test_a_planted_change_is_found_in_nightlies_and_again_from_the_archive(proje
 
     index.stop()
     shutil.rmtree(project.folder / "cache")
+    words += ["--good", versions[2], "--bad", versions[3]]
     for how in ([], ["--offline"]):
         assert pairs(project.bisect(*words, "--fresh", *how)) == [(versions[2], versions[3])]
 

@@ -4,6 +4,11 @@ from tests.support.project import outcomes
 from tests.support.wheels import ABORT, make_wheel
 
 
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr("harness.sources.http.pause", lambda _: None)
+
+
 @pytest.mark.parametrize(
     ("part", "fault", "words"),
     [
@@ -15,6 +20,8 @@ from tests.support.wheels import ABORT, make_wheel
 def test_a_faulty_index_is_inconclusive_and_the_next_run_finishes(project, index, part, fault, words):
     make_wheel(project.wheels, "1.0", ABORT)
     project.env["UV_HTTP_TIMEOUT"] = "1" if fault == "stall" else "10"
+    if part == "file" and not words:  # uv's own retries are not under test, and it waits long between them
+        project.env["UV_HTTP_RETRIES"] = "0"
     index.faults[part] = fault
     (cell,) = project.matrix(*words, build="toy==1.0", status=1)
     assert cell["outcome"] == "inconclusive" and "toy" in cell["reason"]

@@ -13,7 +13,7 @@ from harness.environments.backend import Environment, InstallingBackend
 from harness.environments.cache import Cache
 from harness.environments.conda.prefixes import Prefixes
 from harness.environments.conda.tool import Conda
-from harness.environments.disk import Disk, Slot
+from harness.environments.disk import CacheSlot, Disk
 from harness.environments.uv.backend import UvBackend
 from harness.environments.uv.launcher import launcher
 from harness.environments.uv.projects import project_wheel
@@ -124,7 +124,7 @@ class CondaBackend(InstallingBackend):
 class _Layered(Environment):
     """An environment of wheels on a conda prefix. If the prefix has packages beside Python, their tools count too."""
 
-    def __init__(self, top: Environment, slot: Slot, disk: Disk, *, has_packages: bool) -> None:
+    def __init__(self, top: Environment, slot: CacheSlot, disk: Disk, *, has_packages: bool) -> None:
         folders = (str(slot.venv / "bin"),) if has_packages else ()
         super().__init__(top.python, top.places, top.site_packages, tool_folders=folders)
         self._top, self._slot, self._disk = top, slot, disk

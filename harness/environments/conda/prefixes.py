@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness.environments import seal
 from harness.environments.conda.tool import Conda, Package, python_version
-from harness.environments.disk import BASE, Disk, Slot
+from harness.environments.disk import BASE, CacheSlot, Disk
 from harness.model.builds import Interpreter, Lock, Wheel, digest
 from harness.model.errors import Inconclusive
 from harness.system.files import read_json, write_json
@@ -52,7 +52,7 @@ class Prefixes:
         return [] if is_built else [package.get("size") for package in self._packages(interpreter.conda)]
 
     @contextmanager
-    def in_use(self, interpreter: Interpreter) -> Iterator[Slot]:
+    def in_use(self, interpreter: Interpreter) -> Iterator[CacheSlot]:
         slot = self._slot(interpreter.conda)
         with slot.in_use(lambda: self._build(slot, interpreter)):
             yield slot
@@ -63,9 +63,9 @@ class Prefixes:
     def _packages(self, name: str) -> list[Package]:
         return list(read_json(self._lock_file(name)) or ())
 
-    def _slot(self, name: str) -> Slot:
+    def _slot(self, name: str) -> CacheSlot:
         # The cache's path is part of the name because conda writes a prefix's path into its files.
-        return Slot(self._cache / "envs" / f"{BASE}{digest(name, str(self._cache))}")
+        return CacheSlot(self._cache / "envs" / f"{BASE}{digest(name, str(self._cache))}")
 
     def _interpreter(self, name: str) -> Interpreter:
         python = next(package for package in self._packages(name) if package["name"] == "python")
@@ -74,7 +74,7 @@ class Prefixes:
         sketch = Interpreter.sketch(python_version(python))
         return replace(sketch, executable=program, base=program, identity=name, prefixes=(str(prefix),), conda=name)
 
-    def _build(self, slot: Slot, interpreter: Interpreter) -> None:
+    def _build(self, slot: CacheSlot, interpreter: Interpreter) -> None:
         packages = self._packages(interpreter.conda)
         files = tuple(
             Wheel(each["name"], each["version"], each["fn"], "conda://", size=each.get("size")) for each in packages

@@ -14,7 +14,7 @@ from harness.environments.backend import Environment, InstallingBackend
 from harness.environments.cache import Cache
 from harness.environments.uv.install import Installer
 from harness.environments.uv.launcher import launcher
-from harness.environments.uv.locks import Locks
+from harness.environments.uv.locks import Resolver
 from harness.environments.uv.projects import project_wheel
 from harness.environments.uv.tags import best_wheel, wheel_for
 from harness.model.builds import Build, Interpreter, Lock, Wheel
@@ -31,7 +31,7 @@ class UvBackend(InstallingBackend):
 
     def __init__(self, cache: Cache, *, fresh: bool = False) -> None:
         self._cache, self._where = cache, cache.locations
-        self._locks = Locks(cache.folder, cache.uv, fresh=fresh)
+        self._locks = Resolver(cache.folder, cache.uv, fresh=fresh)
         self._installer = Installer(cache.folder, cache.uv, cache.disk)
 
     def interpreter(self, cell: Cell) -> Interpreter:

@@ -12,7 +12,7 @@ from pathlib import Path
 from harness.environments import seal
 from harness.environments.backend import Environment
 from harness.environments.bytecode import BytecodePool
-from harness.environments.disk import Disk, Slot, unpacked_size
+from harness.environments.disk import CacheSlot, Disk, unpacked_size
 from harness.environments.inventory import installed_in
 from harness.environments.uv_tool import Uv, complaint
 from harness.model.builds import Lock, Wheel, digest, version_of
@@ -23,9 +23,9 @@ BIG_WHEEL = 25_000_000
 
 
 class SharedEnvironment(Environment):
-    """Its files are hard links, so a write to one would reach other environments."""
+    """An environment whose files are hard links, so that a write to one would reach other environments."""
 
-    def __init__(self, slot: Slot, contents: Lock, pool: BytecodePool, disk: Disk) -> None:
+    def __init__(self, slot: CacheSlot, contents: Lock, pool: BytecodePool, disk: Disk) -> None:
         super().__init__(*_describe(slot, contents))
         self._slot, self._pool, self._disk = slot, pool, disk
         self._files = slot.facts.get("files", 0)
@@ -42,19 +42,23 @@ class SharedEnvironment(Environment):
         return True
 
 
-def _describe(slot: Slot, contents: Lock) -> tuple[str, dict[str, str], Path]:
+def _describe(slot: CacheSlot, contents: Lock) -> tuple[str, dict[str, str], Path]:
     places = {**contents.interpreter.places, str(slot.venv): "<env>"}
     return str(slot.venv / "bin" / "python"), places, _site_packages(slot.venv)
 
 
 class Installer:
+    """The maker of environments from locks."""
+
     def __init__(self, cache: Path, uv: Uv, disk: Disk) -> None:
         self.disk = disk
         self._cache, self._uv = cache, uv
 
-    def _slot(self, contents: Lock) -> Slot:
+    def _slot(self, contents: Lock) -> CacheSlot:
         # The cache's path is part of the name because installed scripts have it in their first line.
-        return Slot(self._cache / "envs" / digest(contents.interpreter.identity, contents.identity, str(self._cache)))
+        return CacheSlot(
+            self._cache / "envs" / digest(contents.interpreter.identity, contents.identity, str(self._cache))
+        )
 
     def is_built(self, contents: Lock) -> bool:
         return self._slot(contents).ready.exists()
@@ -68,7 +72,7 @@ class Installer:
     @contextmanager
     def private(self, contents: Lock) -> Iterator[Environment]:
         """A copy that shares no file with any other, for one use."""
-        slot = Slot(self._cache / "envs" / f"private-{secrets.token_hex(6)}")
+        slot = CacheSlot(self._cache / "envs" / f"private-{secrets.token_hex(6)}")
         with lock(slot.lock):
             try:
                 self._build(slot, contents, private=True)
@@ -79,7 +83,7 @@ class Installer:
                 slot.lock.unlink()
                 self.disk.add(-own)
 
-    def _build(self, slot: Slot, contents: Lock, *, private: bool) -> None:
+    def _build(self, slot: CacheSlot, contents: Lock, *, private: bool) -> None:
         slot.remove()
         try:
             with self.disk.room_for(slot, contents, private=private), self._turn_for(contents):
@@ -89,9 +93,9 @@ class Installer:
                 own = audit.own + (slot.folder / "sources.json").stat().st_size + 4 * seal.BLOCK
                 wheels = {wheel.filename: wheel.package for wheel in contents.wheels}
                 facts = {"python": contents.interpreter.version, "wheels": wheels, "files": audit.files, "own": own}
-                facts["build"] = (
-                    "".join(f"{wheel.package} {wheel.version}" for wheel in contents.wheels[:1]) or "Python alone"
-                )
+                facts["build"] = "Python alone"
+                if contents.wheels:
+                    facts["build"] = f"{contents.wheels[0].package} {contents.wheels[0].version}"
                 facts["sizes"] = {wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
                 self.disk.add(audit.added + own - audit.own)
                 write_json(slot.ready, facts)
@@ -111,7 +115,7 @@ class Installer:
                 held.enter_context(lock(self._cache / "in-use" / f"wheel-{digest(name)}"))
             yield
 
-    def _fill(self, slot: Slot, contents: Lock, *, private: bool) -> seal.Audit:
+    def _fill(self, slot: CacheSlot, contents: Lock, *, private: bool) -> seal.Audit:
         # If uv knew the Python as its own, it would link to it by minor version, which an upgrade then moves.
         unmanaged = str(slot.folder / "no-pythons")
         words = ["venv", "--no-project", "--quiet", "--python", contents.interpreter.base]
@@ -133,7 +137,7 @@ class Installer:
             raise Inconclusive(f"files of {', '.join(sorted(audit.wrong))} changed while they were installed")
         return audit
 
-    def _install(self, slot: Slot, wheels: Iterable[Wheel], *flags: str) -> None:
+    def _install(self, slot: CacheSlot, wheels: Iterable[Wheel], *flags: str) -> None:
         """From a pylock, since for a list of addresses uv would fetch each wheel's metadata again."""
         where = self._uv.locations
         lines = ['lock-version = "1.0"', 'created-by = "repro-matrix"']

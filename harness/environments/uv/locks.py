@@ -30,7 +30,9 @@ from harness.system.text import now
 _NOT_A_CONFLICT = re.compile(r"network was disabled|cache when offline|401 Unauthorized|403 Forbidden")
 
 
-class Locks:
+class Resolver:
+    """uv's resolver, whose answers are kept. With `fresh`, each is asked for again, once."""
+
     def __init__(self, cache: Path, uv: Uv, *, fresh: bool) -> None:
         self._folder = cache / "locks"
         self._uv = uv
@@ -196,8 +198,11 @@ def _cutoff(cell: Cell, interpreter: Interpreter) -> str | None:
     if not (cell.dated and cell.builds):
         return None
     builds = (*cell.builds, *cell.pins)
-    times = [wheel.uploaded or b.released for b in builds if (wheel := best_wheel(b.wheels, interpreter))]
-    if not times[0]:
+    times = []
+    for build in builds:
+        if wheel := best_wheel(build.wheels, interpreter):
+            times.append(wheel.uploaded or build.released)
+    if not times[0]:  # the build's own
         return None
     return (datetime.fromisoformat(max(filter(None, times))) + timedelta(days=1)).strftime("%Y-%m-%dT%H:%M:%SZ")
 
