@@ -30,6 +30,30 @@ class Chosen:
 Pairing = tuple[Repro, Chosen]
 
 
+def pair(repros: Sequence[Repro], builds: Sequence[Chosen], applies: Callable[[Repro, Family], bool]) -> list[Pairing]:
+    """Each build with each repro that applies to it."""
+    return [
+        (repro, choice)
+        for choice in builds
+        for repro in repros
+        if applies(repro, choice.family) and _speaks_for_its_tree(repro, choice, builds, applies)
+    ]
+
+
+def _speaks_for_its_tree(
+    repro: Repro, choice: Chosen, builds: Sequence[Chosen], applies: Callable[[Repro, Family], bool]
+) -> bool:
+    """One tree may hold several families, such as a compiler and its runtime. A repro is not run again for each."""
+    if not (tree := choice.build.tree):
+        return True
+    held = [other for other in builds if other.build.tree and other.build.tree.folder == tree.folder]
+    applying = [other for other in held if applies(repro, other.family)]
+    used = [other for other in applying if other.family.is_used_by(repro.imports, repro.tools)]
+    if repro.needs and not used and any(repro.applies_to(other.family) for other in applying):
+        return repro.applies_to(choice.family)  # it needs bindings, say, and each family has its own
+    return choice is (used or applying)[0]
+
+
 @dataclass(frozen=True)
 class BuildChooser:
     """The choice of builds for a matrix. `note_history` is told of each history that is read."""

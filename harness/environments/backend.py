@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.model.builds import Build, Interpreter, Lock
+from harness.model.builds import Interpreter, Lock
 from harness.model.errors import Unavailable
 from harness.model.repros import Cell
 
@@ -72,9 +72,6 @@ class Backend(ABC):
 
     def fits(self, cell: Cell) -> bool:  # SHIM
         return True
-
-    def made_for(self, build: Build) -> list[str]:  # SHIM
-        return sorted({wheel.filename.split("-")[-3] for wheel in build.wheels})
 
     def launcher(self, cell: Cell, links: Sequence[str]) -> str:  # SHIM
         return ""

@@ -32,7 +32,7 @@ class Backends(InstallingBackend):
         self.conda_forge = Conda(cache.folder, cache.uv, announce)
         self._uv = UvBackend(cache, fresh=fresh)
         self.conda = CondaBackend(cache, self.conda_forge, self._uv, fresh=fresh)
-        self._by_source: dict[str, InstallingBackend] = {"conda": self.conda}  # SHIM: until workers use Sources
+        self._by_source: dict[str, InstallingBackend] = {}
         self._by_python: dict[str, UvBackend | CondaBackend] = {}
 
     def add(self, source: str, backend: InstallingBackend) -> None:
@@ -63,9 +63,6 @@ class Backends(InstallingBackend):
 
     def fits(self, cell: Cell) -> bool:
         return self._of(cell).fits(cell)
-
-    def has_wheel(self, build: Build, interpreter: Interpreter) -> bool:  # SHIM
-        return has_wheel(build, interpreter)
 
     def check(self, cell: Cell) -> None:
         self._of(cell).check(cell)

@@ -32,10 +32,6 @@ class MatrixRun:
     judges: list[Judge]
 
     @property
-    def criteria(self) -> list[Judge]:  # SHIM
-        return self.judges
-
-    @property
     def shortfall(self) -> str | None:
         """Why the job was not done, if it was not."""
         records = [record for _, record in self.workarounds]

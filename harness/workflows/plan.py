@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from harness.builds.choosing import BuildChooser, Chosen, Pairing
+from harness.builds.choosing import BuildChooser, Chosen, Pairing, pair
 from harness.builds.edges import HEAVY_MB
 from harness.builds.needs import stand_in_notes
 from harness.config.corpus import load_corpus
@@ -65,7 +65,7 @@ def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
         session.sources, session.config, session.choices.pre, session.results.note_history, session.terminal.warn
     )
     builds = chooser.choose(_selectors(profile, request, named), lambda f: any(applies(r, f) for r in repros))
-    pairings = [(repro, choice) for choice in builds for repro in repros if applies(repro, choice.family)]
+    pairings = pair(repros, builds, applies)
     _check_size(len(pairings) * len(pythons), repros, errors, session.config)
     _warn_about(session, named, pairings, request)
 
@@ -90,27 +90,22 @@ def cells_on_folder(
     held = session.sources.named(os.path.join(".", os.path.expanduser(folder)), "--build")
     if not held:
         raise BadInput(f"--build: there is no folder {folder}.")
-    cells, skipped = [], {}
-    for repro in repros:
-        applying = [(family, build) for family, build in held if repro.applies_to(family)]
-        used = [(family, build) for family, build in applying if family.is_used_by(repro.imports, repro.tools)]
-        if not applying:
-            skipped[repro.name] = f"nothing in {folder} offers {', '.join(repro.needs)}"
-        elif judge_for(judging=repro.judging).criterion.relative:
-            skipped[repro.name] = "it compares two builds"
+    cells = []
+    skipped = {repro.name: f"nothing in {folder} offers {', '.join(repro.needs)}" for repro in repros}
+    for repro, choice in pair(repros, [Chosen(build, family) for family, build in held], Repro.applies_to):
+        chosen = python or session.sources.pythons(choice.family, choice.build, session.config.pythons)[-1]
+        cell = session.cells.make(repro, session.python(chosen), choice.family, choice.build)
+        if reason := _why_not(session, cell):
+            skipped[repro.name] = reason
         else:
-            for family, build in used[:1] or applying:
-                chosen = python or session.sources.pythons(family, build, session.config.pythons)[-1]
-                cell = session.cells.make(repro, session.python(chosen), family, build)
-                if reason := _why_not(session, cell):
-                    skipped[repro.name] = reason
-                else:
-                    cells.append(cell)
+            cells.append(cell)
     running = {cell.repro.name for cell in cells}
     return cells, {name: reason for name, reason in skipped.items() if name not in running}
 
 
 def _why_not(session: Session, cell: Cell) -> str | None:
+    if judge_for(judging=cell.repro.judging).criterion.relative:
+        return "it compares two builds"
     try:
         session.backends.check(cell)
     except Unavailable as cause:

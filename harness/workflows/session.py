@@ -63,10 +63,6 @@ class Session:
     def backends(self) -> Backends:
         return self.sources.backends
 
-    @property
-    def catalog(self) -> Sources:  # SHIM
-        return self.sources
-
     def history(self, name: str, origin: str) -> tuple[Family, list[Build]]:
         """The family of a package or family name, and all its builds."""
         family = self.config.family_of(name)

@@ -191,8 +191,9 @@ def test_bindings_get_their_runtime_and_requirements_and_leave_no_trace(project,
         make_wheel(project.wheels, "1.0", name=name)
     make_wheel(project.wheels, "1.0", name="extra", requires=["iree-base-compiler"])
     before = snapshot(tree), snapshot(source.parent)
-    cells = measure(project, "bug.py", "--build", tree, "--with=extra", "--env=PYTHONPATH=elsewhere")
-    cell = next(cell for cell in cells if cell["family"] == "iree")
+    (cell,) = measure(
+        project, "bug.py", "--build", tree, f"--python={PYTHON}", "--with=extra", "--env=PYTHONPATH=elsewhere"
+    )
     assert (cell["outcome"], cell["exception"]) == ("error", "ValueError")
     assert f"<tree>/{COMPILER}/api.py <source>/api.py" in cell["stderr"]
     assert cell["installed"].keys() == {"numpy", "sympy", "extra", "iree-base-compiler", "iree-base-runtime"}
@@ -252,3 +253,12 @@ def test_the_corpus_is_matched_to_a_tree_and_its_launcher_needs_no_harness(proje
     env = project.env | {"PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"}
     done = subprocess.run(["bash", "-c", f"{launcher} iree-opt"], cwd=project.folder, env=env, capture_output=True)
     assert done.stdout == b"found\n"
+
+
+def test_a_repro_runs_once_on_a_tree_of_several_families(project):
+    for name in ("iree-opt", "iree-run-module", "mlir-opt"):
+        tool(project, f"tree/bin/{name}")
+    tools = {"a": "iree-run-module", "b": "mlir-opt", "c": "torch-mlir-opt", "d": "true"}
+    files = [project.write(f"{name}.mlir", f"// RUN: {program} %s\n").name for name, program in tools.items()]
+    found = [(cell["repro"], cell["family"]) for cell in measure(project, *files, "--build=./tree")]
+    assert sorted(found) == [("a", "iree-rt"), ("b", "llvm-release"), ("c", "iree"), ("d", "iree")]

@@ -78,7 +78,7 @@ def test_every_key_that_the_second_matrix_yaml_added_is_read():
     assert (middle.installed, middle.files) == ("rival/middle.txt", ("moved", "pin"))
     assert (base.repository, base.via, base.pattern) == (forked.repository, middle.repository, r"BASE = (\w+)")
 
-    assert config.families["forged"].conda and config.profiles["edges"].edges
+    assert config.families["forged"].channel and config.profiles["edges"].edges
     assert config.imports == {"buddy": "friend"}
 
 

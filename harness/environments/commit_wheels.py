@@ -1,2 +1,0 @@
-# SHIM
-from harness.builds.commits import CommitWheels as CommitWheels

@@ -1,2 +1,0 @@
-# SHIM
-from harness.history.ancestry import Ancestry as Ancestry

@@ -1,2 +1,0 @@
-# SHIM
-from harness.history.clues import clues_of as clues_of

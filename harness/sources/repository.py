@@ -1,2 +1,0 @@
-# SHIM
-from harness.history.repository import Repository as Repository
