@@ -15,26 +15,32 @@ from uv import find_uv_bin
 from harness.cli.main import COMMANDS, Parser
 from harness.config.matrix import json_schema
 from harness.model.bisections import Change, Step
-from harness.model.records import Record
-from tests.support.project import PYTHON, ROOT
-from tests.support.wheels import ABORT, CLEAN, make_wheel
+from harness.store.codec import RECORD_FIELDS
+from tests.support.in_process import run_in_process
+from tests.support.project import PYTHON, ROOT, Project
+from tests.support.wheels import ABORT, CLEAN, RAISE, make_wheel
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # What these need cannot be stood in for, so their options are only parsed.
 ONLY_PARSED = ("--scheduler", "nightly", "--archive", "example.com", "~/wheels", "llvm-release", "--package python")
+ONLY_PARSED += ("--source", "repro-matrix upstream", "trees/")
+LEAK = "kept = b'x' * 10**8"
+# An error serves as the bug wherever it can, since a crash has its native stack taken.
 RELEASES = {
-    "iree-base-compiler": {"3.2.0": CLEAN, "3.3.0": ABORT, "3.6.0": ABORT, "3.7.0": CLEAN},
-    "circt": {"1.105.0": CLEAN, "1.126.0": ABORT, "1.127.0": CLEAN},
+    "iree-base-compiler": {"3.2.0": CLEAN, "3.3.0": RAISE, "3.6.0": RAISE, "3.7.0": CLEAN, "3.11.0": CLEAN},
+    "circt": {"1.105.0": CLEAN, "1.126.0": RAISE, "1.127.0": CLEAN},
     "msgspec": {"0.14.2": CLEAN, "0.15.0": ABORT, "0.15.1": CLEAN},
-    "numpy": {"1.26.4": "print(3.0)", "2.0.1": "print('np.float64(3.0)')"},
-    "iree-base-runtime": {"3.4.0": "kept = b'x' * 10**8", "3.6.0": CLEAN},
+    "numpy": {"1.26.4": "print(3.0)", "2.0.0": RAISE, "2.0.1": "print('np.float64(3.0)')"},
+    "iree-base-runtime": {"3.4.0": LEAK, "3.6.0": CLEAN, "3.10.0": CLEAN, "3.11.0": LEAK},
 }
+TOOLS = {"iree-base-compiler": ["iree-opt"]}
 MATRIX = f"""
 pythons: {PYTHON}
 families:
-  iree: {{packages: iree-base-compiler, offers: mlir-bindings}}
+  iree: {{packages: iree-base-compiler, offers: [mlir-bindings, iree-opt]}}
   iree-rt: {{packages: iree-base-runtime}}
   circt: {{packages: circt, offers: mlir-bindings}}
+imports: {{numpy: numpy}}
 profiles:
   default: {{builds: iree}}
   quick: {{builds: circt}}
@@ -45,6 +51,22 @@ from importlib.util import find_spec
 for name in ("iree_base_compiler", "circt", "msgspec"):
     find_spec(name) and __import__(name).run()
 """
+USES_NUMPY = "import numpy\nnumpy.run()\n"
+USES_RUNTIME = "import iree_base_runtime\niree_base_runtime.run()\n"
+FILES = {
+    "matrix.yaml": MATRIX,
+    "my_crash.py": SCRIPT,
+    "../my_crash.py": SCRIPT,
+    "my_result.py": USES_NUMPY,
+    "leak.py": USES_RUNTIME,
+    "old.txt": "circt==1.105.0\nmsgspec==0.14.2\nnumpy==1.26.4\n",
+    "new.txt": "circt==1.105.0\nmsgspec==0.14.2\nnumpy==2.0.0\n",
+    "benchmarks/large/sessions_etl.py": USES_NUMPY,
+    "repros/get_from_buffer.py": SCRIPT,
+    "repros/orphan_child.py": SCRIPT,
+    "repros/to_host_leak.py": f"# /// script\n# [tool.repro-matrix]\n# needs = 'iree-rt'\n# ///\n{USES_RUNTIME}",
+    "repros/zero_width_uitofp.mlir": "// RUN: iree-opt %s\n",
+}
 
 
 def commands(page):
@@ -59,28 +81,33 @@ def commands(page):
                 )
 
 
-@pytest.fixture
-def reader(project):
-    """A folder with what the pages take their reader to have."""
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """What the pages share, since it is slow to make: the wheels, uv's settings, a cache and an environment."""
+    shared = Project(tmp_path_factory.mktemp("docs"))
     for name, releases in RELEASES.items():
         for version, body in releases.items():
-            make_wheel(project.wheels, version, body, name=name)
-    project.write("matrix.yaml", MATRIX)
-    for name in ("my_crash.py", "../my_crash.py", "repros/get_from_buffer.py"):
-        project.write(name, SCRIPT)
-    project.write("my_result.py", "import numpy\nnumpy.run()\n")
-    project.write("leak.py", "import iree_base_runtime\niree_base_runtime.run()\n")
-    project.write("old.txt", "circt==1.105.0\nmsgspec==0.14.2\n")
-    project.write("new.txt", "circt==1.105.0\nmsgspec==0.15.0\n")
-    project.write("uv.toml", 'no-index = true\nfind-links = ["wheels"]\n')
-    del project.env["UV_NO_CONFIG"]
-    project.env["UV_CONFIG_FILE"] = str(project.folder / "uv.toml")
-    uv = [find_uv_bin(), "--no-cache", "--quiet"]
-    for venv in (project.folder / ".venv", project.folder / "path/to/.venv"):
-        subprocess.run([*uv, "venv", "--python", sys.executable, venv], check=True)
-        subprocess.run([*uv, "pip", "install", "--python", venv, "circt==1.127.0"], check=True, env=project.env)
-    for name in ("results", "old-results", "shard-2", "shard-3"):
-        (project.folder / name).mkdir()
+            make_wheel(shared.wheels, version, body, name=name, tools=TOOLS.get(name, ()))
+    settings = shared.write("uv.toml", f'no-index = true\nfind-links = ["{shared.wheels}"]\n')
+    for name in ("UV_NO_CONFIG", "VIRTUAL_ENV", "CONDA_PREFIX"):
+        shared.env.pop(name, None)
+    shared.env["UV_CONFIG_FILE"] = str(settings)
+    uv, venv = [find_uv_bin(), "--no-cache", "--quiet"], shared.folder / "venv"
+    subprocess.run([*uv, "venv", "--python", sys.executable, venv], check=True)
+    subprocess.run([*uv, "pip", "install", "--python", venv, "circt==1.127.0"], check=True, env=shared.env)
+    return shared
+
+
+@pytest.fixture
+def reader(project, installed):
+    """A folder with what the pages take their reader to have, and no results."""
+    project.env = installed.env | {"HOME": str(project.folder)}
+    for name, text in FILES.items():
+        project.write(name, text)
+    for name in ("results", "old-results", "shard-2", "shard-3", "path/to"):
+        (project.folder / name).mkdir(parents=True)
+    for name in (".venv", "path/to/.venv"):
+        (project.folder / name).symlink_to(installed.folder / "venv")
     return project
 
 
@@ -94,7 +121,20 @@ def test_the_commands_of_a_page_work(reader, page, monkeypatch):
             import_module(f"harness.cli.{words[0]}").configure(parser)
             assert parser.parse_known_args(words[1:])[1] == [], line
         else:
-            reader.run(*(PYTHON if word in ("3.11", "3.13") else word for word in words))
+            run_in_process(reader, *(PYTHON if word in ("3.11", "3.12", "3.13") else word for word in words))
+
+
+def test_the_files_that_the_examples_run_are_in_the_repository():
+    named = {name for name in FILES if name.startswith(("repros/", "benchmarks/"))}
+    assert [name for name in named if not (ROOT / name).is_file()] == []
+
+
+def test_the_example_of_load_records_prints_what_its_page_says(monkeypatch, capsys):
+    page = (ROOT / "docs/results.md").read_text()
+    code, printed = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", page, re.DOTALL).groups()
+    monkeypatch.chdir(ROOT)
+    exec(code, {})
+    assert capsys.readouterr().out == printed
 
 
 def anchors(file):
@@ -130,7 +170,7 @@ def test_every_stored_field_and_key_is_named():
     schema = json_schema()
     keys = [key for section in (schema, *schema["$defs"].values()) for key in section["properties"]]
     assert unnamed(keys, ROOT / "docs/configuration.md") == []
-    assert unnamed([field.name for field in fields(Record)], ROOT / "docs/results.md") == []
+    assert unnamed(RECORD_FIELDS, ROOT / "docs/results.md") == []
     assert unnamed([field.name for field in (*fields(Change), *fields(Step))], ROOT / "docs/bisect.md") == []
 
 

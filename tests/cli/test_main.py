@@ -99,23 +99,30 @@ run()
     assert outcomes(project.matrix()) == EXPECTED
 
 
-@pytest.mark.parametrize("seed", range(5))
+KILLS, HALVES = 16, 2
+
+
+@pytest.mark.parametrize("seed", range(HALVES))
 def test_kills_at_random_moments_always_end_in_the_undisturbed_table(project, seed):
-    """Ten kills for each seed, each of a run that starts from nothing."""
+    """Each run starts from nothing. Its time is cut into equal slices, and each slice gets one kill at random in it.
+
+    Kills drawn from the whole run would bunch, and it would take three times as many to leave no slice out.
+    """
     make_history(project.wheels, BODIES)
     table = project.folder / "reports/compatibility.md"
     started = time.monotonic()
     assert outcomes(project.matrix()) == EXPECTED
     duration, undisturbed = time.monotonic() - started, table.read_text()
     rng = random.Random(seed)
-    kills = 0
-    while kills < 10:
+    slices = list(range(seed, KILLS, HALVES))
+    while slices:
         for name in ("cache", "results", "reports"):
             shutil.rmtree(project.folder / name)
         process = project.start(*project.matrix_words())
-        time.sleep(rng.uniform(0.15, 1) * duration)
+        share = (slices[0] + rng.random()) / KILLS
+        time.sleep((0.15 + 0.85 * share) * duration)  # before that, it is still importing
         if process.poll() is None:
-            kills += 1
+            slices.pop(0)
         else:
             duration *= 0.8
         stop(project, process, rng.choice([*SIGNALS[1:], signal.SIGKILL]))

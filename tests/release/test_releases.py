@@ -5,6 +5,7 @@ regenerated.
 """
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from harness.config.corpus import load_corpus
 from harness.config.matrix import load_config
 from harness.store.codec import decode, encode
 from tests.release import scenario
+from tests.support.in_process import run_in_process
 from tests.support.records import holds
 
 FIRST, SECOND = Path(__file__).with_name("8b3039b"), Path(__file__).with_name("f2b1167")
@@ -94,8 +96,9 @@ def fields_of(value, path=""):
     return {path, f"{path}: {kind}"}
 
 
-def test_every_json_document_still_has_its_fields(project):
+def test_every_json_document_still_has_its_fields(project, monkeypatch):
     """The newest release's project holds all that the older ones' did, so one run of each command serves for all."""
+    monkeypatch.setattr(project, "run", partial(run_in_process, project))
     scenario.set_up(project, RELEASES[-1])
     documents = scenario.documents(project)
     assert documents.keys() == {path.stem for path in RELEASES[-1].glob("documents/*")} == COMMANDS.keys()

@@ -1,19 +1,25 @@
+import json
 import re
 import subprocess
 import sys
 
 from ruamel.yaml import YAML
 
+from tests.support.in_process import run_in_process
 from tests.support.project import PYTHON, ROOT
 from tests.support.wheels import make_wheel
+
+
+def written_by_init(project):
+    return json.loads(run_in_process(project, "init", "--json").stdout)["written"]
 
 
 def test_it_overwrites_nothing_and_the_action_checks_what_it_wrote(project):
     make_wheel(project.wheels, "1.0")
     project.write("pyproject.toml", '[project]\nname = "Toy"\n')
-    assert len(project.json("init")["written"]) == 3
+    assert len(written_by_init(project)) == 3
     example = project.write("repros/example.py", "import toy\n1/0\n")
-    assert project.json("init")["written"] == [] and example.read_text() == "import toy\n1/0\n"
+    assert written_by_init(project) == [] and example.read_text() == "import toy\n1/0\n"
 
     (project.folder / "tmp/repro-matrix").symlink_to(sys.prefix)
     step = YAML(typ="safe").load(ROOT / "action.yml")["runs"]["steps"][-1]["run"]
