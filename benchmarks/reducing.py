@@ -12,12 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.bench import Bench, Row
+from harness.candidates.cells import candidate_of
+from harness.candidates.original import study
 from harness.cli import reduce as command
 from harness.config.repro import is_repro
-from harness.search import criteria
-from harness.workflows.reduce import bench as reduction
-from harness.workflows.reduce.drafts import draft_of
-from harness.workflows.reduce.judge import establish
+from harness.workflows.reduce import open_runs, original_of
 
 LARGE = Path(__file__).parent / "large"
 OWN = [
@@ -32,6 +31,8 @@ RIVAL_RUNS = 150
 
 @dataclass(frozen=True)
 class Case:
+    """A file to reduce, and the two builds to reduce it on."""
+
     file: Path
     package: str
     bad: str
@@ -104,18 +105,19 @@ def _rival(bench: Bench, case: Case) -> tuple[int, int]:
     parser = ArgumentParser()
     command.configure(parser)
     places = [f"--cache-dir={bench.cache}", f"--results={bench.folder / 'results'}"]
-    session, axis = command.prepare(parser.parse_args([*case.words, *places]))
-    bad, good = command.ends(axis)
-    draft = draft_of(bad)
-    with reduction.Bench(session.measurer) as runs:
-        judge = establish(runs, bad, good, criteria.asked(), lambda _: True, flaky=False)
+    args = parser.parse_args([*case.words, *places])
+    session, axis = command.prepare(args)
+    request = command.request_of(args, session, axis)
+    original = candidate_of(request.bad)
+    with open_runs(session) as runs:
+        tester = study(runs, original_of(request))
 
         def holds(lines: list[str]) -> bool:
-            candidate = draft.with_text(draft.entry, "".join(lines))
-            return judge.shows_bug(candidate) and judge.passes(candidate)
+            candidate = original.with_text(original.entry, "".join(lines))
+            return tester.shows_bug(candidate) and tester.passes(candidate)
 
-        left = ddmin(draft.files[draft.entry].splitlines(keepends=True), holds, lambda: runs.runs >= RIVAL_RUNS)
-        return len(left), runs.runs
+        left = ddmin(original.files[original.entry].splitlines(keepends=True), holds, lambda: runs.count >= RIVAL_RUNS)
+        return len(left), runs.count
 
 
 def ddmin(lines: list[str], holds: Callable[[list[str]], bool], is_spent: Callable[[], bool]) -> list[str]:

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Protocol
 
 from harness.analysis.findings import Finding, conclude
@@ -23,7 +22,6 @@ class StoredResults(Protocol):
     """What is read of a results folder, once it is in memory. `store.results.Results` is one."""
 
     records: list[Record]
-    folder: Path  # SHIM
 
     def newest(self) -> list[Record]: ...
     def scripts(self) -> dict[str, str]: ...
@@ -67,10 +65,6 @@ class Topic:
     workarounds: list[Workaround]
 
     @property
-    def remedies(self) -> list[Workaround]:  # SHIM
-        return self.workarounds
-
-    @property
     def links(self) -> list[str]:
         return list(dict.fromkeys(link for repro in self.repros for link in repro.links))
 
@@ -97,9 +91,6 @@ class Overview:
             code_digest = scripts.get(name, self._by_repro[name][-1].code_digest)
             self.repros[name] = results.repro(name, code_digest)
         self.symptoms = Symptoms(self.repros, self.records)
-
-    def is_bug(self, record: Record) -> bool:  # SHIM
-        return self.symptoms.is_bug(record)
 
     def title(self, record: Record) -> str:
         """Of the bug that the record's repro is about."""

@@ -11,7 +11,7 @@ from harness.model.builds import Build, Commit, Family
 from harness.model.errors import Unavailable
 from harness.model.records import Record
 from harness.model.repros import Cell
-from harness.search.line import Line, Point
+from harness.search.line import Line
 
 
 @dataclass(frozen=True)
@@ -89,16 +89,6 @@ class Axis(ABC):
     def remarks(self, older: int, newer: int) -> list[str]:
         """What else the user should know about an edge between these two."""
         return []
-
-    # SHIM: all from here to the end of the class.
-    good = property(lambda self: self.line.good)
-    bad = property(lambda self: self.line.bad)
-    bounds = property(lambda self: self.heading.bounds)
-    python = property(lambda self: self.heading.python)
-
-    @property
-    def points(self) -> list[Point]:
-        return list(self.line.points)
 
 
 def bounds_of(line: Line) -> str:

@@ -15,12 +15,9 @@ from harness.cli.values import PYTHON, SECONDS, between, checked
 from harness.config.fields import check_package, check_pattern, check_requirement
 from harness.config.matrix import load_config
 from harness.model.errors import BadInput
-from harness.model.settings import without_credentials
-from harness.report.bug_report import bug_report, bug_report_name
-from harness.report.replay import standalone_command, write_files
 from harness.store.codec import record_fields
-from harness.system.files import write_atomic
 from harness.workflows.bisect.run import Answer, bisect
+from harness.workflows.bug_reports import write_bug_report
 from harness.workflows.session import Session
 
 EXAMPLES = """
@@ -89,22 +86,6 @@ def add_source(add: Callable[..., object]) -> None:
         metavar="[NAME=]URL|DIR",
         help="where a repository is, such as your clone; it is only read",
     )
-
-
-def write_bug_report(session: Session, answer: Answer, folder: Path) -> Path | None:
-    if not (exhibit := answer.exhibit):
-        return None
-    links = list(map(without_credentials, session.options.links))
-    if session.choices.nightly:
-        links += exhibit.cell.family.nightly
-    if session.options.archive:
-        links = [str(session.options.archive)]
-    launcher = session.backends.launcher(exhibit.cell, links)
-    path = folder / bug_report_name(answer.bisection, exhibit.failure)
-    archive = write_files(answer.repro, path)
-    command = standalone_command(answer.repro, exhibit.failure, launcher, exhibit.cell.family.stand_ins, archive)
-    write_atomic(path, bug_report(answer.bisection, answer.repro, exhibit.failure, exhibit.passing, command))
-    return path
 
 
 def session_of(args: Namespace) -> Session:

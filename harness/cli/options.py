@@ -50,7 +50,7 @@ def add_running(parser: ArgumentParser) -> None:
         "--stacks",
         choices=["once", "always", "never"],
         default="once",
-        help="never takes no stacks and traces no run; once and always both take every failure's",
+        help="never takes no stacks; once and always both take every failure's",
     )
     add("--confine", action="store_true", help="let the repro change no file of yours, and keep it off the network")
     add_config(parser)

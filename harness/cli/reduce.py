@@ -7,27 +7,25 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from harness.axes.axis import Axis
+from harness.axes.question import Question
+from harness.axes.registry import choose_axis
 from harness.cli.options import add_measuring, open_session
 from harness.cli.values import PYTHON, SECONDS, checked
 from harness.config.corpus import corpus_files
 from harness.config.fields import check_package, check_pattern, check_requirement
 from harness.config.matrix import load_config
 from harness.model.errors import BadInput
-from harness.model.repros import Cell, Repro
-from harness.report.terminal import Terminal
+from harness.model.repros import Repro
 from harness.system.text import count
-from harness.workflows.bisect.axes.axis import Axis
-from harness.workflows.bisect.choose import choose_axis
-from harness.workflows.bisect.question import Question
 from harness.workflows.bisect.run import repro_of
-from harness.workflows.reduce.run import DEFAULT_SECONDS, Reduction, reduce
+from harness.workflows.reduce import DEFAULT_SECONDS, Request, reduce, show_file
 from harness.workflows.session import Session
 
 EXAMPLES = """
 repro-matrix reduce my_crash.py --package msgspec --bad 0.15.0 --good 0.15.1
 repro-matrix reduce model.mlir --package iree --bad 3.8.0 --good 3.9.0 --output small.mlir
 """
-SHOWN_LINES, SHOWN_WIDTH = 40, 200
 
 
 def _package(text: str) -> str:
@@ -65,22 +63,13 @@ def _source(wanted: str | None, repro: Repro, corpus: Path) -> Path:
     return next((member for member in members if member.name == repro.filename), path)
 
 
-def _show(terminal: Terminal, result: Reduction) -> None:
-    lines = result.repro.source.splitlines()
-    terminal.show(f"\n{result.file}", "bold")
-    for line in lines[:SHOWN_LINES]:
-        terminal.show(f"  {line[:SHOWN_WIDTH]}{' [...]' if len(line) > SHOWN_WIDTH else ''}")
-    if len(lines) > SHOWN_LINES:
-        terminal.show(f"  [... {count(len(lines) - SHOWN_LINES, 'more line')}]")
-
-
 def prepare(args: Namespace) -> tuple[Session, Axis]:
     """The axis has the bad cell, and perhaps a good one."""
     wanted = args.repro or args.named
     if (args.repro and args.named) or not (wanted or args.run):
         raise BadInput("give one file to reduce, or --run. See repro-matrix reduce --help.")
     patterns = tuple(filter(None, [args.match]))
-    session = open_session(args, load_config(args.config), patterns=patterns, good=args.good)
+    session = open_session(args, load_config(args.config), patterns=patterns, good=args.good, writes_reports=False)
     question = Question(
         good=args.good,
         bad=args.bad,
@@ -93,32 +82,37 @@ def prepare(args: Namespace) -> tuple[Session, Axis]:
     return session, choose_axis(session, question, repro_of(session, question))
 
 
-def ends(axis: Axis) -> tuple[Cell, Cell | None]:
-    assert axis.bad is not None
-    return axis.cell(axis.bad), None if axis.good is None else axis.cell(axis.good)
+def request_of(args: Namespace, session: Session, axis: Axis) -> Request:
+    line = axis.line
+    assert line.bad is not None
+    bad = axis.cell(line.bad)
+    name = Path(bad.repro.filename)
+    if args.output and args.output.suffix != name.suffix:
+        raise BadInput(f"--output: the suffix says how a file is run, so {args.output.name} must end as {name} does.")
+    return Request(
+        bad=bad,
+        good=None if line.good is None else axis.cell(line.good),
+        output=args.output or Path(f"{name.stem}_reduced{name.suffix}"),
+        chosen=bool(args.output),
+        source=_source(args.repro or args.named, bad.repro, session.config.corpus),
+        match=args.match,
+        flaky=args.flaky,
+        seconds=args.time_limit,
+    )
 
 
 def run(args: Namespace) -> int:
     session, axis = prepare(args)
-    bad, good = ends(axis)
-    repro, terminal = bad.repro, session.terminal
-    name = Path(repro.filename)
-    output = args.output or Path(f"{name.stem}_reduced{name.suffix}")
-    if output.suffix != name.suffix:
-        raise BadInput(f"--output: the suffix says how a file is run, so {output.name} must end as {name} does.")
-    terminal.say(f"Reducing {repro.name} with {axis.bounds}, on Python {axis.python}.")
-    source = _source(args.repro or args.named, repro, session.config.corpus)
-    result = reduce(
-        session, bad, good, None, output, match=args.match, flaky=args.flaky, seconds=args.time_limit, source=source
-    )
+    request, terminal = request_of(args, session, axis), session.terminal
+    terminal.say(f"Reducing {request.bad.repro.name} with {axis.heading.bounds}, on Python {axis.heading.python}.")
+    result = reduce(session, request)
     for each in filter(None, (result, result.one_pass)):
-        _show(terminal, each)
-    terminal.show(
-        f"\n{result.original_lines:,} to {count(result.lines, 'line')} in {count(result.runs, 'run')}.", "bold"
-    )
-    for end, record in ((axis.bad, result.record), (axis.good, result.passing)):
+        show_file(terminal, str(each.file), each)
+    runs = f" in {count(result.runs, 'run')}" if result.runs else ""
+    terminal.show(f"\n{result.original_lines:,} to {count(result.lines, 'line')}{runs}.", "bold")
+    for end, record in ((axis.line.bad, result.record), (axis.line.good, result.passing)):
         if end is not None and record:
-            terminal.show(f"On {axis.points[end].label}: {record.description}")
+            terminal.show(f"On {axis.line.points[end].label}: {record.description}")
     for note in result.notes:
         terminal.show(note)
     terminal.document(result.document)

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from harness.cli.values import checked
 from harness.config.fields import check_judging, check_pattern, parse_larger, parse_slower
+from harness.judge import Judge
 from harness.model.errors import BadInput
 from harness.model.judging import Judging
 from harness.model.records import Record
 from harness.model.settings import Staging, Variable
-from harness.search.criteria import Criterion
 from harness.store.codec import record_fields
 from harness.system.text import Scrubber
 
@@ -57,6 +57,6 @@ def staging_of(args: Namespace, good: str | None = None) -> Staging:
     return Staging(args.run, tuple(args.files), tuple(args.arguments), check_judging(judging))
 
 
-def judged_fields(record: Record, criterion: Criterion) -> dict[str, object]:
-    judgement = criterion.judge(record)
-    return {**record_fields(record), "taken_as": judgement.meaning, "because": judgement.reason or None}
+def judged_fields(record: Record, judge: Judge) -> dict[str, object]:
+    ruling = judge.rule(record)
+    return {**record_fields(record), "taken_as": ruling.meaning, "because": ruling.reason or None}

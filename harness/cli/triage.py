@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 from harness.cli.bisect import add_search, document_of, question_of, session_of
 from harness.cli.options import add_measuring, update_reports
 from harness.model.errors import BadInput
+from harness.workflows.bug_reports import write_bug_report
 from harness.workflows.triage.run import triage
-from harness.workflows.triage.write import write_report
 
 EXAMPLES = """
 repro-matrix triage my_crash.py
@@ -36,7 +36,10 @@ def run(args: Namespace) -> int:
     if answer.header and not found.known:
         terminal.show(f"\nTo add {answer.repro.filename} to the corpus, copy it to repros/ with this header:\n")
         terminal.show(answer.header)
-    if path := write_report(session, found, args.reports):
+    path = write_bug_report(
+        session, answer, args.reports, reduced=found.reduced, remarks=found.remarks, links=found.links
+    )
+    if path:
         terminal.show(f"\nBug report: {path}")
     terminal.document(
         {

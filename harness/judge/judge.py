@@ -123,49 +123,6 @@ class Judge:
             return Ruling("skipped", f"unavailable ({record.obstacle})")
         return Ruling("skipped", record.outcome)
 
-    # SHIM: all from here to the end of the class.
-    def judge(self, record: Record) -> Ruling:
-        return self.rule(record)
-
-    def differs(self, record: Record) -> bool:
-        return self.rule(record).differs
-
-    def could_be_cure(self, record: Record) -> bool:
-        return not self.shows_bug(record) and any(is_cure_of(record, bug) for bug in self.failures)
-
-    def is_telling(self, record: Record) -> bool:
-        return self.shows_bug(record) and not self.rule(record).tentative
-
-    def figure(self, record: Record) -> float | None:
-        return self.rule(record).figure
-
-    def difference(self, good: Record, bad: Record) -> str | None:
-        return self.criterion.difference(good, bad)
-
-    @property
-    def pools(self) -> bool:
-        return self.criterion.pools
-
-    @property
-    def relative(self) -> bool:
-        return self.criterion.relative
-
-    @property
-    def word(self) -> str:
-        return self.criterion.word
-
-    @property
-    def unit(self) -> str:
-        return self.criterion.scale.unit
-
-    @property
-    def limit(self) -> float | None:
-        return self.criterion.scale.limit
-
-    @property
-    def stop_after(self) -> float | None:
-        return self.criterion.scale.stop_after
-
 
 def judge_for(match: str | None = None, judging: Judging = Judging()) -> Judge:
     """The judge of a bug that the user describes with options, or leaves to the bad end to show."""

@@ -14,19 +14,9 @@ from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.report.charts import amount
 from harness.report.markdown import escape, fenced
-from harness.report.replay import (
-    MOST_INLINE,
-    Replay,
-    ShownScript,
-    listing,
-    script_block,
-    standalone_command,
-    write_files,
-)
+from harness.report.replay import MOST_INLINE, Replay, ShownScript, listing, script_block
 from harness.report.stacks import native_excerpt, python_excerpt
 from harness.system.text import count, is_text
-
-__all__ = ["bug_report", "bug_report_name", "standalone_command", "write_files"]  # SHIM
 
 MOST_LINES = 40  # of a script that is shown unfolded
 MOST_SYMBOLS, MOST_SUSPECTS, MOST_NOTES = 4, 3, 3  # of one edge, unfolded

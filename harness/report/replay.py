@@ -84,20 +84,19 @@ def script_block(repro: Repro, record: Record) -> list[str] | None:
     return [f"# {line}" for line in ["/// script", f'requires-python = "=={python}.*"', *listed, "///"]]
 
 
-def write_files(repro: Repro, report: Path) -> str | None:
-    """Packs a repro that is too large for a command, beside its report. Returns the archive's name."""
+def packed(repro: Repro) -> bytes | None:
+    """Its files as a .tar.gz, if they are too large for a command."""
     repro = _bare(repro)
     if sum(map(len, repro.texts.values())) <= MOST_INLINE:
         return None
-    archive = report.with_suffix(".tar.gz")
-    archive.parent.mkdir(parents=True, exist_ok=True)
-    with tarfile.open(archive, "w:gz") as packed:
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w:gz") as archive:
         for name, content in repro.contents.items():
             entry = tarfile.TarInfo(name)
             entry.size = len(content)
             entry.mode = 0o755 if content.startswith(b"#!") else 0o644
-            packed.addfile(entry, io.BytesIO(content))
-    return archive.name
+            archive.addfile(entry, io.BytesIO(content))
+    return data.getvalue()
 
 
 def standalone_command(

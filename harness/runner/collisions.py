@@ -128,7 +128,7 @@ class Collisions:
             if attempt.verdict.outcome != "error" or not named:
                 break
             footprint = attempt.evidence.footprint or self._footprint(trial, _failure(attempt.verdict))
-            leftovers = (footprint or Footprint()).fixed_paths.intersection(filter(os.path.lexists, named))
+            leftovers = (footprint or Footprint()).fixed_paths & {path for path in named if os.path.lexists(path)}
             if leftovers <= confinement.hidden:
                 break
             confinement = replace(confinement, hidden=confinement.hidden | leftovers)

@@ -6,8 +6,6 @@ from harness.analysis.surprises import surprise
 from harness.model.records import Record
 from harness.workflows.matrix import MatrixRun
 
-__all__ = ["surprise", "surprises_in"]  # SHIM: the first
-
 
 def surprises_in(measured: MatrixRun) -> list[tuple[Record, str]]:
     """Each record that surprises, and how."""

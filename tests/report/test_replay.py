@@ -7,7 +7,7 @@ import pytest
 
 from harness.config.repro import load_repro
 from harness.model.repros import Repro
-from harness.report.replay import listing, script_block, standalone_command, write_files
+from harness.report.replay import listing, packed, script_block, standalone_command
 from tests.support.records import record
 
 HEADER = "# /// script\n# [tool.repro-matrix]\n# bug = 'x'\n# ///\n"
@@ -65,8 +65,11 @@ def test_the_whole_command_brings_every_file_and_step(project, tmp_path, size):
     project.write("data/in.bin", b"\0" * size)
     repro = load_repro(project.write("steps.mlir", "// RUN: cat %S/data/in.bin | wc -c\n// RUN: toy-opt | cat\n"))
     project.write("bin/toy-opt", "#!/bin/sh\necho planted; exit 3\n").chmod(0o755)
-    archive = write_files(repro, tmp_path / "empty/bug.md")
-    assert bool(archive) == (size > 10)
+    content, archive = packed(repro), "bug.tar.gz" if size > 10 else None
+    assert bool(content) == bool(archive)
+    if archive:
+        (tmp_path / "empty").mkdir()
+        (tmp_path / "empty" / archive).write_bytes(content)
     launcher = f"env PATH={project.folder}/bin:{os.defpath}"
     command = standalone_command(repro, record("2.0", "error"), launcher, {}, archive).whole
     pasted = paste(command, tmp_path / "empty", {})

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from harness.environments.existing import Existing
-from harness.model.builds import PYTHON, Build, Family
+from harness.model.builds import Build, Family
 from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.records import Record, pool
 from harness.model.repros import Repeat, Repro
@@ -23,6 +23,8 @@ TRIES = Repeat(1, 20, seconds=5, until_failure=True)  # a flaky failure should n
 
 @dataclass(frozen=True)
 class Own:
+    """The user's own environment."""
+
     session: Session
     here: Existing
 
@@ -59,7 +61,7 @@ class Own:
         return mine.minor if usual and usual.base == mine.base else mine.base
 
     def build_of(self, family: Family) -> Build | None:
-        return Build(PYTHON.name, self.here.python.version) if family is PYTHON else self.here.build_of(family)
+        return Build.of_python(self.here.python.version) if family.is_python else self.here.build_of(family)
 
     def run(self, repro: Repro, family: Family) -> Record:
         """The record is not stored: nothing says what else is in this environment."""

@@ -1,144 +1,104 @@
-"""The reduction, at an edge that the bisection found. What it has done is kept for the next run."""
+"""The reduction of a triage, at an edge that the bisection found."""
 
 from __future__ import annotations
 
+import shlex
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from harness.config.kinds import KINDS
-from harness.config.repro import load_repro
-from harness.model.bisections import Change
-from harness.model.builds import NO_BUILD, PYTHON, Build, digest
-from harness.model.records import Record, pool
-from harness.model.repros import Cell, Repeat, Repro
-from harness.store.codec import record_fields
-from harness.store.shapes import RecordShape
-from harness.system.files import read_json, write_json
-from harness.workflows.bisect.choose import choose_axis
+from harness.analysis.attempts import distinct
+from harness.axes.question import Question
+from harness.candidates.reduction import Reduction
+from harness.model.builds import Build
+from harness.model.errors import BadInput, Inconclusive, Unavailable
+from harness.model.records import pool
+from harness.model.repros import Repeat, Repro
+from harness.probe.confining import why_not
+from harness.system.text import count
 from harness.workflows.bisect.conclude import Exhibit
-from harness.workflows.bisect.question import Question
-from harness.workflows.reduce.run import Reduction, reduce
+from harness.workflows.bisect.run import Answer
+from harness.workflows.reduce import Request, reduce, show_file
 from harness.workflows.session import Session
-from harness.workflows.triage.findings import distinct
 
 
-def shrink(session: Session, question: Question, exhibit: Exhibit, folder: Path, source: Path | None) -> Reduction:
-    """Into `folder`, and never over `source`, the user's own file. Raises as `reduce` does."""
-    bad, good = replace(exhibit.cell, repro=exhibit.cell.repro.as_run()), _good_cell(session, question, exhibit)
-    repro, failure = bad.repro, exhibit.failure
-    suffix = Path(repro.filename).suffix
-    output = folder / (repro.name.partition("::")[0].removesuffix(suffix) + suffix)
-    if source and source.resolve().is_relative_to(folder.resolve()):
-        output = output.with_stem(f"{output.stem}_again")
-    notes = output.with_name(f".{output.name}.json")
-    key = digest(repro.digest, failure.setup, exhibit.passing and exhibit.passing.setup, question.match, bad.budget)
-    kept = {} if session.options.fresh else read_json(notes) or {}
-    begun = bad
-    if kept.get("key") != key:
-        write_json(notes, {"key": key})
-    elif done := _restored(kept.get("done"), bad):
-        session.terminal.say("The reduction is as an earlier run left it. --fresh does it again.")
-        return done
-    elif best := _best_so_far(output, repro, notes):
-        session.terminal.say(f"Going on from {best}.")
-        begun = replace(bad, repro=_read(best, repro))
-    result = reduce(
-        session,
-        begun,
-        good and replace(good, repro=begun.repro),
-        failure,
-        output,
-        match=question.match,
-        flaky=question.flaky,
-        seconds=question.seconds,
-        source=source,
-    )
-    result = replace(result, original_lines=sum(len(text.splitlines()) for text in repro.texts.values()))
-    if result.finished:
-        write_json(notes, {"key": key, "done": _saved(result)})
+def shrink(session: Session, question: Question, answer: Answer, folder: Path) -> Reduction | None:
+    """Into `folder`. Nobody asked for it, so it is made only where its candidates can be confined."""
+    terminal, exhibit = session.terminal, answer.exhibit
+    if exhibit is None:
+        return None
+    if why := why_not():
+        terminal.show(f"\nNot reduced, since its edited versions could not be kept from your files: {why}.", "bold")
+        terminal.show(f"To reduce it all the same, with your own rights: {_reduce_command(question, exhibit)}")
+        return None
+    terminal.say(f"\nReducing {answer.repro.name}.")
+    try:
+        result = reduce(session, _request(question, exhibit, folder))
+        result = replace(result, notes=(*result.notes, *_differences(session, result, answer)))
+    except (BadInput, Inconclusive, Unavailable) as cause:
+        terminal.show(f"Not reduced: {cause}")
+        return None
+    size = f"Still {count(result.lines, 'line')}"
+    if result.lines < result.original_lines:
+        size = f"Reduced from {result.original_lines:,} to {count(result.lines, 'line')}"
+    show_file(terminal, f"{size}: {result.file}", result)
+    if result.one_pass:
+        terminal.show(f"In one pass: {result.one_pass.file}")
+    for note in result.notes:
+        terminal.show(note)
     return result
 
 
-def _good_cell(session: Session, question: Question, exhibit: Exhibit) -> Cell | None:
-    """The one whose run is the exhibit's `passing`."""
+def _request(question: Question, exhibit: Exhibit, folder: Path) -> Request:
+    repro = exhibit.cell.repro.as_run()
+    suffix = Path(repro.filename).suffix
+    return Request(
+        bad=replace(exhibit.cell, repro=repro),
+        good=exhibit.passing_cell and replace(exhibit.passing_cell, repro=repro),
+        output=folder / (repro.name.partition("::")[0].removesuffix(suffix) + suffix),
+        source=_source(question, repro),
+        failure=exhibit.failure,
+        match=question.match,
+        flaky=question.flaky,
+        seconds=question.seconds,
+    )
+
+
+def _source(question: Question, repro: Repro) -> Path | None:
+    """The user's own file."""
+    named = Path((question.repro or "").partition("::")[0]).expanduser()
+    return next((path for path in (named, named / repro.filename) if path.is_file()), None)
+
+
+def _reduce_command(question: Question, exhibit: Exhibit) -> str:
     cell, passing = exhibit.cell, exhibit.passing
-    if passing is None:
-        return None
-    if cell.held is None:
-        python = None if cell.family.name == PYTHON.name else cell.python
-        ends = replace(question, package=cell.family.name, python=python, good=passing.version, bad=cell.build.version)
-        axis = choose_axis(session, ends, cell.repro)
-        return None if axis.good is None else axis.cell(axis.good)
-    if cell.family.conda:
-        return None
-    pins = tuple(f"{package}=={version}" for package, version in passing.installed.items())
-    return replace(cell, build=NO_BUILD, companions=(), requirements=pins, pins=(), exact=True)
+    options = {"--bad": question.bad, "--good": question.good}
+    if cell.held is None and not cell.build.tree:
+        options = {"--package": cell.family.name, "--bad": cell.build.version}
+        options["--good"] = passing.version if passing else None
+    if not cell.family.is_python:
+        options["--python"] = cell.python
+    words = [word for option, value in options.items() if value for word in (option, value)]
+    command = shlex.join(["repro-matrix", "reduce", *filter(None, [question.repro]), *words])
+    return f"{command}, and any other options that you gave here."
 
 
-def _read(file: Path, original: Repro) -> Repro:
-    kind = next(kind for kind in KINDS if kind.name == original.form)
-    return load_repro(file, test=original.name.partition("::")[2], kind=kind)
-
-
-def _best_so_far(output: Path, repro: Repro, notes: Path) -> Path | None:
-    """What an interrupted reduction left. A file from before its notes is of another question."""
-    places = (output, output.with_suffix("") / repro.filename)
-    return next((file for file in places if file.is_file() and file.stat().st_mtime > notes.stat().st_mtime), None)
-
-
-def _saved(result: Reduction) -> dict[str, object]:
-    return {
-        **result.document,
-        "digest": result.repro.digest,
-        "requirements": result.cell.requirements,
-        "passing": result.passing and record_fields(result.passing),
-        "one_pass": result.one_pass and _saved(result.one_pass),
-    }
-
-
-def _restored(saved: Any, bad: Cell, *, one_pass: bool = False) -> Reduction | None:
-    """None unless the files are still as they were left."""
-    try:
-        file = Path(saved["file"])
-        repro = load_repro(file) if one_pass else _read(file, bad.repro)
-        if repro.digest != saved["digest"]:
-            return None
-        return Reduction(
-            file=file,
-            lines=saved["lines"],
-            runs=saved["runs"],
-            record=replace(RecordShape.model_validate(saved["record"]).load(), cached=True),
-            cell=replace(bad, repro=repro, requirements=tuple(saved["requirements"])),
-            passing=saved["passing"] and RecordShape.model_validate(saved["passing"]).load(),
-            original_lines=saved["original_lines"],
-            finished=True,
-            notes=tuple(saved["notes"]),
-            one_pass=_restored(saved["one_pass"], bad, one_pass=True),
-        )
-    except (TypeError, KeyError, ValueError):
-        return None
-
-
-def doubts(session: Session, result: Reduction, changes: tuple[Change, ...], probes: list[Record]) -> list[str]:
+def _differences(session: Session, result: Reduction, answer: Answer) -> list[str]:
     """The window is the original's, and the result has run at one edge. Says where it differs at the others."""
-    cell, shown = result.cell, result.record
-    if cell.held is not None or cell.family.name == PYTHON.name or shown.flaky or not shown.failed:
+    cell, shown, changes = result.cell, result.record, answer.bisection.changes
+    if cell.held is not None or cell.family.is_python or cell.build.tree or shown.flaky or not shown.failed:
         return []
     edges = {Build(change.bad_package or "", change.bad) for change in changes}
     edges |= {Build(change.good_package or "", change.good) for change in changes if change.good}
-    edges -= {shown.build, *([result.passing.build] if result.passing else [])}
-    before = {r.build: r for r in distinct(probes) if r.python == shown.python and r.build in edges and not r.flaky}
+    edges -= {record.build for record in (shown, result.passing) if record}
+    steady = [record for record in distinct(answer.probes) if record.python == shown.python and not record.flaky]
+    before = {record.build: record.symptom for record in steady if record.build in edges}
     builds = [build for build in session.history(cell.family.name, "--package")[1] if build in before]
     cells = [session.cells.make(result.repro, cell.python, cell.family, build, cell.features) for build in builds]
     if cells:
         session.terminal.say("Running the result at the window's other edges.")
     found = []
-    for _, records in session.local.run([(each, Repeat()) for each in cells]):
-        record = pool(records)
-        if record.symptom != before[record.build].symptom:
-            theirs = before[record.build].symptom
-            found.append(
-                f"On {record.build} the reduced file gives {record.symptom}, where the original gives {theirs}."
-            )
+    for _, records in session.local.run([(replace(each, confinement=result.confinement), Repeat()) for each in cells]):
+        build, symptom = records[0].build, pool(records).symptom
+        if symptom != before[build]:
+            found.append(f"On {build} the reduced file gives {symptom}, where the original gives {before[build]}.")
     return sorted(found)

@@ -7,23 +7,21 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from harness.model.builds import PYTHON, Build, Family, python_order, version_of
+from harness.axes.question import Question
+from harness.axes.registry import is_about_releases
+from harness.builds.cells import Cells
+from harness.builds.needs import stand_in_notes
+from harness.builds.selection import locate
+from harness.builds.subjects import provides, subjects, unknown_imports
+from harness.judge import Judge, judge_for, known_judge
+from harness.model.builds import Build, Family, python_order, version_of
 from harness.model.errors import BadInput, abridge
 from harness.model.records import Record
 from harness.model.repros import Repro
-from harness.search import criteria
-from harness.search.criteria import Criterion
-from harness.sources.selection import locate
-from harness.system.files import write_atomic
-from harness.workflows.bisect.axes.locks import Locks
-from harness.workflows.bisect.axes.pythons import Pythons
-from harness.workflows.bisect.question import Question
-from harness.workflows.cells import Cells
-from harness.workflows.needs import stand_in_notes
+from harness.system.written import Written, first_free
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own
 from harness.workflows.triage.scout import Scout, Sighting
-from harness.workflows.triage.subjects import provides, subjects, unknown_imports
 
 MOST_SUBJECTS = 3
 SECOND_LOOK_SECONDS = 20.0
@@ -31,7 +29,9 @@ SECOND_LOOK_SECONDS = 20.0
 
 @dataclass(frozen=True)
 class Start:
-    """`question` is None if there is nothing to bisect. With no `sighting`, it is the user's own or a last try.
+    """Where a triage's bisection starts.
+
+    `question` is None if there is nothing to bisect. With no `sighting`, it is the user's own or a last try.
 
     `own` is the failure in the user's environment, and `session` installs what the repro imports as it is there.
     """
@@ -46,31 +46,31 @@ class Start:
 
 def find_start(session: Session, question: Question, repro: Repro, own: Own | None, folder: Path) -> Start:
     """`folder` takes the lock files, should it come to comparing two environments."""
-    if Locks.answers(question) or Pythons.answers(question):
+    if not is_about_releases(question):
         return Start(session, question, Scout(session, question, repro))
     families = _families(session, question, repro, own)
-    own = own if own and any(map(own.build_of, families)) else None
     if own:
         installed = [family for family in families if own.build_of(family)]
-        families = [*installed, *(family for family in families if family not in installed)]
+        families = installed + [family for family in families if family not in installed]
     histories = _histories(session, repro, families, "--package" if question.package else repro.name)
     family, builds = first = next(histories)
-    own = own if own and own.build_of(family) else None
+    if own and not own.build_of(family):  # the user's environment says nothing of a package that it lacks
+        own = None
     if own:
         session = _like(session, repro, own, family)
     scout = Scout(session, question, repro)
-    criterion = criteria.asked(question.match, repro.judging)
+    judge = judge_for(question.match, repro.judging)
     if repro.expectations and not (question.match or repro.judging.kinds):
-        criterion = criteria.known(repro)
-    if question.good or criterion.pools or criterion.relative:  # it takes a bisection to weigh such runs
+        judge = known_judge(repro)
+    if question.good or judge.criterion.pools or judge.criterion.relative:  # it takes a bisection to weigh such runs
         return Start(session, _asking(question, family, _python(scout, family, builds, own), question.bad), scout)
-    mine = _run_own(session, repro, own, family, criterion) if own and not question.bad else None
+    mine = _run_own(session, repro, own, family, judge) if own and not question.bad else None
     if own and mine:
-        criterion = criterion.with_bad_end([mine])
-        if start := _from_own(scout, own, mine, first, criterion, folder):
+        judge = judge.with_bad_end([mine])
+        if start := _from_own(scout, own, mine, first, judge, folder):
             return start
     more = islice(histories, 0 if question.bad else MOST_SUBJECTS - 1)
-    return _search(scout, chain([first], more), criterion, own, mine)
+    return _search(scout, chain([first], more), judge, own, mine)
 
 
 def _families(session: Session, question: Question, repro: Repro, own: Own | None) -> list[Family]:
@@ -94,7 +94,7 @@ def _histories(
     problems = []
     for family in families:
         try:
-            history = [] if family is PYTHON else session.history(family.name, origin)[1]
+            history = [] if family.is_python else session.history(family.name, origin)[1]
         except BadInput as problem:
             problems.append(str(problem))
             continue
@@ -117,20 +117,21 @@ def _like(session: Session, repro: Repro, own: Own, family: Family) -> Session:
 
 
 def _announce(session: Session, repro: Repro, family: Family) -> None:
-    name = "Python itself" if family is PYTHON else " or ".join(family.packages[::-1])
-    session.terminal.show(f"Package: {name}{', from conda-forge' if family.conda else ''}")
+    name = "Python itself" if family.is_python else " or ".join(family.packages[::-1])
+    session.terminal.show(f"Package: {name}, from {family.channel}" if family.channel else f"Package: {name}")
     for note in stand_in_notes(repro, family):
         session.terminal.warn(note)
 
 
 def _releases(scout: Scout, family: Family, history: list[Build]) -> list[Build]:
     """Those to try: the one that the user called bad, or all that a bisection would search."""
-    if family is PYTHON:
-        return [Build(PYTHON.name, "")]
+    if family.is_python:
+        return [Build.of_python("")]
     builds = [build for build in history if scout.session.choices.pre or not build.prerelease] or history
     if scout.question.bad:
         return [locate(scout.question.bad, family, history, builds, "--bad")]
-    return [build for build in builds if not build.variant] or [b for b in builds if b.variant == builds[-1].variant]
+    plain = [build for build in builds if not build.variant]
+    return plain or [build for build in builds if build.variant == builds[-1].variant]
 
 
 def _python(scout: Scout, family: Family, history: list[Build], own: Own | None) -> str | None:
@@ -139,13 +140,13 @@ def _python(scout: Scout, family: Family, history: list[Build], own: Own | None)
 
 
 def _asking(question: Question, family: Family, python: str | None, bad: str | None) -> Question:
-    return replace(question, package=family.name, python=None if family is PYTHON else python, bad=bad)
+    return replace(question, package=family.name, python=None if family.is_python else python, bad=bad)
 
 
 def _seen(scout: Scout, sighting: Sighting, mine: Record | None) -> Start:
     cell = sighting.cell
     question = _asking(scout.question, cell.family, cell.python, cell.build.version)
-    if cell.family is not PYTHON:
+    if not cell.family.is_python:
         return Start(scout.session, question, scout, sighting, mine)
     # Bisecting the interpreter downloads its releases, so it keeps to those between a pass and the failure.
     passed = sorted((record.python for record in scout.tried if record.outcome == "clean"), key=python_order)
@@ -154,19 +155,20 @@ def _seen(scout: Scout, sighting: Sighting, mine: Record | None) -> Start:
     return Start(scout.session, replace(question, good=good) if good else None, scout, sighting, mine)
 
 
-def _run_own(session: Session, repro: Repro, own: Own, family: Family, criterion: Criterion) -> Record | None:
+def _run_own(session: Session, repro: Repro, own: Own, family: Family, judge: Judge) -> Record | None:
     """Its failure there, if it fails."""
     record = own.run(repro, family)
-    where = f"{own.build_of(family)}, Python {record.python}" if family is not PYTHON else f"Python {record.python}"
-    is_bad = criterion.shows_bug(record)
-    what = criterion.word if is_bad and not record.failed else record.description
-    what = f"the repro does not reach the code ({record.signature})" if record.refusal and not is_bad else what
+    where = f"Python {record.python}" if family.is_python else f"{own.build_of(family)}, Python {record.python}"
+    ruling = judge.rule(record)
+    what = ruling.word or record.description
+    if record.refusal and not ruling.is_bad:
+        what = f"the repro does not reach the code ({record.signature})"
     session.terminal.show(f"In your environment ({where}): {what}")
-    return record if is_bad else None
+    return record if ruling.is_bad else None
 
 
 def _from_own(
-    scout: Scout, own: Own, mine: Record, history: tuple[Family, list[Build]], criterion: Criterion, folder: Path
+    scout: Scout, own: Own, mine: Record, history: tuple[Family, list[Build]], judge: Judge, folder: Path
 ) -> Start | None:
     """The user's build as it was released. If that passes, the cause is among their other packages."""
     family, builds = history
@@ -174,7 +176,7 @@ def _from_own(
     same = [b for b in builds if installed and version_of(b.version) == version_of(installed.version)]
     if not same:
         return None
-    if sighting := scout.look(family, same[-1:], [own.python], criterion, described=True):
+    if sighting := scout.look(family, same[-1:], [own.python], judge, described=True):
         return _seen(scout, sighting, mine)
     released = scout.tried[-1] if scout.tried else None
     if not (released and released.outcome == "clean"):
@@ -187,20 +189,21 @@ def _from_own(
     if theirs == released.installed:
         return None
     session.terminal.show(f"{same[-1]} passes with the dependencies of its day, so yours are compared with those.")
-    locks = []
-    for name, versions in (("good", released.installed), ("bad", theirs)):
-        locks.append(folder / f"{Path(scout.repro.filename).stem}-{name}.txt")
-        write_atomic(locks[-1], "".join(f"{package}=={version}\n" for package, version in versions.items()))
-    question = replace(scout.question, package=None, python=own.python, good=str(locks[0]), bad=str(locks[1]))
+    good = _write_lock(folder, scout.repro, "good", released.installed)
+    bad = _write_lock(folder, scout.repro, "bad", theirs)
+    question = replace(scout.question, package=None, python=own.python, good=str(good), bad=str(bad))
     return Start(session, question, scout, own=mine)
 
 
+def _write_lock(folder: Path, repro: Repro, side: str, versions: dict[str, str]) -> Path:
+    written = Written(folder, repro.code_digest)
+    path = first_free(folder / f"{Path(repro.filename).stem}-{side}.txt", written.is_free)
+    written.write(path, "".join(f"{package}=={version}\n" for package, version in versions.items()))
+    return path
+
+
 def _search(
-    scout: Scout,
-    histories: Iterable[tuple[Family, list[Build]]],
-    criterion: Criterion,
-    own: Own | None,
-    mine: Record | None,
+    scout: Scout, histories: Iterable[tuple[Family, list[Build]]], judge: Judge, own: Own | None, mine: Record | None
 ) -> Start:
     """Each subject in turn. Where none fails, the newest build gets bisect's retries, and today's dependencies."""
     session, question, repro = scout.session, scout.question, scout.repro
@@ -212,12 +215,12 @@ def _search(
             session.terminal.warn(f"no build of {family.name} has a wheel for a Python that is here. See --python.")
             continue
         before = len(scout.tried)
-        sighting = scout.look(family, builds, pythons, criterion, described=described)
+        sighting = scout.look(family, builds, pythons, judge, described=described)
         if sighting and sighting.sure:
             return _seen(scout, sighting, mine)
         fallback = fallback or sighting
         passed = [record for record in scout.tried[before:] if record.outcome == "clean"]
-        if passed and not last_try and family is not PYTHON:
+        if passed and not last_try and not family.is_python:
             python = next((python for python in pythons if passed[0].python.startswith(python)), pythons[0])
             last_try = _asking(question, family, python, passed[0].version)
         if scout.out_of_time:

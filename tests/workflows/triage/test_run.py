@@ -2,14 +2,18 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from uv import find_uv_bin
 
-from tests.support.project import PYTHON, pairs
-from tests.support.wheels import CLEAN, RAISE, make_history, make_wheel
+from tests.support.bisecting import HastyProject
+from tests.support.probing import deny_landlock
+from tests.support.project import PYTHON, eventually, pairs
+from tests.support.wheels import ABORT, CLEAN, RAISE, make_history, make_wheel
 
 MATRIX = f"""
 pythons: {PYTHON}
@@ -33,7 +37,8 @@ LONG = "import json\nimport toy\n\nrows = [1, 2, 3]\nprint(json.dumps(rows))\nto
 
 
 @pytest.fixture
-def folder(project):
+def folder(tmp_path):
+    project = HastyProject(tmp_path / "project")
     project.write("matrix.yaml", MATRIX)
     project.write("repros/.keep", "")
     project.write("long.py", LONG)
@@ -106,3 +111,69 @@ def test_a_failure_of_old_builds_alone_is_found_and_said_to_be_old(folder):
     found = triage(folder, "bug.py")
     assert pairs(found) == [(None, "1.0"), ("2.0", "1.0")]
     assert [note.split()[:3] for note in found["notes"]] == [["No", "older", "build"], ["Only", "old", "builds"]]
+
+
+ENDS = ("--package", "toy", "--good", "1.0", "--bad", "2.0", "--python", PYTHON)
+
+
+def test_mlir_is_reduced_to_the_operation_that_crashes(folder):
+    crashes = f"import sys\nif 'toy.bad' in open(sys.argv[-1]).read():\n {ABORT}"
+    make_history(folder.wheels, [CLEAN, crashes], tools=["toy-compile"])
+    folder.write("matrix.yaml", MATRIX.replace("modules: toy", "offers: toy-compile"))
+    folder.write("ops.mlir", '// RUN: toy-compile %s\n"toy.good"() : () -> ()\n"toy.bad"() : () -> ()\n')
+    found = triage(folder, "ops.mlir")
+    assert pairs(found)[0] == ("1.0", "2.0")
+    assert (folder.folder / found["reduced"]["file"]).read_text().endswith('%s\n"toy.bad"() : () -> ()\n')
+
+
+def test_a_shell_script_loses_the_commands_that_do_not_matter(folder):
+    make_history(folder.wheels, [CLEAN, ABORT], tools=["toy-run"])
+    folder.write("matrix.yaml", MATRIX.replace("modules: toy", "offers: toy-run"))
+    folder.write("steps.sh", "echo start\ntoy-run\necho done\n")
+    found = triage(folder, "steps.sh")
+    assert pairs(found)[0] == ("1.0", "2.0") and (folder.folder / found["reduced"]["file"]).read_text() == "toy-run\n"
+
+
+def test_a_file_of_tests_is_reduced_to_the_one_that_fails(folder):
+    make_history(folder.wheels, [CLEAN, ABORT])
+    own_pytest = {f"pytest/{file.name}": file.read_text() for file in Path(pytest.__file__).parent.glob("*.py")}
+    own_pytest["own.pth"] = str(Path(pytest.__file__).parents[1])  # where the rest of it is
+    make_wheel(folder.wheels, "9.0", name="pytest", files=own_pytest)
+    folder.write("test_toy.py", "import toy\ndef test_run():\n    toy.run()\ndef test_fine():\n    pass\n")
+    found = triage(folder, "test_toy.py", *ENDS, "--env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
+    text = (folder.folder / found["reduced"]["file"]).read_text()
+    assert pairs(found) == [("1.0", "2.0")] and "test_run" in text and "test_fine" not in text
+
+
+def test_an_interrupted_triage_goes_on_from_its_smallest_version(folder):
+    waits = "import os, time\nif 'early' not in dir() and os.path.exists({!r}): open('mark', 'w'); time.sleep(99)\n"
+    hold = folder.write("hold", "")
+    make_history(folder.wheels, [CLEAN, waits.format(str(hold)) + ABORT])
+    folder.write("slow.py", "import toy\ntoy.early = 1\ntoy.run()\n" + "print(1)\n" * 8)
+    words = ["triage", "slow.py", *ENDS, "--stacks=never", "-j1", *folder.sources]
+    with folder.start(*words) as process:
+        eventually(lambda: list(folder.folder.glob("tmp/*/work/mark")))
+        process.send_signal(signal.SIGINT)
+        process.communicate(timeout=30)
+    reduced = folder.folder / "reports/reduced/slow.py"
+    assert process.returncode == 130 and "early" in reduced.read_text() and reduced.read_text().count("print") < 8
+    hold.unlink()
+    assert "Going on from" in folder.run(*words).stderr and reduced.read_text() == "import toy\ntoy.run()\n"
+
+
+def test_two_bugs_with_one_file_name_get_a_reduced_file_and_a_report_each(folder):
+    make_history(folder.wheels, [CLEAN, ABORT])
+    paths = set()
+    for name, call in {"a": "import toy\ntoy.run()\n", "b": "from toy import run\nrun()\n"}.items():
+        folder.write(f"{name}/crash.py", call)
+        found = triage(folder, f"{name}/crash.py", *ENDS)
+        paths |= {(found["reduced"]["file"], call), (found["bug_report"], call)}
+    assert len(paths) == 4 and all(call in (folder.folder / path).read_text() for path, call in paths)
+
+
+def test_where_nothing_can_be_confined_the_reduction_is_skipped_with_the_way_to_ask_for_it(folder):
+    make_history(folder.wheels, [CLEAN, ABORT])
+    shown = folder.run("triage", "long.py", *ENDS, "--stacks=never", *folder.sources, preexec_fn=deny_landlock).stdout
+    assert "no Landlock" in shown and "repro-matrix reduce long.py --package toy --bad 2.0 --good 1.0" in shown
+    assert "Bug report" in shown and not (folder.folder / "reports/reduced").exists()
+    assert "--confine" in folder.run("probe", "long.py", "--confine", status=2, preexec_fn=deny_landlock).stderr

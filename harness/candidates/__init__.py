@@ -1,0 +1,1 @@
+"""Runs the candidates that reduce/ proposes, and keeps the smallest that is safe and shows the same bug."""

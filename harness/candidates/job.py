@@ -1,0 +1,171 @@
+"""Shrinks one repro into one output, and confirms the result from its file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from harness.candidates.cells import candidate_of, cell_for, header_for, read_result, unused_requirements
+from harness.candidates.one_pass import is_one_pass_already, one_pass_texts
+from harness.candidates.output import Output
+from harness.candidates.progress import Progress
+from harness.candidates.reduction import Reduction
+from harness.candidates.services import BuildPrinter, watch
+from harness.candidates.tester import Tester
+from harness.config.kinds.lit import Lit
+from harness.config.repro import read_repro
+from harness.judge.failures import CRASHES_AND_HANGS
+from harness.judge.frames import top_frames
+from harness.judge.sameness import is_own_check, is_silent
+from harness.model.errors import Inconclusive
+from harness.model.records import Record
+from harness.model.repros import Cell, Repro
+from harness.model.settings import Staging
+from harness.reduce.candidate import Candidate
+from harness.reduce.plan import Tools, reduce_all
+from harness.reduce.problem import OutOfTime, Problem
+from harness.system.text import count
+
+
+@dataclass(frozen=True)
+class Job:
+    """The reduction of one cell, which is the bad one with its full budget. The tester's may have a shorter.
+
+    `imports` are matrix.yaml's. At most `jobs` candidates run at once, and none after the `deadline`.
+    """
+
+    tester: Tester
+    cell: Cell
+    output: Output
+    imports: Mapping[str, str]
+    jobs: int
+    deadline: float
+    say: Callable[[str], None]
+
+    def run(self, progress: Progress | None = None, earlier: Candidate | None = None) -> Reduction:
+        """`earlier` is how far another run had come."""
+        tester, original = self.tester, candidate_of(self.cell)
+        self.say(f"The smallest so far is kept in {self._write(original)}.")
+
+        def keep(candidate: Candidate) -> None:
+            self._write(candidate)
+            if progress:
+                progress.save(candidate)
+            characters = count(sum(map(len, candidate.files.values())), "character")
+            self.say(f"  {count(candidate.lines, 'line')}, {characters}, after {count(tester.runs.count, 'run')}")
+
+        is_timed = tester.bug.judge.criterion.scale.unit == "s"  # runs side by side would slow each other
+        problem = Problem(original, tester, jobs=1 if is_timed else self.jobs, deadline=self.deadline, on_best=keep)
+        try:
+            if earlier and earlier != original:
+                self.say("Going on from an earlier reduction of this file. To start again, add --fresh.")
+                problem.attempt(lambda: problem.first([earlier]))
+            reduce_all(problem, self._tools())
+            finished = True
+        except OutOfTime:
+            finished = False
+        tester.runs.check_intact()
+        return self._confirmed(problem.history, finished=finished)
+
+    def with_one_pass(self, result: Reduction) -> Reduction:
+        """Adds the same crash as one pass of the opt tool, where the repro is a compiler's."""
+        tester, cell, failure = self.tester, result.cell, result.record
+        is_crash = failure.outcome in CRASHES_AND_HANGS or failure.diagnostic
+        if not (cell.repro.compilers and is_crash) or is_one_pass_already(cell):
+            return result
+        path = self.output.path.with_name(f"{self.output.path.stem}_one_pass.mlir")
+        for text in one_pass_texts(tester.runs, cell, failure):
+            bad = replace(cell, repro=read_repro(path, text, Staging(), kind=Lit()))
+            good = tester.good and replace(tester.good, repro=bad.repro)
+            replay = replace(tester, bad=replace(bad, budget=tester.bad.budget), good=good, passed={})
+            candidate = candidate_of(bad)
+            if not (replay.shows_bug(candidate) and replay.passes(candidate)):
+                continue
+            self.say("One pass alone fails the same way.")
+            output = replace(self.output, path=path, chosen=False).free_for(candidate)
+            job = replace(self, tester=replay, cell=bad, output=output)
+            with suppress(Inconclusive):  # the result stands without it
+                if candidate.lines > result.lines:  # earlier passes have enlarged the IR
+                    return replace(result, one_pass=job.run())
+                return replace(result, one_pass=job._confirmed([candidate], finished=True))
+        why = "no single pass failed the same way in this build's opt tool, or it has none"
+        return replace(result, notes=(*result.notes, f"There is no one-pass form: {why}."))
+
+    def _write(self, candidate: Candidate) -> Path:
+        spins = any(failure.proof == "budget" for failure in self.tester.bug.failures)
+        return self.output.write(candidate, header_for(candidate, self.cell, self.imports, spins=spins))
+
+    def _tools(self) -> Tools:
+        tester = self.tester
+        # The bad build stops at the bug, which shows what comes after it. But if the script's own check is what fails,
+        # some of the bad build's values are the wrong results themselves.
+        watched = tester.good if any(map(is_own_check, tester.bug.failures)) else tester.bad
+        builds = [replace(cell, budget=self.cell.budget) for cell in (tester.bad, tester.good) if cell]
+        return Tools(
+            language=self.cell.repro.language,
+            printer=BuildPrinter(tester.runs, builds),
+            watch=partial(watch, tester.runs, watched) if watched else None,
+            unused=partial(unused_requirements, self.cell, self.imports),
+            message=tester.bug.failures[0].signature or "",
+        )
+
+    def _confirmed(self, history: list[Candidate], *, finished: bool) -> Reduction:
+        """The smallest candidate that fails again when it is read from its file and measured in full."""
+        tester, original = self.tester, self.cell.repro
+        for candidate in reversed(history):
+            file = self._write(candidate)
+            repro = read_result(file, original)
+            cell = replace(cell_for(self.cell, candidate), repro=repro, confinement=tester.runs.confinement)
+            if record := tester.confirm(candidate, cell):
+                return Reduction(
+                    file=file,
+                    lines=_lines(repro),
+                    runs=tester.runs.count,
+                    record=record,
+                    cell=cell,
+                    passing=tester.passed.get(candidate.key, tester.bug.passing),
+                    original_lines=_lines(original),
+                    finished=finished,
+                    notes=_notes(tester, record, finished=finished, is_smallest=candidate is history[-1]),
+                )
+        raise Inconclusive(f"{original.filename} no longer shows the bug when it is run as {file}. Try --flaky.")
+
+
+def _notes(tester: Tester, record: Record, *, finished: bool, is_smallest: bool) -> tuple[str, ...]:
+    notes = []
+    if not finished:
+        notes.append("The time limit passed, so it may shrink further. The same command goes on from here.")
+    if not is_smallest:
+        notes.append("A smaller version did not fail again when it was confirmed, so this one was kept.")
+    if tester.tries > 1:
+        notes.append(
+            f"The bug is flaky: the original showed it in {tester.rate:.0%} of runs, so each candidate had "
+            f"{tester.tries} tries. The result: {record.label}."
+        )
+    frames = tuple(top_frames(record.stack or ""))
+    if frames and tester.frames and frames != tester.frames:
+        now, before = " < ".join(frames), " < ".join(tester.frames)
+        notes.append(f"The result fails in {now}, and the original in {before}. They may be two bugs.")
+    if tester.good is None:
+        notes.append(
+            f"There was no good build, so the result was held only to failing {_likeness(tester)}. "
+            "Nothing has shown that the result is valid input: read it, or give --good."
+        )
+    if tester.runs.confinement is None:
+        notes.append("It was not confined, so it may write or delete what the original does not. Read it first.")
+    return tuple(notes)
+
+
+def _likeness(tester: Tester) -> str:
+    if tester.frames:
+        return "in the same frames"
+    if any(map(is_silent, tester.bug.failures)):
+        return "in the same way, though with no message and no steady stack that could be another bug"
+    return "with the very same message"
+
+
+def _lines(repro: Repro) -> int:
+    return sum(len(text.splitlines()) for text in repro.texts.values())

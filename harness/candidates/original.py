@@ -1,0 +1,145 @@
+"""Runs the original before any candidate, to learn its bug, how often that shows, and which files it uses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from math import ceil, log
+from pathlib import Path
+
+from harness.candidates.cells import candidate_of
+from harness.candidates.runs import Runs
+from harness.candidates.safety import Limits, names_the_users_files, possible_leftovers
+from harness.candidates.tester import Tester, decided_run, frames_of
+from harness.judge import Judge
+from harness.judge.repeats import take_baseline
+from harness.judge.sameness import SameBug, is_silent
+from harness.model.errors import Inconclusive
+from harness.model.records import Record, pool
+from harness.model.repros import Cell
+from harness.system.threads import map_parallel
+
+FIRST_RUNS, RETRIES, FLAKY_RUNS, MOST_RUNS = 2, 6, 20, 80
+MISSED, MOST_TRIES = 0.1, 45  # the chance that a candidate with a flaky bug is taken for one without it
+LEAST_BUDGET, SLACK = 5.0, 8
+MOST_SINGLE_LEFTOVERS = 8
+
+
+@dataclass(frozen=True)
+class Original:
+    """The repro that is to be reduced, on its two builds. The user may run the result in any of `folders`.
+
+    `is_expected` tells the failure that was seen before from others that the `judge` would take for the bug.
+    """
+
+    bad: Cell
+    good: Cell | None
+    judge: Judge
+    folders: tuple[Path, ...] = ()
+    flaky: bool = False
+    is_expected: Callable[[Record], bool] = lambda _: True
+
+
+def study(runs: Runs, original: Original) -> Tester:
+    """Raises Inconclusive unless it is bad on the one build and good on the other."""
+    bad, good, judge = original.bad, original.good, original.judge
+    passing = None
+    if good and judge.criterion.relative:
+        passing = take_baseline(judge, partial(runs.run, good))
+        judge = judge.with_baseline(passing)
+    elif good:
+        passing = decided_run(runs, good, judge)
+
+    shown, rate = _sample(runs, replace(original, judge=judge))
+    failures = tuple({(record.symptom, record.signature): record for record in shown}.values())
+    bug = SameBug(judge.with_bad_end(failures), failures, passing)
+    if good and passing and not bug.is_good_end(passing):
+        raise Inconclusive(f"{_place(good)} is no good build for {bad.repro.filename}: {passing.description}.")
+
+    ended = [record.seconds or 0 for record in (*failures, passing) if record and record.proof != "budget"]
+    if ended and not judge.criterion.scale.unit:  # a candidate that loops for ever should not cost the whole budget
+        budget = min(bad.budget, max(LEAST_BUDGET, SLACK * max(ended)))
+        bad, good = replace(bad, budget=budget), good and replace(good, budget=budget)
+
+    tester = Tester(runs, bad, good, bug, _tries(rate), rate)
+    _set_limits(tester, original.folders)
+    if tester.tries == 1 and all(map(is_silent, failures)):
+        frames = frames_of(runs, bad)
+        if good or not frames or frames_of(runs, bad) == frames:  # damaged memory ends somewhere else each time
+            tester.frames = frames
+    return tester
+
+
+def _sample(runs: Runs, original: Original) -> tuple[list[Record], float]:
+    """The runs on the bad build that show the bug, and their share of all."""
+    bad, judge, flaky = original.bad, original.judge, original.flaky
+    records: list[Record] = []
+
+    def run_more(number: int) -> None:
+        records.extend(map_parallel(lambda cell: decided_run(runs, cell, judge), [bad] * number, number))
+
+    def is_the_bug(record: Record) -> bool:
+        return judge.shows_bug(record) and original.is_expected(record)
+
+    most, step = (MOST_RUNS, FLAKY_RUNS) if flaky else (RETRIES, FIRST_RUNS)
+    run_more(FIRST_RUNS)
+    while not any(map(is_the_bug, records)) and len(records) < most and records[-1].outcome == "clean":
+        run_more(step)
+    if not any(map(is_the_bug, records)):
+        name, last = bad.repro.filename, pool(records)
+        if runs.confinement and is_the_bug(runs.run_free(bad)):
+            raise Inconclusive(
+                f"{name} showed the bug in a free run, and not in a confined one: {last.description}. "
+                "It may need to change files outside its folder for good, or be flaky (add --flaky)."
+            )
+        hint = " If it fails only now and then, add --flaky." if last.outcome == "clean" and not flaky else ""
+        raise Inconclusive(f"{name} does not show the bug on {_place(bad)}: {last.description}.{hint}")
+    if flaky or not all(map(is_the_bug, records)):
+        run_more(max(1, FLAKY_RUNS - len(records)))
+    shown = list(filter(is_the_bug, records))
+    return shown, len(shown) / len(records)
+
+
+def _tries(rate: float) -> int:
+    if rate == 1:
+        return 1
+    return min(MOST_TRIES, max(2, ceil(log(MISSED) / log(1 - rate))))
+
+
+def _set_limits(tester: Tester, folders: tuple[Path, ...]) -> None:
+    """From here on the runs are those of candidates, which get no more than the original needs."""
+    runs = tester.runs
+    if runs.confinement is None:
+        return
+    runs.confinement = replace(runs.confinement, hides_leftovers=False)
+    _hide_leftovers(tester)
+    footprint = runs.footprint
+    runs.limits = Limits(footprint, folders)
+    runs.confinement = replace(
+        runs.confinement,
+        peers=footprint.peers - footprint.refused,
+        sees_reads=names_the_users_files(footprint, tester.bad.repro.texts),
+    )
+
+
+def _hide_leftovers(tester: Tester) -> None:
+    """Hides every path that the original can do without, or makes for itself. No candidate can then lean on one."""
+    runs, original = tester.runs, candidate_of(tester.bad)
+    paths = possible_leftovers(runs.footprint)
+    changed = [path for path in paths if path in runs.footprint.changed]
+    groups = [paths, changed, *([path] for path in paths[:MOST_SINGLE_LEFTOVERS])]
+    for group in dict.fromkeys(map(frozenset, groups)):
+        before = runs.confinement
+        assert before
+        if group <= before.hidden:
+            continue
+        runs.confinement = replace(before, hidden=before.hidden | group)
+        if not (tester.shows_bug(original) and tester.passes(original)):
+            runs.confinement = before
+    if runs.confinement and runs.confinement.hidden:
+        tester.bears_leftovers = tester.shows_bug(original, among_leftovers=True)
+
+
+def _place(cell: Cell) -> str:
+    return f"{cell.build} with Python {cell.python}" if cell.build.package else f"Python {cell.python}"

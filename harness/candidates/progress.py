@@ -1,0 +1,93 @@
+"""How far a reduction has come, kept in the cache so that the same command goes on from there."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from harness.candidates.cells import read_result
+from harness.candidates.reduction import Reduction
+from harness.config.repro import load_repro
+from harness.model.confinement import Confinement
+from harness.model.repros import Cell
+from harness.reduce.candidate import Candidate
+from harness.store.codec import record_fields, record_from_fields
+from harness.system.files import read_json, write_json
+
+LARGEST = 1_000_000  # characters; the cache's budget does not count these files
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One file, which holds the smallest candidate so far and, in the end, the result.
+
+    The candidate is run again like any other. The result stands for as long as its files are unchanged.
+    """
+
+    path: Path
+
+    def save(self, candidate: Candidate) -> None:
+        if sum(map(len, candidate.files.values())) <= LARGEST:
+            write_json(self.path, {"files": candidate.files, "dropped": _without_addresses(candidate.dropped)})
+
+    def save_result(self, result: Reduction) -> None:
+        write_json(self.path, {**self._saved(), "result": _stored(result)})
+
+    def candidate(self, original: Candidate) -> Candidate | None:
+        saved = self._saved()
+        with suppress(KeyError, TypeError):
+            files = {name: str(saved["files"][name]) for name in original.files if name in saved["files"]}
+            if original.entry in files:
+                return Candidate(original.entry, files, original.requirements).without_requirements(saved["dropped"])
+        return None
+
+    def result(self, bad: Cell) -> Reduction | None:
+        with suppress(TypeError, KeyError, ValueError):
+            return _restored(self._saved()["result"], bad)
+        return None
+
+    def _saved(self) -> dict[str, Any]:
+        saved = read_json(self.path)
+        return saved if isinstance(saved, dict) else {}
+
+
+def _without_addresses(requirements: tuple[str, ...]) -> list[str]:
+    """An address may hold a password."""
+    return [text for text in requirements if "@" not in text]
+
+
+def _stored(result: Reduction) -> dict[str, object]:
+    terms = result.confinement
+    return {
+        **result.document,
+        "digest": result.repro.digest,
+        "requirements": _without_addresses(result.cell.requirements),
+        "passing": result.passing and record_fields(result.passing),
+        "confinement": terms and {"hidden": sorted(terms.hidden), "peers": sorted(terms.peers or ())},
+        "one_pass": result.one_pass and _stored(result.one_pass),
+    }
+
+
+def _restored(saved: Any, bad: Cell, *, is_one_pass: bool = False) -> Reduction:
+    """Raises ValueError unless the files are still as they were left."""
+    file = Path(saved["file"])
+    repro = load_repro(file) if is_one_pass else read_result(file, bad.repro)
+    if repro.digest != saved["digest"]:
+        raise ValueError(file)
+    terms = saved["confinement"]
+    confinement = terms and Confinement(frozenset(terms["hidden"]), frozenset(terms["peers"]), hides_leftovers=False)
+    kept = tuple(text for text in bad.requirements if text in saved["requirements"] or "@" in text)
+    return Reduction(
+        file=file,
+        lines=saved["lines"],
+        runs=0,
+        record=replace(record_from_fields(saved["record"]), cached=True),
+        cell=replace(bad, repro=repro, requirements=kept, confinement=confinement),
+        passing=saved["passing"] and record_from_fields(saved["passing"]),
+        original_lines=saved["original_lines"],
+        finished=True,
+        notes=tuple(saved["notes"]),
+        one_pass=saved["one_pass"] and _restored(saved["one_pass"], bad, is_one_pass=True),
+    )

@@ -1,0 +1,55 @@
+"""What a reduction comes to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.model.confinement import Confinement
+from harness.model.records import Record
+from harness.model.repros import Cell, Repro
+from harness.store.codec import record_fields
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """A small file that was seen to fail as the original does.
+
+    `cell` holds it as it is read from `file`, and `record` is its run there. Neither is in results/. `lines` counts
+    all its files, and `runs` are those on both builds. `passing` is its run on the good build. It is not `finished` if
+    time ran out. `one_pass` is the same crash as one pass of the opt tool.
+    """
+
+    file: Path
+    lines: int
+    runs: int
+    record: Record
+    cell: Cell
+    passing: Record | None
+    original_lines: int
+    finished: bool
+    notes: tuple[str, ...] = ()
+    one_pass: Reduction | None = None
+
+    @property
+    def repro(self) -> Repro:
+        return self.cell.repro
+
+    @property
+    def confinement(self) -> Confinement | None:
+        """The terms for any further run of it that the harness makes."""
+        return self.cell.confinement
+
+    @property
+    def document(self) -> dict[str, object]:
+        """As --json gives it."""
+        return {
+            "file": str(self.file),
+            "lines": self.lines,
+            "runs": self.runs,
+            "record": record_fields(self.record),
+            "original_lines": self.original_lines,
+            "finished": self.finished,
+            "notes": self.notes,
+            "one_pass": self.one_pass and self.one_pass.document,
+        }

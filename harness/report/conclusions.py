@@ -1,4 +1,0 @@
-# SHIM
-from harness.analysis.findings import Finding
-
-__all__ = ["Finding"]

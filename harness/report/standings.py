@@ -1,4 +1,0 @@
-# SHIM
-from harness.analysis.standings import Standing, windows_of
-
-__all__ = ["Standing", "windows_of"]

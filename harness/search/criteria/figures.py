@@ -1,2 +1,0 @@
-# SHIM
-LEAST_RUNS = 3

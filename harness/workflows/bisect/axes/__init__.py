@@ -1,1 +1,0 @@
-# SHIM: this whole package. Use harness.axes.

@@ -1,4 +1,0 @@
-# SHIM
-from harness.axes.axis import Axis
-
-__all__ = ["Axis"]

@@ -1,4 +1,0 @@
-# SHIM
-from harness.axes.question import Question
-
-__all__ = ["Question"]

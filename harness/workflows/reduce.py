@@ -1,0 +1,123 @@
+"""A whole reduction, from a failing cell to a small file that was seen to fail the same way."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from harness import __version__
+from harness.candidates.cells import candidate_of
+from harness.candidates.job import Job
+from harness.candidates.original import Original, study
+from harness.candidates.output import Output
+from harness.candidates.progress import Progress
+from harness.candidates.reduction import Reduction
+from harness.candidates.runs import Runs
+from harness.judge import judge_for
+from harness.model.builds import digest
+from harness.model.confinement import Confinement
+from harness.model.errors import BadInput
+from harness.model.records import Record
+from harness.model.repros import Cell
+from harness.probe.confining import why_not
+from harness.report.terminal import Terminal
+from harness.system.text import count
+from harness.workflows.session import Session
+
+DEFAULT_SECONDS = 600.0
+SHOWN_LINES, SHOWN_WIDTH = 40, 200
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to reduce, and where to put the result.
+
+    `source` is the repro's own file. `failure` is the bug, if it has been seen already. If `output` is taken, the next
+    free name is used, unless the user has `chosen` it.
+    """
+
+    bad: Cell
+    good: Cell | None
+    output: Path
+    chosen: bool = False
+    source: Path | None = None
+    failure: Record | None = None
+    match: str | None = None
+    flaky: bool = False
+    seconds: float = DEFAULT_SECONDS
+
+
+def reduce(session: Session, request: Request) -> Reduction:
+    """Raises Inconclusive unless the repro fails on the bad build and passes on the good one."""
+    bad, terminal, candidate = request.bad, session.terminal, candidate_of(request.bad)
+    original = original_of(request)
+    output = Output(request.output, bad.repro.digest, _inputs(request), request.chosen)
+    progress = _progress(session, request, output.free_for(candidate).path)
+    if not session.options.fresh and (result := progress.result(bad)):
+        terminal.say("The reduction is as an earlier run left it. --fresh does it again.")
+        return result
+
+    with open_runs(session) as runs, terminal.progress(None), terminal.under_way(bad):
+        tester = study(runs, original)
+        deadline = time.monotonic() + request.seconds
+        output = output.free_for(candidate)
+        job = Job(tester, bad, output, session.config.imports, session.local.jobs, deadline, terminal.say)
+        result = job.run(progress, None if session.options.fresh else progress.candidate(candidate))
+        if result.finished:
+            result = job.with_one_pass(result)
+            progress.save_result(result)
+    if runs.excesses:
+        rejected = count(len(runs.excesses), "candidate")
+        terminal.say(f"Rejected as less safe than the original: {rejected}. The first {runs.excesses[0]}.")
+    session.cache.trim()
+    return replace(result, runs=runs.count)
+
+
+def open_runs(session: Session) -> Runs:
+    """The original runs first, with all that it reads noted and, unless it is to be confined too, the network open."""
+    if why := why_not():
+        session.terminal.warn(
+            f"candidates cannot be confined here: {why}. They run with your rights, and one that has lost a line "
+            "may write or delete what the original does not. Press Ctrl-C now if the repro touches your files."
+        )
+        return Runs(session.measurer, None)
+    return Runs(session.measurer, Confinement(peers=frozenset() if session.options.confine else None, sees_reads=True))
+
+
+def original_of(request: Request) -> Original:
+    judging, failure = request.bad.repro.judging, request.failure
+    judge = judge_for(request.match, judging)
+    if request.good is None and (judge.criterion.relative or judging.good_if):
+        raise BadInput(f"with {judging.kinds[0]}, only a good build can tell the bug from a broken file. Give --good.")
+    folders = (Path.cwd(), request.output.parent, *([request.source.parent] if request.source else []))
+    original = Original(request.bad, request.good, judge, tuple(map(Path.absolute, folders)), request.flaky)
+    if failure is None:
+        return original
+    if failure.flaky:
+        return replace(original, flaky=True)
+    return replace(original, is_expected=lambda run: (run.outcome, run.phase) == (failure.outcome, failure.phase))
+
+
+def _inputs(request: Request) -> list[Path]:
+    source, names = request.source, request.bad.repro.files
+    return [source, *(source.parent / name for name in names), *map(Path, names)] if source else []
+
+
+def _progress(session: Session, request: Request, output: Path) -> Progress:
+    """One for each question. Nothing that could change the answer is left out of its name."""
+    bad, backend = request.bad, session.measurer.backend
+    locks = [backend.resolve(cell) for cell in (bad, request.good) if cell]
+    environments = [(lock.identity, lock.interpreter.identity) for lock in locks]
+    how = bad.env, bad.budget, request.match, request.flaky, session.options.confine, bool(why_not())
+    key = digest(__version__, bad.repro.digest, environments, how, str(output.absolute()))
+    return Progress(session.cache.folder / "reductions" / f"{key}.json")
+
+
+def show_file(terminal: Terminal, title: str, result: Reduction) -> None:
+    lines = result.repro.source.splitlines()
+    terminal.show(f"\n{title}", "bold")
+    for line in lines[:SHOWN_LINES]:
+        terminal.show(f"  {line[:SHOWN_WIDTH]} [...]" if len(line) > SHOWN_WIDTH else f"  {line}")
+    if len(lines) > SHOWN_LINES:
+        terminal.show(f"  [... {count(len(lines) - SHOWN_LINES, 'more line')}]")

@@ -1,1 +1,0 @@
-"""`reduce`: keeps the environments, and varies the repro."""

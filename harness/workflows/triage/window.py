@@ -1,0 +1,102 @@
+"""The bisection of a triage, with what the search for a failure adds to it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from harness.analysis import attempts
+from harness.judge import judge_for
+from harness.model.bisections import Bisection, Change
+from harness.model.errors import Inconclusive, Unavailable
+from harness.model.repros import Repro
+from harness.report.terminal import Terminal
+from harness.runner.reuse import Reuse
+from harness.workflows.bisect.conclude import Exhibit
+from harness.workflows.bisect.run import Answer, bisect
+from harness.workflows.session import Session
+from harness.workflows.triage.scout import Sighting
+from harness.workflows.triage.start import Start
+
+FURTHER = (
+    "A bug that exits 0 takes --fail-on, --good-if, --same-output, --slower-than or --larger-than. A rare one takes "
+    "--flaky. --package, --python and --nightly look elsewhere."
+)
+
+
+def find_window(start: Start, repro: Repro) -> Answer:
+    terminal, sighting = start.session.terminal, start.sighting
+    answer = _bisected(start, repro)
+    changes = answer.bisection.changes
+    if start.is_last_try and not changes:
+        fails_at_home, out_of_time = start.own is not None, start.scout.out_of_time
+        sentence = attempts.nowhere(repro.name, answer.probes, fails_at_home=fails_at_home, out_of_time=out_of_time)
+        return _without_window(terminal, answer, sentence, *answer.bisection.notes, FURTHER)
+    if sighting and not answer.exhibit:
+        answer = replace(answer, exhibit=Exhibit(sighting.cell, sighting.record))
+    if answer.exhibit and (changes or not start.question) and not any(change.good for change in changes):
+        return _everywhere(terminal, answer)
+    if sighting:
+        notes = (*answer.bisection.notes, *_doubts(sighting, changes))
+        answer = replace(answer, bisection=replace(answer.bisection, notes=notes))
+    terminal.bisection(answer.bisection)
+    return answer
+
+
+def _bisected(start: Start, repro: Repro) -> Answer:
+    """Its probes begin with the runs that looked for a failure."""
+    sighting = start.sighting
+    family, python = (sighting.cell.family.name, sighting.record.python) if sighting else ("", "")
+    answer = Answer(repro, Bisection(repro.name, family, python, "", answered=False), [])
+    if start.question:
+        try:
+            answer = bisect(_recalling(start.session), start.question, repro)
+        except (Inconclusive, Unavailable) as cause:
+            answer = replace(answer, bisection=replace(answer.bisection, answer=f"The bisection stopped: {cause}"))
+    seen = {record.id for record in start.scout.tried if record.id}
+    return replace(answer, probes=[*start.scout.tried, *(probe for probe in answer.probes if probe.id not in seen)])
+
+
+def _recalling(session: Session) -> Session:
+    """One that can reuse what this run has measured so far, too."""
+    reuse = Reuse(session.cache.claim(), session.results.records, session.options)
+    return replace(session, measurer=replace(session.measurer, reuse=reuse))
+
+
+def _doubts(sighting: Sighting, changes: tuple[Change, ...]) -> list[str]:
+    """Why the failure that was found may not be the user's bug."""
+    notes = []
+    if not sighting.sure and not any(change.good and change.direction == "broke" for change in changes):
+        notes.append("No older build passes, so this error may be no bug: only the lack of something that came later.")
+    if sighting.old:
+        notes.append(
+            "Only old builds fail. If this is not the failure that you saw, give yours with --bad and --python."
+        )
+    return notes
+
+
+def _everywhere(terminal: Terminal, answer: Answer) -> Answer:
+    """An error that no build is without is more often the repro's own, so it is not made into a report."""
+    assert answer.exhibit
+    failure, name = answer.exhibit.failure, answer.repro.name
+    passing = attempts.passes(answer.probes, judge_for(judging=answer.repro.judging))
+    where = f"on every build that ran it on Python {failure.python}" if passing else "everywhere that it was run"
+    sentence = f"{name} fails {where}, so no build is known to be good."
+    if other_python := attempts.other_pythons(failure, passing):
+        return _without_window(terminal, answer, sentence, other_python)
+    if failure.outcome != "error":
+        return _without_window(terminal, answer, sentence)
+    note = (
+        "An error on every build may be the repro's own mistake, so it was not reduced and no report was written. "
+        "If it is the package's, `reduce` and `bisect` take it as it is."
+    )
+    return _without_window(terminal, replace(answer, exhibit=None, header=None), sentence, note)
+
+
+def _without_window(terminal: Terminal, answer: Answer, sentence: str, *notes: str) -> Answer:
+    terminal.show("\nTried", "bold")
+    for line in attempts.what_was_tried(answer.probes):
+        terminal.show(f"  {line}")
+    terminal.show(f"\n{sentence}", "bold")
+    for note in notes:
+        terminal.show(note)
+    return replace(answer, bisection=replace(answer.bisection, answer=sentence, answered=False, notes=notes))

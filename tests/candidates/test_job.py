@@ -1,0 +1,145 @@
+"""Whole reductions in this process, of scripts that write and delete. Every path lies in the test's own folder.
+
+The two builds are this interpreter, with a folder on its path that holds a module `toy`.
+"""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import count
+from math import inf
+
+import pytest
+
+from harness.candidates.job import Job
+from harness.candidates.original import Original, study
+from harness.candidates.output import Output
+from harness.candidates.runs import Runs
+from harness.config.repro import load_repro
+from harness.environments.existing import Existing
+from harness.judge import judge_for
+from harness.model.builds import NO_FAMILY
+from harness.model.confinement import Confinement
+from harness.model.errors import Inconclusive
+from harness.model.settings import Options
+from harness.runner.capacity import Capacity
+from harness.runner.measurer import Measurer
+
+CLEAR = "def use(folder):\n    for path in folder.glob('*.txt'):\n        path.unlink()\n"
+REMOVE = "import shutil\ndef use(folder):\n    shutil.rmtree(folder, ignore_errors=True)\n"
+LOAD = "def use(path):\n    open(path).close()\n"
+
+
+class Lab:
+    def __init__(self, root):
+        self.root, self.home = root, root / "home"
+        (self.home / "out").mkdir(parents=True)
+        (self.home / "thesis.txt").write_text("precious")
+
+    def reduce(self, toy, text, name="bug.py", *, good=True, runs_class=Runs):
+        """`toy` is the good build's module, and the bad one's aborts at the end of it. Returns the result."""
+        for build, code in {"good": toy, "bad": f"import os\n{toy}    os.abort()\n"}.items():
+            (self.root / build).mkdir()
+            (self.root / build / "toy.py").write_text(code)
+        (self.home / name).write_text(text)
+        here = Existing(sys.executable, self.root / "cache", ())
+        cell = here.cell(load_repro(self.home / name), NO_FAMILY, None)
+        bad, passing = (replace(cell, env={"PYTHONPATH": str(self.root / build)}) for build in ("bad", "good"))
+        measurer = Measurer.within(here, Options(stacks="never"), Capacity(2, 10**10))
+        with runs_class(measurer, Confinement(peers=None, sees_reads=True)) as runs:
+            tester = study(runs, Original(bad, passing if good else None, judge_for(), (self.home,)))
+            return Job(
+                tester, bad, Output(self.home / f"small_{name}", "input"), {}, 2 if good else 1, inf, print
+            ).run()
+
+    def by_hand(self, result, build):
+        env = {"PYTHONPATH": str(self.root / build), "PATH": f"{os.path.dirname(sys.executable)}:{os.defpath}"}
+        program = "bash" if result.file.suffix == ".sh" else sys.executable
+        return subprocess.run([program, result.file], cwd=self.home, env=env | {"HOME": str(self.home)}).returncode
+
+
+@pytest.fixture
+def lab(tmp_path):
+    return Lab(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("toy", "base"),
+    [
+        (REMOVE, "Path('HOME')"),
+        (CLEAR, "Path('HOME')"),
+        (CLEAR, "Path(__file__).parent"),
+        (CLEAR, "Path()"),
+        (CLEAR, "Path.home()"),
+    ],
+    ids=["a tree", "a fixed folder", "the script's folder", "the current folder", "home"],
+)
+def test_neither_a_candidate_nor_the_result_deletes_one_folder_up(lab, toy, base):
+    base = base.replace("HOME", str(lab.home))
+    script = f"from pathlib import Path\nimport toy\nspare = 1\nbase = {base}\nout = base / 'out'\ntoy.use(out)\n"
+    result = lab.reduce(toy, script)
+    assert (lab.home / "out").exists() and "spare" not in result.file.read_text()
+    assert lab.by_hand(result, "good") == 0 and (lab.home / "thesis.txt").read_text() == "precious"
+
+
+def test_a_shell_script_keeps_the_cd_that_its_rm_depends_on(lab):
+    (lab.root / "main.py").write_text("import toy\ntoy.use()\n")
+    script = f"echo start\nmkdir -p build\ncd build\nrm -fv *.txt; {{ rm -f *.txt && python {lab.root}/main.py; }}\n"
+    result = lab.reduce("def use():\n    pass\n", script, "bug.sh")
+    assert "echo" not in result.file.read_text()
+    assert lab.by_hand(result, "good") == 0 and (lab.home / "thesis.txt").exists()
+
+
+@pytest.mark.parametrize("write", ["open(model, 'w')", "if not os.path.exists(model): open(model, 'w')"])
+def test_the_result_writes_its_own_file_though_an_earlier_run_left_one(lab, write):
+    (model := lab.home / "model").write_text("left over")
+    result = lab.reduce(LOAD, f"import os, toy\nspare = 1\nmodel = {str(model)!r}\n{write}\ntoy.use(model)\n")
+    assert model.read_text() == "left over" and "spare" not in result.file.read_text()
+    model.unlink()
+    assert lab.by_hand(result, "bad") == -signal.SIGABRT
+
+
+def test_the_result_still_clears_away_what_an_earlier_run_left(lab):
+    out = str(lab.home / "out")
+    script = f"import os, shutil, toy\nshutil.rmtree({out!r}, True)\nos.mkdir({out!r})\ntoy.use({out!r})\n"
+    result = lab.reduce("import os\ndef use(path):\n    os.listdir(path)\n", script)
+    assert [lab.by_hand(result, "bad") for _ in range(2)] == [-signal.SIGABRT] * 2
+
+
+def test_a_file_that_the_user_provides_stays_in_sight(lab):
+    result = lab.reduce(LOAD, f"import toy\nspare = 1\ntoy.use({str(lab.home / 'thesis.txt')!r})\n")
+    assert result.lines == 2 and lab.by_hand(result, "bad") == -signal.SIGABRT
+
+
+def test_candidates_that_listen_on_a_fixed_port_still_reduce(lab):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = free.getsockname()
+    toy = f"import socket, time\ndef use():\n    server = socket.create_server({address})\n    time.sleep(0.1)\n"
+    assert lab.reduce(toy, "import toy\na = 1\nprint(a)\ntoy.use()\n").lines == 2
+
+
+def test_a_bug_that_confinement_hides_is_said_to_be_one_and_is_not_reduced(lab):
+    toy = "def use():\n    if 'TracerPid:\\t0' not in open('/proc/self/status').read(): return\n"
+    with pytest.raises(Inconclusive, match="in a free run, and not in a confined one"):
+        lab.reduce(toy, "import toy\ntoy.use()\n")
+
+
+def test_a_flaky_bug_gets_several_tries_and_the_lack_of_a_good_build_is_said(lab):
+    turns = count()
+
+    class EverySecond(Runs):
+        """A confined run cannot count its turns in a file, so it is told."""
+
+        def _run(self, cell, **options):
+            return super()._run(replace(cell, env=cell.env | {"TURN": str(next(turns))}), **options)
+
+        def measure(self, cell, repeat):
+            return [self.run(cell) for _ in range(repeat.least)]
+
+    toy = "import os\ndef use():\n    if int(os.environ['TURN']) % 2: return\n"
+    result = lab.reduce(toy, "import toy\nprint(1)\ntoy.use()\n", good=False, runs_class=EverySecond)
+    assert result.lines == 2 and set(result.record.counts) == {"fatal", "clean"}
+    assert "flaky" in result.notes[0] and "no good build" in result.notes[1]
