@@ -14,7 +14,7 @@ from harness.model.errors import BadInput
 MAX_DEPTH, MAX_ALIASES, MAX_VALUES = 20, 200, 20_000
 
 
-class Tree:
+class YamlTree:
     """One YAML file, read within limits: its `data`, and `where` each value of that stands."""
 
     def __init__(self, path: Path) -> None:
@@ -104,3 +104,6 @@ class Tree:
 
 def _is_empty(node: Any) -> bool:
     return node is None or (isinstance(node, nodes.ScalarNode) and str(node.tag).endswith(":null"))
+
+
+Tree = YamlTree  # SHIM
