@@ -70,12 +70,6 @@ class Backend(ABC):
     def doubt(self, cell: Cell) -> None:  # noqa: B027 - a backend that keeps no lock has none to doubt
         """For a lock that could not be installed: its versions stand, but its addresses or hashes may be stale."""
 
-    def fits(self, cell: Cell) -> bool:  # SHIM
-        return True
-
-    def launcher(self, cell: Cell, links: Sequence[str]) -> str:  # SHIM
-        return ""
-
 
 class InstallingBackend(Backend):
     """A backend that makes its environments, and so can answer what a plan asks before anything is run."""

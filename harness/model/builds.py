@@ -203,10 +203,6 @@ class Family:
         """The conda channel that its builds come from, if any."""
         return CONDA_FORGE if self.source == "conda" else None
 
-    @property
-    def conda(self) -> bool:  # SHIM
-        return self.source == "conda"
-
     def on_index(self) -> Family:
         """The same packages, as the index has them."""
         return replace(self, source="index")

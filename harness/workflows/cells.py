@@ -1,3 +1,0 @@
-# SHIM
-from harness.builds.cells import TODAY as TODAY
-from harness.builds.cells import Cells as Cells
