@@ -9,7 +9,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
@@ -17,6 +16,7 @@ import psutil
 
 from benchmarks.bench import ROOT, Bench, Row
 from harness.report.files import write_reports
+from harness.store.codec import record_fields, record_from_fields
 from harness.store.results import Results
 from harness.system.text import format_size
 
@@ -119,9 +119,10 @@ def _build_report(bench: Bench, cells: int) -> float:
     for number, record in zip(range(cells), cycle(real)):
         python, build, repro = number % 5, number // 5 % 100, number // 500
         day = f"{2020 + build // 12}-{build % 12 + 1:02}-01"
-        record = replace(record, repro=f"repro{repro}", python=f"3.{9 + python}.0", version=f"1.{build}", released=day)
-        record = replace(record, package="iree-base-compiler", family="iree", era=0, workaround=None, held=False)
-        results.add(replace(record, code_digest="", stderr=f"{record.stderr}run {number}\n"))
+        fields = record_fields(record) | {"repro": f"repro{repro}", "python": f"3.{9 + python}.0", "code_digest": ""}
+        fields |= {"package": "iree-base-compiler", "family": "iree", "version": f"1.{build}", "released": day}
+        fields |= {"era": 0, "workaround": None, "held": False, "stderr": f"{record.evidence.stderr}run {number}\n"}
+        results.add(record_from_fields(fields))
     started = time.perf_counter()
     write_reports(Results(results.folder), bench.folder / "reports")
     return time.perf_counter() - started

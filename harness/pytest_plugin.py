@@ -95,13 +95,13 @@ class CellTest(pytest.Item):
         peers = [cell for cell in cells if cell is not self.cell and is_compared(cell, self.cell)]
         measured = run_matrix(session, Plan([self.cell, *peers]))
         record, judge = measured.cells[0][1], measured.judges[0]
-        self.user_properties += [("outcome", record.outcome), ("cached", record.cached)]
+        self.user_properties += [("outcome", record.outcome), ("cached", record.filing.cached)]
         if record.outcome == "unavailable":
-            pytest.skip(record.reason or "")
+            pytest.skip(record.verdict.reason or "")
         has_answer = record.has_verdict or judge.shows_bug(record)
-        problem = surprise(self.cell.repro, record, judge) if has_answer else f"inconclusive: {record.reason}"
+        problem = surprise(self.cell.repro, record, judge) if has_answer else f"inconclusive: {record.verdict.reason}"
         if problem:
-            pytest.fail(f"{problem}\n{record.stderr}", pytrace=False)
+            pytest.fail(f"{problem}\n{record.evidence.stderr}", pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"{self.path.stem} {self.name}"

@@ -54,7 +54,7 @@ class Advice:
     @property
     def requirement(self) -> str:
         """In conda's own notation for a build of its channel, where an index may have a stranger's of that name."""
-        channel = self.runs[0].channel
+        channel = self.runs[0].publication.channel
         return f"{channel}::{self.build.requirement}" if channel else self.build.requirement
 
     @property
@@ -111,7 +111,7 @@ def _runs_to_cite(passes: Sequence[Record], repros: list[str]) -> list[Record]:
 def advice_after(changes: Sequence[Change], records: Sequence[Record], python: str) -> Advice | None:
     """From a bisection's changes and runs: the fix, or else the last good build. It has one run."""
     on_this_python = [record for record in records if record.is_python or record.python == python]
-    on_this_python.sort(key=lambda record: record.held)
+    on_this_python.sort(key=lambda record: record.environment.held)
     fixes_first = sorted(changes, key=lambda change: change.direction != "fixed")
     edges = [Build(change.good_package or "", change.good) for change in fixes_first if change.good]
     return choose(_way_out_at(edge, on_this_python) for edge in edges)
@@ -119,10 +119,10 @@ def advice_after(changes: Sequence[Change], records: Sequence[Record], python: s
 
 def _way_out_at(edge: Build, records: Sequence[Record]) -> WayOut:
     """A good edge may still fail in another way. It takes an environment in which every run was clean."""
-    runs = [r for r in records if r.build == edge or r.installed.get(edge.package) == edge.version]
-    build = replace(edge, yanked=any(run.yanked for run in runs))
+    runs = [r for r in records if r.build == edge or r.environment.installed.get(edge.package) == edge.version]
+    build = replace(edge, yanked=any(run.publication.yanked for run in runs))
     for run in runs:
-        same_environment = [other for other in runs if other.installed == run.installed]
+        same_environment = [other for other in runs if other.environment.installed == run.environment.installed]
         if all(other.outcome == "clean" and not other.flaky for other in same_environment):
             # Between two environments a run has no build of its own, so it is cited as one of the guilty package.
             return WayOut(build, [replace(run, package=edge.package, version=edge.version)])
@@ -132,15 +132,15 @@ def _way_out_at(edge: Build, records: Sequence[Record]) -> WayOut:
 def _other_pins(runs: Sequence[Record]) -> tuple[str, ...]:
     """What was installed beside the build, in the smallest of these environments on each Python."""
     smallest: dict[str, Record] = {}
-    for record in sorted(runs, key=lambda record: len(record.installed), reverse=True):
+    for record in sorted(runs, key=lambda record: len(record.environment.installed), reverse=True):
         smallest[minor_of(record.python).removesuffix("t")] = record
 
     pythons_by_pin: dict[str, list[str]] = {}
     for python in sorted(smallest, key=python_order):
         record = smallest[python]
-        if record.channel:
+        if record.publication.channel:
             continue  # conda chooses the rest itself
-        for name, version in record.installed.items():
+        for name, version in record.environment.installed.items():
             if name != record.package:
                 pythons_by_pin.setdefault(f"{name}=={version}", []).append(python)
 

@@ -16,14 +16,18 @@ MOST_VERSIONS = 6
 
 def distinct(records: Sequence[Record]) -> list[Record]:
     """One for each cell, a failure before a pass."""
-    cells = grouped((record for record in records if not record.held), lambda record: (record.build, record.python))
+    cells = grouped(
+        (record for record in records if not record.environment.held), lambda record: (record.build, record.python)
+    )
     return [max(own, key=lambda record: (record.failed, record.has_verdict)) for own in cells.values()]
 
 
 def what_was_tried(records: Sequence[Record]) -> list[str]:
     """A line for each Python and way of ending."""
     ordered = sorted(distinct(records), key=lambda record: (python_order(record.on_python), record.order))
-    groups = grouped(ordered, lambda r: (r.on_python, r.family, r.outcome, r.refusal, r.obstacle, r.gist))
+    groups = grouped(
+        ordered, lambda r: (r.on_python, r.family, r.outcome, r.verdict.refusal, r.verdict.obstacle, r.gist)
+    )
     return [f"{_where(own)}: {_ending(own[-1])}" for own in groups.values()]
 
 
@@ -38,12 +42,12 @@ def _where(records: Sequence[Record]) -> str:
 def _ending(record: Record) -> str:
     if record.outcome == "clean":
         return "clean"
-    return f"does not reach the code ({record.signature})" if record.refusal else record.description
+    return f"does not reach the code ({record.verdict.signature})" if record.verdict.refusal else record.description
 
 
 def nowhere(name: str, records: Sequence[Record], *, fails_at_home: bool, out_of_time: bool) -> str:
     """The sentence for a repro that showed its bug on no build."""
-    ran = [record for record in distinct(records) if record.has_verdict and not record.refusal]
+    ran = [record for record in distinct(records) if record.has_verdict and not record.verdict.refusal]
     if not ran:
         return f"{name} did not reach its code on any build, so nothing is known{_cause(records)}."
     extent = count(len(ran), "environment")
@@ -60,9 +64,9 @@ def _cause(records: Sequence[Record]) -> str:
     """A run that was turned away says more than a cell that could not be set up."""
     if not records:
         return ""
-    turned_away = (record for record in records if record.refusal or record.obstacle == "not installed")
+    turned_away = (record for record in records if record.verdict.refusal or record.verdict.obstacle == "not installed")
     record = next(turned_away, records[0])
-    return f": {record.signature if record.refusal else record.reason}"
+    return f": {record.verdict.signature if record.verdict.refusal else record.verdict.reason}"
 
 
 def passes(records: Sequence[Record], judge: Judge) -> list[Record]:

@@ -70,7 +70,7 @@ class BuildTable:
     @cached_property
     def varies_python_alone(self) -> bool:
         """Whether it is the interpreter's releases under a package that stays the same, as a bisection leaves them."""
-        return any(record.is_python and record.extras for record in self._records)
+        return any(record.is_python and record.variant.extras for record in self._records)
 
     def bugs(self, build: Build, python: str = ANY_PYTHON) -> dict[str, BugStatus]:
         """By title."""

@@ -32,7 +32,7 @@ class Transition:
     def summary(self) -> str:
         old, new = self.old, self.new
         before = old.symptom if old.build == new.build else f"{old.symptom} on {old.version}"
-        detail = new.signature or new.reason
+        detail = new.verdict.signature or new.verdict.reason
         return f"{before} -> {new.symptom}: {detail}" if detail else f"{before} -> {new.symptom}"
 
 
@@ -78,7 +78,7 @@ class BugChange:
 
 
 def since_last_run(records: Sequence[Record]) -> Changes | None:
-    earlier = [record for record in records if record.run != records[-1].run]
+    earlier = [record for record in records if record.filing.run != records[-1].filing.run]
     return compare(earlier, records) if earlier else None
 
 
@@ -89,13 +89,13 @@ def compare(old: Sequence[Record], new: Sequence[Record]) -> Changes:
     verdicts = [record for record in before.values() if record.has_verdict]
     by_minor = {cell_key(record, minor_of(record.python)): record for record in verdicts}
     latest_builds = {_history_key(record): record for record in sorted(verdicts, key=_age)}
-    old_ids = {record.id for record in old if record.id}
+    old_ids = {record.filing.id for record in old if record.filing.id}
 
     changes = Changes(missing=len(before.keys() - after.keys()))
     for record in sorted(after.values(), key=lambda record: (record.repro, record.order, record.python)):
         previous = before.get(cell_key(record, python(record)))
         previous = previous or by_minor.get(cell_key(record, minor_of(record.python)))
-        if previous and record.id in old_ids and record.counts == previous.counts:
+        if previous and record.filing.id in old_ids and record.measures.counts == previous.measures.counts:
             continue  # it has not been run since
         if previous and previous.has_verdict:
             changes.add(Transition(previous, record))
@@ -112,13 +112,13 @@ def compare(old: Sequence[Record], new: Sequence[Record]) -> Changes:
 
 def _history_key(record: Record) -> object:
     """Equal for cells that differ only in their build. A build tree's history is that of its folder."""
-    what = record.repro, record.workaround, record.asked, record.tree_name
-    return what, minor_of(record.python), record.family, record.build.variant, record.platform
+    what = record.repro, record.variant.workaround, record.variant.asked, record.tree_name
+    return what, minor_of(record.python), record.family, record.build.variant, record.environment.platform
 
 
 def _age(record: Record) -> tuple[str, Order]:
     """Releases follow one another by version. The builds of one folder do so in the order in which they were run."""
-    return record.measured_at if record.is_tree else "", record.order
+    return record.filing.measured_at if record.is_tree else "", record.order
 
 
 def _cell_kind(old: Record, new: Record) -> str | None:
@@ -129,13 +129,16 @@ def _cell_kind(old: Record, new: Record) -> str | None:
     if old.failed and not new.failed:
         return "fixed" if _is_like_for_like(old, new) else "changed"
     # A crash's signature depends on which stack tools a machine has, so only an error's is compared.
-    other_error = new.outcome == "error" and old.signature != new.signature
+    other_error = new.outcome == "error" and old.verdict.signature != new.verdict.signature
     return "changed" if old.symptom != new.symptom or other_error else None
 
 
 def _is_like_for_like(failed: Record, passed: Record) -> bool:
     """A pass is no fix if the script or the Python is another, or if the failure did not come every time."""
-    return (failed.code_digest, failed.python) == (passed.code_digest, passed.python) and "clean" not in failed.counts
+    return (failed.filing.code_digest, failed.python) == (
+        passed.filing.code_digest,
+        passed.python,
+    ) and "clean" not in failed.measures.counts
 
 
 def bug_changes(changes: Changes, overview: Overview) -> list[BugChange]:
@@ -147,12 +150,14 @@ def bug_changes(changes: Changes, overview: Overview) -> list[BugChange]:
             found[kind].append(transition.new)
 
     # A bug is first seen if every run that shows it is new, and none of them follows one that showed it too.
-    fresh = {record.id for record in changes.first} | {transition.new.id for transition in changes.compared}
-    fresh -= {transition.new.id for transition in changes.compared if symptoms.is_bug(transition.old)}
+    fresh = {record.filing.id for record in changes.first} | {
+        transition.new.filing.id for transition in changes.compared
+    }
+    fresh -= {transition.new.filing.id for transition in changes.compared if symptoms.is_bug(transition.old)}
     came = set(map(overview.title, found["came"]))
     for topic in overview.by_bug:
-        showing = [record for record in topic.records if symptoms.is_bug(record) and not record.workaround]
-        if topic.title not in came and all(record.id in fresh for record in showing):
+        showing = [record for record in topic.records if symptoms.is_bug(record) and not record.variant.workaround]
+        if topic.title not in came and all(record.filing.id in fresh for record in showing):
             found["new"] += showing
 
     return [
@@ -163,9 +168,9 @@ def bug_changes(changes: Changes, overview: Overview) -> list[BugChange]:
 
 
 def _bug_kind(old: Record, new: Record, symptoms: Symptoms) -> str | None:
-    if new.workaround:
+    if new.variant.workaround:
         return None
-    if old.code_digest != new.code_digest:
+    if old.filing.code_digest != new.filing.code_digest:
         return None  # the script changed, and perhaps nothing else
     if symptoms.is_good(old) and symptoms.is_bug(new):
         return "came"

@@ -58,4 +58,4 @@ def _follows(python: str, previous: str) -> bool:
 
 def by_evidence(record: Record) -> tuple[bool, bool]:
     """A key for `max`, which then gives the run that has most to show of a failure."""
-    return bool(record.python_stack), bool(record.stack)
+    return bool(record.evidence.python_stack), bool(record.evidence.stack)

@@ -59,11 +59,15 @@ def nearest_without(failures: Sequence[Record], title: str, overview: Overview) 
     finding = topic.findings.get(_setting(mine, overview)) if topic else None
     if finding is None:
         return None
-    scripts = {record.code_digest for record in failures}
+    scripts = {record.filing.code_digest for record in failures}
 
     def is_like_mine(record: Record) -> bool:
         same_python = minor_of(record.python) == minor_of(mine.python)
-        return same_python and record.code_digest in scripts and record.platform == mine.platform
+        return (
+            same_python
+            and record.filing.code_digest in scripts
+            and record.environment.platform == mine.environment.platform
+        )
 
     cases = {case_of(record) for record in finding.records if is_like_mine(record)}
     advice = choose(nearest_first(ways_out_of(finding.standings, cases), _release(mine)))
@@ -77,5 +81,5 @@ def _release(mine: Record) -> Build:
 
 def _setting(mine: Record, overview: Overview) -> str:
     """That of the releases to move to. Neither the user's own variables nor a build tree make it another."""
-    options = tuple(option for option in mine.options if option != TREE)
-    return overview.setting(replace(mine, env=(), options=options))
+    options = tuple(option for option in mine.variant.options if option != TREE)
+    return overview.setting(replace(mine, variant=replace(mine.variant, env=(), options=options)))

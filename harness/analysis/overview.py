@@ -80,15 +80,17 @@ class Overview:
         self.records = results.newest() if only is None else _with_earlier_runs(only, results.newest())
         self.python = python_labeller(results.records if only is None else only)
         self.pythons = sorted(set(map(self.python, self.records)), key=python_order)
-        in_time_order = sorted(self.records, key=lambda record: record.measured_at)
+        in_time_order = sorted(self.records, key=lambda record: record.filing.measured_at)
         self._trees = {(r.family, r.tree_name): r.version for r in in_time_order if r.is_tree}
-        self._platforms = {record.platform for record in self.records}
+        self._platforms = {record.environment.platform for record in self.records}
         self._by_repro = grouped(self.records, lambda record: record.repro)
-        self._held = grouped((record for record in results.records if record.held), lambda record: record.repro)
+        self._held = grouped(
+            (record for record in results.records if record.environment.held), lambda record: record.repro
+        )
         scripts = results.scripts()
         self.repros: dict[str, Repro] = {}
         for name in sorted(self._by_repro):
-            code_digest = scripts.get(name, self._by_repro[name][-1].code_digest)
+            code_digest = scripts.get(name, self._by_repro[name][-1].filing.code_digest)
             self.repros[name] = results.repro(name, code_digest)
         self.symptoms = Symptoms(self.repros, self.records)
 
@@ -98,8 +100,8 @@ class Overview:
 
     def setting(self, record: Record) -> str:
         """The record's family, with whatever else keeps it from being compared with that family's other records."""
-        extras = f" with {', '.join(record.asked)}" if record.asked else ""
-        platform = f" on {record.platform}" if len(self._platforms) > 1 else ""
+        extras = f" with {', '.join(record.variant.asked)}" if record.variant.asked else ""
+        platform = f" on {record.environment.platform}" if len(self._platforms) > 1 else ""
         variant = f" +{record.build.variant}" if record.build.variant else ""
         return f"{record.family}{variant}{extras}{platform}"
 
@@ -127,7 +129,7 @@ class Overview:
         symptoms = self.symptoms
         records = [record for repro in repros for record in self._by_repro[repro.name]]
         current = [symptoms.as_evidence(record) for record in records if self._is_current(record)]
-        plain = grouped((record for record in current if not record.workaround), self.setting)
+        plain = grouped((record for record in current if not record.variant.workaround), self.setting)
         all_held = [record for repro in repros for record in self._held.get(repro.name, ())]
         held = grouped((record for record in all_held if not symptoms.is_stale(record)), self.setting)
         findings = {}
@@ -154,10 +156,18 @@ class Overview:
         def cell(record: Record) -> object:
             return record.repro, self.setting(record), record.build, self.python(record)
 
-        bad_cells = {cell(record) for record in records if not record.workaround and self.symptoms.is_bug(record)}
-        tried = [record for record in records if record.workaround and record.has_verdict and cell(record) in bad_cells]
+        bad_cells = {
+            cell(record) for record in records if not record.variant.workaround and self.symptoms.is_bug(record)
+        }
+        tried = [
+            record
+            for record in records
+            if record.variant.workaround and record.has_verdict and cell(record) in bad_cells
+        ]
         workarounds = []
-        for (repro, name), own in grouped(tried, lambda record: (record.repro, record.workaround or "")).items():
+        for (repro, name), own in grouped(
+            tried, lambda record: (record.repro, record.variant.workaround or "")
+        ).items():
             passed = list(filter(self.symptoms.is_good, own))
             works_in_part = 0 < len(passed) < len(own)
             verb, shown = ("Worked", passed) if works_in_part else ("Tried", own)

@@ -68,7 +68,7 @@ class Standing:
     @property
     def refuses(self) -> bool:
         """Of a build that fails in another way: whether the repro never reached its code."""
-        return all(record.refusal for record in self.failures)
+        return all(record.verdict.refusal for record in self.failures)
 
     @property
     def deciding(self) -> Sequence[Record]:
@@ -120,7 +120,7 @@ def _failure_rates(bugs: Iterable[Record]) -> dict[Case, float]:
     """For each case that has shown the bug, the lowest share of a cell's runs in which it did."""
     rates: dict[Case, float] = {}
     for record in bugs:
-        clean_share = record.counts.get("clean", 0) / max(1, record.runs)
+        clean_share = record.measures.counts.get("clean", 0) / max(1, record.runs)
         rate = 1 - clean_share if record.failed else 1  # a bug that exits 0 is in runs that count as clean
         rates[case_of(record)] = min(rate, rates.get(case_of(record), 1))
     return rates

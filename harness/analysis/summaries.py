@@ -60,7 +60,7 @@ def summarise(topic: Topic, symptoms: Symptoms, tables: Mapping[str, BuildTable]
         symptoms={symptoms.word(record): symptoms.style(record) for record in runs},
         windows={finding.setting: ", ".join(map(_span, finding.windows)) for finding in findings},
         since=min(dates, default="")[:10],
-        example=max(runs, key=lambda record: (by_evidence(record), record.released or ""), default=None),
+        example=max(runs, key=lambda record: (by_evidence(record), record.publication.released or ""), default=None),
     )
 
 

@@ -26,14 +26,14 @@ def surprise(repro: Repro, record: Record, judge: Judge | None = None) -> str | 
 
 
 def _surprise_in_failure(record: Record, expected: Sequence[Expectation]) -> str | None:
-    got = f"{record.label} in phase {record.phase} ({record.signature})"
+    got = f"{record.label} in phase {record.verdict.phase} ({record.verdict.signature})"
     if not expected:
         return f"new failure: {got}"
     allowed = {outcome for expectation in expected for outcome in expectation.outcomes}
-    some_run_differs = any(outcome in FAILURES and outcome not in allowed for outcome in record.counts)
+    some_run_differs = any(outcome in FAILURES and outcome not in allowed for outcome in record.measures.counts)
     if some_run_differs or not any(is_as_expected(record, expectation) for expectation in expected):
         return f"different failure: expected {_wanted(expected)}, and got {got}"
-    if "clean" in record.counts and not _may_pass(expected):
+    if "clean" in record.measures.counts and not _may_pass(expected):
         return f"known failure is now flaky: {got}"
     return None
 

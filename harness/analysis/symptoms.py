@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from harness.analysis.groups import grouped
 from harness.judge import Judge, Ruling, baseline_among, known_judge
-from harness.model.records import Record
+from harness.model.records import Record, Verdict
 from harness.model.repros import Repro
 
 
@@ -22,7 +22,7 @@ class Symptoms:
         self._judges: dict[str, Judge] = {}
         self._judges_with_baseline: dict[object, Judge] = {}
         self._rulings: dict[int, tuple[Record, Ruling]] = {}
-        current = [record for record in records if not (self.is_stale(record) or record.workaround)]
+        current = [record for record in records if not (self.is_stale(record) or record.variant.workaround)]
         by_repro = grouped(current, lambda record: record.repro)
         for name, repro in repros.items():
             own = by_repro.get(name, [])
@@ -53,7 +53,7 @@ class Symptoms:
 
     def is_stale(self, record: Record) -> bool:
         """Whether it was measured with an earlier script. It is then shown, but nothing is concluded from it."""
-        return record.code_digest != self._repros[record.repro].code_digest
+        return record.filing.code_digest != self._repros[record.repro].code_digest
 
     def word(self, record: Record) -> str:
         """The symptom: the outcome, or else `wrong`, `slow` or `large`."""
@@ -74,9 +74,16 @@ class Symptoms:
         ruling = self.ruling(record)
         if ruling.meaning != "skipped":
             return record
-        return replace(record, outcome="inconclusive", counts={}, reason=f"a run {ruling.reason}")
+        return replace(record, verdict=Verdict("inconclusive", reason=f"a run {ruling.reason}")).with_counts({})
 
 
 def _peers(record: Record) -> object:
     """Equal for the records that one baseline serves."""
-    return record.repro, record.family, record.build.variant, record.asked, record.platform, record.on_python
+    return (
+        record.repro,
+        record.family,
+        record.build.variant,
+        record.variant.asked,
+        record.environment.platform,
+        record.on_python,
+    )

@@ -40,7 +40,7 @@ class Versions(Axis):
     def side(self, position: int, record: Record) -> Side:
         build = self._builds[position]
         date = build.released[:10] if build.released else None
-        commit = commit_of(build, self._family, record.commit)
+        commit = commit_of(build, self._family, record.publication.commit)
         return Side(build.package, build.version, date, commit, build.yanked, self._family, build)
 
     def remarks(self, older: int, newer: int) -> list[str]:

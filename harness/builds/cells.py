@@ -15,6 +15,7 @@ from harness.builds.needs import Needs, needs_of
 from harness.builds.registry import Sources
 from harness.model.builds import Build, Family, minor_of, version_of
 from harness.model.errors import BadInput, Inconclusive, Unavailable
+from harness.model.records import Variant
 from harness.model.repros import Cell, Repro, bare_cell, name_of
 from harness.model.settings import Choices
 from harness.model.snapshots import Pin
@@ -46,6 +47,11 @@ class Cells:
         """`features` are extras of the build that its selector names."""
         needs, choices = self._needs_of(repro, python, family), self._choices
         pins = (self._pin(text, family) for text in needs.requirements)
+        variant = Variant(
+            extras=(*self._shown, *(f"{family.packages[-1]}[{feature}]" for feature in features)),
+            env=tuple(variable.shown for variable in choices.env),
+            options=self._options,
+        )
         cell = Cell(
             repro=repro,
             python=python,
@@ -53,14 +59,12 @@ class Cells:
             family=family,
             budget=choices.budget or repro.budget,
             requirements=needs.requirements,
-            extras=(*self._shown, *(f"{family.packages[-1]}[{feature}]" for feature in features)),
+            variant=variant,
             pins=tuple(filter(None, pins)),
             features=tuple(sorted({*needs.features, *features})),
             patterns=choices.patterns,
             env={variable.name: variable.value for variable in choices.env},
-            shown_env=tuple(variable.shown for variable in choices.env),
             dated=choices.dated,
-            options=self._options,
         )
         return self._sources.of(family).with_companions(cell, needs)
 

@@ -157,8 +157,7 @@ class FolderSource(BuildSource):
             lacking=tuple(lacking),
             requirements=tuple(dict.fromkeys(requirements)),
             in_step=tuple(build.package for build in companions),
-            options=(*cell.options, TREE),
-        )
+        ).with_option(TREE)
         if "PYTHONPATH" in cell.env:  # the user's replaces the environment's, and would hide the tree
             folders = [*_packages(_trees_of(cell)), cell.env["PYTHONPATH"]]
             cell = replace(cell, env={**cell.env, "PYTHONPATH": os.pathsep.join(folders)})

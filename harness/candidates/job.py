@@ -73,7 +73,7 @@ class Job:
     def with_one_pass(self, result: Reduction) -> Reduction:
         """Adds the same crash as one pass of the opt tool, where the repro is a compiler's."""
         tester, cell, failure = self.tester, result.cell, result.record
-        is_crash = failure.outcome in CRASHES_AND_HANGS or failure.diagnostic
+        is_crash = failure.outcome in CRASHES_AND_HANGS or failure.verdict.diagnostic
         if not (cell.repro.compilers and is_crash) or is_one_pass_already(cell):
             return result
         path = self.output.path.with_name(f"{self.output.path.stem}_one_pass.mlir")
@@ -95,7 +95,7 @@ class Job:
         return replace(result, notes=(*result.notes, f"There is no one-pass form: {why}."))
 
     def _write(self, candidate: Candidate) -> Path:
-        spins = any(failure.proof == "budget" for failure in self.tester.bug.failures)
+        spins = any(failure.evidence.proof == "budget" for failure in self.tester.bug.failures)
         return self.output.write(candidate, header_for(candidate, self.cell, self.imports, spins=spins))
 
     def _tools(self) -> Tools:
@@ -109,7 +109,7 @@ class Job:
             printer=BuildPrinter(tester.runs, builds),
             watch=partial(watch, tester.runs, watched) if watched else None,
             unused=partial(unused_requirements, self.cell, self.imports),
-            message=tester.bug.failures[0].signature or "",
+            message=tester.bug.failures[0].verdict.signature or "",
         )
 
     def _confirmed(self, history: list[Candidate], *, finished: bool) -> Reduction:
@@ -145,7 +145,7 @@ def _notes(tester: Tester, record: Record, *, finished: bool, is_smallest: bool)
             f"The bug is flaky: the original showed it in {tester.rate:.0%} of runs, so each candidate had "
             f"{tester.tries} tries. The result: {record.label}."
         )
-    frames = tuple(top_frames(record.stack or ""))
+    frames = tuple(top_frames(record.evidence.stack or ""))
     if frames and tester.frames and frames != tester.frames:
         now, before = " < ".join(frames), " < ".join(tester.frames)
         notes.append(f"The result fails in {now}, and the original in {before}. They may be two bugs.")

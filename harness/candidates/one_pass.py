@@ -28,8 +28,8 @@ def one_pass_texts(runs: Runs, cell: Cell, failure: Record) -> Iterator[str]:
     """Files that may replay the failure: with the pass alone, then with the original's flags, which it may read."""
     tool = opt_tool(cell.family, cell.repro)
     found = _from_reproducer(runs, cell) if tool and failure.outcome != "hang" else None
-    if not found and failure.last_pass and failure.ir:
-        found = f"--{failure.last_pass}", tidy(failure.ir)
+    if not found and failure.evidence.last_pass and failure.evidence.ir:
+        found = f"--{failure.evidence.last_pass}", tidy(failure.evidence.ir)
     if not (tool and found):
         return
     flag, ir = found

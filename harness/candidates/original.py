@@ -52,12 +52,14 @@ def study(runs: Runs, original: Original) -> Tester:
         passing = decided_run(runs, good, judge)
 
     shown, rate = _sample(runs, replace(original, judge=judge))
-    failures = tuple({(record.symptom, record.signature): record for record in shown}.values())
+    failures = tuple({(record.symptom, record.verdict.signature): record for record in shown}.values())
     bug = SameBug(judge.with_bad_end(failures), failures, passing)
     if good and passing and not bug.is_good_end(passing):
         raise Inconclusive(f"{_place(good)} is no good build for {bad.repro.filename}: {passing.description}.")
 
-    ended = [record.seconds or 0 for record in (*failures, passing) if record and record.proof != "budget"]
+    ended = [
+        record.measures.seconds or 0 for record in (*failures, passing) if record and record.evidence.proof != "budget"
+    ]
     if ended and not judge.criterion.scale.unit:  # a candidate that loops for ever should not cost the whole budget
         budget = min(bad.budget, max(LEAST_BUDGET, SLACK * max(ended)))
         bad, good = replace(bad, budget=budget), good and replace(good, budget=budget)

@@ -83,7 +83,7 @@ def _restored(saved: Any, bad: Cell, *, is_one_pass: bool = False) -> Reduction:
         file=file,
         lines=saved["lines"],
         runs=0,
-        record=replace(record_from_fields(saved["record"]), cached=True),
+        record=record_from_fields(saved["record"]).as_cached(),
         cell=replace(bad, repro=repro, requirements=kept, confinement=confinement),
         passing=saved["passing"] and record_from_fields(saved["passing"]),
         original_lines=saved["original_lines"],

@@ -73,7 +73,9 @@ class Runs:
         """As `matrix` would: whole records, with their stacks and last passes."""
         records = self._measurer.run(replace(cell, confinement=self.confinement), repeat)
         with self._counting:
-            self.count += sum(sum(record.counts.values()) + bool(record.last_pass) for record in records)
+            self.count += sum(
+                sum(record.measures.counts.values()) + bool(record.evidence.last_pass) for record in records
+            )
         return records
 
     def check_intact(self) -> None:

@@ -90,7 +90,7 @@ class Tester:
         shown = next(filter(bug.is_shown_by, records), None)
         if not shown or (self.tries > 1 and not self.passes(candidate)):
             return None
-        return replace(shown, counts=pool(records).counts)
+        return shown.with_counts(pool(records).measures.counts)
 
     def _bug_in(self, candidate: Candidate) -> SameBug:
         """An output or a time is compared with the same candidate's on the good build, and not with the original's."""
@@ -109,4 +109,4 @@ def decided_run(runs: Runs, cell: Cell, judge: Judge, *, among_leftovers: bool =
 
 
 def frames_of(runs: Runs, cell: Cell) -> tuple[str, ...]:
-    return tuple(top_frames(runs.run(cell, stack=True).stack or ""))
+    return tuple(top_frames(runs.run(cell, stack=True).evidence.stack or ""))

@@ -73,7 +73,7 @@ def _show(diagnosis: Diagnosis, skipped: dict[str, str], terminal: Terminal) -> 
         terminal.show("\nNo build to recommend: none has run clean on this Python.")
     terminal.show()
     for record in diagnosis.unexplained:
-        detail = record.signature or record.reason
+        detail = record.verdict.signature or record.verdict.reason
         terminal.show(f"Unknown: {record.repro} gave {record.symptom}, not its bug: {detail}")
     for name, why in skipped.items():
         terminal.show(f"Not run: {name}: {why}", "dim")

@@ -34,7 +34,9 @@ def run(args: Namespace) -> int:
     for line in lines:
         session.terminal.show(line, "red")
     checked = sum(record.has_verdict for _, record in measured.cells)
-    causes = Counter(record.obstacle or record.outcome for _, record in measured.cells if not record.has_verdict)
+    causes = Counter(
+        record.verdict.obstacle or record.outcome for _, record in measured.cells if not record.has_verdict
+    )
     rest = f"{causes.total():,} more had no verdict"
     if causes:
         rest += f" ({', '.join(f'{cause}: {number:,}' for cause, number in causes.most_common())})"

@@ -16,7 +16,7 @@ from harness.config.matrix import load_config
 from harness.config.repro import load_command
 from harness.judge import Judge, judge_for
 from harness.model.errors import BadInput, Inconclusive, Unavailable
-from harness.model.records import Record
+from harness.model.records import UNMEASURED, Record
 from harness.model.repros import Repro
 from harness.model.settings import Config
 from harness.report.terminal import Terminal
@@ -68,7 +68,7 @@ def _baseline(args: Namespace, config: Config, repro: Repro) -> Place | Record:
         saved = record_from_fields(json.loads(text))
     except ValueError:
         raise BadInput(f"--good: {args.good} is not what probe --json prints.") from None
-    if saved.outcome != "clean" or saved.code_digest != repro.code_digest:
+    if saved.outcome != "clean" or saved.filing.code_digest != repro.code_digest:
         raise BadInput(f"--good: {args.good} is not a clean run of this repro.")
     return saved
 
@@ -84,7 +84,7 @@ def run(args: Namespace) -> int:
         baseline = _baseline(args, config, repro) if judge.criterion.relative else None
         record, judge, good = probe(_place(args, config, repro, args.python), judge, baseline, args.repeat)
     except (Unavailable, Inconclusive) as cause:
-        blank = Record(repro.name, Path(args.python or "").name, None, None, "inconclusive")
+        blank = Record(repro.name, Path(args.python or "").name, None, None, UNMEASURED)
         record, good = no_verdict(blank, cause, Scrubber({})), None
     terminal.record(record)
     terminal.document(judged_fields(record, judge))

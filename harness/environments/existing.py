@@ -13,6 +13,7 @@ from harness.environments.backend import Backend, Environment
 from harness.environments.interpreters import Interpreters
 from harness.environments.inventory import installed_in, search_path
 from harness.model.builds import NO_BUILD, NO_FAMILY, Build, Family, Interpreter, Lock
+from harness.model.records import Variant
 from harness.model.repros import Cell, Repro
 from harness.model.settings import Config, Variable
 
@@ -56,7 +57,7 @@ class Existing(Backend):
             family,
             budget or repro.budget,
             patterns=patterns,
-            shown_env=self._shown_env,
+            variant=Variant(env=self._shown_env),
         )
 
     def interpreter(self, cell: Cell) -> Interpreter:

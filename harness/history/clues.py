@@ -69,9 +69,11 @@ def terms_in(text: str) -> frozenset[str]:
 def clues_of(failure: Record, passing: Record, repro: Repro, symbols: Symbols | None, own: Iterable[str]) -> Clues:
     """`own` are the package's names, which prove nothing. Where a fix is a diagnostic, `passing` has its words."""
     symbols = symbols or Symbols()
-    printed = _PYTHON_FRAME.findall(failure.stderr + failure.stdout)
-    is_innermost_first = "most recent call first" in failure.stderr
-    frames = _PYTHON_FRAME.findall(failure.python_stack or "") + (printed if is_innermost_first else printed[::-1])
+    printed = _PYTHON_FRAME.findall(failure.evidence.stderr + failure.evidence.stdout)
+    is_innermost_first = "most recent call first" in failure.evidence.stderr
+    frames = _PYTHON_FRAME.findall(failure.evidence.python_stack or "") + (
+        printed if is_innermost_first else printed[::-1]
+    )
     frames = [(file, function) for file, function in frames if file.partition(".")[0] != failure.repro]
     functions = [*_native_functions(failure), *(function for _, function in frames if function.isidentifier())]
     code = "\n".join(line for line in repro.source.splitlines() if not line.lstrip().startswith(repro.comment))
@@ -82,7 +84,7 @@ def clues_of(failure: Record, passing: Record, repro: Repro, symbols: Symbols | 
         removed=tuple(filter(is_named_in_source, symbols.removed)),
         functions=tuple(dict.fromkeys(name for name in functions if len(name) > 3 and name not in _IDLE))[:MOST_FRAMES],
         files=tuple(dict.fromkeys(file for file, _ in frames if file != "__init__.py")),
-        last_pass=failure.last_pass,
+        last_pass=failure.evidence.last_pass,
         calls=frozenset(name for name in re.findall(r"\.(\w{4,})\(", code) if name not in _IDLE),
         message=terms_in(re.sub(r"\S*/\S*|\S+:\d+:\d+:", " ", message)) - idle,
         repro=terms_in(code) - idle,
@@ -92,15 +94,17 @@ def clues_of(failure: Record, passing: Record, repro: Repro, symbols: Symbols | 
 
 def _message(record: Record) -> str:
     """A hang's signature is the harness's words, and not the package's."""
-    said = [line for line in record.stderr.splitlines() if re.search(r"(?i)\b(error|assertion)\b.*:", line[:500])]
-    own = [] if record.outcome == "hang" else [record.detail, record.signature]
+    said = [
+        line for line in record.evidence.stderr.splitlines() if re.search(r"(?i)\b(error|assertion)\b.*:", line[:500])
+    ]
+    own = [] if record.outcome == "hang" else [record.verdict.detail, record.verdict.signature]
     return " ".join(filter(None, [*own, *said[:3]]))
 
 
 def _native_functions(failure: Record) -> list[str]:
     """Of the first thread, less the system's. The interpreter's count only where it is what is bisected."""
     names = []
-    for frame in first_thread(failure.stack or ""):
+    for frame in first_thread(failure.evidence.stack or ""):
         if frame.is_in_system_library or (frame.is_in_interpreter and not failure.is_python):
             continue
         *scopes, function = frame.name.replace("~", "").split("::")

@@ -46,5 +46,5 @@ class Origin:
 def symbols_between(older: Origin, newer: Origin, failure: Record) -> Symbols | None:
     if not (older.imports and newer.imports):
         return None
-    text = " ".join(filter(None, [failure.signature, failure.detail, failure.stack]))
-    return symbols.compare(older.imports, newer.imports, set(map(library_name, failure.libraries)), text)
+    text = " ".join(filter(None, [failure.verdict.signature, failure.verdict.detail, failure.evidence.stack]))
+    return symbols.compare(older.imports, newer.imports, set(map(library_name, failure.evidence.libraries)), text)

@@ -143,7 +143,7 @@ class Crosser:
     ) -> Crossing:
         edges = [each.edge for each in placed]
         failures = [record for edge in edges for record in edge.bad.deciding]
-        failure = max(failures, key=lambda record: (bool(record.last_pass), bool(record.stack)))
+        failure = max(failures, key=lambda record: (bool(record.evidence.last_pass), bool(record.evidence.stack)))
         repro = self._repros[failure.repro]
         own = [name for edge in edges for name in (*edge.family.packages, *edge.family.modules)]
         symbols = shared([found for each in placed if (found := symbols_between(*each.origins, failure))])

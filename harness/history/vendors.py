@@ -95,7 +95,7 @@ class VendorBuilds:
     def origin(self, family: Family, measured: MeasuredBuild, *, in_full: bool) -> Origin:
         """From its records. It is installed again if it is wanted `in_full`, or if its files may name more commits."""
         ran = [record for record in measured.records if record.has_verdict]
-        commit = next((record.commit for record in ran if record.commit), None)
+        commit = next((record.publication.commit for record in ran if record.publication.commit), None)
         files_say_more = any(pin.installed for pin in family.upstream) or (family.commit_file and not commit)
         if (in_full or files_say_more) and family.has_wheels:
             with suppress(BadInput, Unavailable, Inconclusive):

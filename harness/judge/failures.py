@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from operator import attrgetter
 
 from harness.model.records import Record
 from harness.model.repros import Expectation
@@ -12,19 +13,19 @@ CRASHES_AND_HANGS = ("hang", "fatal", "segfault")
 
 def are_alike(one: Record, other: Record) -> bool:
     """Whether two failures have the same words, but for a pid or a value."""
-    if (one.outcome, one.phase) != (other.outcome, other.phase):
+    if (one.outcome, one.verdict.phase) != (other.outcome, other.verdict.phase):
         return False
     return bool(one.gist) and one.gist == other.gist
 
 
 def are_identical(one: Record, other: Record) -> bool:
     """Whether they are alike, with the same numbers, and in the same frames and pass where both runs have those."""
-    if not are_alike(one, other) or one.detail != other.detail:
+    if not are_alike(one, other) or one.verdict.detail != other.verdict.detail:
         return False
-    if bool(one.stack) == bool(other.stack) and one.signature != other.signature:
+    if bool(one.evidence.stack) == bool(other.evidence.stack) and one.verdict.signature != other.verdict.signature:
         return False
-    if one.last_pass and other.last_pass:
-        return one.last_pass == other.last_pass
+    if one.evidence.last_pass and other.evidence.last_pass:
+        return one.evidence.last_pass == other.evidence.last_pass
     return True
 
 
@@ -33,29 +34,29 @@ def are_related(one: Record, other: Record) -> bool:
 
     Damaged memory can end in any crash or in a deadlock. An error keeps its type, and a slow run is no deadlock.
     """
-    if not (one.failed and other.failed) or one.refusal or other.refusal:
+    if not (one.failed and other.failed) or one.verdict.refusal or other.verdict.refusal:
         return False
     if "error" in (one.outcome, other.outcome):
-        traits = ("outcome", "exception", "diagnostic", "exit_status")
-        return all(getattr(one, name) == getattr(other, name) for name in traits)
-    return (one.proof == "budget") == (other.proof == "budget")
+        traits = attrgetter("outcome", "verdict.exception", "verdict.diagnostic", "evidence.exit_status")
+        return bool(traits(one) == traits(other))
+    return (one.evidence.proof == "budget") == (other.evidence.proof == "budget")
 
 
 def is_cure_of(record: Record, bug: Record) -> bool:
     """A tool that used to crash or hang on an input, and now says what is wrong with it, has been fixed."""
-    return record.diagnostic and bug.outcome in CRASHES_AND_HANGS
+    return record.verdict.diagnostic and bug.outcome in CRASHES_AND_HANGS
 
 
 def is_as_expected(record: Record, expectation: Expectation) -> bool:
     """Whether a failure is the one that a table of the header describes."""
     if not record.failed or record.outcome not in expectation.outcomes:
         return False
-    if expectation.phase is not None and expectation.phase != record.phase:
+    if expectation.phase is not None and expectation.phase != record.verdict.phase:
         return False
     if expectation.match is not None:
         return record.matches(expectation.match)
     # A table that only says "error" does not make a bug of every other build's refusal.
-    return not record.refusal or expectation.unrelated or expectation.covers(record)
+    return not record.verdict.refusal or expectation.unrelated or expectation.covers(record)
 
 
 @dataclass(frozen=True)
@@ -68,4 +69,4 @@ class KnownFailures:
     def include(self, record: Record) -> bool:
         if self.expectations:
             return any(is_as_expected(record, expectation) for expectation in self.expectations)
-        return record.outcome in self.outcomes and not record.refusal
+        return record.outcome in self.outcomes and not record.verdict.refusal

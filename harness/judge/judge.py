@@ -71,7 +71,7 @@ class Judge:
         if self.known or self.criterion.judges_clean_runs:
             return self
         bug_is_error = any(failure.outcome == "error" for failure in self.bad_end)
-        errors_are_good = record.outcome == "error" and not record.refusal and not bug_is_error
+        errors_are_good = record.outcome == "error" and not record.verdict.refusal and not bug_is_error
         return replace(self, _errors_are_good=errors_are_good)
 
     def allowing_refusals(self) -> Judge:
@@ -88,12 +88,12 @@ class Judge:
     def _fails_as_the_bug(self, record: Record) -> bool:
         if self.known:
             return self.known.include(record)
-        lacks_module = record.obstacle == "not installed"
+        lacks_module = record.verdict.obstacle == "not installed"
         if self.pattern:
             return (record.failed or lacks_module) and record.matches(self.pattern)
         if self.bad_end:
             return any(are_alike(record, failure) for failure in self.failures)
-        if record.refusal or lacks_module:
+        if record.verdict.refusal or lacks_module:
             return self._refusals_are_bad
         return record.failed
 
@@ -102,7 +102,7 @@ class Judge:
             return True
         if self.known or self.pattern:
             return False
-        return record.refusal or not record.failed
+        return record.verdict.refusal or not record.failed
 
     def _differs(self, record: Record) -> bool:
         if self.pattern or not self.bad_end:
@@ -113,14 +113,14 @@ class Judge:
         return any(are_alike(record, failure) or are_related(record, failure) for failure in failures)
 
     def _rule_on_another_ending(self, record: Record) -> Ruling:
-        if record.refusal:
-            return Ruling("skipped", f"where the repro does not reach the code ({record.signature})")
+        if record.verdict.refusal:
+            return Ruling("skipped", f"where the repro does not reach the code ({record.verdict.signature})")
         if record.outcome == "clean" or (record.outcome == "error" and self._errors_are_good):
             return GOOD
         if record.failed:
             return Ruling("skipped", f"with another failure, {record.description}")
-        if record.obstacle:
-            return Ruling("skipped", f"unavailable ({record.obstacle})")
+        if record.verdict.obstacle:
+            return Ruling("skipped", f"unavailable ({record.verdict.obstacle})")
         return Ruling("skipped", record.outcome)
 
 

@@ -80,7 +80,7 @@ def decide(
         own.append(run(informed().criterion.scale.stop_after))
 
     def look() -> list[Comparison[str]]:
-        stuck = [] if own[-1].timings else ["own"]
+        stuck = [] if own[-1].measures.timings else ["own"]
         return [Comparison(informed(), {"own": pool(own)}, stuck=stuck)]
 
     run_once()

@@ -8,13 +8,16 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from operator import attrgetter
 
 from harness.judge.judge import Judge
 from harness.judge.tracebacks import last_traceback
 from harness.model.records import Record, without_numbers
 
 _PARTICULARS = re.compile(r"<.*>|\[.*\]|\(.*\)|[@%][\w.$-]+")  # types, shapes, resources and the names of values
-_TRAITS = ("outcome", "phase", "signal", "exception", "refusal", "proof")
+_traits = attrgetter(
+    "outcome", "verdict.phase", "verdict.signal", "verdict.exception", "verdict.refusal", "evidence.proof"
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,9 @@ class SameBug:
             return ruling.is_good
         if before is None or ruling.is_bad:
             return False
-        return (record.outcome, record.refusal) == (before.outcome, before.refusal) and _same_words(record, before)
+        return (record.outcome, record.verdict.refusal) == (before.outcome, before.verdict.refusal) and _same_words(
+            record, before
+        )
 
     def is_good_end(self, record: Record) -> bool:
         """Whether the original's run on a build makes that one a good build, be it older or newer than the bad."""
@@ -50,9 +55,9 @@ class SameBug:
         if "clean" in (record.outcome, failure.outcome) or self.judge.rule(failure).figure is not None:
             # Only a criterion can compare these. A slow run is the same bug whether it ended or was stopped.
             return ruling.is_bad and (record.failed == failure.failed or self.judge.criterion.pools)
-        if any(getattr(record, name) != getattr(failure, name) for name in _TRAITS):
+        if _traits(record) != _traits(failure):
             return False
-        if last_traceback(record.stderr) and not last_traceback(failure.stderr):
+        if last_traceback(record.evidence.stderr) and not last_traceback(failure.evidence.stderr):
             return False  # the script broke, and then crashed on its way out
         if self.passing is None and _message(record) != _message(failure):
             return False  # with no good build to reject a new mistake, the message must stay to the letter
@@ -61,7 +66,7 @@ class SameBug:
 
 def _same_words(record: Record, other: Record) -> bool:
     """But for what a reduction changes. An exception with no message has only its line to go by."""
-    if record.signature == record.exception:
+    if record.verdict.signature == record.verdict.exception:
         one, two = re.sub(r"\W", "", record.gist), re.sub(r"\W", "", other.gist)  # however the line is laid out
         return one.startswith(two) or two.startswith(one)
     return _words(record) == _words(other)
@@ -69,9 +74,9 @@ def _same_words(record: Record, other: Record) -> bool:
 
 def _message(record: Record) -> str:
     """Without the frames that name a silent crash, and without the line that raised an exception."""
-    if record.exception:
-        return record.signature or ""
-    return record.detail or record.signature or ""
+    if record.verdict.exception:
+        return record.verdict.signature or ""
+    return record.verdict.detail or record.verdict.signature or ""
 
 
 def _words(record: Record) -> str:
@@ -80,16 +85,16 @@ def _words(record: Record) -> str:
 
 def is_silent(record: Record) -> bool:
     """Whether only its frames tell this failure from another of its kind."""
-    return record.outcome == "hang" or (bool(record.signal) and _message(record) == record.signal)
+    return record.outcome == "hang" or (bool(record.verdict.signal) and _message(record) == record.verdict.signal)
 
 
 def is_own_check(record: Record) -> bool:
     """Whether it is the repro that finds a result wrong, and not the build that crashes, hangs or raises."""
     if record.outcome != "error":
         return record.outcome == "clean"
-    traceback = last_traceback(record.stderr) or last_traceback(record.stdout)
+    traceback = last_traceback(record.evidence.stderr) or last_traceback(record.evidence.stdout)
     if traceback is None:
-        return not record.diagnostic
+        return not record.verdict.diagnostic
     if traceback.exception == "AssertionError":
         return True
     if not traceback.frames:

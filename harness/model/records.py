@@ -39,8 +39,9 @@ class Stack:
 
 @dataclass(frozen=True)
 class Evidence:
-    """One run. Either it ended with `status` (negative for a signal), or the supervisor `stopped` it.
+    """What one run did, not yet judged.
 
+    Either it ended with `status` (negative for a signal), or the supervisor `stopped` it.
     `steps` are the statuses, from 126 up, of a shell's commands. `quiet_seconds` is the time that it would have taken
     on an idle machine. Only a confined run has a `footprint`.
     """
@@ -81,77 +82,130 @@ class Verdict:
     obstacle: Obstacle | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
-    """One measurement of one cell. docs/results.md describes each field."""
+UNMEASURED = Verdict("inconclusive")
 
-    repro: str
-    python: str
-    package: str | None
-    version: str | None
-    outcome: Outcome
-    phase: Phase | None = None
-    signature: str | None = None
-    reason: str | None = None
-    stack: str | None = None
-    seconds: float | None = None
-    cached: bool = False
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """What sets a cell apart from the others of the same repro, Python and build. Variants are never compared.
+
+    `extras` are the requirements that the user added, `env` their variables as they may be shown, and `options` all
+    else. A new way to vary a cell is a field here, with a default, which records then store.
+    """
+
     workaround: str | None = None
     extras: tuple[str, ...] = ()
-    held: bool = False
-    family: str | None = None
+    env: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+
+    @property
+    def asked(self) -> tuple[str, ...]:
+        """All that the user added to the cell."""
+        return (*self.extras, *self.env, *self.options)
+
+
+@dataclass(frozen=True, slots=True)
+class Publication:
+    """Where a record's build stands in its family's history, and where it came from."""
+
     era: int = 0
     released: str | None = None
     yanked: bool = False
     nightly: bool = False
+    channel: str | None = None
     commit: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Installation:
+    """The machine and the packages that a record was measured with."""
+
     platform: str = ""
     system: str = ""
-    proof: str | None = None
-    exit_status: int | None = None
-    stack_source: str | None = None
-    stdout: str = ""
-    stderr: str = ""
-    last_pass: str | None = None
-    ir: str | None = None
-    counts: dict[str, int] = field(default_factory=dict)
-    budget: float | None = None
-    peak_mb: int | None = None
+    python_from: str | None = None
     installed: dict[str, str] = field(default_factory=dict)
     wheel: str | None = None
     wheel_sha256: str | None = None
     resolved_as_of: str | None = None
     lock_note: str | None = None
-    measured_at: str = ""
-    id: str = ""
-    run: str = ""
-    key: str | None = None
-    repro_digest: str = ""
-    code_digest: str = ""
-    obstacle: Obstacle | None = None
-    signal: str | None = None
-    missing_tool: str | None = None
-    detail: str | None = None
-    exception: str | None = None
-    refusal: bool = False
-    diagnostic: bool = False
+    held: bool = False
+    setup: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class KeptEvidence:
+    """As much of one run's evidence as a record keeps, with what further runs added to it."""
+
+    exit_status: int | None = None
+    proof: str | None = None
+    stdout: str = ""
+    stderr: str = ""
+    clipped: bool = False
     matched: tuple[str, ...] = ()
     missed: tuple[str, ...] = ()
-    clipped: bool = False
+    stack: str | None = None
+    stack_source: str | None = None
+    missing_tool: str | None = None
+    python_stack: str | None = None
+    libraries: tuple[str, ...] = ()
+    last_pass: str | None = None
+    ir: str | None = None
     examined: bool = False
-    revision: int = 1
-    setup: str = ""
-    env: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Measures:
+    """How many of a record's runs ended in each way, and the time and memory that they took."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+    budget: float | None = None
+    seconds: float | None = None
     cpu_seconds: float | None = None
+    peak_mb: int | None = None
     timings: tuple[float, ...] = ()
     peaks_mb: tuple[int, ...] = ()
     outputs: tuple[str, ...] = ()
     cut_short: str | None = None
-    options: tuple[str, ...] = ()
-    channel: str | None = None
-    python_from: str | None = None
-    python_stack: str | None = None
-    libraries: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Filing:
+    """What identifies a record among the results, and says whether it may be reused."""
+
+    id: str = ""
+    run: str = ""
+    measured_at: str = ""
+    cached: bool = False
+    key: str | None = None
+    revision: int = 1
+    repro_digest: str = ""
+    code_digest: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One measurement of one cell.
+
+    It is stored and shown flat, with the fields of all its parts side by side, so no two of those may share a name.
+    docs/results.md describes each.
+    """
+
+    repro: str
+    python: str
+    package: str | None
+    version: str | None
+    verdict: Verdict
+    family: str | None = None
+    variant: Variant = Variant()
+    publication: Publication = Publication()
+    environment: Installation = field(default_factory=Installation)
+    evidence: KeptEvidence = KeptEvidence()
+    measures: Measures = field(default_factory=Measures)
+    filing: Filing = Filing()
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.verdict.outcome
 
     @property
     def failed(self) -> bool:
@@ -164,48 +218,50 @@ class Record:
     @property
     def runs(self) -> int:
         """How many runs reached a verdict."""
-        return sum(count for outcome, count in self.counts.items() if outcome in VERDICTS)
+        return sum(count for outcome, count in self.measures.counts.items() if outcome in VERDICTS)
 
     @property
     def flaky(self) -> bool:
-        return sum(outcome in VERDICTS for outcome in self.counts) > 1
+        return sum(outcome in VERDICTS for outcome in self.measures.counts) > 1
 
     @property
     def label(self) -> str:
         """`hang`, or `fatal 7/20` where runs disagreed."""
-        return f"{self.outcome} {self.counts[self.outcome]}/{self.runs}" if self.flaky else self.outcome
+        return f"{self.outcome} {self.measures.counts[self.outcome]}/{self.runs}" if self.flaky else self.outcome
 
     @property
     def symptom(self) -> str:
-        return self.outcome + (" at exit" if self.phase == "exit" else "")
+        return self.outcome + (" at exit" if self.verdict.phase == "exit" else "")
 
     @property
     def description(self) -> str:
-        detail = self.signature or self.reason
+        detail = self.verdict.signature or self.verdict.reason
         return f"{self.symptom} ({detail})" if detail else self.symptom
 
     @property
     def name(self) -> str:
         """The repro's name, with the workaround if one ran."""
-        return f"{self.repro} ({self.workaround})" if self.workaround else self.repro
+        return f"{self.repro} ({self.variant.workaround})" if self.variant.workaround else self.repro
 
     @property
     def order(self) -> Order:
-        return history_order(self.era, self.version, self.released)
+        return history_order(self.publication.era, self.version, self.publication.released)
 
     @property
     def build(self) -> Build:
-        return Build(self.package or "", self.version or "", (), self.era, self.released, self.yanked)
+        return Build(
+            self.package or "",
+            self.version or "",
+            (),
+            self.publication.era,
+            self.publication.released,
+            self.publication.yanked,
+        )
 
     @property
     def gist(self) -> str:
         """The failure's whole message, less the numbers that may differ from run to run."""
-        return without_numbers(self.detail or self.signature or "")
-
-    @property
-    def asked(self) -> tuple[str, ...]:
-        """All that the user added to the cell."""
-        return (*self.extras, *self.env, *self.options)
+        return without_numbers(self.verdict.detail or self.verdict.signature or "")
 
     @property
     def on_python(self) -> str:
@@ -219,7 +275,7 @@ class Record:
 
     @property
     def is_tree(self) -> bool:
-        return TREE in self.options
+        return TREE in self.variant.options
 
     @property
     def tree_name(self) -> str:
@@ -231,17 +287,24 @@ class Record:
         """The version that expectations are read for. A tree that states none is taken as the newest there is."""
         if not self.is_tree:
             return version_of(self.version)
-        stated = self.installed.get(self.package or "")
+        stated = self.environment.installed.get(self.package or "")
         return version_of(stated) if stated and is_version(stated) else AFTER_EVERY_RELEASE
+
+    def as_cached(self, cached: bool = True) -> Record:
+        """A cached record is an earlier one that stands for a new run."""
+        return replace(self, filing=replace(self.filing, cached=cached))
+
+    def with_counts(self, counts: dict[str, int]) -> Record:
+        return replace(self, measures=replace(self.measures, counts=counts))
 
     def is_version(self, version: str) -> bool:
         return version_of(self.version) == version_of(version)
 
     def matches(self, pattern: str) -> bool:
         """In all the output if the pattern was known to the run, and in what is kept of it."""
-        if pattern in self.matched:
+        if pattern in self.evidence.matched:
             return True
-        texts = (self.signature, self.stderr, self.stdout, self.stack)
+        texts = (self.verdict.signature, self.evidence.stderr, self.evidence.stdout, self.evidence.stack)
         return any(re.search(pattern, text, re.MULTILINE) for text in texts if text)
 
 
@@ -255,19 +318,25 @@ def pool(records: Sequence[Record]) -> Record:
         return records[0]
     counts: Counter[str] = Counter()
     for record in records:
-        counts.update(record.counts)
-    telling = max(records, key=lambda r: (r.failed, r.has_verdict, counts[r.outcome], bool(r.stack or r.ir)))
-    like = [record for record in records if record.outcome == telling.outcome]
-    return replace(
-        telling,
-        counts=dict(counts),
-        measured_at=records[-1].measured_at,
-        matched=tuple(dict.fromkeys(pattern for record in like for pattern in record.matched)),
-        missed=tuple(dict.fromkeys(pattern for record in like for pattern in record.missed)),
-        outputs=tuple(dict.fromkeys(output for record in like for output in record.outputs)),
-        timings=tuple(seconds for record in records for seconds in record.timings),
-        peaks_mb=tuple(peak for record in records for peak in record.peaks_mb),
+        counts.update(record.measures.counts)
+    telling = max(
+        records, key=lambda r: (r.failed, r.has_verdict, counts[r.outcome], bool(r.evidence.stack or r.evidence.ir))
     )
+    like = [record for record in records if record.outcome == telling.outcome]
+    evidence = replace(
+        telling.evidence,
+        matched=tuple(dict.fromkeys(pattern for record in like for pattern in record.evidence.matched)),
+        missed=tuple(dict.fromkeys(pattern for record in like for pattern in record.evidence.missed)),
+    )
+    measures = replace(
+        telling.measures,
+        counts=dict(counts),
+        outputs=tuple(dict.fromkeys(output for record in like for output in record.measures.outputs)),
+        timings=tuple(seconds for record in records for seconds in record.measures.timings),
+        peaks_mb=tuple(peak for record in records for peak in record.measures.peaks_mb),
+    )
+    filing = replace(telling.filing, measured_at=records[-1].filing.measured_at)
+    return replace(telling, evidence=evidence, measures=measures, filing=filing)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 from harness.model.builds import NO_BUILD, NO_FAMILY, Build, Family, Wheel, minor_of, version_of
 from harness.model.confinement import Confinement
 from harness.model.judging import Judging
-from harness.model.records import Record
+from harness.model.records import Record, Variant
 
 DEFAULT_BUDGET = 30.0
 
@@ -182,17 +182,16 @@ class Repro:
 
 @dataclass(frozen=True)
 class Cell:
-    """A repro, a Python (a version or a path) and a build.
+    """A repro, a Python (a version or a path), a build and a variant.
 
     `pins` are the releases that the requirements pin, known here for their dates. `held` is set when
     every other package is to be exactly as in another environment. `features` are the build's own extras, and
     `lacking` are companions that have no release for it. All output is searched for each of `patterns`.
-    `env` are the user's variables, as records name them in `shown_env`. The companions `in_step` count as part of the
+    `env` are the user's variables, with their real values. The companions `in_step` count as part of the
     build. A run is stopped, as slow, once it has taken `stop_after` seconds.
 
     Dependencies resolve as of the build's date if `dated`, and are not looked for at all if the requirements are
     `exact`. The Python must come from its `maker`, if one is named. It is `absent` if that maker lacks it.
-    `options` are the others that set the cell apart.
 
     A cell whose repro the harness has edited must have a `confinement`. Every run of it is then confined.
     """
@@ -203,23 +202,20 @@ class Cell:
     family: Family
     budget: float
     requirements: tuple[str, ...] = ()
-    extras: tuple[str, ...] = ()
     companions: tuple[Build, ...] = ()
     pins: tuple[Build, ...] = ()
-    workaround: str | None = None
+    variant: Variant = Variant()
     held: tuple[Wheel, ...] | None = None
     features: tuple[str, ...] = ()
     lacking: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
-    shown_env: tuple[str, ...] = ()
     in_step: tuple[str, ...] = ()
     stop_after: float | None = None
     dated: bool = True
     exact: bool = False
     maker: str = ""
     absent: bool = False
-    options: tuple[str, ...] = ()
     confinement: Confinement | None = None
 
     @property
@@ -227,11 +223,17 @@ class Cell:
         """The build and its companions, less an interpreter or a missing build, which are not installed."""
         return tuple(build for build in (self.build, *self.companions) if build.package and not build.is_python)
 
+    def with_workaround(self, name: str) -> Cell:
+        return replace(self, variant=replace(self.variant, workaround=name))
+
+    def with_option(self, option: str) -> Cell:
+        return replace(self, variant=replace(self.variant, options=(*self.variant.options, option)))
+
     @property
     def environment(self) -> tuple[str, ...]:
         """Equal for cells that share an environment."""
         others = [*sorted(self.requirements), *map(str, self.companions), *self.features]
-        return " ".join([*others, *self.options]), self.build.package, self.build.version, self.python
+        return " ".join([*others, *self.variant.options]), self.build.package, self.build.version, self.python
 
 
 def bare_cell(python: str) -> Cell:

@@ -58,8 +58,8 @@ def _title(bisection: Bisection, failure: Record) -> str:
     if not failure.failed:
         what = f"{bisection.repro} {_QUIET_BUGS[bisection.unit]}"
     elif message := _message(failure):
-        what = f"{failure.symptom.capitalize()}: {failure.signature or message}"
-    elif frame := re.search(r" in (\S+)", failure.signature or ""):
+        what = f"{failure.symptom.capitalize()}: {failure.verdict.signature or message}"
+    elif frame := re.search(r" in (\S+)", failure.verdict.signature or ""):
         what = f"{failure.symptom.capitalize()}, in {frame[1]}"
     else:
         what = f"{failure.symptom.capitalize()} in {bisection.repro}"
@@ -86,7 +86,7 @@ def _script(repro: Repro, shown: ShownScript, command: Replay) -> list[str]:
 
 def _behaviour(bisection: Bisection, failure: Record, passing: Record | None, shown: ShownScript) -> list[str]:
     expected, actual = _figures(bisection, failure, passing) or (_expected(failure, passing), _actual(failure))
-    actual += f", on Python {failure.python}, {failure.platform}"
+    actual += f", on Python {failure.python}, {failure.environment.platform}"
     return [f"**Expected:** {escape(expected)}.\\\n**Actual:** {escape(actual)}.", _sample(bisection, failure, shown)]
 
 
@@ -114,9 +114,9 @@ def _expected(failure: Record, passing: Record | None) -> str:
 def _actual(failure: Record) -> str:
     if not failure.failed:
         return "it exits with status 0, but its output is wrong"
-    when = " at exit" if failure.phase == "exit" else ""
-    where = f", in the pass {failure.last_pass}" if failure.last_pass else ""
-    return f"{failure.label}{when} ({failure.reason}){where}"
+    when = " at exit" if failure.verdict.phase == "exit" else ""
+    where = f", in the pass {failure.evidence.last_pass}" if failure.evidence.last_pass else ""
+    return f"{failure.label}{when} ({failure.verdict.reason}){where}"
 
 
 def _sample(bisection: Bisection, failure: Record, shown: ShownScript) -> str:
@@ -126,7 +126,7 @@ def _sample(bisection: Bisection, failure: Record, shown: ShownScript) -> str:
             return fenced(change.difference, "diff")
     if message := _message(failure):
         return fenced(shown.renumbered(message))
-    output = failure.stdout.strip() or failure.stderr.strip()
+    output = failure.evidence.stdout.strip() or failure.evidence.stderr.strip()
     if not output or failure.outcome not in ("error", "clean"):
         return ""
     last_lines = shown.renumbered(output).splitlines()[-LAST_LINES:]
@@ -135,11 +135,11 @@ def _sample(bisection: Bisection, failure: Record, shown: ShownScript) -> str:
 
 def _message(failure: Record) -> str:
     """Its own words. A hang's signature, or a bare signal's, says only what the frames do."""
-    signature = failure.signature or ""
-    is_ours = failure.outcome == "hang" or signature == failure.reason or re.match(r"SIG[A-Z]+", signature)
+    signature = failure.verdict.signature or ""
+    is_ours = failure.outcome == "hang" or signature == failure.verdict.reason or re.match(r"SIG[A-Z]+", signature)
     if is_ours or not re.search(r"\w", signature):
         return ""
-    return max(failure.detail or "", signature, key=len)
+    return max(failure.verdict.detail or "", signature, key=len)
 
 
 def _edge(change: Change) -> str:
@@ -163,29 +163,39 @@ def _first_symbols(symbols: Symbols) -> Symbols:
 
 
 def _stack_excerpt(failure: Record, shown: ShownScript) -> list[str]:
-    python = python_excerpt(shown.renumbered(failure.python_stack or ""), shown.filename, shown.text)
-    frames = "\n\n".join(filter(None, [python, native_excerpt(failure.stack or "")]))
+    python = python_excerpt(shown.renumbered(failure.evidence.python_stack or ""), shown.filename, shown.text)
+    frames = "\n\n".join(filter(None, [python, native_excerpt(failure.evidence.stack or "")]))
     return ["The stack, innermost first:", fenced(frames)] if frames else []
 
 
 def _evidence(failure: Record, shown: ShownScript) -> list[str]:
-    texts = {"stdout": failure.stdout, "stderr": failure.stderr, "Python frames": failure.python_stack or ""}
+    texts = {
+        "stdout": failure.evidence.stdout,
+        "stderr": failure.evidence.stderr,
+        "Python frames": failure.evidence.python_stack or "",
+    }
     parts = []
     for name, text in texts.items():
         if text.strip():
             parts += [f"{name}:", fenced(shown.renumbered(text))]
-    if failure.stack:
-        parts += [escape(f"Native frames, from {failure.stack_source}:"), fenced(failure.stack)]
-    elif failure.stack_source:
-        parts.append(escape(failure.stack_source))
-    if failure.last_pass and failure.ir:
-        parts += [f"The last pass, {escape(failure.last_pass)}, was given:", fenced(failure.ir, "mlir")]
+    if failure.evidence.stack:
+        parts += [escape(f"Native frames, from {failure.evidence.stack_source}:"), fenced(failure.evidence.stack)]
+    elif failure.evidence.stack_source:
+        parts.append(escape(failure.evidence.stack_source))
+    if failure.evidence.last_pass and failure.evidence.ir:
+        parts += [
+            f"The last pass, {escape(failure.evidence.last_pass)}, was given:",
+            fenced(failure.evidence.ir, "mlir"),
+        ]
     return parts
 
 
 def _background(bisection: Bisection, failure: Record) -> list[str]:
-    installed = "\n".join(f"{package}=={version}" for package, version in failure.installed.items())
-    parts = [escape(f"Python {failure.python} on {failure.platform}, {failure.system}."), fenced(installed)]
+    installed = "\n".join(f"{package}=={version}" for package, version in failure.environment.installed.items())
+    parts = [
+        escape(f"Python {failure.python} on {failure.environment.platform}, {failure.environment.system}."),
+        fenced(installed),
+    ]
     for change in bisection.changes:
         parts += [escape(change.sentence), "\n".join(f"- {_with_links(line.strip())}" for line in change.details)]
     steps = (f"| {escape(step.version)} | {step.taken_as} | {escape(str(step))} |" for step in bisection.trail)

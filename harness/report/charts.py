@@ -57,7 +57,7 @@ def chart_of(bisection: Bisection) -> Chart | None:
 def charts_of(overview: Overview, topic: Topic) -> list[Chart]:
     """Those with the most builds first."""
     symptoms = overview.symptoms
-    current = [record for record in topic.records if not (record.workaround or symptoms.is_stale(record))]
+    current = [record for record in topic.records if not (record.variant.workaround or symptoms.is_stale(record))]
     with_figures = [record for record in current if symptoms.judge(record).criterion.scale.unit]
     charts = []
     for key, own in grouped(with_figures, lambda r: (r.repro, overview.setting(r), r.python)).items():

@@ -29,13 +29,13 @@ def grid_of(overview: Overview, topic: Topic) -> dict[str, list[GridRow]]:
     grid = {}
     for setting, records in sorted(grouped(topic.records, overview.setting).items()):
         gaps = _gaps(topic.findings[setting]) if setting in topic.findings else {}
-        records.sort(key=lambda record: (record.order, record.workaround or ""))
+        records.sort(key=lambda record: (record.order, record.variant.workaround or ""))
         rows = []
-        for own in grouped(records, lambda record: (record.build, record.workaround)).values():
+        for own in grouped(records, lambda record: (record.build, record.variant.workaround)).values():
             by_python = {overview.python(record): record for record in own}
             cells = [by_python.get(python) for python in overview.pythons]
             first = next(filter(None, cells))
-            rows.append(GridRow(first, cells, 0 if first.workaround else gaps.get(first.build, 0)))
+            rows.append(GridRow(first, cells, 0 if first.variant.workaround else gaps.get(first.build, 0)))
         grid[setting] = rows
     return grid
 

@@ -72,10 +72,10 @@ def listing(repro: Repro, block: list[str] | None = None) -> ShownScript:
 
 def script_block(repro: Repro, record: Record) -> list[str] | None:
     """The PEP 723 block that pins a script's environment, if it is one that an index can give."""
-    if repro.command or record.channel or record.is_tree:
+    if repro.command or record.publication.channel or record.is_tree:
         return None
-    build_first = sorted(record.installed, key=lambda package: package != record.package)
-    pins = ", ".join(json.dumps(f"{package}=={record.installed[package]}") for package in build_first)
+    build_first = sorted(record.environment.installed, key=lambda package: package != record.package)
+    pins = ", ".join(json.dumps(f"{package}=={record.environment.installed[package]}") for package in build_first)
     listed = [f"dependencies = [{pins}]"]
     if len(listed[0]) > WIDTH:
         rows = wrap(pins, WIDTH, break_long_words=False, break_on_hyphens=False)
@@ -103,12 +103,14 @@ def standalone_command(
     repro: Repro, record: Record, launcher: str, stand_ins: Mapping[str, str], archive: str | None
 ) -> Replay:
     """`launcher` starts a command, and provides the measured packages to what follows it."""
-    repro = _bare(repro, record.workaround)
+    repro = _bare(repro, record.variant.workaround)
     write = f"tar xzf {shlex.quote(archive)}" if archive else " && ".join(starmap(_writing, repro.texts.items()))
     words = _words(repro, stand_ins)
     short = _short(repro, record, launcher, words)
     if record.outcome == "hang":
-        seconds = (record.seconds or 0) * 3 + 10 if record.proof == "deadlock" else record.budget
+        seconds = (
+            (record.measures.seconds or 0) * 3 + 10 if record.evidence.proof == "deadlock" else record.measures.budget
+        )
         words = ["timeout", "--verbose", "--kill-after=5", f"{seconds:.0f}", *words]
     whole = f'{write} && {launcher} {shlex.join(words)} || (s=$?; echo "exit status $s"; exit $s)'
     return Replay(short, whole, archive)
@@ -139,7 +141,7 @@ def _short(repro: Repro, record: Record, launcher: str, command: list[str]) -> s
     variables = [
         word
         for word in words[start + 1 :]
-        if word in record.env or any(word.partition("=")[0] in text for text in repro.texts.values())
+        if word in record.variant.env or any(word.partition("=")[0] in text for text in repro.texts.values())
     ]
     needless: tuple[str, ...] = ("--quiet",)
     if script_block(repro, record):

@@ -18,7 +18,7 @@ MOST_NAMED = 3  # more builds than this are given by their ends
 def sentences(finding: Finding, symptoms: Symptoms) -> list[str]:
     """One for each window, and then some about the builds that are in none."""
     said = [_about_window(finding, window, symptoms) for window in finding.windows] + _about_the_rest(finding)
-    return said or [f"unknown, because no cell reached a verdict: {finding.records[-1].reason}"]
+    return said or [f"unknown, because no cell reached a verdict: {finding.records[-1].verdict.reason}"]
 
 
 def _about_window(finding: Finding, window: Window, symptoms: Symptoms) -> str:
@@ -82,7 +82,7 @@ def _about_the_rest(finding: Finding) -> list[str]:
         outcomes = sorted({record.outcome for standing in failing for record in standing.failures})
         said.append(f"fails in another way ({', '.join(outcomes)}) on {_versions(failing)}")
     if refusing := [standing for standing in others if standing.refuses]:
-        said.append(f"does not reach the code on {_versions(refusing)}: {refusing[-1].failures[0].signature}")
+        said.append(f"does not reach the code on {_versions(refusing)}: {refusing[-1].failures[0].verdict.signature}")
     return said
 
 

@@ -31,7 +31,9 @@ def compatibility(overview: Overview) -> list[dict[str, str]]:
     """A row for each repro and build, in order, with a column for each Python."""
     rows: dict[tuple[str, ...], dict[str, str]] = {}
     symptoms = overview.symptoms
-    for record in sorted(overview.records, key=lambda r: (r.repro, overview.setting(r), r.order, r.workaround or "")):
+    for record in sorted(
+        overview.records, key=lambda r: (r.repro, overview.setting(r), r.order, r.variant.workaround or "")
+    ):
         key = _row_key(record)
         if key not in rows:
             rows[key] = dict(zip(ROW, key, strict=True)) | dict.fromkeys(overview.pythons, "")
@@ -42,8 +44,8 @@ def compatibility(overview: Overview) -> list[dict[str, str]]:
 
 def _row_key(record: Record) -> tuple[str, ...]:
     """The values of the columns in ROW."""
-    what = record.repro, record.workaround, " ".join(record.asked)
-    where = record.platform, record.family, record.package, record.version
+    what = record.repro, record.variant.workaround, " ".join(record.variant.asked)
+    where = record.environment.platform, record.family, record.package, record.version
     return tuple(value or "" for value in (*what, *where))
 
 

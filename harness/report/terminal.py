@@ -76,13 +76,15 @@ class Terminal:
     def result(self, record: Record, prefix: str = "", *, judged: bool = False) -> None:
         """A run that a criterion has yet to be `judged` by is not called clean, since it may be the bug."""
         build = f"{record.build.title}  " if record.package else ""
-        detail = _own_line(record) + (record.signature or record.reason or "")
+        detail = _own_line(record) + (record.verdict.signature or record.verdict.reason or "")
         times = f" x{record.runs}" if record.runs > 1 else ""
-        timing = f"  {record.seconds:.1f} s{times}" if record.seconds else ""
-        outcome = styled(f"{record.label} at exit" if record.phase == "exit" else record.label, COLOURS[record.outcome])
+        timing = f"  {record.measures.seconds:.1f} s{times}" if record.measures.seconds else ""
+        outcome = styled(
+            f"{record.label} at exit" if record.verdict.phase == "exit" else record.label, COLOURS[record.outcome]
+        )
         if judged and record.outcome == "clean":
             outcome = styled("exit 0")
-            detail = f"{record.peak_mb:,} MB" if record.peak_mb else ""
+            detail = f"{record.measures.peak_mb:,} MB" if record.measures.peak_mb else ""
         line = styled(f"{prefix}  {record.name}  {build}Python {record.python}  ") + outcome
         self._err.print(line + styled(f"{timing}  {one_line(detail)}".rstrip(), "dim"))
 
@@ -98,7 +100,7 @@ class Terminal:
         def advance(cell: Cell, record: Record) -> None:
             nonlocal done
             done += 1
-            if not record.cached and (record.outcome != "unavailable" or record.seconds):
+            if not record.filing.cached and (record.outcome != "unavailable" or record.measures.seconds):
                 self.result(record, f"[{done}/{total}]", judged=bool(cell.repro.judging.kinds))
             self._board.advance()
 
@@ -113,7 +115,7 @@ class Terminal:
         self.show()
         for reason, cells in reasons.most_common(10):
             self.show(f"{count(cells, 'cell')} {reason}", "dim")
-        for hint in {r.stack_source for r in overview.records if r.missing_tool}:
+        for hint in {r.evidence.stack_source for r in overview.records if r.evidence.missing_tool}:
             self.warn(hint or "")
 
     def _repro(self, overview: Overview, topic: Topic) -> None:
@@ -143,7 +145,7 @@ class Terminal:
             for each in grid:
                 first = each.first
                 extras = setting.removeprefix(first.family or "")
-                name = f"  + {first.workaround}" if first.workaround else f"{first.build.title}{extras}"
+                name = f"  + {first.variant.workaround}" if first.variant.workaround else f"{first.build.title}{extras}"
                 rows.append([styled(name), *map(shown, each.cells)])
         widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
         for row in rows:
@@ -161,17 +163,24 @@ class Terminal:
             self._out.print(styled(f"  {bar.label:<22} ") + drawn + styled(f" {bar.text}"))
 
     def record(self, record: Record) -> None:
-        self.show(f"{record.label} in phase {record.phase}" if record.phase else record.label, COLOURS[record.outcome])
-        facts = {"signature": record.signature, "reason": record.reason, "last pass": record.last_pass}
-        for name, value in {**facts, "stack": record.stack_source}.items():
+        self.show(
+            f"{record.label} in phase {record.verdict.phase}" if record.verdict.phase else record.label,
+            COLOURS[record.outcome],
+        )
+        facts = {
+            "signature": record.verdict.signature,
+            "reason": record.verdict.reason,
+            "last pass": record.evidence.last_pass,
+        }
+        for name, value in {**facts, "stack": record.evidence.stack_source}.items():
             if value:
                 self.show(f"{name}: {value}")
         texts = {
-            "Python frames": record.python_stack,
-            "stack": record.stack,
-            "IR": record.ir,
-            "stdout": record.stdout,
-            "stderr": record.stderr,
+            "Python frames": record.evidence.python_stack,
+            "stack": record.evidence.stack,
+            "IR": record.evidence.ir,
+            "stdout": record.evidence.stdout,
+            "stderr": record.evidence.stderr,
         }
         for name, text in texts.items():
             if text:
@@ -207,9 +216,9 @@ class Terminal:
 
 def _own_line(record: Record) -> str:
     """Where in the repro itself the run was, as `bug.py:3: `."""
-    found = re.search(r'^> File "(.*)", line (\d+)', record.python_stack or "", re.MULTILINE)
+    found = re.search(r'^> File "(.*)", line (\d+)', record.evidence.python_stack or "", re.MULTILINE)
     return f"{found[1]}:{found[2]}: " if found else ""
 
 
 def _cause(record: Record) -> str:
-    return f"{record.outcome}: {'no wheel for that Python' if record.obstacle == 'no wheel' else record.reason}"
+    return f"{record.outcome}: {'no wheel for that Python' if record.verdict.obstacle == 'no wheel' else record.verdict.reason}"

@@ -24,7 +24,7 @@ from harness.model.repros import Cell
 from harness.model.settings import Options, without_credentials
 from harness.runner.capacity import Capacity
 from harness.runner.measurer import Measurer
-from harness.runner.recording import blank_record
+from harness.runner.recording import blank_record, no_verdict
 from harness.sources.locations import find_locations
 from harness.system.child import pause
 from harness.system.files import local_path
@@ -141,8 +141,8 @@ class Cluster:
                 try:
                     records = future.result()
                 except Exception as error:
-                    reason = Scrubber({})(_describe(error))
-                    records = [replace(blank_record(cell), reason=reason) for cell in group]
+                    cause = Inconclusive(_describe(error))
+                    records = [no_verdict(blank_record(cell), cause, Scrubber({})) for cell in group]
                 future.release()
                 yield from zip(group, records, strict=True)
             pause(0.1)

@@ -25,14 +25,20 @@ class Investigator:
         if self.policy == "never":
             return record
         if record.outcome in ("fatal", "segfault"):
-            if not record.stack:
-                passed_on = bool(record.signal) and (record.exit_status or 0) >= 0
-                with self.capacity.slot(trial.repro, confined=bool(trial.confinement)):
-                    record = with_stack(record, stacks.of_second_run(trial, record.signal, in_child=passed_on), scrub)
-            if record.signature == record.signal:  # it left no message, so its frames name it
-                record = replace(record, signature=with_frames(record.signature or "", record.stack))
-        if trial.repro.compilers and record.failed and not record.refusal:
+            record = self._with_frames(trial, record, scrub)
+        evidence = replace(record.evidence, examined=True)
+        if trial.repro.compilers and record.failed and not record.verdict.refusal:
             with self.capacity.slot(trial.repro, confined=bool(trial.confinement)):
                 last_pass, ir = passes.last_pass(trial, record.outcome)
-            record = replace(record, last_pass=last_pass and scrub(last_pass), ir=ir and scrub(ir))
-        return replace(record, examined=True)
+            evidence = replace(evidence, last_pass=last_pass and scrub(last_pass), ir=ir and scrub(ir))
+        return replace(record, evidence=evidence)
+
+    def _with_frames(self, trial: Trial, crash: Record, scrub: Scrubber) -> Record:
+        verdict = crash.verdict
+        if not crash.evidence.stack:
+            passed_on = bool(verdict.signal) and (crash.evidence.exit_status or 0) >= 0
+            with self.capacity.slot(trial.repro, confined=bool(trial.confinement)):
+                crash = with_stack(crash, stacks.of_second_run(trial, verdict.signal, in_child=passed_on), scrub)
+        if verdict.signature == verdict.signal:  # it left no message, so its frames name it
+            verdict = replace(verdict, signature=with_frames(verdict.signature or "", crash.evidence.stack))
+        return replace(crash, verdict=verdict)

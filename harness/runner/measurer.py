@@ -75,7 +75,8 @@ class Measurer:
 
     def run(self, cell: Cell, repeat: Repeat, lock: Lock | None = None, *, reuse: bool = False) -> list[Record]:
         """One record for each distinct result. A failure of ours is a record too, so it stops no other cell."""
-        base = replace(blank_record(cell), measured_at=now())
+        base = blank_record(cell)
+        base = replace(base, filing=replace(base.filing, measured_at=now()))
         try:
             base = replace(base, python=self.backend.interpreter(cell).version)
             lock = lock or self.backend.resolve(cell)
@@ -83,7 +84,7 @@ class Measurer:
             if self.reuse:
                 if reuse and (found := self.reuse.from_here(cell, lock, repeat.least)):
                     return [found]
-                base = replace(base, key=self.reuse.key(cell, lock))
+                base = replace(base, filing=replace(base.filing, key=self.reuse.key(cell, lock)))
             try:
                 return self._run_shared(cell, lock, base, repeat) or self._run_private(cell, lock, base, repeat)
             except Inconclusive:
@@ -117,6 +118,7 @@ class Measurer:
     def _observe(self, cell: Cell, environment: Environment, base: Record, repeat: Repeat) -> list[Record]:
         trial, scrub = self.runner.trial(cell, environment), self.scrubber(environment)
         if environment.site_packages:
-            base = replace(base, commit=installed_commit(cell.family, environment.site_packages))
+            commit = installed_commit(cell.family, environment.site_packages)
+            base = replace(base, publication=replace(base.publication, commit=commit))
         runs = self.runner.repeat(trial, repeat, scrub)
         return [self.investigator.investigate(trial, with_run(base, run, scrub), scrub) for run in runs]

@@ -7,7 +7,17 @@ from pathlib import Path
 
 from harness.model.builds import CONDA_FORGE, Lock, digest
 from harness.model.errors import Inconclusive, Unavailable
-from harness.model.records import Record, Stack
+from harness.model.records import (
+    UNMEASURED,
+    Filing,
+    Installation,
+    KeptEvidence,
+    Measures,
+    Publication,
+    Record,
+    Stack,
+    Verdict,
+)
 from harness.model.repros import Cell
 from harness.probe.verdict import REVISION
 from harness.runner.run import Run
@@ -18,85 +28,82 @@ OUTPUT_HEAD, OUTPUT_TAIL, STACK_CHARACTERS = 1_500, 4_000, 24_000
 
 
 def blank_record(cell: Cell) -> Record:
+    build = cell.build
     return Record(
         repro=cell.repro.name,
         python=Path(cell.python).name,
-        package=cell.build.package or None,
-        version=cell.build.version or None,
-        outcome="inconclusive",
-        workaround=cell.workaround,
-        extras=cell.extras,
-        env=cell.shown_env,
-        options=cell.options,
-        channel=cell.family.channel,
-        held=cell.held is not None,
+        package=build.package or None,
+        version=build.version or None,
+        verdict=UNMEASURED,
         family=cell.family.name or None,
-        era=cell.build.era,
-        released=cell.build.released,
-        yanked=cell.build.yanked,
-        nightly=cell.build.nightly,
-        platform=machine.platform_name(),
-        system=machine.system_name(),
-        budget=cell.budget,
-        repro_digest=cell.repro.digest,
-        code_digest=cell.repro.code_digest,
-        revision=REVISION,
+        variant=cell.variant,
+        publication=Publication(build.era, build.released, build.yanked, build.nightly, cell.family.channel),
+        environment=Installation(machine.platform_name(), machine.system_name(), held=cell.held is not None),
+        measures=Measures(budget=cell.budget),
+        filing=Filing(revision=REVISION, repro_digest=cell.repro.digest, code_digest=cell.repro.code_digest),
     )
 
 
 def with_lock(record: Record, cell: Cell, lock: Lock) -> Record:
-    record = replace(record, installed=lock.versions, resolved_as_of=lock.as_of, lock_note=lock.note)
-    record = replace(record, setup=digest(lock.identity, lock.interpreter.conda, cell.family.env | cell.env))
-    record = replace(
-        record, python=lock.interpreter.version, python_from=CONDA_FORGE if lock.interpreter.conda else None
-    )
     own = next((wheel for wheel in lock.wheels if wheel.package == record.package), None)
-    return replace(record, wheel=own.filename, wheel_sha256=own.sha256) if own else record
+    environment = replace(
+        record.environment,
+        python_from=CONDA_FORGE if lock.interpreter.conda else None,
+        installed=lock.versions,
+        wheel=own.filename if own else None,
+        wheel_sha256=own.sha256 if own else None,
+        resolved_as_of=lock.as_of,
+        lock_note=lock.note,
+        setup=digest(lock.identity, lock.interpreter.conda, cell.family.env | cell.env),
+    )
+    return replace(record, python=lock.interpreter.version, environment=environment)
 
 
 def with_run(record: Record, run: Run, scrub: Scrubber) -> Record:
-    verdict, evidence = run.verdict, run.evidence
-    is_measurement = verdict.outcome == "clean" or evidence.stopped in ("slow", "memory", "budget")
-    record = replace(
-        record,
-        outcome=verdict.outcome,
-        phase=verdict.phase,
-        signature=verdict.signature,
-        reason=verdict.reason,
-        signal=verdict.signal,
-        detail=verdict.detail,
-        exception=verdict.exception,
-        refusal=verdict.refusal,
-        diagnostic=verdict.diagnostic,
-        obstacle=verdict.obstacle,
-        matched=evidence.matched,
-        clipped=max(len(evidence.stdout), len(evidence.stderr)) > OUTPUT_HEAD + OUTPUT_TAIL,
-        proof=evidence.stopped if verdict.outcome == "hang" else None,
+    measures = _measures(run, record.measures.budget)
+    record = replace(record, verdict=run.verdict, evidence=_kept(run, scrub), measures=measures)
+    return with_stack(record, run.evidence.stack, scrub) if run.evidence.stack else record
+
+
+def _kept(run: Run, scrub: Scrubber) -> KeptEvidence:
+    evidence = run.evidence
+    return KeptEvidence(
         exit_status=evidence.status,
-        seconds=evidence.seconds,
-        peak_mb=evidence.peak_mb,
+        proof=evidence.stopped if run.verdict.outcome == "hang" else None,
         stdout=clip(evidence.stdout, OUTPUT_HEAD, OUTPUT_TAIL),
         stderr=clip(evidence.stderr, OUTPUT_HEAD, OUTPUT_TAIL),
-        counts={verdict.outcome: len(run.timings)},
+        clipped=max(len(evidence.stdout), len(evidence.stderr)) > OUTPUT_HEAD + OUTPUT_TAIL,
+        matched=evidence.matched,
         missed=evidence.missed,
-        cpu_seconds=evidence.cpu_seconds,
-        timings=run.timings if is_measurement else (),
-        peaks_mb=run.peaks_mb if is_measurement else (),
-        outputs=(evidence.stdout_digest,) if verdict.outcome == "clean" else (),
-        cut_short=evidence.stopped if evidence.stopped in ("slow", "memory") else None,
         python_stack=evidence.python_stack and clip(scrub(evidence.python_stack), STACK_CHARACTERS, 0),
         libraries=evidence.libraries,
     )
-    return with_stack(record, evidence.stack, scrub) if evidence.stack else record
+
+
+def _measures(run: Run, budget: float | None) -> Measures:
+    outcome, evidence = run.verdict.outcome, run.evidence
+    is_measurement = outcome == "clean" or evidence.stopped in ("slow", "memory", "budget")
+    return Measures(
+        counts={outcome: len(run.timings)},
+        budget=budget,
+        seconds=evidence.seconds,
+        cpu_seconds=evidence.cpu_seconds,
+        peak_mb=evidence.peak_mb,
+        timings=run.timings if is_measurement else (),
+        peaks_mb=run.peaks_mb if is_measurement else (),
+        outputs=(evidence.stdout_digest,) if outcome == "clean" else (),
+        cut_short=evidence.stopped if evidence.stopped in ("slow", "memory") else None,
+    )
 
 
 def with_stack(record: Record, stack: Stack, scrub: Scrubber) -> Record:
     frames = stack.frames and clip(scrub(stack.frames), STACK_CHARACTERS, 0)
-    return replace(record, stack=frames, stack_source=stack.source, missing_tool=stack.missing_tool)
+    evidence = replace(record.evidence, stack=frames, stack_source=stack.source, missing_tool=stack.missing_tool)
+    return replace(record, evidence=evidence)
 
 
 def no_verdict(record: Record, cause: Exception, scrub: Scrubber) -> Record:
     if isinstance(cause, Unavailable):
-        return replace(record, outcome="unavailable", reason=scrub(str(cause)), obstacle=cause.obstacle)
+        return replace(record, verdict=Verdict("unavailable", reason=scrub(str(cause)), obstacle=cause.obstacle))
     reason = str(cause) if isinstance(cause, Inconclusive | OSError) else f"a fault in the harness: {cause!r}"
-    return replace(record, outcome="inconclusive", reason=scrub(reason))
+    return replace(record, verdict=Verdict("inconclusive", reason=scrub(reason)))

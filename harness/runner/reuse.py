@@ -5,7 +5,6 @@ from __future__ import annotations
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
 from harness.model.builds import Lock, digest, minor_of
 from harness.model.records import Record
@@ -26,13 +25,13 @@ class Reuse:
         self._earlier: dict[object, list[Record]] = defaultdict(list)
         for record in () if options.fresh else earlier:
             if record.has_verdict:
-                self._earlier[record.key].append(record)
+                self._earlier[record.filing.key].append(record)
                 self._earlier[_portable_key(record)].append(record)
 
     def key(self, cell: Cell, lock: Lock) -> str:
         how = (
-            cell.workaround,
-            (*cell.extras, *cell.options),
+            cell.variant.workaround,
+            (*cell.variant.extras, *cell.variant.options),
             cell.held is None,
             cell.budget,
             cell.family.env | cell.env,
@@ -51,19 +50,21 @@ class Reuse:
 
     def _find(self, key: object, cell: Cell, runs: int) -> Record | None:
         found = standing(self._earlier[key]) if key in self._earlier else None
-        return replace(found, cached=True) if found and found.runs >= runs and self._is_enough(found, cell) else None
+        return found.as_cached() if found and found.runs >= runs and self._is_enough(found, cell) else None
 
     def _is_enough(self, record: Record, cell: Cell) -> bool:
         """Whether it holds the evidence that is now asked for."""
-        if record.clipped and not all(pattern in (*record.matched, *record.missed) for pattern in cell.patterns):
+        if record.evidence.clipped and not all(
+            pattern in (*record.evidence.matched, *record.evidence.missed) for pattern in cell.patterns
+        ):
             return False
         if not record.failed or self._options.stacks == "never":
             return True
         could_have_more = record.outcome != "error" or bool(cell.repro.compilers)
-        tool_has_come = record.missing_tool and shutil.which(record.missing_tool)
-        return not (could_have_more and (tool_has_come or not record.examined))
+        tool_has_come = record.evidence.missing_tool and shutil.which(record.evidence.missing_tool)
+        return not (could_have_more and (tool_has_come or not record.evidence.examined))
 
 
 def _portable_key(record: Record) -> object:
-    cell = record.repro_digest, record.workaround, record.asked, record.package, record.version
-    return cell, record.held, minor_of(record.python), record.platform, record.revision
+    cell = record.filing.repro_digest, record.variant.workaround, record.variant.asked, record.package, record.version
+    return cell, record.environment.held, minor_of(record.python), record.environment.platform, record.filing.revision

@@ -52,7 +52,7 @@ class Runner:
             python=where.python,
             budget=cell.budget,
             memory_limit=self._options.memory_limit or self.capacity.memory * 2 // 3,
-            workaround=cell.workaround,
+            workaround=cell.variant.workaround,
             env={**cell.family.env, **where.env, **cell.env},
             tools_on_path=where.tools_on_path,
             patterns=(*cell.patterns, *cell.repro.patterns),

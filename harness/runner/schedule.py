@@ -37,10 +37,14 @@ def in_running_order(cells: list[Cell], earlier: list[Record]) -> list[Cell]:
     """
     times: dict[str, list[float]] = defaultdict(list)
     for record in earlier:
-        if record.seconds:
-            times[record.repro].append(record.seconds)
+        if record.measures.seconds:
+            times[record.repro].append(record.measures.seconds)
     typical = {name: median_high(seconds) for name, seconds in times.items()}
-    hung = {(record.repro, record.build, minor_of(record.python)) for record in earlier if record.proof == "deadlock"}
+    hung = {
+        (record.repro, record.build, minor_of(record.python))
+        for record in earlier
+        if record.evidence.proof == "deadlock"
+    }
 
     def may_hang(cell: Cell) -> bool:
         if (cell.repro.name, cell.build, minor_of(cell.python)) in hung:

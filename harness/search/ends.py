@@ -36,9 +36,11 @@ def run_ends(trail: Trail, good: int | None, bad: int | None) -> Iterator[Round]
     for end in ends:
         record = trail.summary(end)
         # An import that works at the good end and not at the bad one is the very regression that is sought.
-        went_missing = end == bad and good is not None and record.obstacle == "not installed"
+        went_missing = end == bad and good is not None and record.verdict.obstacle == "not installed"
         if not (trail.is_measurement(record) or went_missing):
-            raise NoAnswer(f"{trail.points[end].title} gave no verdict, so it cannot be an end: {record.reason}.")
+            raise NoAnswer(
+                f"{trail.points[end].title} gave no verdict, so it cannot be an end: {record.verdict.reason}."
+            )
 
 
 def check_bad(trail: Trail, bad: int, good: int | None, seconds: float) -> Generator[Round, None, Record]:
@@ -78,7 +80,7 @@ def check_good(trail: Trail, good: int) -> None:
         how = f"with {record.description}" if record.failed else f"as {next(filter(None, reasons), '')}"
         often = f" in {tally.fails} of {tally.fails + tally.passes} runs" if tally.passes else ""
         raise GoodEndFails(f"The good end is not good: {title} also fails{often}, {how}.")
-    if record.failed and tally.skips and not record.refusal:
+    if record.failed and tally.skips and not record.verdict.refusal:
         raise NoAnswer(f"The good end is not good: {title} fails in another way, with {record.description}.")
     if record.outcome == "clean" and trail.judge.criterion.pools and not tally.passes:
         raise NoAnswer(f"The good end gives no answer: {title} is a build {trail.judge.rule(record).reason}.")
@@ -120,14 +122,14 @@ def _ends_in_error(trail: Trail, good: int) -> bool:
     record = trail.summary(good)
     if record.failed and record.outcome != "error":
         raise NoAnswer(f"The good end is not good: {trail.points[good].title} fails, with {record.description}.")
-    return record.outcome == "error" and not record.refusal
+    return record.outcome == "error" and not record.verdict.refusal
 
 
 def _why_none_is_bad(trail: Trail, positions: Sequence[int], *, flaky: bool) -> NoAnswer:
     records = [trail.summary(position) for position in positions if trail.has_run(position)]
     for record in records:
-        if record.refusal or record.obstacle == "not installed":
-            why = record.signature if record.refusal else record.reason
+        if record.verdict.refusal or record.verdict.obstacle == "not installed":
+            why = record.verdict.signature if record.verdict.refusal else record.verdict.reason
             return NoAnswer(
                 f"No build shows a failure to search for. On {record.version} the repro does not reach the code: "
                 f"{why}. If that is the regression, give a build where it ran with --good."

@@ -95,7 +95,9 @@ class Trail:
         return [pool(records)] if records and self._judge.criterion.pools else records
 
     def real_runs(self, position: int) -> int:
-        return sum(sum(record.counts.values()) for record in self.records(position) if not record.cached)
+        return sum(
+            sum(record.measures.counts.values()) for record in self.records(position) if not record.filing.cached
+        )
 
     def is_measurement(self, record: Record) -> bool:
         """A run that was stopped as slow has no verdict, and yet has its figure."""
@@ -114,10 +116,10 @@ class Trail:
         tally = Tally()
         for record in self._as_judged(records):
             ruling = self.ruling(position, record)
-            runs = record.counts.get(record.outcome, 1)
+            runs = record.measures.counts.get(record.outcome, 1)
             if ruling.meaning == "skipped":
                 runs = 1 if ruling.figure else record.runs
-            if record.cached:
+            if record.filing.cached:
                 runs = min(runs, 1)
             if ruling.is_bad:
                 tally += Tally(fails=runs)
@@ -135,7 +137,7 @@ class Trail:
     def failure(self, position: int) -> Record | None:
         """The run there that shows the bug best."""
         failures = (record for record in self.results(position) if self.ruling(position, record).is_bad)
-        return max(failures, key=lambda record: bool(record.stack), default=None)
+        return max(failures, key=lambda record: bool(record.evidence.stack), default=None)
 
     def why_untested(self, position: int) -> str:
         if not self.has_run(position):

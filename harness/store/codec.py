@@ -10,8 +10,9 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, fields, replace
-from typing import Any, TypeVar
+from dataclasses import asdict, dataclass, fields, is_dataclass, replace
+from operator import attrgetter
+from typing import Any, TypeVar, get_type_hints
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -28,7 +29,22 @@ Entry = Record | Repro | History | Bisection | Upstream
 Fields = dict[str, Any]
 T = TypeVar("T")
 
-RECORD_FIELDS = tuple(field.name for field in fields(Record))
+_PARTS = {name: kind for name, kind in get_type_hints(Record).items() if is_dataclass(kind)}
+# For each flat field, the part that holds it. That is None for the few that the record holds itself.
+PART_OF = {field.name: None for field in fields(Record) if field.name not in _PARTS} | {
+    field.name: part for part, kind in _PARTS.items() for field in fields(kind)
+}
+# The order of the columns, which scripts may count on. A field that is not listed comes after these.
+_RELEASED_ORDER = """
+    repro python package version outcome phase signature reason stack seconds cached workaround extras held family
+    era released yanked nightly commit platform system proof exit_status stack_source stdout stderr last_pass ir
+    counts budget peak_mb installed wheel wheel_sha256 resolved_as_of lock_note measured_at id run key repro_digest
+    code_digest obstacle signal missing_tool detail exception refusal diagnostic matched missed clipped examined
+    revision setup env cpu_seconds timings peaks_mb outputs cut_short options channel python_from python_stack
+    libraries
+"""
+RECORD_FIELDS = tuple(dict.fromkeys([*_RELEASED_ORDER.split(), *PART_OF]))
+_read_fields = attrgetter(*(".".join(filter(None, [PART_OF[name], name])) for name in RECORD_FIELDS))
 # The rest of a build, such as its files, is listed again by each run.
 _STORED_OF_A_BUILD = ("package", "version", "era", "released", "yanked")
 # The first release stored no obstacle, only a reason that starts with one of these.
@@ -45,22 +61,33 @@ class NewerFormat(Exception):
 
 def record_fields(record: Record) -> Fields:
     """A record as the flat fields that stored lines, JSON documents, the CSV and the DataFrame all have."""
-    return {name: getattr(record, name) for name in RECORD_FIELDS}
+    return dict(zip(RECORD_FIELDS, _read_fields(record), strict=True))
 
 
 def record_from_fields(flat: Fields) -> Record:
     """The reverse of `record_fields`. Raises ValueError for anything that is not a record's fields."""
-    record = _validated(Record, flat)
-    for outcome, count in record.counts.items():
+    if not isinstance(flat, dict):
+        raise ValueError("a record is an object")
+    record = _validated(Record, _nested(flat))
+    for outcome, count in record.measures.counts.items():
         if outcome not in OUTCOMES or count < 0:
             raise ValueError(f"no cell can have {count} runs that are {outcome!r}")
-    if record.counts and not record.counts.get(record.outcome):
+    if record.measures.counts and not record.measures.counts.get(record.outcome):
         raise ValueError("the counts lack the outcome")
 
     if record.outcome == "unavailable" and "obstacle" not in flat:
-        reason = (record.reason or "").partition(":")[0]
-        return replace(record, obstacle=_OBSTACLE_BY_REASON.get(reason))
+        reason = (record.verdict.reason or "").partition(":")[0]
+        return replace(record, verdict=replace(record.verdict, obstacle=_OBSTACLE_BY_REASON.get(reason)))
     return record
+
+
+def _nested(flat: Fields) -> Fields:
+    nested: Fields = {part: {} for part in _PARTS}
+    for name, part in PART_OF.items():
+        if name in flat:
+            holder = nested[part] if part else nested
+            holder[name] = flat[name]
+    return nested
 
 
 def _repro_from_fields(stored: Fields) -> Repro:

@@ -57,7 +57,7 @@ class Results:
         """Reads another folder's entries too, without copying them."""
         for path in sorted(folder.glob("*.jsonl")):
             self._read(path)
-        self.records.sort(key=lambda record: (record.measured_at, record.id))
+        self.records.sort(key=lambda record: (record.filing.measured_at, record.filing.id))
         self._latest = {cell_key(record, record.python): record for record in self.records}
         self.bisections.sort(key=lambda bisection: bisection.measured_at)
 
@@ -65,17 +65,21 @@ class Results:
         return sorted(self._builds[family].values(), key=lambda build: build.order)
 
     def add(self, record: Record) -> Record:
-        record = replace(record, run=self.run, id=secrets.token_hex(8), measured_at=now())
+        filing = replace(record.filing, run=self.run, id=secrets.token_hex(8), measured_at=now())
+        record = replace(record, filing=filing)
         self._append(record)
         return record
 
     def keep(self, repro: Repro, record: Record) -> Record:
         """Adds a record, unless it is a stored one or says again why a cell cannot exist."""
         self.note_repro(repro)
-        if record.cached:
+        if record.filing.cached:
             return record
         last = self._latest.get(cell_key(record, record.python))
-        says_it_again = last is not None and (last.reason, last.code_digest) == (record.reason, record.code_digest)
+        says_it_again = last is not None and (last.verdict.reason, last.filing.code_digest) == (
+            record.verdict.reason,
+            record.filing.code_digest,
+        )
         if record.outcome == "unavailable" and says_it_again:
             return record
         return self.add(record)
@@ -88,8 +92,8 @@ class Results:
 
     def scripts(self) -> dict[str, str]:
         """The digest of each repro's current code: the one noted last, or failing that the one measured last."""
-        measured = {record.repro: record.code_digest for record in self.records}
-        known = {(record.repro, record.code_digest) for record in self.records}
+        measured = {record.repro: record.filing.code_digest for record in self.records}
+        known = {(record.repro, record.filing.code_digest) for record in self.records}
         noted = {name: repro.code_digest for name, repro in self._noted.items() if repro.noted_at}
         return measured | {name: code for name, code in noted.items() if (name, code) in known}
 
@@ -141,8 +145,8 @@ class Results:
 
     def _take(self, entry: Entry) -> None:
         match entry:
-            case Record() if not entry.id or entry.id not in self._ids:
-                self._ids.add(entry.id)
+            case Record() if not entry.filing.id or entry.filing.id not in self._ids:
+                self._ids.add(entry.filing.id)
                 self.records.append(entry)
             case Repro():
                 same_bytes = self.repros.get((entry.name, entry.digest))

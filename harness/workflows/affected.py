@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from harness.analysis.by_build import build_tables
@@ -133,7 +133,7 @@ def _found_bug(shown: list[_JudgedCell], measurer: Measurer, overview: Overview,
     fails: dict[str, dict[str, str]] = {}
     for cell in (each.cell for each in shown):
         for name, summary in cell.repro.workarounds.items():
-            tried = _measure(measurer, replace(cell, workaround=name))
+            tried = _measure(measurer, cell.with_workaround(name))
             if tried.ruling.is_good:
                 works.setdefault(cell.repro.name, {})[name] = summary
             else:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from harness.judge import Judge, baseline_among, judge_for, known_judge
 from harness.judge.repeats import Comparison, until_decided
 from harness.model.builds import PYTHON, version_of
-from harness.model.records import Record, pool
+from harness.model.records import UNMEASURED, Record, pool
 from harness.model.repros import Cell
 
 Measured = list[tuple[Cell, Record]]
@@ -31,7 +31,7 @@ def judges_of(measured: Measured) -> list[Judge]:
 
 def with_limits(cells: list[Cell], baselines: Measured) -> list[Cell]:
     """The cells, each to be stopped once it is far past what its baseline took."""
-    unmeasured = [(cell, Record("", "", None, None, "inconclusive")) for cell in cells]
+    unmeasured = [(cell, Record("", "", None, None, UNMEASURED)) for cell in cells]
     limited = []
     for cell, judge in zip(cells, judges_of([*unmeasured, *baselines]), strict=False):
         stop_after = judge.criterion.scale.stop_after
@@ -47,8 +47,8 @@ def settle(measured: Measured, run_again: Callable[[list[Cell]], list[Record]]) 
         cells = [replace(measured[number][0], stop_after=stop_after) for number, stop_after in wanted.items()]
         for number, record in zip(wanted, run_again(cells), strict=True):
             cell, earlier = measured[number]
-            measured[number] = cell, replace(pool([earlier, record]), cached=False)
-            if not record.timings:
+            measured[number] = cell, pool([earlier, record]).as_cached(False)
+            if not record.measures.timings:
                 stuck.add(number)
     return measured
 
@@ -71,4 +71,4 @@ def _comparisons(measured: Measured, stuck: Collection[int] = ()) -> list[Compar
 def _group(cell: Cell) -> object:
     """Equal for cells that differ only in the build."""
     python = None if cell.family is PYTHON else cell.python
-    return cell.repro.name, cell.family.name, cell.build.variant, python, cell.extras
+    return cell.repro.name, cell.family.name, cell.build.variant, python, cell.variant.extras

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
@@ -37,7 +37,9 @@ class MatrixRun:
         records = [record for _, record in self.workarounds]
         found_by_stopping = False
         for (_, record), judge in zip(self.cells, self.judges, strict=True):
-            if record.cut_short and judge.shows_bug(record):  # stopped for being slow or large, which is the answer
+            if record.measures.cut_short and judge.shows_bug(
+                record
+            ):  # stopped for being slow or large, which is the answer
                 found_by_stopping = True
             else:
                 records.append(record)
@@ -93,7 +95,7 @@ def _run(session: Session, plan: Plan, runs: int, measure: Measure, run_once: Me
     cells = comparisons.settle(cells, lambda again: [record for _, record in gather(again, run_once, 1)])
     judges = comparisons.judges_of(cells)
     failing = [cell for (cell, record), judge in zip(cells, judges, strict=True) if judge.shows_bug(record)]
-    variants = [replace(cell, workaround=name) for cell in failing for name in cell.repro.workarounds]
+    variants = [cell.with_workaround(name) for cell in failing for name in cell.repro.workarounds]
     return MatrixRun(cells, gather(variants if plan.workarounds else []), judges)
 
 
@@ -110,10 +112,10 @@ def _measure_locally(session: Session, cells: list[Cell], runs: int) -> Iterator
     answers = [(cell, session.measurer.known(cell, runs)) for cell in cells]
     known = [(cell, record) for cell, record in answers if record]
     todo = [cell for cell, record in answers if not record]
-    cached = sum(record.cached for _, record in known)
+    cached = sum(record.filing.cached for _, record in known)
     download = _download(session.backends.downloads(todo))
     session.terminal.say(
-        f"{'Workarounds' if cells[0].workaround else 'Plan'}: {_extent(cells)}: {len(todo):,} to run, "
+        f"{'Workarounds' if cells[0].variant.workaround else 'Plan'}: {_extent(cells)}: {len(todo):,} to run, "
         f"{cached:,} cached, {len(known) - cached:,} unavailable. Download: {download}."
     )
     if todo:

@@ -96,7 +96,9 @@ def original_of(request: Request) -> Original:
         return original
     if failure.flaky:
         return replace(original, flaky=True)
-    return replace(original, is_expected=lambda run: (run.outcome, run.phase) == (failure.outcome, failure.phase))
+    return replace(
+        original, is_expected=lambda run: (run.outcome, run.verdict.phase) == (failure.outcome, failure.verdict.phase)
+    )
 
 
 def _inputs(request: Request) -> list[Path]:

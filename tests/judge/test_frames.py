@@ -73,7 +73,7 @@ def test_a_return_type_is_not_taken_for_the_function():
 
 def test_stored_signatures_follow_from_their_stacks():
     records = Results(ROOT / "results").records
-    named = [record for record in records if re.match(r"(SIG[A-Z]+|deadlock) in ", record.signature or "")]
+    named = [record for record in records if re.match(r"(SIG[A-Z]+|deadlock) in ", record.verdict.signature or "")]
     assert len(named) > 20
     for record in named:
-        assert record.signature.partition(" in ")[2] == " < ".join(top_frames(record.stack))
+        assert record.verdict.signature.partition(" in ")[2] == " < ".join(top_frames(record.evidence.stack))

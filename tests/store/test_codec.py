@@ -93,7 +93,7 @@ def test_fields_that_this_release_does_not_store_are_passed_over():
 def test_the_first_releases_reasons_become_obstacles():
     line = json.loads(encode(record("1", "unavailable", reason="no wheel: toy 1 has none")))
     del line["obstacle"]
-    assert decode(json.dumps(line).encode()).obstacle == "no wheel"
+    assert decode(json.dumps(line).encode()).verdict.obstacle == "no wheel"
 
 
 def test_the_first_releases_repro_with_a_command_is_a_lit_file():

@@ -1,13 +1,25 @@
 """Made-up records, for the code that only reads them."""
 
-from harness.model.records import FAILURES, VERDICTS, Record
+from dataclasses import replace
+
+from harness.model.records import FAILURES, VERDICTS, Record, Verdict
+from harness.store.codec import PART_OF
 from harness.store.results import Results
 
 
 def record(version, outcome, python="3.11.7", repro="bug", package="toy", **fields):
     usual = {"family": package, "platform": "linux-x86_64", "counts": {outcome: 1} if outcome in VERDICTS else {}}
     usual |= {"phase": "body", "signature": f"some {outcome}"} if outcome in FAILURES else {}
-    return Record(repro, python, package, version, outcome, **usual | fields)
+    return changed(Record(repro, python, package, version, Verdict(outcome)), **usual | fields)
+
+
+def changed(record, **flat):
+    """The record with other values in some of its flat fields. Nothing is checked."""
+    for name, value in flat.items():
+        if part := PART_OF[name]:
+            name, value = part, replace(getattr(record, part), **{name: value})
+        record = replace(record, **{name: value})
+    return record
 
 
 def stored(folder, records, repros=()):

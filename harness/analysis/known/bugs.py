@@ -79,11 +79,11 @@ def _message(text: str) -> Terms:
 
 
 def _fails_its_check(record: Record) -> bool:
-    return record.outcome == "error" and bool(_CHECK.search(record.signature or ""))
+    return record.outcome == "error" and bool(_CHECK.search(record.verdict.signature or ""))
 
 
 def message_mark(record: Record) -> Terms:
-    signature = record.signature or ""
+    signature = record.verdict.signature or ""
     return {} if _NO_MESSAGE.match(signature) or _fails_its_check(record) else _message(signature)
 
 
@@ -95,7 +95,7 @@ def frames_mark(record: Record) -> Terms:
 
 def _threads(record: Record) -> list[list[str]]:
     """A tool with a crash handler prints its own stack."""
-    return threads_of(record.stack or "") or threads_of(record.stderr)
+    return threads_of(record.evidence.stack or "") or threads_of(record.evidence.stderr)
 
 
 def known_bugs(overview: Overview, corpus: Sequence[Repro] | None) -> list[KnownBug]:
@@ -138,28 +138,32 @@ def _add_runs(bug: KnownBug, topic: Topic, symptoms: Symptoms) -> None:
                 bug.cells.setdefault((standing.build, minor_of(record.python)), False)
             for record in standing.bugs:
                 bug.cells[standing.build, minor_of(record.python)] = True
-                bug.symptoms.add((record.outcome, record.phase or "body"))
-                examples.setdefault((record.symptom, record.gist, record.family, bool(record.stack)), record)
+                bug.symptoms.add((record.outcome, record.verdict.phase or "body"))
+                examples.setdefault((record.symptom, record.gist, record.family, bool(record.evidence.stack)), record)
             if standing.state == "bad":
                 bug.add(terms_of(standing.build.version), CHIEF)
                 bug.add(terms_of(f"{standing.build.package} {finding.setting}"), SEEN)
             if standing.state in ("bad", "clean"):
                 bug.builds[standing.build] = standing.state == "bad"
-    for record in sorted(examples.values(), key=lambda record: not record.stack)[:MOST_EXAMPLES]:
+    for record in sorted(examples.values(), key=lambda record: not record.evidence.stack)[:MOST_EXAMPLES]:
         _add_example(bug, record, symptoms)
 
 
 def _add_example(bug: KnownBug, record: Record, symptoms: Symptoms) -> None:
     bug.add(terms_of(_usual_words(record, symptoms)), TOLD)
-    bug.add_text(record.signature or "", PASSING if _fails_its_check(record) else CHIEF)
-    if record.last_pass:
-        bug.add_text(record.last_pass, TOLD)
-        bug.passes.add(record.last_pass)
+    bug.add_text(record.verdict.signature or "", PASSING if _fails_its_check(record) else CHIEF)
+    if record.evidence.last_pass:
+        bug.add_text(record.evidence.last_pass, TOLD)
+        bug.passes.add(record.evidence.last_pass)
     for thread in _threads(record):
         for function in thread[:MOST_FRAMES]:
             bug.add([function, *function.split(".")], SEEN)
-    bug.add(terms_of(record.python_stack or ""), SEEN)
-    said = (line for line in f"{record.stdout[-500:]}\n{record.stderr[-1500:]}".splitlines() if "0x" not in line)
+    bug.add(terms_of(record.evidence.python_stack or ""), SEEN)
+    said = (
+        line
+        for line in f"{record.evidence.stdout[-500:]}\n{record.evidence.stderr[-1500:]}".splitlines()
+        if "0x" not in line
+    )
     bug.add(terms_of("\n".join(said)), PASSING)
     for mark, marks in ((message_mark(record), bug.messages), (frames_mark(record), bug.stacks)):
         if mark and mark not in marks:
@@ -175,4 +179,4 @@ def _usual_words(record: Record, symptoms: Symptoms) -> str:
         words = SYMPTOMS["wrong"]
     else:
         words = SYMPTOMS.get(symptoms.style(record), "")
-    return f"{words} {AT_EXIT}" if record.phase == "exit" else words
+    return f"{words} {AT_EXIT}" if record.verdict.phase == "exit" else words

@@ -94,7 +94,7 @@ class _Failure:
             "message": message,
             "frames": frames,
             "names in the script": names,
-            "pass": 1.0 if self._record.last_pass in bug.passes else 0.0,
+            "pass": 1.0 if self._record.evidence.last_pass in bug.passes else 0.0,
             "window": 1.0 if same_window else 0.0,
         }
         evidence = tuple(kind for kind, amount in shares.items() if amount)
@@ -106,7 +106,7 @@ class _Failure:
     def _doubt(self, bug: KnownBug, window_doubt: str | None, *, shares_a_mark: bool) -> str | None:
         """The weightiest."""
         record = self._record
-        if (record.outcome, record.phase or "body") not in bug.symptoms:
+        if (record.outcome, record.verdict.phase or "body") not in bug.symptoms:
             return f"that bug has not been seen as {record.symptom}"
         if self._message and bug.messages and not shares_a_mark:
             return "that bug gives another message"

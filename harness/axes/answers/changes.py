@@ -106,7 +106,7 @@ def _caveats(found: SearchResult, axis: Axis, edge: Edge) -> list[str]:
     if edge.untested:
         notes.append(f"Untested: {abridge(labels(trail, edge.untested))} ({_why_untested(trail, edge.untested)}).")
     notes += _drift_notes(found, edge.bad)
-    if found.reference.refusal or found.reference.obstacle:
+    if found.reference.verdict.refusal or found.reference.verdict.obstacle:
         notes.append("The failure is that the repro is not accepted, which may be a deliberate change and no bug.")
     if passing.failed:
         notes.append(f"{good} counts as good, but still ends in {passing.description}.")
@@ -146,7 +146,9 @@ def _reads_differently(old: Record, new: Record) -> bool:
     if (old.symptom, old.gist) != (new.symptom, new.gist):
         return True
     # A description names the top frames, so it can be compared only if both runs have a stack.
-    return bool(old.stack and new.stack) and without_numbers(old.description) != without_numbers(new.description)
+    return bool(old.evidence.stack and new.evidence.stack) and without_numbers(old.description) != without_numbers(
+        new.description
+    )
 
 
 def _why_untested(trail: Trail, positions: Sequence[int]) -> str:

@@ -70,13 +70,13 @@ def _bug(found: SearchResult, measured: list[int], match: str | None, python: st
             ranges += _ranges([trail.summary(at) for at in window], is_open=window[-1] == newest)
     failures = list(filter(None, map(trail.failure, measured)))
     # "error" alone would expect too much, so the message is expected too, unless the harness worded it.
-    if not match and reference.outcome == "error" and reference.signature != reference.reason:
+    if not match and reference.outcome == "error" and reference.verdict.signature != reference.verdict.reason:
         match = "|".join(dict.fromkeys(filter(None, map(_pattern, failures))))
     return {
         "builds": ranges,
         "python": python,
         "outcome": sorted({"clean" if trail.judge.rule(each).word else each.outcome for each in failures}),
-        "phase": reference.phase if len({record.phase for record in failures}) == 1 else None,
+        "phase": reference.verdict.phase if len({record.verdict.phase for record in failures}) == 1 else None,
         "match": match,
         "flaky": trail.flaky,
     }
@@ -109,7 +109,7 @@ def _other_failures(trail: Trail, measured: list[int], python: str) -> list[dict
 
 def _pattern(failure: Record) -> str:
     """Its signature, with any number in the place of each."""
-    parts = re.split(r"[-+]?\d[\d.]*", failure.signature or "")
+    parts = re.split(r"[-+]?\d[\d.]*", failure.verdict.signature or "")
     return r"[-+]?[\d.]+".join(re.escape(part).replace("\\ ", " ") for part in parts)
 
 

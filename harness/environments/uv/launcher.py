@@ -19,7 +19,7 @@ def launcher(cell: Cell, lock: Lock, links: Sequence[str]) -> str:
     sources = [f"--find-links={link}" for link in links]
     pins = [f"{package}=={version}" for package, version in lock.versions.items()]
     variables = [f"{name}={value}" for name, value in cell.family.env.items()]
-    variables += [shown for shown in cell.shown_env if "=" in shown]  # the others are passed on from the shell
+    variables += [shown for shown in cell.variant.env if "=" in shown]  # the others are passed on from the shell
     if "FileCheck" in cell.repro.tools:
         pins.append("filecheck")
     # Without this, uv cannot see past pyenv's shims.

@@ -61,10 +61,10 @@ class Criterion(ABC):
 
     def difference(self, good: Record, bad: Record) -> str | None:
         """What to show the user of a good and a bad run: by default, how their output differs."""
-        if good.stdout != bad.stdout:
-            stream, before, after = "stdout", good.stdout, bad.stdout
+        if good.evidence.stdout != bad.evidence.stdout:
+            stream, before, after = "stdout", good.evidence.stdout, bad.evidence.stdout
         else:
-            stream, before, after = "stderr", good.stderr, bad.stderr
+            stream, before, after = "stderr", good.evidence.stderr, bad.evidence.stderr
         names = f"{stream}, good", f"{stream}, bad"
         lines = list(unified_diff(before.splitlines(), after.splitlines(), *names, n=1, lineterm=""))
         if len(lines) > DIFFERENCE_LINES:

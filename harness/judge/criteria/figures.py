@@ -127,8 +127,8 @@ class Slower(Figure):
     unit = "s"
 
     def samples(self, record: Record) -> tuple[float, ...]:
-        is_timed = record.outcome == "clean" or record.cut_short == "slow" or record.proof == "budget"
-        return record.timings if is_timed else ()
+        is_timed = record.outcome == "clean" or record.measures.cut_short == "slow" or record.evidence.proof == "budget"
+        return record.measures.timings if is_timed else ()
 
     @property
     def scale(self) -> Scale:
@@ -144,4 +144,4 @@ class Larger(Figure):
     unit = "MB"
 
     def samples(self, record: Record) -> tuple[float, ...]:
-        return record.peaks_mb if record.outcome == "clean" or record.cut_short == "memory" else ()
+        return record.measures.peaks_mb if record.outcome == "clean" or record.measures.cut_short == "memory" else ()

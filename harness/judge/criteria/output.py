@@ -28,21 +28,21 @@ class SameOutput(Criterion):
         return True
 
     def with_baseline(self, record: Record) -> Self:
-        return replace(self, expected=record.outputs)
+        return replace(self, expected=record.measures.outputs)
 
     def rule(self, record: Record) -> Ruling | None:
         if record.outcome != "clean":
             return None
-        if len(record.outputs) > 1:
+        if len(record.measures.outputs) > 1:
             return Ruling("skipped", "whose output differs between two runs of the same build")
         if record.runs < self.least_runs:
             return Ruling("skipped", "whose output was seen only once", wants_more=True)
         if len(self.expected) != 1:
             return Ruling("skipped", "with no steady output of a good build to compare with")
-        if record.outputs != self.expected:
+        if record.measures.outputs != self.expected:
             return Ruling("bad", "its output is not the good build's")
         return GOOD
 
     def is_unlike(self, bad: Record, other: Record) -> bool:
         """Two wrong outputs may be two bugs."""
-        return bool(other.outputs) and bad.outputs != other.outputs
+        return bool(other.measures.outputs) and bad.measures.outputs != other.measures.outputs

@@ -22,15 +22,15 @@ class Printed(Criterion):
     good_if: str | None
 
     def rule(self, record: Record) -> Ruling | None:
-        reached_code = record.has_verdict and not record.refusal
+        reached_code = record.has_verdict and not record.verdict.refusal
         if self.fail_on and reached_code and record.matches(self.fail_on):
             return Ruling("bad", f"its output matches '{self.fail_on}'")
         if record.outcome != "clean":
             return None
-        if self.good_if and (self.good_if in record.missed or not record.matches(self.good_if)):
+        if self.good_if and (self.good_if in record.evidence.missed or not record.matches(self.good_if)):
             return Ruling("bad", f"its output does not match '{self.good_if}'")
         # A long output is not kept whole, so a pattern that is newer than the run may be in the part that was cut.
-        searched = (*record.matched, *record.missed)
-        if record.clipped and self.fail_on and self.fail_on not in searched:
+        searched = (*record.evidence.matched, *record.evidence.missed)
+        if record.evidence.clipped and self.fail_on and self.fail_on not in searched:
             return Ruling("skipped", "whose output was not searched for the pattern")
         return GOOD

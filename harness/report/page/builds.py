@@ -22,7 +22,9 @@ def builds_document(tables: Iterable[BuildTable], cell_id: Callable[[Record], st
 
 
 def _described(table: BuildTable, build: Build) -> list[object]:
-    no_wheel = sorted({minor_of(record.python) for record in table.runs[build] if record.obstacle == "no wheel"})
+    no_wheel = sorted(
+        {minor_of(record.python) for record in table.runs[build] if record.verdict.obstacle == "no wheel"}
+    )
     return [build.package, build.version, (build.released or "")[:10], build.yanked, no_wheel]
 
 

@@ -37,20 +37,20 @@ def _command(overview: Overview, record: Record) -> str:
     """That measures the cell again."""
     repro = overview.repros[record.repro]
     words = ["repro-matrix", "matrix", "--fresh", f"--repro={repro.name if repro.needs else repro.filename}"]
-    words += [f"--with={extra}" for extra in record.extras]
-    words += [option for option in record.options if option != TREE]
-    words += [f"--env={shown}" for shown in record.env]
+    words += [f"--with={extra}" for extra in record.variant.extras]
+    words += [option for option in record.variant.options if option != TREE]
+    words += [f"--env={shown}" for shown in record.variant.env]
     if not repro.needs:
         words += [f"--arg={word}" for word in repro.arguments]
         for name, value in repro.judging.settings.items():
             words.append(f"--{name}" if value is True else f"--{name}={value}")
-    if record.workaround:
+    if record.variant.workaround:
         words.append("--workarounds")
-    if record.budget and record.budget != repro.budget:
-        words.append(f"--timeout={record.budget:g}")
+    if record.measures.budget and record.measures.budget != repro.budget:
+        words.append(f"--timeout={record.measures.budget:g}")
     if record.runs > 1:
         words.append(f"--repeat={record.runs}")
-    if record.nightly:
+    if record.publication.nightly:
         words.append("--nightly")
     if record.is_python:
         return shlex.join([*words, "--build=python", f"--python={record.python}"])
@@ -68,22 +68,25 @@ def _reading(overview: Overview, record: Record) -> dict[str, object]:
         "setting": overview.setting(record),
         "style": symptoms.style(record),
         "label": symptoms.label(record),
-        "remedy": record.workaround and f"{record.workaround}: {repro.workarounds.get(record.workaround, '')}",
-        "why": record.reason or symptoms.ruling(record).reason,
+        "remedy": record.variant.workaround
+        and f"{record.variant.workaround}: {repro.workarounds.get(record.variant.workaround, '')}",
+        "why": record.verdict.reason or symptoms.ruling(record).reason,
         "stale": symptoms.is_stale(record),
         "command": _command(overview, record),
     }
 
 
 def _clipped(record: Record, limit: int) -> Record:
-    return replace(
-        record,
-        stack=record.stack and clip(record.stack, limit, 0),
-        python_stack=record.python_stack and clip(record.python_stack, limit, 0),
-        ir=record.ir and clip(record.ir, limit, 0),
-        stdout=clip(record.stdout, 0, limit),
-        stderr=clip(record.stderr, 0, limit),
+    whole = record.evidence
+    evidence = replace(
+        whole,
+        stack=whole.stack and clip(whole.stack, limit, 0),
+        python_stack=whole.python_stack and clip(whole.python_stack, limit, 0),
+        ir=whole.ir and clip(whole.ir, limit, 0),
+        stdout=clip(whole.stdout, 0, limit),
+        stderr=clip(whole.stderr, 0, limit),
     )
+    return replace(record, evidence=evidence)
 
 
 def _columns(rows: list[dict[str, object]]) -> dict[str, list[object]]:
@@ -95,7 +98,12 @@ def _columns(rows: list[dict[str, object]]) -> dict[str, list[object]]:
 def embed(overview: Overview, cell_id: Callable[[Record], str]) -> str:
     """Deflated JSON, in base 64. Long texts are cut until they fit, and the records are then not `whole`."""
     records = overview.records
-    lengths = [len(text) for r in records for text in (r.stack, r.python_stack, r.ir, r.stdout, r.stderr) if text]
+    lengths = [
+        len(text)
+        for r in records
+        for text in (r.evidence.stack, r.evidence.python_stack, r.evidence.ir, r.evidence.stdout, r.evidence.stderr)
+        if text
+    ]
     limit = next(limit for limit in LIMITS if sum(min(length, limit) for length in lengths) <= MOST_CHARACTERS)
     whole = limit >= max(lengths, default=0)
     # Deflate looks back only 32 kB, so like values go together: field by field, and like records side by side.

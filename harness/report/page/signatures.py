@@ -22,8 +22,8 @@ class FailureGroup:
 
 def by_signature(overview: Overview) -> list[list[FailureGroup]]:
     """The commonest first."""
-    failures = [record for record in overview.records if record.failed and not record.workaround]
-    signatures = grouped(failures, lambda record: (record.symptom, record.signature)).values()
+    failures = [record for record in overview.records if record.failed and not record.variant.workaround]
+    signatures = grouped(failures, lambda record: (record.symptom, record.verdict.signature)).values()
     return [
         [_group(overview, own) for own in grouped(records, lambda record: record.repro).values()]
         for records in sorted(signatures, key=len, reverse=True)
@@ -31,6 +31,6 @@ def by_signature(overview: Overview) -> list[list[FailureGroup]]:
 
 
 def _group(overview: Overview, records: list[Record]) -> FailureGroup:
-    example = max(records, key=lambda record: bool(record.stack))
+    example = max(records, key=lambda record: bool(record.evidence.stack))
     bug = overview.title(example) if overview.symptoms.is_bug(example) else None
     return FailureGroup(example, bug, len(records), builds_of(records), pythons_of(records))

@@ -65,7 +65,7 @@ class Bisector:
                 continue  # it is recorded if the search asks for it
             if known := self.session.measurer.known(cell):
                 trail.add(position, [known])
-                if known.cached:
+                if known.filing.cached:
                     self.session.results.note_repro(cell.repro)
                     self._note(position, [known])
 
@@ -109,7 +109,7 @@ class Bisector:
     def _note(self, position: int, records: Sequence[Record]) -> None:
         self.probes += records
         for record in records:
-            self._tries[position, record.held].append(record)
+            self._tries[position, record.environment.held].append(record)
 
     def _add_steps(self, axis: Axis, trail: Trail, *, named: bool) -> None:
         """The positions of a later search are numbered on from the earlier ones'."""
@@ -129,9 +129,9 @@ def _step(trail: Trail, position: int, records: Sequence[Record]) -> Step:
         version=trail.points[position].label,
         label=ruling.word or pooled.label,
         # A run that was stopped as slow has no verdict, but it was timed, and so it counts.
-        runs=sum(pooled.counts.values()) if pooled.timings else pooled.runs,
+        runs=sum(pooled.measures.counts.values()) if pooled.measures.timings else pooled.runs,
         taken_as=trail.count(position, records).meaning,
-        cached=all(record.cached for record in records),
-        yanked=pooled.yanked,
+        cached=all(record.filing.cached for record in records),
+        yanked=pooled.publication.yanked,
         figure=ruling.figure,
     )

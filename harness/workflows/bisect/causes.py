@@ -51,7 +51,7 @@ def _with_todays_dependencies(bisector: Bisector, axis: Axis, first: Conclusion)
     if position is None or not axis.cell(position).dated:
         return first
     dated, backends = axis.cell(position), bisector.session.backends
-    today = replace(dated, dated=False, options=(*dated.options, TODAY))
+    today = replace(dated, dated=False).with_option(TODAY)
     try:
         if backends.resolve(dated).versions == backends.resolve(today).versions:
             return first

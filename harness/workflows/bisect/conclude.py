@@ -129,7 +129,11 @@ def _acquittal(trail: Trail, edge: Edge, isolation: Isolation) -> str:
 
 def _about_unusable_end(trail: Trail, good: int) -> str:
     record = trail.records(good)[-1]
-    why = f"the repro does not reach the code there ({record.signature})" if record.refusal else record.description
+    why = (
+        f"the repro does not reach the code there ({record.verdict.signature})"
+        if record.verdict.refusal
+        else record.description
+    )
     return f"The good end, {trail.points[good].label}, is no evidence: {why}."
 
 

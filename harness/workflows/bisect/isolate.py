@@ -89,4 +89,4 @@ def _repeats(found: SearchResult, good: int, bad: int) -> dict[int, Repeat]:
 
 def _installed_besides(cell: Cell, record: Record) -> dict[str, str]:
     own = {build.package for build in cell.builds}
-    return {name: version for name, version in record.installed.items() if name not in own}
+    return {name: version for name, version in record.environment.installed.items() if name not in own}

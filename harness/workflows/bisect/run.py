@@ -80,7 +80,7 @@ def _header(conclusion: Conclusion, repro: Repro, question: Question) -> str | N
     found = conclusion.found
     if repro.expectations or not (found and conclusion.found_changes and conclusion.axis.is_published):
         return None
-    return None if found.reference.obstacle else corpus_header(found, conclusion.axis, question.match)
+    return None if found.reference.verdict.obstacle else corpus_header(found, conclusion.axis, question.match)
 
 
 def repro_of(session: Session, question: Question) -> Repro:

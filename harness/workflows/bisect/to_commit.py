@@ -115,8 +115,8 @@ def _why_not(trail: Trail, position: int) -> str:
     if failure := trail.failure(position):
         return f"with another failure, {failure.description}"
     for record in trail.records(position):
-        if record.obstacle == "no build" and record.reason:
-            return record.reason
+        if record.verdict.obstacle == "no build" and record.verdict.reason:
+            return record.verdict.reason
     return trail.why_untested(position)
 
 

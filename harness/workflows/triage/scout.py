@@ -135,7 +135,7 @@ class Scout:
         with terminal.progress(None):
             for cell, record in self._run(requests):
                 by_cell[id(cell)] = record
-                if not record.cached:
+                if not record.filing.cached:
                     terminal.result(record, judged=bool(cell.repro.judging.kinds))
         records = [by_cell[id(cell)] for cell, _ in requests]
         self.tried += records
@@ -155,4 +155,4 @@ class Scout:
 def _lacks_a_module(records: Sequence[Record]) -> bool:
     """Once the first few builds lack it, no other will bring it."""
     first = records[:TRIES_FOR_A_MODULE]
-    return len(first) == TRIES_FOR_A_MODULE and all(record.obstacle == "not installed" for record in first)
+    return len(first) == TRIES_FOR_A_MODULE and all(record.verdict.obstacle == "not installed" for record in first)

@@ -161,8 +161,8 @@ def _run_own(session: Session, repro: Repro, own: Own, family: Family, judge: Ju
     where = f"Python {record.python}" if family.is_python else f"{own.build_of(family)}, Python {record.python}"
     ruling = judge.rule(record)
     what = ruling.word or record.description
-    if record.refusal and not ruling.is_bad:
-        what = f"the repro does not reach the code ({record.signature})"
+    if record.verdict.refusal and not ruling.is_bad:
+        what = f"the repro does not reach the code ({record.verdict.signature})"
     session.terminal.show(f"In your environment ({where}): {what}")
     return record if ruling.is_bad else None
 
@@ -185,11 +185,11 @@ def _from_own(
         return Start(session, _asking(scout.question, family, own.python, same[-1].version), scout, own=mine)
     names = (*scout.repro.imports, *scout.repro.tools)
     pins = own.snapshot.needed_for(mine.python, names, ()) if own.snapshot else {}
-    theirs = released.installed | {name: pin.version for name, pin in pins.items() if not pin.place}
-    if theirs == released.installed:
+    theirs = released.environment.installed | {name: pin.version for name, pin in pins.items() if not pin.place}
+    if theirs == released.environment.installed:
         return None
     session.terminal.show(f"{same[-1]} passes with the dependencies of its day, so yours are compared with those.")
-    good = _write_lock(folder, scout.repro, "good", released.installed)
+    good = _write_lock(folder, scout.repro, "good", released.environment.installed)
     bad = _write_lock(folder, scout.repro, "bad", theirs)
     question = replace(scout.question, package=None, python=own.python, good=str(good), bad=str(bad))
     return Start(session, question, scout, own=mine)

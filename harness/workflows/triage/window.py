@@ -52,8 +52,10 @@ def _bisected(start: Start, repro: Repro) -> Answer:
             answer = bisect(_recalling(start.session), start.question, repro)
         except (Inconclusive, Unavailable) as cause:
             answer = replace(answer, bisection=replace(answer.bisection, answer=f"The bisection stopped: {cause}"))
-    seen = {record.id for record in start.scout.tried if record.id}
-    return replace(answer, probes=[*start.scout.tried, *(probe for probe in answer.probes if probe.id not in seen)])
+    seen = {record.filing.id for record in start.scout.tried if record.filing.id}
+    return replace(
+        answer, probes=[*start.scout.tried, *(probe for probe in answer.probes if probe.filing.id not in seen)]
+    )
 
 
 def _recalling(session: Session) -> Session:
