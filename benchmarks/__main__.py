@@ -17,7 +17,7 @@ parser.add_argument(
     action="append",
     default=[],
     metavar="FOLDER|FILE|FILE,PACKAGE,BAD,GOOD,PYTHON",
-    help="for the reduce group, in place of its own",
+    help="for the reduce and confine groups, in place of their own",
 )
 args = parser.parse_intermixed_args()
 
@@ -26,6 +26,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     for f in (speed.small, speed.bisect, speed.torch, size.disk, size.scale, size.report, flaky.flaky, noise.slowdown)
 }
 GROUPS["reduce"] = partial(reducing.reduce, inputs=args.input)
+GROUPS["confine"] = partial(reducing.confine, inputs=args.input)
 
 for name in args.groups:
     if name not in GROUPS:

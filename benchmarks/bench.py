@@ -21,6 +21,8 @@ NOX = [sys.executable, "-m", "nox"]
 
 @dataclass(frozen=True)
 class Row:
+    """One line of the benchmark's table."""
+
     work: str
     measured: str
     ratio: str
@@ -34,6 +36,8 @@ def speedup(work: str, ours: float, theirs: float, rival: str, target: float) ->
 
 
 class Bench:
+    """A scratch folder with a cache of its own, in which commands are timed."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.cache = folder / "cache"

@@ -9,9 +9,10 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any
 
-from benchmarks.bench import Bench, Row
+from benchmarks.bench import Bench, Row, require_same
 from harness.candidates.cells import candidate_of
 from harness.candidates.original import study
 from harness.cli import reduce as command
@@ -26,11 +27,13 @@ OWN = [
     f"{LARGE}/token_mixer.mlir,iree,20240410.859,20240621.931,3.11",
 ]
 TARGETS = {".py": (15, 150, 60), ".mlir": (16, 40, 60)}  # lines, runs, and seconds of CPU
-RIVAL_RUNS = 150
+RIVAL_RUNS, CONFINE_ROUNDS = 150, 3
+# No option switches confinement off, so the harness is told that this machine lacks it.
+UNCONFINED = "from harness.probe import confining; confining.why_not = lambda: 'benchmark'; import harness.__main__"
 
 
 @dataclass(frozen=True)
-class Case:
+class Input:
     """A file to reduce, and the two builds to reduce it on."""
 
     file: Path
@@ -66,28 +69,44 @@ def reduce(bench: Bench, inputs: Sequence[str] = ()) -> Iterator[Row]:
         yield Row(work, measured, f"{lines / result['lines']:.1f}x", "{} lines, {} runs, {} s".format(*target), met)
 
 
-def _cases(bench: Bench, inputs: Sequence[str]) -> Iterator[Case]:
+def confine(bench: Bench, inputs: Sequence[str] = ()) -> Iterator[Row]:
+    """What confinement adds to a reduction. The runs with and without it alternate."""
+    for case in _cases(bench, inputs or OWN[:1]):
+        _outcomes(bench, case, case.file)  # installs both builds and compiles their modules, outside the timings
+        words = ["reduce", *case.words, "--fresh", "--json", f"--cache-dir={bench.cache}"]
+        confined, free = [], []
+        for _ in range(CONFINE_ROUNDS):
+            confined.append(bench.timed(sys.executable, "-m", "harness", *words))
+            free.append(bench.timed(sys.executable, "-c", UNCONFINED, *words))
+        lines = [{json.loads(output)["lines"] for _, output in runs} for runs in (confined, free)]
+        require_same(f"{case.file.name}, in lines", *lines)
+        ours, theirs = (median(seconds for seconds, _ in runs) for runs in (confined, free))
+        measured = f"{ours:.1f} s; unconfined {theirs:.1f} s"
+        yield Row(f"reduce {case.file.name}, confined", measured, f"{ours / theirs:.2f}x", "1.1x", ours / theirs < 1.1)
+
+
+def _cases(bench: Bench, inputs: Sequence[str]) -> Iterator[Input]:
     for text in inputs:
         name, *builds = text.split(",")
         path = Path(name).expanduser().resolve()
         if not path.exists() or len(builds) not in (0, 4):
             raise SystemExit(f"{text}: give a folder, a file, or FILE,PACKAGE,BAD,GOOD,PYTHON")
         for file in sorted(filter(is_repro, path.iterdir())) if path.is_dir() else [path]:
-            yield Case(file, *builds) if builds else _found(bench, file)
+            yield Input(file, *builds) if builds else _found(bench, file)
 
 
-def _found(bench: Bench, file: Path) -> Case:
+def _found(bench: Bench, file: Path) -> Input:
     """The newest change among the default package's releases, on Python 3.13."""
     answer = _harness(bench, "bisect", f"--repro={file}", "--python=3.13", "--stacks=never")
     change = next(change for change in reversed(answer["changes"]) if change["good"])
-    return Case(file, change["bad_package"], change["bad"], change["good"], "3.13")
+    return Input(file, change["bad_package"], change["bad"], change["good"], "3.13")
 
 
 def _harness(bench: Bench, *words: str) -> Any:
     return json.loads(bench.timed(sys.executable, "-m", "harness", *words, "--json", f"--cache-dir={bench.cache}")[1])
 
 
-def _outcomes(bench: Bench, case: Case, file: Path) -> list[tuple[str, ...]]:
+def _outcomes(bench: Bench, case: Input, file: Path) -> list[tuple[str, ...]]:
     builds = [f"--build={case.package}=={version}" for version in (case.bad, case.good)]
     cells = _harness(bench, "matrix", f"--repro={file}", *builds, f"--python={case.python}", "--stacks=never")["cells"]
     return sorted(
@@ -100,7 +119,7 @@ def _cpu() -> float:
     return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
-def _rival(bench: Bench, case: Case) -> tuple[int, int]:
+def _rival(bench: Bench, case: Input) -> tuple[int, int]:
     """The lines that it leaves, and its runs."""
     parser = ArgumentParser()
     command.configure(parser)

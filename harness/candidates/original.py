@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness.candidates.cells import candidate_of
 from harness.candidates.runs import Runs
-from harness.candidates.safety import Limits, names_the_users_files, possible_leftovers
+from harness.candidates.safety import SafetyLimits, names_the_users_files, possible_leftovers
 from harness.candidates.tester import Tester, decided_run, frames_of
 from harness.judge import Judge
 from harness.judge.repeats import take_baseline
@@ -117,7 +117,7 @@ def _set_limits(tester: Tester, folders: tuple[Path, ...]) -> None:
     runs.confinement = replace(runs.confinement, hides_leftovers=False)
     _hide_leftovers(tester)
     footprint = runs.footprint
-    runs.limits = Limits(footprint, folders)
+    runs.limits = SafetyLimits(footprint, folders)
     runs.confinement = replace(
         runs.confinement,
         peers=footprint.peers - footprint.refused,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from harness.candidates.safety import Limits
+from harness.candidates.safety import SafetyLimits
 from harness.environments.backend import Environment
 from harness.model.confinement import Confinement, Footprint
 from harness.model.errors import Inconclusive, Unavailable
@@ -29,7 +29,7 @@ class Runs:
     def __init__(self, measurer: Measurer, confinement: Confinement | None) -> None:
         self.confinement = confinement
         self.footprint = Footprint()
-        self.limits: Limits | None = None
+        self.limits: SafetyLimits | None = None
         self.excesses: list[str] = []
         self.count = 0
         self._measurer = measurer

@@ -16,7 +16,7 @@ from harness.model.confinement import HERE, HOME, TEMPORARY, Footprint
 
 
 @dataclass(frozen=True)
-class Limits:
+class SafetyLimits:
     """The original's footprint, as the bound on a candidate's. The user may run the result in any of `folders`."""
 
     original: Footprint

@@ -19,7 +19,7 @@ from harness.model.errors import BadInput
 from harness.model.repros import Repro
 from harness.system.text import count
 from harness.workflows.bisect.run import repro_of
-from harness.workflows.reduce import DEFAULT_SECONDS, Request, reduce, show_file
+from harness.workflows.reduce import DEFAULT_SECONDS, ReduceRequest, reduce, show_file
 from harness.workflows.session import Session
 
 EXAMPLES = """
@@ -82,14 +82,14 @@ def prepare(args: Namespace) -> tuple[Session, Axis]:
     return session, choose_axis(session, question, repro_of(session, question))
 
 
-def request_of(args: Namespace, session: Session, axis: Axis) -> Request:
+def request_of(args: Namespace, session: Session, axis: Axis) -> ReduceRequest:
     line = axis.line
     assert line.bad is not None
     bad = axis.cell(line.bad)
     name = Path(bad.repro.filename)
     if args.output and args.output.suffix != name.suffix:
         raise BadInput(f"--output: the suffix says how a file is run, so {args.output.name} must end as {name} does.")
-    return Request(
+    return ReduceRequest(
         bad=bad,
         good=None if line.good is None else axis.cell(line.good),
         output=args.output or Path(f"{name.stem}_reduced{name.suffix}"),

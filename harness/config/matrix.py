@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from harness.config.fields import Many, Package, Pattern, Python, RequirementText, Section, Specifier, Url, validate
 from harness.config.kinds import SUFFIXES
-from harness.config.yaml_tree import Tree
+from harness.config.yaml_tree import YamlTree
 from harness.model.builds import Family, RefRule, TreeLayout, UpstreamPin
 from harness.model.errors import BadInput, suggest
 from harness.model.settings import Config, Profile
@@ -169,7 +169,7 @@ def bundled(name: str) -> Path:
 def load_config(chosen: Path | None = None) -> Config:
     """The chosen file, or else ./matrix.yaml, or else the bundled one."""
     path = chosen or (Path("matrix.yaml") if Path("matrix.yaml").exists() else bundled("matrix.yaml"))
-    tree = Tree(path)
+    tree = YamlTree(path)
     if isinstance(tree.data, dict) and tree.data.get("format", str(FORMAT)) != str(FORMAT):
         raise BadInput(f"{tree.where(('format',))}: this release reads format {FORMAT}. Upgrade repro-matrix.")
     file = validate(MatrixFile, tree.data, tree.where)
@@ -205,7 +205,7 @@ def _tree_beside(folder: Path, build: str) -> str:
     return os.path.join(folder, build) if build.startswith(".") else build
 
 
-def _profile(name: str, section: ProfileSection, tree: Tree, folder: Path) -> Profile:
+def _profile(name: str, section: ProfileSection, tree: YamlTree, folder: Path) -> Profile:
     def placed(key: str, values: list[str]) -> dict[str, str]:
         return {value: tree.where(("profiles", name, key, index)) for index, value in enumerate(values)}
 
@@ -219,7 +219,7 @@ def _profile(name: str, section: ProfileSection, tree: Tree, folder: Path) -> Pr
     )
 
 
-def _families(file: MatrixFile, tree: Tree) -> dict[str, Family]:
+def _families(file: MatrixFile, tree: YamlTree) -> dict[str, Family]:
     alone = {name: _family(name, section) for name, section in file.families.items()}
     families = {}
     for name, section in file.families.items():

@@ -104,6 +104,3 @@ class YamlTree:
 
 def _is_empty(node: Any) -> bool:
     return node is None or (isinstance(node, nodes.ScalarNode) and str(node.tag).endswith(":null"))
-
-
-Tree = YamlTree  # SHIM

@@ -26,7 +26,10 @@ class Span:
 
 @dataclass(frozen=True)
 class Crossed:
-    """The `commits` in every span, and the spans that bound them. If there are none, those in `clash` disagree."""
+    """What is left when the vendors' ranges of commits are intersected.
+
+    The `commits` in every span, and the spans that bound them. If there are none, those in `clash` disagree.
+    """
 
     commits: frozenset[str]
     lower: Span

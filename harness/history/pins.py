@@ -30,7 +30,10 @@ class Pinned:
 
 
 class Pins:
-    """The `subject` is the upstream that the command is about. With none, it is about the builds' own repository."""
+    """Finds the commit of an upstream that a vendor's build holds.
+
+    The `subject` is the upstream that the command is about. With none, it is about the builds' own repository.
+    """
 
     def __init__(self, repositories: Repositories, subject: str | None = None, *, of_own: bool = True) -> None:
         self._repositories, self._subject, self._of_own = repositories, subject, of_own

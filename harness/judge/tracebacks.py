@@ -15,6 +15,8 @@ MESSAGE_LINES = 12
 
 @dataclass(frozen=True)
 class Frame:
+    """One entry of a Python traceback."""
+
     file: str
     function: str
     source: str
@@ -27,7 +29,10 @@ class Frame:
 
 @dataclass(frozen=True)
 class Traceback:
-    """`frames` are outermost first, without those of the import machinery and of code that has no file."""
+    """A Python traceback, as read from output.
+
+    `frames` are outermost first, without those of the import machinery and of code that has no file.
+    """
 
     frames: tuple[Frame, ...]
     message: str

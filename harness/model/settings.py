@@ -19,7 +19,10 @@ Stacks = Literal["once", "always", "never"]
 
 @dataclass(frozen=True)
 class Profile:
-    """`builds` and `repros` map each entry to its file and line. No repros means the whole corpus."""
+    """A named choice of repros, builds and Pythons in matrix.yaml.
+
+    `builds` and `repros` map each entry to its file and line. No repros means the whole corpus.
+    """
 
     builds: dict[str, str] = field(default_factory=dict)
     repros: dict[str, str] = field(default_factory=dict)
@@ -31,6 +34,8 @@ class Profile:
 
 @dataclass(frozen=True)
 class Config:
+    """All that matrix.yaml says."""
+
     corpus: Path
     pythons: tuple[str, ...]
     families: dict[str, Family]
@@ -108,7 +113,10 @@ class Options:
 
 @dataclass(frozen=True)
 class Variable:
-    """`shown` is all that records say of it."""
+    """An environment variable that the user sets for each run.
+
+    `shown` is all that records say of it.
+    """
 
     name: str
     value: str

@@ -37,7 +37,9 @@ MACHINE = {"x86_64": Machine(62, 19, 16, 1), "aarch64": Machine(183, 31, 32, 0)}
 
 
 @dataclass(frozen=True)
-class Mapping:
+class MemoryMap:
+    """One range of a process's memory, as /proc lists it."""
+
     start: int
     end: int
     offset: int
@@ -45,12 +47,12 @@ class Mapping:
     name: str
 
 
-def mappings_of(pid: int) -> list[Mapping]:
+def mappings_of(pid: int) -> list[MemoryMap]:
     mappings = []
     for line in os.fsdecode(Path(f"/proc/{pid}/maps").read_bytes()).split("\n")[:-1]:
         span, rights, offset, _, _, *name = line.split(maxsplit=5)
         start, end = (int(address, 16) for address in span.split("-"))
-        mappings.append(Mapping(start, end, int(offset, 16), "x" in rights, "".join(name)))
+        mappings.append(MemoryMap(start, end, int(offset, 16), "x" in rights, "".join(name)))
     return mappings
 
 
@@ -114,7 +116,7 @@ def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return merged
 
 
-def _file_table(files: list[Mapping]) -> bytes:
+def _file_table(files: list[MemoryMap]) -> bytes:
     places = b"".join(struct.pack("<3Q", file.start, file.end, file.offset // PAGE) for file in files)
     return struct.pack("<2Q", len(files), PAGE) + places + b"".join(os.fsencode(file.name) + b"\0" for file in files)
 

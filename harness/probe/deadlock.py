@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from harness.probe.sampling import Sample, Thread, read
-from harness.probe.wakers import Tree, caught_signals
+from harness.probe.wakers import ProcessTree, caught_signals
 
 WINDOW_SECONDS = 1.0
 GIL_WAITER_NANOSECONDS = 200_000  # CPU per wake-up; a thread that gets the GIL uses far more
@@ -47,7 +47,7 @@ def proves_deadlock(window: Sequence[Sample]) -> bool:
         return False
     lives = {tid: [sample.threads[tid] for sample in window] for tid in last.threads}
     lives = {tid: life for tid, life in lives.items() if any(thread.state != "Z" for thread in life)}
-    tree = Tree({life[0].pid for life in lives.values()})
+    tree = ProcessTree({life[0].pid for life in lives.values()})
     try:
         return (
             bool(lives)
@@ -60,7 +60,7 @@ def proves_deadlock(window: Sequence[Sample]) -> bool:
         return False
 
 
-def _frozen(life: list[Thread], tree: Tree, *, is_main: bool) -> bool:
+def _frozen(life: list[Thread], tree: ProcessTree, *, is_main: bool) -> bool:
     thread = life[-1]
     if thread.call is None or any(earlier != thread for earlier in life):
         return False
@@ -87,7 +87,7 @@ def _frozen(life: list[Thread], tree: Tree, *, is_main: bool) -> bool:
     return False
 
 
-def _polls_own(tree: Tree, pid: int, address: int, count: int) -> bool:
+def _polls_own(tree: ProcessTree, pid: int, address: int, count: int) -> bool:
     with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
         entries = os.pread(memory.fileno(), 8 * count, address)
     return count > 0 and all(tree.owns_descriptor(pid, entry[0]) for entry in struct.iter_unpack("ihh", entries))

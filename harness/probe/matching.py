@@ -12,6 +12,8 @@ WINDOW = 1 << 17  # characters; a match is found wherever it lies, if it is shor
 
 
 class Matcher:
+    """Searches a stream of any length for patterns."""
+
     def __init__(self, patterns: Iterable[str]) -> None:
         self._waiting = set(patterns)
         self._found: set[str] = set()

@@ -26,7 +26,10 @@ class Thread:
 
 @dataclass(frozen=True)
 class Sample:
-    """`threads` is by thread id, and `resident` is bytes by process id."""
+    """What a process tree was doing at one moment.
+
+    `threads` is by thread id, and `resident` is bytes by process id.
+    """
 
     at: float
     threads: dict[int, Thread]

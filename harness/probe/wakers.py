@@ -17,7 +17,9 @@ ANY = 0xFFFFFFFF
 
 
 @dataclass(frozen=True)
-class Tree:
+class ProcessTree:
+    """The processes of one run, and what belongs to them alone."""
+
     pids: Set[int]
 
     def owns_descriptor(self, pid: int, descriptor: int) -> bool:

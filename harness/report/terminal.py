@@ -221,4 +221,6 @@ def _own_line(record: Record) -> str:
 
 
 def _cause(record: Record) -> str:
-    return f"{record.outcome}: {'no wheel for that Python' if record.verdict.obstacle == 'no wheel' else record.verdict.reason}"
+    if record.verdict.obstacle == "no wheel":
+        return f"{record.outcome}: no wheel for that Python"
+    return f"{record.outcome}: {record.verdict.reason}"

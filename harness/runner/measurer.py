@@ -10,6 +10,7 @@ from harness.environments.backend import Backend, Environment
 from harness.environments.backends import Backends
 from harness.environments.cache import Cache
 from harness.environments.existing import Existing
+from harness.history.refs import installed_commit
 from harness.model.builds import Lock
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record, pool
@@ -20,7 +21,6 @@ from harness.runner.investigate import Investigator
 from harness.runner.recording import blank_record, no_verdict, with_lock, with_run
 from harness.runner.reuse import Reuse
 from harness.runner.run import Runner
-from harness.sources.commits import installed_commit
 from harness.system.text import Scrubber, now
 
 

@@ -286,7 +286,10 @@ class Child:
 
 @dataclass(frozen=True)
 class Finished:
-    """`status` is None if the command ran out of time."""
+    """How a command ended, and what it printed.
+
+    `status` is None if the command ran out of time.
+    """
 
     status: int | None
     stdout: str

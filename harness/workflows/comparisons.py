@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from harness.judge import Judge, baseline_among, judge_for, known_judge
 from harness.judge.repeats import Comparison, until_decided
-from harness.model.builds import PYTHON, version_of
+from harness.model.builds import version_of
 from harness.model.records import UNMEASURED, Record, pool
 from harness.model.repros import Cell
 
@@ -70,5 +70,5 @@ def _comparisons(measured: Measured, stuck: Collection[int] = ()) -> list[Compar
 
 def _group(cell: Cell) -> object:
     """Equal for cells that differ only in the build."""
-    python = None if cell.family is PYTHON else cell.python
+    python = None if cell.family.is_python else cell.python
     return cell.repro.name, cell.family.name, cell.build.variant, python, cell.variant.extras

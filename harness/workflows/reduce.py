@@ -30,7 +30,7 @@ SHOWN_LINES, SHOWN_WIDTH = 40, 200
 
 
 @dataclass(frozen=True)
-class Request:
+class ReduceRequest:
     """What to reduce, and where to put the result.
 
     `source` is the repro's own file. `failure` is the bug, if it has been seen already. If `output` is taken, the next
@@ -48,7 +48,7 @@ class Request:
     seconds: float = DEFAULT_SECONDS
 
 
-def reduce(session: Session, request: Request) -> Reduction:
+def reduce(session: Session, request: ReduceRequest) -> Reduction:
     """Raises Inconclusive unless the repro fails on the bad build and passes on the good one."""
     bad, terminal, candidate = request.bad, session.terminal, candidate_of(request.bad)
     original = original_of(request)
@@ -85,7 +85,7 @@ def open_runs(session: Session) -> Runs:
     return Runs(session.measurer, Confinement(peers=frozenset() if session.options.confine else None, sees_reads=True))
 
 
-def original_of(request: Request) -> Original:
+def original_of(request: ReduceRequest) -> Original:
     judging, failure = request.bad.repro.judging, request.failure
     judge = judge_for(request.match, judging)
     if request.good is None and (judge.criterion.relative or judging.good_if):
@@ -101,12 +101,12 @@ def original_of(request: Request) -> Original:
     )
 
 
-def _inputs(request: Request) -> list[Path]:
+def _inputs(request: ReduceRequest) -> list[Path]:
     source, names = request.source, request.bad.repro.files
     return [source, *(source.parent / name for name in names), *map(Path, names)] if source else []
 
 
-def _progress(session: Session, request: Request, output: Path) -> Progress:
+def _progress(session: Session, request: ReduceRequest, output: Path) -> Progress:
     """One for each question. Nothing that could change the answer is left out of its name."""
     bad, backend = request.bad, session.measurer.backend
     locks = [backend.resolve(cell) for cell in (bad, request.good) if cell]

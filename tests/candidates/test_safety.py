@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from harness.candidates.safety import Limits, names_the_users_files
+from harness.candidates.safety import SafetyLimits, names_the_users_files
 from harness.model.confinement import Footprint
 
 
@@ -37,7 +37,7 @@ def did(**fields):
 def test_a_candidate_may_do_only_what_the_original_does(tmp_path, original, candidate, excess):
     for name in ("thesis", "bug.py"):
         (tmp_path / name).touch()
-    assert Limits(original, (tmp_path,)).excess(candidate, ["bug.py"]) == excess
+    assert SafetyLimits(original, (tmp_path,)).excess(candidate, ["bug.py"]) == excess
 
 
 @pytest.mark.parametrize(

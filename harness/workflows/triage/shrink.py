@@ -17,7 +17,7 @@ from harness.probe.confining import why_not
 from harness.system.text import count
 from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer
-from harness.workflows.reduce import Request, reduce, show_file
+from harness.workflows.reduce import ReduceRequest, reduce, show_file
 from harness.workflows.session import Session
 
 
@@ -48,10 +48,10 @@ def shrink(session: Session, question: Question, answer: Answer, folder: Path) -
     return result
 
 
-def _request(question: Question, exhibit: Exhibit, folder: Path) -> Request:
+def _request(question: Question, exhibit: Exhibit, folder: Path) -> ReduceRequest:
     repro = exhibit.cell.repro.as_run()
     suffix = Path(repro.filename).suffix
-    return Request(
+    return ReduceRequest(
         bad=replace(exhibit.cell, repro=repro),
         good=exhibit.passing_cell and replace(exhibit.passing_cell, repro=repro),
         output=folder / (repro.name.partition("::")[0].removesuffix(suffix) + suffix),

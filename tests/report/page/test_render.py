@@ -165,7 +165,12 @@ def test_the_committed_results_answer_real_questions_alike_in_both(visit, tmp_pa
     asked += [frames, FATAL]
     unrelated = ["ModuleNotFoundError: No module named 'torch'", "PermissionError: [Errno 13] Permission denied"]
     texts = sorted(
-        {text for r in overview.records for text in (r.evidence.stack, r.evidence.python_stack, r.evidence.stderr, r.verdict.signature) if text}
+        {
+            text
+            for r in overview.records
+            for text in (r.evidence.stack, r.evidence.python_stack, r.evidence.stderr, r.verdict.signature)
+            if text
+        }
     )
     queries = [*asked, *unrelated, *random.Random(1).sample(texts, 40)]
     ranked = assert_same_ranking(page, BugIndex.of(overview), queries)

@@ -1,2 +1,0 @@
-# SHIM
-from harness.history.refs import installed_commit as installed_commit
