@@ -10,7 +10,6 @@ import io
 import json
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields
 from itertools import groupby
 
 from tabulate import tabulate
@@ -19,7 +18,7 @@ from harness.analysis.overview import Overview
 from harness.model.records import Record
 from harness.report.markdown import bullets, escape
 from harness.report.sentences import sentences
-from harness.store.codec import record_fields
+from harness.store.codec import RECORD_FIELDS, record_fields
 from harness.store.views import in_table_order
 from harness.system.text import count
 
@@ -71,7 +70,7 @@ def compatibility_csv(overview: Overview) -> str:
 
 
 def records_csv(overview: Overview) -> str:
-    columns = [field.name for field in fields(Record) if field.name not in LONG]
+    columns = [name for name in RECORD_FIELDS if name not in LONG]
     return _csv(columns, map(record_fields, in_table_order(overview.records)))
 
 

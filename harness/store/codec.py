@@ -66,9 +66,7 @@ def record_fields(record: Record) -> Fields:
 
 def record_from_fields(flat: Fields) -> Record:
     """The reverse of `record_fields`. Raises ValueError for anything that is not a record's fields."""
-    if not isinstance(flat, dict):
-        raise ValueError("a record is an object")
-    record = _validated(Record, _nested(flat))
+    record = _validated(Record, _nested(_validated(dict, flat)))
     for outcome, count in record.measures.counts.items():
         if outcome not in OUTCOMES or count < 0:
             raise ValueError(f"no cell can have {count} runs that are {outcome!r}")

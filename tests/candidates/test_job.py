@@ -141,5 +141,5 @@ def test_a_flaky_bug_gets_several_tries_and_the_lack_of_a_good_build_is_said(lab
 
     toy = "import os\ndef use():\n    if int(os.environ['TURN']) % 2: return\n"
     result = lab.reduce(toy, "import toy\nprint(1)\ntoy.use()\n", good=False, runs_class=EverySecond)
-    assert result.lines == 2 and set(result.record.counts) == {"fatal", "clean"}
+    assert result.lines == 2 and set(result.record.measures.counts) == {"fatal", "clean"}
     assert "flaky" in result.notes[0] and "no good build" in result.notes[1]

@@ -31,7 +31,7 @@ def test_each_way_of_asking(good, bad, expected):
 def test_a_search_starts_from_stored_results_but_confirms_with_real_runs():
     stored = [ending(letter, f"{number}.0", cached=True) for number, letter in enumerate(WINDOW, 1)]
     _, bisector = bisect_row(WINDOW, "1.0", "6.0", stored=stored)
-    assert {probe.version for probe in bisector.probes if not probe.cached} == {"3.0", "4.0"}
+    assert {probe.version for probe in bisector.probes if not probe.filing.cached} == {"3.0", "4.0"}
     assert [step.version for step in bisector.steps if step.cached] == ["1.0", "2.0", "5.0", "6.0"]
 
 
