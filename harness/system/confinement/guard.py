@@ -231,7 +231,7 @@ class Guard:
             if spelling := socket_path(address):
                 target = self._socket_file(stopped.tid, spelling, is_new=action == "bind")
                 if self._overlay.is_in_use and target.startswith(self._overlay.copies) and "message" not in action:
-                    turned = struct.pack("H", family_of(address)) + os.fsencode(target) + b"\0"
+                    turned = struct.pack("H", family_of(address)) + os.fsencode(self._overlay.short(target)) + b"\0"
                     stopped.replace(position, turned)
                     stopped.replace(position + 1, len(turned))
             elif action == "bind":

@@ -36,7 +36,7 @@ class Overlay:
         self._own_folders = own_folders
         self._removed = set(hidden)
         self._stubs: set[str] = set()
-        self._copied_bytes = 0
+        self._copied_bytes = self._links = 0
         self.is_in_use = bool(hidden)
         for path in hidden:
             self._copy_folder(os.path.dirname(path))
@@ -84,6 +84,13 @@ class Overlay:
         if os.path.lexists(self.copies + path) or self._is_removed(path):
             return self.copies + path
         return path
+
+    def short(self, copy: str) -> str:
+        """Another name for a copy, through a link to its folder. A socket's address has room for few characters."""
+        self._links += 1
+        link = f"{os.path.dirname(self.copies)}/.{self._links}"
+        os.symlink(os.path.dirname(copy), link)
+        return f"{link}/{os.path.basename(copy)}"
 
     def is_real(self, path: str) -> bool:
         """Whether the run can still see what really lies at `path`."""
