@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainVa
 from harness.config.fields import (
     Location,
     Many,
+    Package,
     Pattern,
     RequirementText,
     Section,
@@ -23,6 +24,7 @@ from harness.config.fields import (
     parse_slower,
     validate,
 )
+from harness.model.claims import Claim
 from harness.model.errors import BadInput
 from harness.model.judging import Judging, Threshold
 from harness.model.repros import DEFAULT_BUDGET, Expectation
@@ -42,6 +44,13 @@ def _python_range(text: str) -> str:
     plain = re.sub(r"(?<=\d)t\b", "", text)
     wanted = check_specifier(f"=={plain}" if plain[:1].isdigit() else plain)
     return wanted if plain == text else f"{wanted}t"
+
+
+def _minor_version(text: str) -> str:
+    version = re.fullmatch(r"(3\.\d+)(?:\.\d+)?(t?)", text.strip())
+    if not version:
+        raise BadInput(f"'{text}' is not a version of Python, such as 3.11.")
+    return version[1] + version[2]
 
 
 Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -71,6 +80,23 @@ class Expect(Section):
         )
 
 
+class Claimed(Section):
+    """The [tool.repro-matrix.claim] table: what the reporter says."""
+
+    package: Package = ""
+    bad: str = ""
+    good: str = ""
+    python: Annotated[str, AfterValidator(_minor_version)] = ""
+    error: str = ""
+    hangs: bool = False
+    expected: str = ""
+    actual: str = ""
+    control: str = ""
+
+    def load(self) -> Claim:
+        return Claim(**self.model_dump())
+
+
 class Settings(Section):
     """The [tool.repro-matrix] table."""
 
@@ -91,6 +117,8 @@ class Settings(Section):
     slower_than: Annotated[Threshold | None, PlainValidator(lambda value: parse_slower(str(value)))] = None
     larger_than: Annotated[Threshold | None, PlainValidator(lambda value: parse_larger(str(value)))] = None
     good: str | None = None
+    issue: str = ""
+    claim: Claimed = Claimed()
 
     @model_validator(mode="before")
     @classmethod

@@ -69,6 +69,8 @@ def read_repro(path: Path, source: str, staging: Staging, *, test: str = "", kin
         comment=kind.comment(text),
         arguments=staging.arguments or tuple(settings.arguments),
         judging=judging,
+        claim=settings.claim.load(),
+        issue=settings.issue,
     )
     repro = kind.complete(repro, path)
     if not text.strip():

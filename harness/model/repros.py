@@ -12,6 +12,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from harness.model.builds import NO_BUILD, NO_FAMILY, Build, Family, Wheel, minor_of, version_of
+from harness.model.claims import Claim
 from harness.model.confinement import Confinement
 from harness.model.judging import Judging
 from harness.model.records import Record, Variant
@@ -82,6 +83,7 @@ class Repro:
     `files` are its others, by path, with those of its workarounds.
     `imports` and `tools` are what they name, and the repro does not bring itself.
     `digest` covers every byte, and `code_digest` leaves out what only describes the repro.
+    `issue` is the address or the file name of the issue that it came from. It is then a stranger's code.
     """
 
     name: str
@@ -112,6 +114,8 @@ class Repro:
     tools: tuple[str, ...] = ()
     rules: Rules = Rules()
     judging: Judging = Judging()
+    claim: Claim = Claim()
+    issue: str = ""
 
     @property
     def title(self) -> str:
