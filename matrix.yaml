@@ -196,6 +196,8 @@ profiles:
   default:
     edges: true
     workarounds: true
+    # The table of the failure at exit: every cell of it.
+    in-full: [conv2d, resnet18, multihead_attention, turbine_linear, get_from_buffer]
     builds:
       - iree-base-compiler==3.2.0
       - iree-base-compiler==3.3.0
@@ -209,9 +211,6 @@ profiles:
       - circt==1.127.0
       - circt@latest
       - torch-mlir@latest
-      # The two sides of the stale handle assertion's fix.
-      - pycde==0.3.0
-      - pycde==0.4.0
       - pycde@latest
 
   # Apart from the default, to which their wheels would add 2 GB.

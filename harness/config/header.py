@@ -103,6 +103,9 @@ class Settings(Section):
     summary: str = ""
     bug: str = ""
     note: str = ""
+    report: Many[Url] = []
+    cause: Many[Url] = []
+    fix: Many[Url] = []
     links: Many[Url] = []
     needs: Many[str] = []
     timeout: float = Field(default=DEFAULT_BUDGET, gt=0, le=86_400)
@@ -135,6 +138,16 @@ class Settings(Section):
         if expects_clean and not self.judging.kinds:
             raise BadInput(f"a clean outcome is a failure only by a criterion. Set one of {', '.join(CRITERIA)}.")
         return self
+
+    @property
+    def link_roles(self) -> dict[str, str]:
+        """For each address of the report, the cause or the fix, which of the three it is."""
+        roles = {"report": self.report, "cause": self.cause, "fix": self.fix}
+        return {link: role for role, links in roles.items() for link in links}
+
+    @property
+    def all_links(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.link_roles, *self.links]))
 
     @property
     def judging(self) -> Judging:

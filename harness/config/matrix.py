@@ -136,6 +136,7 @@ class ProfileSection(Section):
     workarounds: bool = Field(False, description="Also measure workarounds where a repro fails.")
     nightly: bool = Field(False, description="Read the families' nightly pages.")
     edges: bool = Field(False, description="Run each repro at the edges that its header names, not on every build.")
+    in_full: Many[str] = Field([], description="Repros that run on every listed build and Python, in spite of `edges`.")
 
 
 class BisectSection(Section):
@@ -216,6 +217,7 @@ def _profile(name: str, section: ProfileSection, tree: YamlTree, folder: Path) -
         workarounds=section.workarounds,
         nightly=section.nightly,
         edges=section.edges,
+        in_full=tuple(section.in_full),
     )
 
 

@@ -82,6 +82,7 @@ class Repro:
     for `python FILE`. `language` names its syntax in Markdown, and `comment` starts a line of its header.
     `files` are its others, by path, with those of its workarounds.
     `imports` and `tools` are what they name, and the repro does not bring itself.
+    `link_roles` says which of its `links` is the bug's report, its cause or its fix.
     `digest` covers every byte, and `code_digest` leaves out what only describes the repro.
     `issue` is the address or the file name of the issue that it came from. It is then a stranger's code.
     """
@@ -114,6 +115,7 @@ class Repro:
     tools: tuple[str, ...] = ()
     rules: Rules = Rules()
     judging: Judging = Judging()
+    link_roles: dict[str, str] = field(default_factory=dict)
     claim: Claim = Claim()
     issue: str = ""
 

@@ -30,6 +30,7 @@ class Profile:
     workarounds: bool = False
     nightly: bool = False
     edges: bool = False
+    in_full: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -70,11 +70,17 @@ def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
     _warn_about(session, named, pairings, request)
 
     by_edges = profile.edges and not request.builds
+    in_full = {
+        (repro.name, choice.build): (repro, choice) for repro, choice in pairings if repro.name in profile.in_full
+    }
     if by_edges:
         pairings = chooser.at_edges(pairings, pythons)
+        at_edges = {(repro.name, choice.build) for repro, choice in pairings}
+        pairings += [pairing for key, pairing in in_full.items() if key not in at_edges]
     cells = _cells(session, chooser.with_baselines(pairings), pythons, request)
     if by_edges and not request.pythons:
-        cells = chooser.on_telling_pythons(cells, pythons, {choice.build for choice in builds})
+        telling = set(map(id, chooser.on_telling_pythons(cells, pythons, {choice.build for choice in builds})))
+        cells = [cell for cell in cells if id(cell) in telling or (cell.repro.name, cell.build) in in_full]
     cells = [session.cells.on_python(cell) if cell.family.is_python else cell for cell in cells]
 
     workarounds = request.workarounds

@@ -46,8 +46,10 @@ def test_a_profile_runs_a_known_bug_at_its_edges_and_a_new_one_on_its_own_builds
     header = "# /// script\n# [[tool.repro-matrix.expect]]\n# builds = 'toy>=4'\n# outcome = 'fatal'\n# ///\n"
     project.write("repros/known.py", header + "import toy; toy.run()")
     project.write("repros/new.py", "import toy; toy.run()")
-    profile = "{edges: true, builds: [toy==1.0, toy@latest]}"
+    project.write("repros/whole.py", header + "import toy; toy.run()")
+    profile = "{edges: true, in-full: whole, builds: [toy==1.0, toy@latest]}"
     project.write("matrix.yaml", f"pythons: ['{PYTHON}']\nprofiles: {{default: {profile}}}\n")
     cells = project.json("matrix", "--no-index", f"--find-links={project.wheels}", "--stacks=never")["cells"]
     chosen = {name: [cell["version"] for cell in cells if cell["repro"] == name] for name in ("known", "new")}
     assert chosen == {"known": ["3.0", "4.0", "6.0"], "new": ["1.0", "6.0"]}
+    assert sorted(cell["version"] for cell in cells if cell["repro"] == "whole") == ["1.0", "3.0", "4.0", "6.0"]
