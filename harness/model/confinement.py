@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 
 HERE, HOME, TEMPORARY = ".", "~", "$TMPDIR"  # how a footprint names the folders that each run gets for itself
 
@@ -17,6 +17,8 @@ class Confinement:
 
     With `sees_reads`, its footprint also has what it only looked at. That stops it at every call that names a file,
     which slows its imports. With `hides_leftovers`, a run that stumbles over what an earlier one left is made again.
+
+    With `hides_home`, it can read only the system and its environment, and no file or variable of the user's.
     """
 
     hidden: frozenset[str] = frozenset()
@@ -24,6 +26,11 @@ class Confinement:
     outputs: tuple[str, ...] = ()
     sees_reads: bool = False
     hides_leftovers: bool = True
+    hides_home: bool = False
+
+    def for_a_stranger(self) -> Confinement:
+        """These terms, for code from an issue. No peer is granted, whatever the original tried to reach."""
+        return replace(self, peers=frozenset(), hides_home=True)
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,12 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 
 from harness.model.confinement import HERE, HOME, TEMPORARY, Confinement, Footprint
 from harness.probe.launch import Stage, Trial
+from harness.probe.readable import readable_for
 from harness.system.child import CannotConfine, Child, scratch_folder
 from harness.system.confinement import COPIES, is_within
 
@@ -30,12 +32,31 @@ def why_not() -> str | None:
 
 
 def terms_of(trial: Trial, stage: Stage) -> dict[str, object] | None:
-    """As `Child` takes them."""
-    return _terms(trial.confinement, str(stage.root), _system(trial)) if trial.confinement else None
+    """As `Child` takes them. Every run starts from these, so none of an issue's code can start with the home in view."""
+    confinement = trial.confinement
+    if trial.repro.issue:
+        confinement = (confinement or Confinement()).for_a_stranger()
+    if confinement is None:
+        return None
+    readable = readable_for(trial) if confinement.hides_home else None
+    return _terms(confinement, str(stage.root), _system(trial), readable)
 
 
-def _terms(confinement: Confinement, scratch: str, system: tuple[str, ...]) -> dict[str, object]:
+def as_a_strangers(trial: Trial) -> Trial:
+    """The trial of code from an issue. Its PATH keeps only the folders whose programs it could start."""
+    env, readable = dict(trial.env), readable_for(trial)
+    if "PATH" in env:
+        folders = (folder for folder in env["PATH"].split(os.pathsep) if os.path.isabs(folder))
+        env["PATH"] = os.pathsep.join(each for each in folders if is_within(os.path.realpath(each), readable))
+        env["PATH"] = env["PATH"] or os.defpath
+    return replace(trial, env=env, confinement=(trial.confinement or Confinement()).for_a_stranger())
+
+
+def _terms(
+    confinement: Confinement, scratch: str, system: tuple[str, ...], readable: tuple[str, ...] | None = None
+) -> dict[str, object]:
     return {
+        "readable": readable,
         "scratch": os.path.realpath(scratch),
         "outputs": [os.path.realpath(folder) for folder in confinement.outputs],
         "system": list(system),

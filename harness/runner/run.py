@@ -13,6 +13,7 @@ from harness.model.confinement import Confinement
 from harness.model.records import Evidence, Verdict, without_numbers
 from harness.model.repros import Cell, Repeat
 from harness.model.settings import Options
+from harness.probe.confining import as_a_strangers
 from harness.probe.launch import Trial
 from harness.probe.supervisor import supervise
 from harness.probe.verdict import verdict_of
@@ -47,7 +48,7 @@ class Runner:
         self._collisions = Collisions(capacity, self._attempt)
 
     def trial(self, cell: Cell, where: Environment) -> Trial:
-        return Trial(
+        trial = Trial(
             repro=cell.repro,
             python=where.python,
             budget=cell.budget,
@@ -63,6 +64,7 @@ class Runner:
             environment_folders=tuple(where.places),
             site_packages=where.site_packages,
         )
+        return as_a_strangers(trial) if cell.repro.issue else trial
 
     def once(self, trial: Trial, scrub: Scrubber, *, want_stack: bool = True) -> Run:
         evidence = self._collisions.run(trial, want_stack and self._options.stacks != "never").evidence

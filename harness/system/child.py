@@ -100,6 +100,12 @@ class Halted:
     registers: bytes
 
 
+def _keepers_variables() -> dict[str, str]:
+    """Only those that starting Python and spelling paths take. A confined run's keeper has no secret to give away."""
+    names = ("LD_LIBRARY_PATH", "LANG", "LC_ALL", "LC_CTYPE")
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
 class CannotConfine(Inconclusive):
     """This machine cannot confine a run, so it was not started. `why` is the cause alone."""
 
@@ -154,6 +160,7 @@ class Child:
         try:
             self.keeper = subprocess.Popen(
                 [sys.executable, "-I", "-S", KEEPER, str(control), str(report)],
+                env=_keepers_variables() if confinement else None,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,

@@ -1,15 +1,21 @@
 """Confined runs, for real. Every path that they name lies in the test's own folder, and every server is its own."""
 
+import os
 import shutil
 import socket
 import stat
 import subprocess
 import sys
+import venv
 
 import pytest
 
 from harness.model.confinement import Confinement
 from harness.model.errors import Inconclusive
+from harness.model.repros import Repro
+from harness.probe.confining import as_a_strangers
+from harness.probe.launch import Trial
+from harness.probe.supervisor import supervise
 from tests.support.probing import deny_landlock, deny_ptrace, run
 from tests.support.project import ROOT
 from tests.support.wheels import DEADLOCK
@@ -201,3 +207,80 @@ def test_a_machine_that_cannot_confine_says_why(denial, why):
     code = "from harness.probe.confining import why_not; print(why_not())"
     asked = subprocess.run([sys.executable, "-c", code], cwd=ROOT, preexec_fn=denial, capture_output=True, text=True)
     assert why in asked.stdout
+
+
+def as_stranger(code, home, **fields):
+    prelude = f"import os, pathlib, shutil, socket, subprocess, sys\nhome = pathlib.Path({str(home)!r})\n"
+    repro = Repro("case", "case.py", prelude + code, "", issue="issue.md")
+    trial = as_a_strangers(Trial(repro, fields.pop("python", sys.executable), 30, 10**9, **fields))
+    return supervise(trial, want_stack=False)
+
+
+ATTEMPTS = """
+def copied_by_the_keeper(path):
+    with open(path, "r+") as file:
+        return file.read()
+
+def moved(path):
+    os.rename(path, "mine")
+    return open("mine").read()
+
+def linked(path):
+    os.link(path, "twin")
+    return open("twin").read()
+
+def by_a_child(path):
+    return subprocess.run(["cat", path], capture_output=True, check=True).stdout
+
+for path in PATHS:
+    for way in (lambda path: open(path).read(), os.listdir, copied_by_the_keeper, moved, linked, by_a_child):
+        try:
+            print("read", path, way.__name__, way(path))
+        except (OSError, subprocess.CalledProcessError):
+            pass
+print("done", sorted(os.environ))
+"""
+
+
+def test_code_from_an_issue_reads_no_file_or_variable_of_the_users(home, monkeypatch):
+    monkeypatch.setenv("MY_TOKEN", "secret")
+    processes = f"[f'/proc/{{pid}}/environ' for pid in ({os.getpid()}, os.getppid())]"
+    paths = f"PATHS = [home / 'thesis', home / 'notes', f'/proc/self/root{{home}}/thesis', *{processes}]\n"
+    before = state_of(home)
+    printed = as_stranger(paths + ATTEMPTS, home).stdout
+    assert printed.startswith("done") and "MY_TOKEN" not in printed
+    assert state_of(home) == before
+
+
+def test_an_environment_in_the_home_folder_works_and_its_credentials_stay_closed(home, monkeypatch):
+    monkeypatch.setenv("HOME", str(home))
+    venv.create(home, symlinks=True)  # the worst place for one
+    next(home.glob("lib/python*/site-packages")).joinpath("installed.py").write_text("print('imported')")
+    (home / "pip.conf").write_text("password")
+    code = """
+import installed, multiprocessing, ssl, tempfile
+tempfile.TemporaryFile(), multiprocessing.Lock()
+pathlib.Path(home, "new").write_text("own")
+print(pathlib.Path(home, "new").read_text(), os.environ["PATH"].count(str(home / "notes")))
+PATHS = [home / "pip.conf", home / "bin/activate", home / "thesis"]
+"""
+    env = {"PATH": f"{home}/notes:/usr/bin"}
+    evidence = as_stranger(code + ATTEMPTS, home, python=str(home / "bin/python"), env=env)
+    assert evidence.stdout.startswith("imported\nown 0\ndone"), evidence.stderr
+
+
+@pytest.mark.parametrize("start", ["", "import ctypes; ctypes.CDLL(None).ptrace(7, 0, 0, 0)"])
+def test_code_from_an_issue_reaches_no_server_of_the_users_even_untraced(home, start):
+    with socket.socket(socket.AF_UNIX) as agent, socket.create_server(("127.0.0.1", 0)) as server:
+        agent.bind(f"\0{home}"[:100])
+        agent.listen()
+        peers = [(int(each.family), each.getsockname()) for each in (agent, server)]
+        code = f"""{start}
+for family, address in {peers}:
+    try:
+        socket.socket(family).connect(address)
+    except OSError:
+        print("refused")
+print(subprocess.run(["cat", home / "thesis"]).returncode)
+"""
+        assert as_stranger(code, home, confinement=Confinement(peers=None)).stdout == "refused\nrefused\n1\n"

@@ -3,7 +3,7 @@
 import os
 
 from . import COPIES, landlock
-from .calls import ARCHITECTURES, MACHINE, install_filter
+from .calls import ARCHITECTURES, LOCAL_SOCKETS, MACHINE, install_filter
 from .guard import Guard
 from .overlay import Overlay
 
@@ -15,6 +15,7 @@ DEVICES = ("null", "zero", "full", "random", "urandom", "ptmx", "pts", "nvidia",
 class Cage:
     """The confinement of one run. It may write in `scratch` and `outputs`; `system` folders hold no file of the user's.
 
+    If `readable` is given, it may read nothing else but what it may write.
     The harness hears of its footprint on `report`, in lines of `note FIELD HEX`.
     """
 
@@ -28,6 +29,7 @@ class Cage:
         hidden: list[str],
         peers: list[str] | None,
         sees_reads: bool,
+        readable: tuple[str, ...] | None,
     ) -> None:
         self._report, self._guarded, self._sees_reads = report, guarded, sees_reads
         self._scratch = scratch
@@ -36,6 +38,7 @@ class Cage:
         self._granted = dict.fromkeys([scratch, *outputs], landlock.EVERYTHING)
         devices = (f"/dev/{name}" for name in os.listdir("/dev") if name.startswith(DEVICES))
         self._granted |= {device: landlock.WRITE for device in devices if os.path.exists(device)}
+        self._readable = None if readable is None else (*filter(os.path.exists, readable), *self._granted)
         overlay = Overlay(f"{scratch}/{COPIES}", (scratch, *outputs), hidden)
         self.guard = Guard(overlay, peers, tuple(system), self._note)
 
@@ -48,11 +51,17 @@ class Cage:
         if not self._guarded and landlock.version() < landlock.HAS_TRUNCATE:
             raise OSError("a run under a debugger can be confined only from Linux 6.2")
         own = {"/proc": landlock.WRITE, os.path.dirname(self._scratch): landlock.REMOVE_FOLDER}
-        landlock.restrict(self._granted | own, own_signals_only=True)
+        if self._readable is not None:  # or else a run could have its keeper copy a file that it may not read
+            landlock.drop_capabilities()
+        landlock.restrict(self._granted | own, readable=self._readable, own_signals_only=True)
 
     def close_around_command(self) -> None:
         landlock.restrict(self._granted | {"/proc/self": landlock.WRITE})
-        install_filter(guarded=self._guarded, sees_reads=self._sees_reads, has_network=self._has_network)
+        if self._has_network:
+            families = None
+        else:
+            families = LOCAL_SOCKETS if self._readable is None else ()
+        install_filter(guarded=self._guarded, sees_reads=self._sees_reads, families=families)
 
     def _note(self, field: str, subject: str) -> None:
         if len(self._noted) >= MOST_NOTES:

@@ -107,6 +107,10 @@ CALLS = {
     # These would get around the others. A program that is told that the kernel lacks them does without.
     "io_uring_setup": Call(425, 425, "missing"),
     "openat2": Call(437, 437, "missing"),
+    # The user's keyring, which is no file.
+    "add_key": Call(248, 217, "missing"),
+    "request_key": Call(249, 218, "missing"),
+    "keyctl": Call(250, 219, "missing"),
 }
 BY_NUMBER = {call.number: call for call in CALLS.values() if call.number is not None}
 LAST_KNOWN_CALL = 462  # later ones set attributes in new ways, so they are missing too
@@ -154,17 +158,20 @@ def _with_a_guard(call: Call, sees_reads: bool) -> list[Instruction]:
     return [STOP]
 
 
-def _without_a_guard(call: Call, has_network: bool) -> list[Instruction]:
+def _without_a_guard(call: Call, families: tuple[int, ...] | None) -> list[Instruction]:
     """A filter cannot read a path, so what Landlock does not cover is refused everywhere."""
     if call.action == "set":
         return [REFUSE]
-    if call.action == "socket" and not has_network:
-        return _by_value(0, LOCAL_SOCKETS, ALLOW, REFUSE)
+    if call.action == "socket" and families is not None:
+        return _by_value(0, families, ALLOW, REFUSE)
     return [ALLOW]
 
 
-def install_filter(*, guarded: bool, sees_reads: bool, has_network: bool) -> None:
-    """For this process and its descendants. If the guard should go, each call that would stop for it fails."""
+def install_filter(*, guarded: bool, sees_reads: bool, families: tuple[int, ...] | None) -> None:
+    """For this process and its descendants. If the guard should go, each call that would stop for it fails.
+
+    With no guard, they may open only sockets of these `families`, or of any if that is None.
+    """
     program = [(LOAD, 0, 0, 4), (IF_EQUAL, 1, 0, ARCHITECTURES[MACHINE]), MISSING]
     program += [(LOAD, 0, 0, 0), (IF_GREATER, 0, 1, LAST_KNOWN_CALL), MISSING]
     for number, call in BY_NUMBER.items():
@@ -175,7 +182,7 @@ def install_filter(*, guarded: bool, sees_reads: bool, has_network: bool) -> Non
         elif guarded:
             answer = _with_a_guard(call, sees_reads)
         else:
-            answer = _without_a_guard(call, has_network)
+            answer = _without_a_guard(call, families)
         program += [(IF_EQUAL, 0, len(answer), number), *answer]
     program.append(ALLOW)
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *instruction) for instruction in program))

@@ -5,7 +5,7 @@ import os
 import stat
 import struct
 
-from . import is_within
+from . import KERNEL_FILES, is_within
 from .calls import AT_FOLLOW, AT_NOFOLLOW, AT_REMOVEDIR, BY_NUMBER, O_WRITING, Call
 from .network import Network, family_of, socket_path
 from .overlay import Overlay, failure, mode_of
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 CURRENT_FOLDER = -100  # AT_FDCWD
-KERNEL_FILES = ("/proc", "/sys")
 LONGEST_ADDRESS, MOST_MESSAGES, MESSAGE_BYTES = 110, 1024, 64
 
 

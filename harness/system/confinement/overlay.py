@@ -10,7 +10,7 @@ import errno
 import os
 import stat
 
-from . import is_within
+from . import KERNEL_FILES, is_within
 
 MOST_LINKS = 40
 MOST_COPIED_BYTES = 2 * 10**9
@@ -144,6 +144,8 @@ class Overlay:
         return self.copies + path
 
     def _copy(self, path: str, keep_content: bool) -> None:
+        if is_within(path, KERNEL_FILES):  # the keeper may read more of them than the run may
+            raise failure(errno.EACCES)
         real, copy = os.lstat(path), self.copies + path
         if not stat.S_ISREG(real.st_mode):
             if path not in self._stubs:
