@@ -111,6 +111,7 @@ def header_for(candidate: Candidate, cell: Cell, imports: Mapping[str, str], *, 
     dependencies = [text for text in repro.requirements if name_of(text) not in tried]
     dependencies += [text for text in candidate.requirements if text not in implied and "@" not in text]
     settings = {
+        "issue": repro.issue,
         "needs": [need for need in repro.needs if need in cell.family.companions],
         "timeout": cell.budget if cell.budget > DEFAULT_BUDGET or (spins and cell.budget < DEFAULT_BUDGET) else None,
         "arguments": list(repro.arguments),

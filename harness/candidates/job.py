@@ -21,8 +21,8 @@ from harness.judge.failures import CRASHES_AND_HANGS
 from harness.judge.frames import top_frames
 from harness.judge.sameness import is_own_check, is_silent
 from harness.model.errors import Inconclusive
-from harness.model.records import Record
-from harness.model.repros import Cell, Repro
+from harness.model.records import Record, pool
+from harness.model.repros import Cell, Repeat, Repro
 from harness.model.settings import Staging
 from harness.reduce.candidate import Candidate
 from harness.reduce.plan import Tools, reduce_all
@@ -77,21 +77,34 @@ class Job:
         if not (cell.repro.compilers and is_crash) or is_one_pass_already(cell):
             return result
         path = self.output.path.with_name(f"{self.output.path.stem}_one_pass.mlir")
+        why = "no single pass failed the same way in this build's opt tool, or it has none"
         for text in one_pass_texts(tester.runs, cell, failure):
-            bad = replace(cell, repro=read_repro(path, text, Staging(), kind=Lit()))
-            good = tester.good and replace(tester.good, repro=bad.repro)
-            replay = replace(tester, bad=replace(bad, budget=tester.bad.budget), good=good, passed={})
+            repro = replace(read_repro(path, text, Staging(), kind=Lit()), issue=cell.repro.issue)
+            bad = replace(cell, repro=repro)
+            good = tester.good and replace(tester.good, repro=repro)
+            # IR from the middle of one build's pipeline need not suit a build as far away as the one to pin.
+            replay = replace(tester, bad=replace(bad, budget=tester.bad.budget), good=good, pin=None, passed={})
             candidate = candidate_of(bad)
-            if not (replay.shows_bug(candidate) and replay.passes(candidate)):
+            if not replay.shows_bug(candidate):
                 continue
+            notes: tuple[str, ...] = ()
+            if not replay.passes(candidate):
+                if not good:
+                    continue
+                on_good = pool(tester.runs.measure(good, Repeat()))  # only a whole measurement tells every refusal
+                if not on_good.verdict.refusal:
+                    why = f"one pass alone fails the same way, but on {good.build} that gives {on_good.description}"
+                    continue
+                replay = replace(replay, good=None, passed={}, bug=replace(replay.bug, passing=None))
+                refusal = f"does not accept its IR or its pass ({on_good.verdict.signature})"
+                notes = (f"The one-pass form was not seen to pass anywhere: {good.build} {refusal}.",)
             self.say("One pass alone fails the same way.")
             output = replace(self.output, path=path, chosen=False).free_for(candidate)
             job = replace(self, tester=replay, cell=bad, output=output)
             with suppress(Inconclusive):  # the result stands without it
-                if candidate.lines > result.lines:  # earlier passes have enlarged the IR
-                    return replace(result, one_pass=job.run())
-                return replace(result, one_pass=job._confirmed([candidate], finished=True))
-        why = "no single pass failed the same way in this build's opt tool, or it has none"
+                is_enlarged = candidate.lines > result.lines  # by the earlier passes
+                one_pass = job.run() if is_enlarged else job._confirmed([candidate], finished=True)
+                return replace(result, one_pass=one_pass, notes=(*result.notes, *notes))
         return replace(result, notes=(*result.notes, f"There is no one-pass form: {why}."))
 
     def _write(self, candidate: Candidate) -> Path:

@@ -30,7 +30,8 @@ MOST_SINGLE_LEFTOVERS = 8
 class Original:
     """The repro that is to be reduced, on its two builds. The user may run the result in any of `folders`.
 
-    `is_expected` tells the failure that was seen before from others that the `judge` would take for the bug.
+    `is_expected` tells the failure that was seen before from others that the `judge` would take for the bug. `pin` is
+    a further good build, the one that the user is told to move to.
     """
 
     bad: Cell
@@ -39,6 +40,7 @@ class Original:
     folders: tuple[Path, ...] = ()
     flaky: bool = False
     is_expected: Callable[[Record], bool] = lambda _: True
+    pin: Cell | None = None
 
 
 def study(runs: Runs, original: Original) -> Tester:
@@ -65,12 +67,22 @@ def study(runs: Runs, original: Original) -> Tester:
         bad, good = replace(bad, budget=budget), good and replace(good, budget=budget)
 
     tester = Tester(runs, bad, good, bug, _tries(rate), rate)
+    _add_pin(tester, original.pin)
     _set_limits(tester, original.folders)
     if tester.tries == 1 and all(map(is_silent, failures)):
         frames = frames_of(runs, bad)
         if good or not frames or frames_of(runs, bad) == frames:  # damaged memory ends somewhere else each time
             tester.frames = frames
     return tester
+
+
+def _add_pin(tester: Tester, pin: Cell | None) -> None:
+    """The original runs there first, so that what it does on that build is within the candidates' limits."""
+    if pin is None:
+        return
+    tester.pin = pin
+    if not tester.passes_on_pin(candidate_of(tester.bad)):
+        raise Inconclusive(f"{pin.repro.filename} did not pass again on {_place(pin)}, the build to pin.")
 
 
 def _sample(runs: Runs, original: Original) -> tuple[list[Record], float]:

@@ -24,7 +24,8 @@ class Tester:
 
     A candidate gets `tries` runs to show the bug, which the original showed at this `rate`, and must pass as many on
     the good build. `frames` are the top of the original's stack, if its failure has no message. With no good build,
-    they must stay. If the original `bears_leftovers` of its earlier runs, a candidate must too.
+    they must stay. If the original `bears_leftovers` of its earlier runs, a candidate must too. It must also be good on
+    the build that the user is told to `pin`.
     """
 
     runs: Runs
@@ -35,6 +36,7 @@ class Tester:
     rate: float = 1.0
     frames: tuple[str, ...] = ()
     bears_leftovers: bool = False
+    pin: Cell | None = None
     passed: dict[str, Record] = field(default_factory=dict)
 
     def shows_bug(self, candidate: Candidate, *, among_leftovers: bool = False) -> bool:
@@ -63,6 +65,16 @@ class Tester:
         self.runs.check_intact()
         if self.bears_leftovers and not self.shows_bug(candidate, among_leftovers=True):
             return False
+        return self._passes_on_good(candidate) and self.passes_on_pin(candidate)
+
+    def passes_on_pin(self, candidate: Candidate) -> bool:
+        if self.pin is None:
+            return True
+        judge = self._bug_in(candidate).judge
+        record = decided_run(self.runs, cell_for(self.pin, candidate), judge)
+        return record.outcome == "clean" and judge.rule(record).is_good
+
+    def _passes_on_good(self, candidate: Candidate) -> bool:
         if self.good is None:
             return not self.frames or frames_of(self.runs, cell_for(self.bad, candidate)) == self.frames
         if self.bug.judge.criterion.relative:

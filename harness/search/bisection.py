@@ -93,7 +93,7 @@ class Search:
             anchor, reference = yield from ends.find_bad(trail, line, limits, self._sought)
         else:
             anchor = line.bad
-            reference = yield from ends.check_bad(trail, anchor, line.good, limits.seconds)
+            reference = yield from ends.check_bad(trail, anchor, line.good, limits)
         trail.fix_ends(anchor, line.good)
 
         narrowing = self._narrowing = Narrowing(trail, line, anchor, limits)

@@ -14,6 +14,7 @@ from harness.system.text import count
 
 RETRIES = 60
 FLAKY_HUNT_RUNS = 20
+LOOKS_FOR_A_CRASH = 26  # positions that are run before a diagnostic is taken for the bug
 
 
 def hunt(
@@ -43,12 +44,13 @@ def run_ends(trail: Trail, good: int | None, bad: int | None) -> Iterator[Round]
             )
 
 
-def check_bad(trail: Trail, bad: int, good: int | None, seconds: float) -> Generator[Round, None, Record]:
+def check_bad(trail: Trail, bad: int, good: int | None, limits: Limits) -> Generator[Round, None, Record]:
     """Returns the bad end's failure. One that passes is tried again, in case the bug is flaky."""
     if trail.judge.criterion.pools:
         if good is not None and trail.summary(good).outcome == "clean":
             check_good(trail, good)  # a baseline that gives no answer would be blamed on the bad end
-    elif trail.tally(bad).good:
+    elif trail.tally(bad).good and limits.retry_bad_end:
+        seconds = limits.seconds
         remark = f"{trail.points[bad].title} ran clean. Trying up to {RETRIES} more times, for at most {seconds:g} s."
         yield Round({bad: Repeat(1, RETRIES, seconds, until_failure=True)}, remark)
     failure = trail.failure(bad)
@@ -108,10 +110,20 @@ def find_bad(
     def sure_failures() -> list[tuple[int, Record]]:
         return [(position, failure) for position, failure in failures() if is_sure(failure)]
 
+    def best_failures() -> list[tuple[int, Record]]:
+        """Unless the bug is described, a diagnostic may only say that the input has gone out of date."""
+        if sought or trail.judge.pattern:
+            return sure_failures()
+        return [(position, failure) for position, failure in sure_failures() if not failure.verdict.diagnostic]
+
+    def is_over() -> bool:
+        has_looked_enough = len(list(filter(trail.real_runs, order))) >= LOOKS_FOR_A_CRASH
+        return bool(best_failures() or (has_looked_enough and sure_failures()))
+
     flaky = limits.assume_flaky
     waiting = [at for at in order if not trail.tally(at).skipped and (flaky or not trail.has_run(at))]
-    yield from hunt(waiting, lambda: bool(sure_failures()), limits.width, flaky=flaky)
-    found = sure_failures() or failures()
+    yield from hunt(waiting, is_over, limits.width, flaky=flaky)
+    found = best_failures() or sure_failures() or failures()
     if not found:
         raise _why_none_is_bad(trail, order, flaky=flaky)
     return found[0]

@@ -48,6 +48,8 @@ class Limits:
     assume_flaky: bool = False
     # How many runs can go side by side.
     width: int = 1
+    # Whether a bad end that passes is run again, in case the bug is flaky.
+    retry_bad_end: bool = True
 
 
 @dataclass(frozen=True)

@@ -135,12 +135,20 @@ class Narrowing:
         samples |= {edge.good: SAMPLE_GOOD for edge in edges if edge.good is not None}
         requests = {}
         for position, most in samples.items():
-            if position not in self._confirmed:
+            if position not in self._confirmed and not self._is_steady_and_dear(position):
                 least = max(1, CONFIRMATIONS - self._trail.real_runs(position))
                 requests[position] = Repeat(least, most, SAMPLE_SECONDS)
         self._confirmed.update(requests)
         labels = " and ".join(self._trail.points[position].label for position in requests)
         return Round(requests, f"Confirming {labels}") if requests else None
+
+    def _is_steady_and_dear(self, position: int) -> bool:
+        """A hang that spins costs its whole budget each time, so the runs of all bad builds count as its own."""
+        trail = self._trail
+        failure = trail.failure(position)
+        if not failure or failure.evidence.proof != "budget" or trail.judge.criterion.pools:
+            return False
+        return sum(trail.tally(at).fails for at in self.ordering.positions) >= CONFIRMATIONS
 
     def _describe(self, edge: Edge, choice: Choice) -> str:
         bad = self._trail.points[edge.bad].label

@@ -68,14 +68,14 @@ class Ordering:
         return -1 if tally.good else 0
 
     def _check_fix(self, edge: Edge) -> Round | None:
-        """A release cannot be the fix of one that came out after it."""
+        """A release cannot be the fix of a bug that came only after it, with a backport."""
         points = self._trail.points
         earlier = points[edge.bad].preceded_by
         if edge.good not in earlier:
             return None
         backports = self._released_after(edge.good)
         if self._anchor not in backports:
-            return self._leave_out(backports)  # the bug is older than both, so the fix came on the main line
+            return None  # the bug is older than both, so the main line got the fix, and the branch did not
         if earlier & self._given:
             good, backport = points[min(earlier & self._given)].title, points[edge.bad].label
             raise NoAnswer(f"{good} came out before {backport}, which fails, so it is not the fix.")
@@ -98,7 +98,9 @@ class Ordering:
         return {at for at in self.positions if position in self._trail.points[at].preceded_by}
 
     def _leave_out(self, branch: Set[int]) -> Round | None:
-        dropped = sorted(at for at in self.positions if at in branch and at not in self._given)
+        """A build that was seen to be bad stays, whichever branch it is on."""
+        others = (at for at in self.positions if at in branch and at not in self._given)
+        dropped = sorted(at for at in others if not self._trail.tally(at).bad)
         if not dropped:
             return None
         self.other_branch += dropped

@@ -1,7 +1,8 @@
 """Which builds to try for a failure, and which of the failures is the user's bug.
 
 Builds are tried newest first, since a script fails on old ones for reasons of its own. A crash or a hang is taken at
-once. An error may be only what a fixed crash has become, so it is taken once an older build has run clean.
+once. An error may be the repro's own mistake, so it is taken once some build, older or newer, has run clean. A tool's
+diagnostic may only say that the input has gone out of date, so any crash or hang in the history comes before it.
 """
 
 from __future__ import annotations
@@ -33,20 +34,22 @@ def sample(newest_first: Sequence[T]) -> list[T]:
     return [*newest_first[:NEWEST], *(older[step * len(older) // SPREAD - 1] for step in range(1, SPREAD + 1))]
 
 
-def pick(newest_first: Sequence[Record], judge: Judge, *, described: bool) -> Pick | None:
-    """If the bug is `described`, by options, a header or a run of the user's own, whatever shows it is sure."""
+def pick(newest_first: Sequence[Record], judge: Judge, *, described: bool, is_whole: bool = False) -> Pick | None:
+    """If the bug is `described`, by options, a header or a run of the user's own, whatever shows it is sure.
+
+    The records are of all the builds that were to be tried if `is_whole`. Until then, a crash may yet come.
+    """
     error: int | None = None
-    passed_since = False
+    has_passed = False
     for index, record in enumerate(newest_first):
         ruling = judge.rule(record)
-        shows = ruling.is_bad or ruling.differs
-        if shows and (described or record.outcome != "error"):
-            # A crash long before an error that was fixed is more likely an old build's own trouble.
-            return Pick(error, sure=False) if error is not None and passed_since else Pick(index, sure=True)
-        if shows and error is None:
-            error = index
+        if ruling.is_bad or ruling.differs:
+            if described or record.outcome != "error":
+                return Pick(index, sure=True)
+            if error is None:
+                error = index
         elif record.outcome == "clean":
-            if error is not None:
-                return Pick(error, sure=True)
-            passed_since = True
-    return None if error is None else Pick(error, sure=False)
+            has_passed = True
+        if error is not None and has_passed and not newest_first[error].verdict.diagnostic:
+            return Pick(error, sure=True)
+    return None if error is None else Pick(error, sure=has_passed and is_whole)

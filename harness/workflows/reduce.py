@@ -34,7 +34,7 @@ class ReduceRequest:
     """What to reduce, and where to put the result.
 
     `source` is the repro's own file. `failure` is the bug, if it has been seen already. If `output` is taken, the next
-    free name is used, unless the user has `chosen` it.
+    free name is used, unless the user has `chosen` it. The result must pass on the build to `pin`, as on the good one.
     """
 
     bad: Cell
@@ -46,6 +46,7 @@ class ReduceRequest:
     match: str | None = None
     flaky: bool = False
     seconds: float = DEFAULT_SECONDS
+    pin: Cell | None = None
 
 
 def reduce(session: Session, request: ReduceRequest) -> Reduction:
@@ -91,7 +92,8 @@ def original_of(request: ReduceRequest) -> Original:
     if request.good is None and (judge.criterion.relative or judging.good_if):
         raise BadInput(f"with {judging.kinds[0]}, only a good build can tell the bug from a broken file. Give --good.")
     folders = (Path.cwd(), request.output.parent, *([request.source.parent] if request.source else []))
-    original = Original(request.bad, request.good, judge, tuple(map(Path.absolute, folders)), request.flaky)
+    folders = tuple(map(Path.absolute, folders))
+    original = Original(request.bad, request.good, judge, folders, request.flaky, pin=request.pin)
     if failure is None:
         return original
     if failure.flaky:
@@ -109,7 +111,7 @@ def _inputs(request: ReduceRequest) -> list[Path]:
 def _progress(session: Session, request: ReduceRequest, output: Path) -> Progress:
     """One for each question. Nothing that could change the answer is left out of its name."""
     bad, backend = request.bad, session.measurer.backend
-    locks = [backend.resolve(cell) for cell in (bad, request.good) if cell]
+    locks = [backend.resolve(cell) for cell in (bad, request.good, request.pin) if cell]
     environments = [(lock.identity, lock.interpreter.identity) for lock in locks]
     how = bad.env, bad.budget, request.match, request.flaky, session.options.confine, bool(why_not())
     key = digest(__version__, bad.repro.digest, environments, how, str(output.absolute()))

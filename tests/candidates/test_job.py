@@ -11,22 +11,29 @@ import sys
 from dataclasses import replace
 from itertools import count
 from math import inf
+from types import SimpleNamespace
 
 import pytest
 
+from harness.candidates import tester
 from harness.candidates.job import Job
 from harness.candidates.original import Original, study
 from harness.candidates.output import Output
+from harness.candidates.reduction import Reduction
 from harness.candidates.runs import Runs
-from harness.config.repro import load_repro
+from harness.config.repro import load_repro, read_repro
 from harness.environments.existing import Existing
 from harness.judge import judge_for
-from harness.model.builds import NO_FAMILY
+from harness.judge.sameness import SameBug
+from harness.model.builds import NO_FAMILY, Build, Family
 from harness.model.confinement import Confinement
 from harness.model.errors import Inconclusive
-from harness.model.settings import Options
+from harness.model.records import Record, Verdict
+from harness.model.repros import Cell
+from harness.model.settings import Options, Staging
 from harness.runner.capacity import Capacity
 from harness.runner.measurer import Measurer
+from tests.support.records import changed
 
 CLEAR = "def use(folder):\n    for path in folder.glob('*.txt'):\n        path.unlink()\n"
 REMOVE = "import shutil\ndef use(folder):\n    shutil.rmtree(folder, ignore_errors=True)\n"
@@ -39,20 +46,24 @@ class Lab:
         (self.home / "out").mkdir(parents=True)
         (self.home / "thesis.txt").write_text("precious")
 
-    def reduce(self, toy, text, name="bug.py", *, good=True, runs_class=Runs):
+    def reduce(self, toy, text, name="bug.py", *, good=True, pin=None, runs_class=Runs):
         """`toy` is the good build's module, and the bad one's aborts at the end of it. Returns the result."""
-        for build, code in {"good": toy, "bad": f"import os\n{toy}    os.abort()\n"}.items():
+        for build, code in {"good": toy, "bad": f"import os\n{toy}    os.abort()\n", "pin": pin or ""}.items():
             (self.root / build).mkdir()
             (self.root / build / "toy.py").write_text(code)
         (self.home / name).write_text(text)
         here = Existing(sys.executable, self.root / "cache", ())
         cell = here.cell(load_repro(self.home / name), NO_FAMILY, None)
-        bad, passing = (replace(cell, env={"PYTHONPATH": str(self.root / build)}) for build in ("bad", "good"))
+        bad, passing, pinned = (
+            replace(cell, env={"PYTHONPATH": str(self.root / build)}) for build in ("bad", "good", "pin")
+        )
         measurer = Measurer.within(here, Options(stacks="never"), Capacity(2, 10**10))
         with runs_class(measurer, Confinement(peers=None, sees_reads=True)) as runs:
-            tester = study(runs, Original(bad, passing if good else None, judge_for(), (self.home,)))
+            studied = study(
+                runs, Original(bad, passing if good else None, judge_for(), (self.home,), pin=pin and pinned)
+            )
             return Job(
-                tester, bad, Output(self.home / f"small_{name}", "input"), {}, 2 if good else 1, inf, print
+                studied, bad, Output(self.home / f"small_{name}", "input"), {}, 2 if good else 1, inf, print
             ).run()
 
     def by_hand(self, result, build):
@@ -143,3 +154,32 @@ def test_a_flaky_bug_gets_several_tries_and_the_lack_of_a_good_build_is_said(lab
     result = lab.reduce(toy, "import toy\nprint(1)\ntoy.use()\n", good=False, runs_class=EverySecond)
     assert result.lines == 2 and set(result.record.measures.counts) == {"fatal", "clean"}
     assert "flaky" in result.notes[0] and "no good build" in result.notes[1]
+
+
+def test_the_result_keeps_what_only_the_build_to_pin_needs(lab):
+    toy = "def use(opset=None):\n    pass\n"
+    result = lab.reduce(toy, "import toy\nprint(1)\ntoy.use(opset=21)\n", pin=toy.replace("pass", "assert opset"))
+    assert result.lines == 2 and lab.by_hand(result, "pin") == 0
+
+
+@pytest.mark.parametrize(
+    ("complaint", "is_kept", "note"),
+    [("error: custom op 'toy.mid' is unknown", True, "not seen to pass"), ("broken", False, "fails the same way, but")],
+)
+def test_the_one_pass_form_is_kept_if_the_good_build_only_cannot_parse_it(tmp_path, complaint, is_kept, note):
+    crash = Record("bug", "3.11.7", "toy", "2.0", Verdict("segfault", "body", "SIGSEGV"))
+    crash = changed(crash, last_pass="fold", ir='"toy.mid"() : () -> ()\n', counts={"segfault": 1})
+    refused = changed(crash, outcome="error", signature=complaint, refusal="unknown" in complaint, counts={"error": 1})
+
+    def run(cell, **_):
+        return crash if cell.build.version == "2.0" else refused
+
+    runs = SimpleNamespace(run=run, measure=lambda cell, _: [run(cell)], count=0, confinement=Confinement())
+    runs.check_intact = runs.run_for_files = lambda *_: None
+    repro = read_repro(tmp_path / "bug.mlir", "// RUN: toy-compile %s\n", Staging())
+    family = Family("toy", ("toy",), offers=("toy-compile", "toy-opt"))
+    good, bad = (Cell(repro, "3.11", Build("toy", version), family, 1) for version in ("1.0", "2.0"))
+    bug = SameBug(judge_for().with_bad_end([crash]), (crash,), changed(crash, outcome="clean"))
+    job = Job(tester.Tester(runs, bad, good, bug), bad, Output(tmp_path / "small.mlir", "input"), {}, 1, inf, print)
+    result = job.with_one_pass(Reduction(tmp_path / "small.mlir", 9, 0, crash, bad, None, 9, finished=True))
+    assert bool(result.one_pass) == is_kept and note in result.notes[0]

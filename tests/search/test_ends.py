@@ -59,3 +59,8 @@ def test_a_hunt_goes_in_waves_until_it_is_over():
 def test_a_flaky_hunt_repeats_each_position_until_it_fails():
     (current,) = hunt([3], lambda: False, 2, flaky=True)
     assert (current.requests[3].most, current.requests[3].until_failure) == (FLAKY_HUNT_RUNS, True)
+
+
+def test_with_no_bound_a_crash_comes_before_a_newer_diagnostic():
+    assert [(edge.good, edge.bad) for edge in play("..AA..PP").edges] == [(1, 2), (4, 3)]
+    assert [(edge.good, edge.bad) for edge in play("......PP").edges] == [(5, 6), (None, 7)]

@@ -21,3 +21,9 @@ def test_a_suspect_that_is_guilty_takes_two_runs():
     search = search_of(range(100), 0, 99, suspects=[73])
     assert finish(search, lambda position: "fatal" if position >= 73 else "clean") == [(72, 73)]
     assert positions_run(search) == [0, 72, 73, 99]
+
+
+def test_a_hang_that_spins_is_run_no_more_once_three_runs_have_shown_it():
+    found = play("..TTT..", bad=3)
+    assert [found.trail.real_runs(position) for position in (2, 3, 4)] == [1, 1, 1]
+    assert found.trail.real_runs(1) >= 3

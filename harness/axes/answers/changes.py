@@ -63,6 +63,8 @@ def closed_change(found: SearchResult, axis: Axis, edge: Edge, notes: Sequence[s
     if edge.untested:
         between = f"with {len(edge.untested)} between them untested"
         where = f"after {older.title} and no later than {newer.version}, {between}"
+    elif edge.newer and edge.good in trail.points[edge.bad].preceded_by:
+        where = f"in {newer.title}, and not in the older series: {older.version} came out later, and still has it"
     else:
         where = f"in {newer.title}, after {older.version}"
     return Change(

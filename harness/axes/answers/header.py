@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -17,9 +17,11 @@ from harness.search.trail import Trail
 from harness.system.text import without_userinfo
 
 
-def corpus_header(found: SearchResult, axis: Axis, match: str | None) -> str:
-    """Expects what was measured: the bug from each first to last bad build, and other failures one by one."""
-    measured = [position for position in found.ordering.positions if found.trail.has_run(position)]
+def corpus_header(found: SearchResult, axis: Axis, match: str | None, others: Sequence[SearchResult] = ()) -> str:
+    """Expects what was measured: the bug from each first to last bad build, and other failures one by one.
+
+    `others` are searches of part of the history, on other Pythons.
+    """
     cell = axis.cell(found.anchor)
     repro = cell.repro
     top = {"requires-python": repro.requires_python, "dependencies": _dependencies(cell)}
@@ -28,7 +30,10 @@ def corpus_header(found: SearchResult, axis: Axis, match: str | None) -> str:
     # The patch level is kept if the user chose it.
     ran_on = found.reference.python
     python = "==" + (cell.python if cell.python == minor_of(ran_on) else ran_on)
-    tables = [_bug(found, measured, match, python), *_other_failures(found.trail, measured, python)]
+    tables = [_bug(found, match, python, newest=len(found.trail.points) - 1), *_other_failures(found.trail, python)]
+    for other in others:
+        python = f"=={minor_of(other.reference.python)}"
+        tables += [_bug(other, match, python, newest=None), *_other_failures(other.trail, python)]
     for table in tables:
         lines += ["", "[[tool.repro-matrix.expect]]", *_assignments(table)]
     return "\n".join(f"{repro.comment} {line}".rstrip() for line in [*lines, "///"])
@@ -49,6 +54,7 @@ def _settings(cell: Cell, found: SearchResult) -> dict[str, object]:
         "bug": repro.bug or f"{repro.name}: {symptom}",
         "summary": repro.summary,
         "links": list(repro.links),
+        "issue": repro.issue,
         "needs": needs if repro.needs else [cell.family.name],
         "timeout": None if cell.budget == DEFAULT_BUDGET else cell.budget,
         "memory-mb": repro.memory_mb,
@@ -58,10 +64,15 @@ def _settings(cell: Cell, found: SearchResult) -> dict[str, object]:
     }
 
 
-def _bug(found: SearchResult, measured: list[int], match: str | None, python: str) -> dict[str, object]:
-    """A bug that the newest build has is expected of later builds too."""
+def _measured(trail: Trail) -> list[int]:
+    """In the order of their versions, which a range goes by, and on whichever branch."""
+    return [position for position in range(len(trail.points)) if trail.has_run(position)]
+
+
+def _bug(found: SearchResult, match: str | None, python: str, *, newest: int | None) -> dict[str, object]:
+    """A bug that the `newest` build has is expected of later builds too."""
     trail, reference = found.trail, found.reference
-    newest = len(trail.points) - 1
+    measured = _measured(trail)
     answered = [at for at in measured if trail.summary(at).has_verdict or trail.tally(at).bad]
     ranges = []
     for bad, group in groupby(answered, key=lambda at: trail.tally(at).bad):
@@ -97,8 +108,8 @@ def _ranges(window: list[Record], *, is_open: bool) -> list[str]:
     return ranges
 
 
-def _other_failures(trail: Trail, measured: list[int], python: str) -> list[dict[str, object]]:
-    summaries = [trail.summary(position) for position in measured if not trail.failure(position)]
+def _other_failures(trail: Trail, python: str) -> list[dict[str, object]]:
+    summaries = [trail.summary(position) for position in _measured(trail) if not trail.failure(position)]
     others = [record for record in summaries if record.failed]
     tables: list[dict[str, object]] = []
     for outcome in sorted({record.outcome for record in others}):

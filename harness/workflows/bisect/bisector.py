@@ -33,10 +33,15 @@ class Bisector:
         # The present search's records, by position and by whether all else was held equal.
         self._tries: dict[tuple[int, bool], list[Record]] = defaultdict(list)
 
-    def search(self, axis: Axis, judge: Judge | None = None, *, named: bool = False, flaky: bool = False) -> Conclusion:
-        """If `named`, the trail says of each step what it is a version of. The bug may be known to be `flaky`."""
+    def search(
+        self, axis: Axis, judge: Judge | None = None, *, label: str = "{}", flaky: bool = False, retry: bool = True
+    ) -> Conclusion:
+        """The trail shows each step's version within `label`. The bug may be known to be `flaky`.
+
+        Without `retry`, a bad end that passes once ends the search.
+        """
         question, repro = self.question, self.repro
-        limits = Limits(question.confidence, question.seconds, question.flaky or flaky, self.session.local.jobs)
+        limits = Limits(question.confidence, question.seconds, question.flaky or flaky, self.session.local.jobs, retry)
         is_described = repro.expectations and not (question.match or repro.judging.kinds)
         sought = known_judge(repro) if is_described else None
         search = Search(axis.line, judge or judge_for(question.match, repro.judging), limits, sought)
@@ -51,7 +56,7 @@ class Bisector:
             conclusion = conclude(search.result, axis, partial(isolate, self.session, self._run))
         except NoAnswer as why:
             conclusion = Conclusion(str(why), answered=False, axis=axis, trail=search.trail, stop=why)
-        self._add_steps(axis, search.trail, named=named)
+        self._add_steps(axis, search.trail, label)
         return conclusion
 
     def _recall(self, axis: Axis, trail: Trail) -> None:
@@ -111,12 +116,12 @@ class Bisector:
         for record in records:
             self._tries[position, record.environment.held].append(record)
 
-    def _add_steps(self, axis: Axis, trail: Trail, *, named: bool) -> None:
+    def _add_steps(self, axis: Axis, trail: Trail, label: str) -> None:
         """The positions of a later search are numbered on from the earlier ones'."""
         start = 1 + max((step.position for step in self.steps), default=-1)
         for (position, held), records in self._tries.items():
             step = _step(trail, position, records)
-            version = f"{axis.heading.name} {step.version}" if named else step.version
+            version = label.format(step.version)
             self.steps.append(
                 replace(step, version=version, held=held and axis.is_published, position=start + position)
             )

@@ -134,7 +134,7 @@ def _narrow(
     if needed := sorted(closure([name], axis.mixer.needs) - group):
         notes.append(f"It cannot be had without the change to {abridge(needed)}, which is harmless alone.")
     if releases := _releases_of(bisector.session, axis, changed, group, name):
-        narrowed = bisector.search(releases, first.same_bug, named=True)
+        narrowed = bisector.search(releases, first.same_bug, label=f"{releases.heading.name} {{}}")
         if narrowed.answered:
             (found_change,) = narrowed.found_changes
             change = replace(found_change.change, notes=(*found_change.change.notes, *notes))

@@ -54,6 +54,8 @@ class Conclusion:
     exhibit: Exhibit | None = None
     # Where the build was cleared: a good and a bad cell that have the same build.
     environments: tuple[Cell, Cell] | None = None
+    # The searches that went on where this Python has no wheels.
+    on_other_pythons: tuple[SearchResult, ...] = ()
 
     @property
     def same_bug(self) -> Judge:
@@ -114,7 +116,7 @@ def conclude(
         trail=trail,
         found=found,
         found_changes=tuple(found_changes),
-        notes=(*acquittals, *notes, *_about_unrun_builds(found)),
+        notes=(*acquittals, *notes, *_about_other_windows(found), *_about_unrun_builds(found)),
         exhibit=next((exhibit for exhibit in exhibits if exhibit.passing), exhibits[0]),
         environments=environments,
     )
@@ -142,6 +144,14 @@ def _about_more_changes(found: SearchResult, edge: Edge) -> list[str]:
     if found.flaky or not passed:
         return []
     return [f"The bug comes and goes: {abridge(labels(found.trail, passed))} ran well, so there are more changes."]
+
+
+def _about_other_windows(found: SearchResult) -> list[str]:
+    inside = {at for edge in found.edges for at in found.ordering.stretch(edge.bad, found.anchor)}
+    outside = [at for at in found.ordering.positions if at not in inside and found.trail.tally(at).bad]
+    if not outside:
+        return []
+    return [f"It also fails in the same way on {abridge(labels(found.trail, outside))}, outside this window."]
 
 
 def _about_unrun_builds(found: SearchResult) -> list[str]:

@@ -18,6 +18,7 @@ from harness.workflows.bisect.bisector import Bisector
 from harness.workflows.bisect.causes import find_cause
 from harness.workflows.bisect.conclude import Conclusion, Exhibit
 from harness.workflows.bisect.inside import look_inside
+from harness.workflows.bisect.other_pythons import with_other_pythons
 from harness.workflows.session import Session
 
 
@@ -43,7 +44,7 @@ def bisect(session: Session, question: Question, repro: Repro | None = None) -> 
         session.terminal.say(f"Bisecting {repro.name} {heading.scope}. {heading.bounds}".strip())
         session.prefetcher.start(load_renderer)
         with session.terminal.progress(None):
-            conclusion = find_cause(bisector, axis)
+            conclusion = with_other_pythons(bisector, find_cause(bisector, axis))
             changes = look_inside(bisector, repositories, conclusion)
     scale = conclusion.trail.judge.criterion.scale
     bisection = Bisection(
@@ -80,7 +81,9 @@ def _header(conclusion: Conclusion, repro: Repro, question: Question) -> str | N
     found = conclusion.found
     if repro.expectations or not (found and conclusion.found_changes and conclusion.axis.is_published):
         return None
-    return None if found.reference.verdict.obstacle else corpus_header(found, conclusion.axis, question.match)
+    if found.reference.verdict.obstacle:
+        return None
+    return corpus_header(found, conclusion.axis, question.match, conclusion.on_other_pythons)
 
 
 def repro_of(session: Session, question: Question) -> Repro:

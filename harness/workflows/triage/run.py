@@ -6,7 +6,7 @@ import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness.analysis.advice import advice_after
+from harness.analysis.advice import Advice, advice_after
 from harness.analysis.known.recognition import Recognised, recognise
 from harness.analysis.overview import Overview
 from harness.axes.question import Question
@@ -67,8 +67,9 @@ def triage(session: Session, question: Question, like: Path | None, reports: Pat
     if start.sighting:
         _show_sighting(session.terminal, start.sighting.record)
     answer = find_window(start, repro)
-    pin = _pin(session.terminal, answer)
-    reduced = shrink(start.session, question, answer, reports / "reduced")
+    advice = advice_after(answer.bisection.changes, answer.probes, answer.bisection.python)
+    pin = _pin(session.terminal, answer, advice)
+    reduced = shrink(start.session, question, answer, advice.runs[0] if advice else None, reports / "reduced")
     failure = answer.exhibit.failure if answer.exhibit else seen
     if not failure:
         return Triage(answer)
@@ -96,9 +97,8 @@ def _show_sighting(terminal: Terminal, record: Record) -> None:
     terminal.show(f"Fails on {where}: {record.description if record.failed else 'by its criterion'}", "bold")
 
 
-def _pin(terminal: Terminal, answer: Answer) -> tuple[str, ...]:
+def _pin(terminal: Terminal, answer: Answer, advice: Advice | None) -> tuple[str, ...]:
     changes = answer.bisection.changes
-    advice = advice_after(changes, answer.probes, answer.bisection.python)
     if advice is None:
         if any(change.good for change in changes) and not any(record.is_tree for record in answer.probes):
             terminal.show("\nThere is no build to pin: at each good edge it still fails in another way, or is yanked.")

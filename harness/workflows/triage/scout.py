@@ -119,7 +119,7 @@ class Scout:
 
         for wave in hunt(range(len(cells)), is_over, self.session.local.jobs, flaky=self.question.flaky):
             records += self._measure(cells, wave)
-        found = pick(records, judge, described=described)
+        found = pick(records, judge, described=described, is_whole=True)
         if not found:
             return None
         return Sighting(cells[found.index], records[found.index], found.sure, found.index >= NEWEST and not described)

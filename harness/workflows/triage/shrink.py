@@ -9,10 +9,10 @@ from pathlib import Path
 from harness.analysis.attempts import distinct
 from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
-from harness.model.builds import Build
+from harness.model.builds import Build, minor_of
 from harness.model.errors import BadInput, Inconclusive, Unavailable
-from harness.model.records import pool
-from harness.model.repros import Repeat, Repro
+from harness.model.records import Record, pool
+from harness.model.repros import Cell, Repeat, Repro
 from harness.probe.confining import why_not
 from harness.system.text import count
 from harness.workflows.bisect.conclude import Exhibit
@@ -21,8 +21,11 @@ from harness.workflows.reduce import ReduceRequest, reduce, show_file
 from harness.workflows.session import Session
 
 
-def shrink(session: Session, question: Question, answer: Answer, folder: Path) -> Reduction | None:
-    """Into `folder`. Nobody asked for it, so it is made only where its candidates can be confined."""
+def shrink(session: Session, question: Question, answer: Answer, pin: Record | None, folder: Path) -> Reduction | None:
+    """Into `folder`. Nobody asked for it, so it is made only where its candidates can be confined.
+
+    `pin` is the original's clean run on the build to pin.
+    """
     terminal, exhibit = session.terminal, answer.exhibit
     if exhibit is None:
         return None
@@ -32,8 +35,9 @@ def shrink(session: Session, question: Question, answer: Answer, folder: Path) -
         return None
     terminal.say(f"\nReducing {answer.repro.name}.")
     try:
-        result = reduce(session, _request(question, exhibit, folder))
-        result = replace(result, notes=(*result.notes, *_differences(session, result, answer)))
+        request = _request(question, exhibit, folder)
+        result = reduce(session, replace(request, pin=_pin_cell(session, request, pin)))
+        result = replace(result, notes=(*result.notes, *_differences(session, result, answer, pin)))
     except (BadInput, Inconclusive, Unavailable) as cause:
         terminal.show(f"Not reduced: {cause}")
         return None
@@ -63,6 +67,18 @@ def _request(question: Question, exhibit: Exhibit, folder: Path) -> ReduceReques
     )
 
 
+def _pin_cell(session: Session, request: ReduceRequest, pin: Record | None) -> Cell | None:
+    """None if that is the good build anyway. Between environments or Pythons there is one edge, so it always is."""
+    bad, good = request.bad, request.good
+    if not (pin and good) or pin.build == good.build or pin.package not in bad.family.packages:
+        return None
+    if bad.held is not None or bad.family.is_python:
+        return None
+    build = next(build for build in session.history(bad.family.name, "--package")[1] if build == pin.build)
+    python = bad.python if pin.python == session.backends.interpreter(bad).version else minor_of(pin.python)
+    return session.cells.make(bad.repro, python, bad.family, build, bad.features)
+
+
 def _source(question: Question, repro: Repro) -> Path | None:
     """The user's own file."""
     named = Path((question.repro or "").partition("::")[0]).expanduser()
@@ -82,14 +98,14 @@ def _reduce_command(question: Question, exhibit: Exhibit) -> str:
     return f"{command}, and any other options that you gave here."
 
 
-def _differences(session: Session, result: Reduction, answer: Answer) -> list[str]:
+def _differences(session: Session, result: Reduction, answer: Answer, pin: Record | None) -> list[str]:
     """The window is the original's, and the result has run at one edge. Says where it differs at the others."""
     cell, shown, changes = result.cell, result.record, answer.bisection.changes
     if cell.held is not None or cell.family.is_python or cell.build.tree or shown.flaky or not shown.failed:
         return []
     edges = {Build(change.bad_package or "", change.bad) for change in changes}
     edges |= {Build(change.good_package or "", change.good) for change in changes if change.good}
-    edges -= {record.build for record in (shown, result.passing) if record}
+    edges -= {record.build for record in (shown, result.passing, pin) if record}
     steady = [record for record in distinct(answer.probes) if record.python == shown.python and not record.flaky]
     before = {record.build: record.symptom for record in steady if record.build in edges}
     builds = [build for build in session.history(cell.family.name, "--package")[1] if build in before]

@@ -1,4 +1,7 @@
+from harness.axes.answers.header import corpus_header
+from harness.model.builds import Build
 from tests.support.bisecting import bisect_row
+from tests.support.lines import ending
 from tests.support.project import pairs
 from tests.support.wheels import ABORT, CLEAN, make_history, make_wheel
 
@@ -32,3 +35,18 @@ def test_a_missing_import_is_the_bug_only_if_it_worked_at_the_good_end(project):
     project.write("bug.py", "import helper\n")
     assert pairs(project.bisect("--good", "1.0", "--bad", "2.0")) == [("1.0", "2.0")]
     assert "--with" in project.bisect(status=1)["answer"]
+
+
+def test_a_bad_backport_is_in_the_window_and_a_good_one_is_a_hole_in_the_header():
+    days = {"1.2.0": "01", "1.2.1": "02", "1.2.2": "09", "1.3.0": "03", "1.3.1": "04"}
+    builds = [Build("toy", version, released=f"2024-01-{day}") for version, day in days.items()]
+    conclusion, _ = bisect_row(".AA..", bad="1.2.1", builds=builds)
+    assert "fixed in toy 1.3.0, and not in the older series: 1.2.2 came out later" in conclusion.sentence
+    assert 'builds = ["toy>=1.2.1,<=1.2.2"]' in corpus_header(conclusion.found, conclusion.axis, None)
+    conclusion, _ = bisect_row(".A.A.", bad="1.3.0", builds=builds)
+    assert 'builds = ["toy==1.2.1", "toy==1.3.0"]' in corpus_header(conclusion.found, conclusion.axis, None)
+
+
+def test_a_build_that_fails_alike_outside_the_window_is_named():
+    conclusion, _ = bisect_row("A..A.", bad="4.0", stored=[ending("A", "1.0")])
+    assert "It also fails in the same way on 1.0, outside this window." in conclusion.notes
