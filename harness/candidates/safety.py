@@ -87,16 +87,15 @@ def _folders_above(path: str) -> list[str]:
 
 
 def names_the_users_files(footprint: Footprint, own_files: Collection[str]) -> bool:
-    """Whether a repro has to do with any path but its own files and what is temporary. Most have not."""
+    """Whether a repro changes a path of the user's, or looks for one that its scratch folder stands in for.
+
+    Most do neither. Looking at an absolute path is harmless: a run finds the real file, so what it then does is seen.
+    """
     own = {f"{HERE}/{name}" for name in own_files}
     own |= {HERE, HOME, TEMPORARY, *(folder for path in own for folder in _folders_above(path))}
-    for path in (footprint.read | footprint.changed) - own:
-        is_temporary = path.startswith(f"{TEMPORARY}/")
-        # A library may be searched for in the folders where it was built, on another machine.
-        is_of_no_machine = path.startswith("/") and not os.path.lexists("/" + path.split("/")[1])
-        if path in footprint.changed - footprint.created or not (is_temporary or is_of_no_machine):
-            return True
-    return False
+    temporary = {path for path in footprint.created if path.startswith(f"{TEMPORARY}/")}
+    looked_for = {path for path in footprint.read if not path.startswith(("/", f"{TEMPORARY}/"))}
+    return bool((looked_for - own) | (footprint.changed - temporary))
 
 
 def possible_leftovers(footprint: Footprint) -> list[str]:

@@ -43,10 +43,10 @@ def test_a_candidate_may_do_only_what_the_original_does(tmp_path, original, cand
 @pytest.mark.parametrize(
     ("footprint", "names"),
     [
-        (did(read=". ./bug.py ./in ./in/data /no-such-folder/lib", written="$TMPDIR/a", created="$TMPDIR/a"), False),
+        (did(read=". ./bug.py ./in ./in/data /lib/python.zip", written="$TMPDIR/a", created="$TMPDIR/a"), False),
         (did(read="./out"), True),
         (did(deleted="$TMPDIR/out"), True),
-        (did(read="/tmp/model"), True),
+        (did(written="/tmp/model", created="/tmp/model"), True),
     ],
 )
 def test_reads_are_watched_only_for_a_repro_that_has_to_do_with_other_files(footprint, names):
