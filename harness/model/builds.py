@@ -18,6 +18,8 @@ CONDA_FORGE = "conda-forge"
 TREE = "build tree"  # among a cell's options, which keeps trees out of the history of releases
 
 _COUNTER = re.compile(r"(?:build|b|r|rev|post|dev|git|d|nightly|ci|local|patch|dirty)?(?P<number>\d*)")
+# A commit as `git describe` writes it, which may be as short as four digits. `gcc12` is a compiler.
+_DESCRIBED = re.compile(r"(?!gcc\d\d?$)g[0-9a-f]{4,40}")
 
 
 def digest(*parts: object) -> str:
@@ -76,17 +78,19 @@ class LocalPart:
 
 @cache
 def local_part(version: str | None) -> LocalPart:
-    """`+cu121` and `+rocm6.1` are variants, `+build.9` and `+9` are numbered, and `+g940242e` is neither."""
+    """`+cu121` and `+rocm6.1` are variants, `+build.9` and `+9.g112a` are numbered, and `+g112a` is neither."""
     if not is_version(version):
         return LocalPart()
     words: list[str] = []
     numbers: list[int] = []
-    for part in filter(None, (version_of(version).local or "").split(".")):
+    parts = (version_of(version).local or "").split(".")
+    for part, following in zip(filter(None, parts), [*parts[1:], ""], strict=False):
         counter = _COUNTER.fullmatch(part)
-        if _is_commit(part):
+        is_distance = part.isdigit() and _DESCRIBED.fullmatch(following)  # the commits since the tag
+        if _is_commit(part) and not is_distance:
             break
         # The 1 of `rocm6.1` belongs to the variant's name.
-        continues_a_name = part.isdigit() and words and words[-1][-1].isdigit() and not numbers
+        continues_a_name = part.isdigit() and words and words[-1][-1].isdigit() and not (numbers or is_distance)
         if not counter or continues_a_name:
             words.append(part)
         elif counter["number"]:
@@ -98,7 +102,9 @@ def _is_commit(part: str) -> bool:
     """Digits alone are a commit only if there are too many for a build's number, and they are no date."""
     if part.isdigit():
         return len(part) >= 7 and not re.fullmatch(r"20\d\d[01]\d[0-3]\d(\d\d){0,3}", part)
-    return bool(re.fullmatch(r"(g|git|sha)?[0-9a-f]{7,40}", part)) and not re.fullmatch(r"(git|d)20\d{6}", part)
+    if re.fullmatch(r"(git|d)20\d{6}", part):
+        return False
+    return bool(_DESCRIBED.fullmatch(part) or re.fullmatch(r"(git|sha)?[0-9a-f]{7,40}", part))
 
 
 def came_out_before(one: Build, other: Build) -> bool:
