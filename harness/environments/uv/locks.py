@@ -26,6 +26,7 @@ from harness.model.settings import without_credentials
 from harness.system.files import local_path, read_json, sha256_of, write_json
 from harness.system.text import now
 
+RUNNERS = ("pytest",)
 # uv words these like a conflict, but they say nothing about the packages.
 _NOT_A_CONFLICT = re.compile(r"network was disabled|cache when offline|401 Unauthorized|403 Forbidden")
 
@@ -111,7 +112,7 @@ class Resolver:
         sources = [list(map(without_credentials, where.urls)), where.no_index, os.environ.get("UV_TORCH_BACKEND")]
         wanted = sorted([*cell.requirements, *cell.features])
         how = [cell.held is None, cell.exact, None if cell.dated else now()[:10]]
-        return digest(interpreter.identity, chosen, wanted, how, sources)
+        return digest(interpreter.identity, chosen, wanted, how, sources, *_runners(cell))
 
     def _resolve(self, cell: Cell, interpreter: Interpreter) -> Lock:
         chosen = _chosen(cell, interpreter)
@@ -124,7 +125,7 @@ class Resolver:
             note = f"dependencies are those of {now()[:10]}"
         if cutoff:
             try:
-                return Lock(interpreter, self._compile(cell, interpreter, chosen, cutoff), cutoff)
+                return Lock(interpreter, self._as_of(cell, interpreter, chosen, cutoff), cutoff)
             except Unavailable:
                 note = f"dependencies did not resolve as of {cutoff[:10]}, so the date was dropped"
         try:
@@ -133,6 +134,16 @@ class Resolver:
             if conflict.obstacle == "unresolvable" and self._uv.locations.offline:
                 raise Inconclusive(f"offline, and the cache and archive lack a package: {conflict}") from None
             raise
+
+    def _as_of(self, cell: Cell, interpreter: Interpreter, chosen: list[Wheel], cutoff: str) -> tuple[Wheel, ...]:
+        """A runner that the harness brings is today's, as one of the build's day may not start on this Python."""
+        runners = _runners(cell)
+        dated = tuple(text for text in cell.requirements if text not in runners)
+        wheels = self._compile(replace(cell, requirements=dated), interpreter, chosen, cutoff)
+        if not runners:
+            return wheels
+        pins = [f"{wheel.package}=={wheel.version}" for wheel in wheels[len(chosen) :]]
+        return self._compile(replace(cell, requirements=(*cell.requirements, *pins)), interpreter, chosen, None)
 
     def _compile(
         self, cell: Cell, interpreter: Interpreter, chosen: list[Wheel], cutoff: str | None
@@ -186,6 +197,11 @@ def _require_extras(lines: list[str], warnings: str) -> None:
     for package, extra in re.findall(r"The package `([\w.-]+).*` does not have an extra named `(.*)`", warnings):
         if (package, extra) in asked:
             raise Unavailable(f"no extra: this release of {package} has none named {extra}", "no extra")
+
+
+def _runners(cell: Cell) -> list[str]:
+    """The requirements that only run the repro, and whose version nobody chose."""
+    return [text for text in cell.requirements if text in RUNNERS]
 
 
 def _chosen(cell: Cell, interpreter: Interpreter) -> list[Wheel]:

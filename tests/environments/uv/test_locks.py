@@ -43,3 +43,14 @@ def test_a_wheel_rebuilt_on_a_page_with_no_hashes_is_a_new_build(project, index)
     make_wheel(project.wheels, "1.0")
     assert outcomes(project.matrix()) == ["clean"]
     assert ",1.0,clean" in (project.folder / "reports/compatibility.csv").read_text()
+
+
+def test_the_harnesss_own_pytest_is_todays_and_changes_nothing_else(project, index):
+    make_wheel(project.wheels, "1.0", requires=["dep"])
+    make_history(project.wheels, [CLEAN] * 2, name="dep")
+    make_history(project.wheels, [CLEAN] * 2, name="pytest", requires=["dep"])
+    index.uploaded = dict.fromkeys(["toy-1.0", "dep-1.0", "pytest-1.0"], "2020-01-01")
+    index.uploaded |= dict.fromkeys(["dep-2.0", "pytest-2.0"], "2024-01-01")
+    project.write("test_it.py", "def test_it(): pass\n")
+    (cell,) = project.matrix("--repro", "test_it.py", status=1)  # this pytest is only a name
+    assert cell["installed"] == {"toy": "1.0", "dep": "1.0", "pytest": "2.0"}
