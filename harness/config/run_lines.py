@@ -20,6 +20,8 @@ from harness.system.child import scratch_folder
 # What lit is told that the paths are. They become real ones only once every word has been quoted.
 FOLDER, SOURCE, TEMPORARY = "/@here@", "/@here@/@source@", "/@here@/output"
 SUBSTITUTIONS = [("%PYTHON", "python"), ("%python", "python"), ("%FileCheck", "FileCheck"), (r"%T\b", FOLDER)]
+# Those, and lit's own. One that merely starts like one of them, as %shlibext does, is not.
+KNOWN = re.compile(r"(?:PYTHON|python[\d.]*|FileCheck|basename_t|if|else|[sSpT])|t(?:[\d_]\w*)?")
 # lit's `not` succeeds if its command fails, but takes a crash for success only with --crash. LLVM's `count` is a tool.
 HELPERS = {
     "not": 'not() ( trap - DEBUG EXIT; [ "$1" = --crash ] && shift && crash=1; "$@"; status=$?; '
@@ -76,11 +78,13 @@ def _expanded(path: str, source: str) -> tuple[list[tuple[int, str]], bool]:
         (folder / "test").write_bytes(source.encode(errors="replace"))
         try:
             parsed = TestRunner._parseKeywords(str(folder / "test"), require_script=False)
+            written = [(each.start_line_number, _text_of(each)) for each in parsed["RUN:"] or []]
             script = TestRunner.applySubstitutions(
                 parsed["RUN:"] or [], TestRunner.getDefaultSubstitutions(test, FOLDER, TEMPORARY), recursion_limit=10
             )
         except (ValueError, IndexError) as error:
             raise BadInput(f"{path}: lit cannot read it: {' '.join(str(error).split())}.") from None
+    _refuse_unknown_substitutions(path, source, written)
     found = [re.fullmatch(r"%dbg\(.*? line (\d+)\)(.*)", line, re.DOTALL) for line in script]
     lines = [(int(match[1]), match[2].strip()) for match in found if match and match[2].strip()]
     if not lines:
@@ -88,10 +92,38 @@ def _expanded(path: str, source: str) -> tuple[list[tuple[int, str]], bool]:
     return lines, any(parsed[keyword] for keyword in ("REQUIRES:", "UNSUPPORTED:", "XFAIL:"))
 
 
+def _text_of(directive: Any) -> str:
+    """Of a RUN or a DEFINE line, before any substitution."""
+    text: str = directive.command if isinstance(directive, TestRunner.CommandDirective) else directive.value
+    return re.sub(r"^%dbg\(.*?\)", "", text)
+
+
+def _refuse_unknown_substitutions(path: str, source: str, lines: list[tuple[int, str]]) -> None:
+    """lit would leave one in place, or replace only its first letter, and the test would fail for no fault of a build.
+
+    Some words only look like one: a scratch file that a line writes, a value of the IR, and a format of printf.
+    """
+    commands = "\n".join(text for _, text in lines)
+    scratch = set(re.findall(r"(?:-o[ =]*|> *|(?:mkdir|touch|tee|split-file %s)(?: -\w+)* +)%(t\w+)", commands))
+    body = re.sub(r"(?:RUN|DEFINE):.*", "", source)
+    values = set(re.findall(r"%(?![sSpt])(\w+)", body))
+    for number, text in lines:
+        for name in re.findall(r"%%|%[/:]?([A-Za-z_]\w*)", text):
+            if len(name) > 1 and not KNOWN.fullmatch(name) and name not in scratch | values:
+                raise _unknown(f"{path}:{number}", f"%{name}")
+
+
+def _unknown(where: str, substitution: str) -> BadInput:
+    return BadInput(
+        f"{where}: {substitution} is defined by that project's lit.cfg. "
+        "Write out what it stands for, or write %% for a percent sign."
+    )
+
+
 def _as_bash(where: str, line: str, commands: list[Any]) -> str:
     """lit's shell takes brackets, braces and `$` literally, so each word is quoted again. Adds to `commands`."""
     if unknown := re.search(r"%\{[\w:-]+\}|^%\w+|(?<=\| )%\w+", line):
-        raise BadInput(f"{where}: {unknown[0]} is defined by that project's lit.cfg. Write out what it stands for.")
+        raise _unknown(where, unknown[0])
     try:
         return _render(ShUtil.ShParser(line, pipefail=True).parse(), commands)
     except AttributeError:  # lit trips over its own warning about this
