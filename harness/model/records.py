@@ -43,7 +43,7 @@ class Evidence:
 
     Either it ended with `status` (negative for a signal), or the supervisor `stopped` it.
     `steps` are the statuses, from 126 up, of a shell's commands. `quiet_seconds` is the time that it would have taken
-    on an idle machine. Only a confined run has a `footprint`.
+    on an idle machine. Only a confined run has a `footprint`. `tests` say what became of pytest's, if it started.
     """
 
     status: int | None = None
@@ -58,6 +58,8 @@ class Evidence:
     matched: tuple[str, ...] = ()
     missed: tuple[str, ...] = ()
     steps: tuple[int, ...] = ()
+    tests: tuple[str, ...] = ()
+    budget: float = 0.0
     cpu_seconds: float | None = None
     quiet_seconds: float = 0.0
     stdout_digest: str = ""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,9 +13,11 @@ from pathlib import Path
 from harness.model.confinement import Confinement
 from harness.model.errors import Unavailable
 from harness.model.repros import Repro
+from harness.probe import file_check
 from harness.system.child import scratch_folder
 
 HOOKS = Path(__file__).parent / "hook"
+PYTEST_PLUGIN = "repro_matrix_pytest"
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,12 @@ class Stage:
         notes = self.root / "hook" / "steps"
         return tuple(dict.fromkeys(map(int, notes.read_bytes()[:100_000].split(b"\n")[:-1]))) if notes.exists() else ()
 
+    @property
+    def tests(self) -> tuple[str, ...]:
+        """The distinct notes of hook/repro_matrix_pytest.py."""
+        notes = self.root / "pytest" / "tests"
+        return tuple(sorted(set(notes.read_text(errors="replace").split()))) if notes.exists() else ()
+
 
 @contextmanager
 def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
@@ -78,6 +85,8 @@ def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
             [tools, *_provided(trial, tools, root / "bin"), trial.env.get("PATH", os.defpath)]
         )
         command = trial.repro.words(trial.workaround)
+        if "pytest" in (*trial.repro.rules.packages, *trial.repro.tools):
+            _add_pytest_plugin(root / "pytest", env)
         if trial.repro.rules.shell:
             for tool in set(trial.repro.needs).intersection(trial.repro.tools):
                 _find_tool(tool, tools, trial)
@@ -95,6 +104,13 @@ def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
         yield Stage(root, command, env)
 
 
+def _add_pytest_plugin(folder: Path, env: dict[str, str]) -> None:
+    """Through variables, so that the command is still one that a user can run."""
+    _write(folder / f"{PYTEST_PLUGIN}.py", (HOOKS / f"{PYTEST_PLUGIN}.py").read_bytes())
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(folder)]))
+    env["PYTEST_PLUGINS"] = ",".join(filter(None, [PYTEST_PLUGIN, env.get("PYTEST_PLUGINS")]))
+
+
 def _write(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
@@ -106,8 +122,7 @@ def _provided(trial: Trial, tools: str, folder: Path) -> list[str]:
     """A folder of the programs that a repro takes for granted, if the environment may lack any."""
     programs = {name: [_find_tool(name, tools, trial)] for name in trial.stand_ins if name in trial.repro.tools}
     if "FileCheck" in trial.repro.tools:
-        own = shutil.which("FileCheck")
-        programs["FileCheck"] = [own] if own else [sys.executable, "-I", str(HOOKS.with_name("file_check.py"))]
+        programs["FileCheck"] = file_check.command(tools.split(os.pathsep))
     if trial.repro.rules.shell and not os.path.exists(Path(trial.python).with_name("python")):
         programs["python"] = [trial.python]
     for name, words in programs.items():

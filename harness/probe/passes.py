@@ -1,18 +1,25 @@
-"""The last pass that an MLIR tool started, and the IR that it was given."""
+"""What a further run, with IR printing, says of an MLIR tool: the pass that it failed in, or that it began none."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
+from harness.model.records import Evidence, Verdict
+from harness.probe import refusals
 from harness.probe.launch import Trial
 from harness.probe.supervisor import supervise
 from harness.probe.verdict import verdict_of
 
 FLAGS = ("--mlir-disable-threading", "--mlir-print-ir-before-all")
+AFTER_FLAG = "--mlir-print-ir-after-all"
 MAX_IR_BYTES = 100_000
 MARK = b"// -----// IR Dump Before "
-FAILED = b"error: the compiler failed"  # no longer than MARK
+# None of these is longer than MARK. The last two are printed by `_wrappers`.
+AFTER = b"// -----// IR Dump After "
+FAILED = b"error: the compiler failed"
+FINISHED = b"// the compiler finished"
 
 _NAME = re.compile(r"\(([\w.-]+)\)|: ([\w.-]+)")
 _AFTER_IR = re.compile(
@@ -24,12 +31,17 @@ _AFTER_IR = re.compile(
 
 
 class LastDump:
-    """Follows a stream of any length, keeping only the start of the latest dump."""
+    """Follows a stream of any length, keeping only the start of the latest dump, until one of `ends` voids it.
 
-    def __init__(self) -> None:
+    `marks` grows whenever a pass begins or ends.
+    """
+
+    def __init__(self, ends: tuple[bytes, ...] = (FINISHED,)) -> None:
+        self._ends = ends
         self._dump: bytes | None = None
         self._carry = b""
         self.failed = False
+        self.marks = 0
 
     def feed(self, data: bytes) -> None:
         if self.failed:
@@ -37,11 +49,14 @@ class LastDump:
         if (end := (self._carry + data).find(FAILED)) >= 0:
             self.failed, data = True, data[: max(0, end + len(FAILED) - len(self._carry))]
         joined = self._carry + data  # a mark may straddle two reads
-        self._carry = joined[1 - len(MARK) :]
-        if (start := joined.rfind(MARK)) >= 0:
-            self._dump = joined[start + len(MARK) :][:MAX_IR_BYTES]
+        start, mark = max((joined.rfind(mark), mark) for mark in (MARK, *self._ends))
+        if start >= 0:
+            self.marks += 1
+            joined = joined[start + len(mark) :]
+            self._dump = joined[:MAX_IR_BYTES] if mark == MARK else None
         elif self._dump is not None:
             self._dump += data[: MAX_IR_BYTES - len(self._dump)]
+        self._carry = joined[1 - len(MARK) :]
 
     def result(self) -> tuple[str | None, str | None]:
         if self._dump is None:
@@ -53,23 +68,71 @@ class LastDump:
         return (named[1] or named[2] if named else title.partition(" ")[0]), ir.strip() + cut
 
 
+class _PassBegan(Exception):
+    """Ends a run that has answered the question."""
+
+
 def last_pass(trial: Trial, outcome: str) -> tuple[str | None, str | None]:
-    """Runs the repro again with IR printing. Gives nothing unless that run also ends in `outcome`."""
-    repro, dump = trial.repro, LastDump()
-    given = " ".join(repro.command) + (repro.source if repro.form == "shell" else "")
-    flags = [flag for flag in FLAGS if flag.lstrip("-") not in given]
-    if repro.rules.shell:
-        verbose = replace(trial, prelude=_wrappers(repro.compilers, flags))
+    """The pass and its IR. Gives nothing unless the further run also ends in `outcome`.
+
+    A hang is a pass's only if the compiler stays in it for a whole budget. Where the time merely runs out, as in
+    a slow compilation, the pass that it was in would have finished.
+    """
+    if outcome == "hang":
+        dump = LastDump(ends=(FINISHED, AFTER))
+        evidence = _printing(trial, (*FLAGS, AFTER_FLAG), dump.feed, lambda: dump.marks)
     else:
-        verbose = replace(trial, repro=replace(repro, command=(*repro.command, *flags)))
-    evidence = supervise(verbose, want_stack=False, on_stderr=dump.feed)
+        dump = LastDump()
+        evidence = _printing(trial, FLAGS, dump.feed)
     # Of several steps, a pass matters only if its compiler is the one that failed.
-    blamed = not repro.rules.shell or dump.failed or outcome == "hang"
-    return dump.result() if blamed and verdict_of(evidence, repro.rules).outcome == outcome else (None, None)
+    blamed = not trial.repro.rules.shell or dump.failed or outcome == "hang"
+    return dump.result() if blamed and verdict_of(evidence, trial.repro.rules).outcome == outcome else (None, None)
+
+
+def may_precede_passes(trial: Trial, verdict: Verdict, evidence: Evidence) -> bool:
+    """Whether only a further run can tell if this diagnostic turns down the input, or comes from a pass."""
+    is_open = verdict.diagnostic and not verdict.refusal and bool(trial.repro.compilers)
+    return is_open and refusals.points_at_input(evidence.stderr, trial.repro)
+
+
+def settled(trial: Trial, verdict: Verdict, evidence: Evidence) -> Verdict:
+    """The verdict, as a refusal if the compiler says the same again and has begun no pass."""
+    dump = LastDump()
+
+    def feed(data: bytes) -> None:
+        dump.feed(data)
+        if dump.marks and not trial.repro.rules.shell:
+            raise _PassBegan
+
+    try:
+        again = _printing(trial, FLAGS, feed)
+    except _PassBegan:
+        return verdict
+    is_compilers = dump.failed or not trial.repro.rules.shell
+    if not is_compilers or dump.result()[0] or verdict_of(again, trial.repro.rules).signature != verdict.signature:
+        return verdict
+    return replace(verdict, refusal=True, diagnostic=refusals.is_invalid_input(evidence.stderr))
+
+
+def _printing(
+    trial: Trial, flags: tuple[str, ...], on_stderr: Callable[[bytes], None], headway: Callable[[], int] | None = None
+) -> Evidence:
+    repro = trial.repro
+    given = " ".join([*repro.command, *repro.arguments]) + (repro.source if repro.form == "shell" else "")
+    added = [flag for flag in flags if flag.lstrip("-") not in given]
+    if repro.rules.shell:
+        verbose = replace(trial, prelude=trial.prelude + _wrappers(repro.compilers, added))
+    else:
+        verbose = replace(trial, repro=replace(repro, command=(*repro.command, *added)))
+    return supervise(verbose, want_stack=False, on_stderr=on_stderr, headway=headway)
 
 
 def _wrappers(compilers: tuple[str, ...], flags: list[str]) -> str:
     """Functions in the compilers' names, whose dumps go to our stderr wherever the script sends theirs."""
-    report = f"{{ local status=$?; printf '\\n%s\\n' '{FAILED.decode()}' >&19; return $status; }}"
-    functions = (f'{tool}() {{ command {tool} "$@" {" ".join(flags)} 2>&19 || {report}; }}\n' for tool in compilers)
+    ending = (
+        f"local status=$? words='{FAILED.decode()}'; ((status)) || words='{FINISHED.decode()}'; "
+        """printf '\\n%s\\n' "$words" >&19; return $status"""
+    )
+    # With `&& :`, a script's `set -e` lets the function go on to its ending.
+    functions = (f'{tool}() {{ command {tool} "$@" {" ".join(flags)} 2>&19 && :; {ending}; }}\n' for tool in compilers)
     return "exec 19>&2\n" + "".join(functions)

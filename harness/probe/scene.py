@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import signal
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -13,13 +14,16 @@ from harness.model.confinement import Footprint
 from harness.model.records import Evidence, Stack
 from harness.probe import stacks
 from harness.probe.cores import MACHINE, core_of, mappings_of, program_counter
+from harness.probe.deadlock import CALLS
 from harness.probe.launch import Stage, Trial
 from harness.probe.python_frames import python_frames
-from harness.probe.sampling import HAS_PROC
+from harness.probe.sampling import HAS_PROC, Sample
 from harness.probe.verdict import declared_fatal, verdict_of
 from harness.system.child import Child, Halted
 
 MAX_DEATHS, MAX_LIBRARIES = 16, 60
+SPINNING_NANOSECONDS = 50_000_000  # of CPU in the last second; a wrapper that polls for its child uses less
+WAITS_FOR_ANOTHER = ("wait", "read", "poll", "ppoll", "epoll")
 # A process has one tracer at most. So a repro that starts a debugger, or looks for one, must run without ours.
 MINDS_A_TRACER = re.compile(r"ptrace|TracerPid|\b(?:gdb|lldb|strace|ltrace|py-spy|pystack|eu-stack)\b", re.IGNORECASE)
 
@@ -52,6 +56,21 @@ def may_trace(trial: Trial) -> bool:
     texts = (" ".join(repro.command), *(content.decode("latin-1") for content in repro.contents.values()))
     minds = any(MINDS_A_TRACER.search(text) for text in texts)
     return HAS_PROC and MACHINE is not None and not repro.judging.slower_than and not minds
+
+
+def stuck_first(window: Sequence[Sample]) -> list[int]:
+    """The processes of a hung run. Those that spin come first, and those that only wait for another come last."""
+    first, last = window[0], window[-1]
+
+    def rank(pid: int) -> tuple[bool, bool, int]:
+        threads = {tid: thread for tid, thread in last.threads.items() if thread.pid == pid}
+        cpu = sum(thread.cpu - first.threads[tid].cpu for tid, thread in threads.items() if tid in first.threads)
+        spins = cpu > SPINNING_NANOSECONDS or any(thread.state == "R" for thread in threads.values())
+        main = threads.get(pid)
+        waits = bool(main and (main.state == "Z" or (main.call and CALLS.get(main.call[0]) in WAITS_FOR_ANOTHER)))
+        return not spins, waits, -pid  # a child is younger than its wrapper
+
+    return sorted(last.resident, key=rank)
 
 
 class Scene:

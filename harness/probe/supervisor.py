@@ -18,7 +18,7 @@ from harness.probe.confining import footprint_of, terms_of, without_copies
 from harness.probe.launch import Stage, Trial, staged
 from harness.probe.matching import Matcher
 from harness.probe.sampling import Sample, Sampler, proportional_memory
-from harness.probe.scene import Disturbed, Scene, may_trace
+from harness.probe.scene import Disturbed, Scene, may_trace, stuck_first
 from harness.system.child import Child, Halted
 from harness.system.machine import cores
 
@@ -39,9 +39,14 @@ def supervise(
     want_stack: bool = True,
     on_stderr: Callable[[bytes], None] | None = None,
     on_idle: Callable[[bool], None] = lambda _: None,
+    headway: Callable[[], int] | None = None,
 ) -> Evidence:
-    """`on_stderr` takes that stream in place of the search for the trial's patterns."""
-    attempt = partial(_supervise, want_stack=want_stack, on_stderr=on_stderr, on_idle=on_idle)
+    """`on_stderr` takes that stream in place of the search for the trial's patterns.
+
+    `headway` counts the steps that the run has made. Its budget starts again at each, but one that is still
+    making them after a whole budget is stopped, as slow.
+    """
+    attempt = partial(_supervise, want_stack=want_stack, on_stderr=on_stderr, on_idle=on_idle, headway=headway)
     if trial.confinement:
         return _confined(trial, trial.confinement, attempt)
     if want_stack and may_trace(trial):
@@ -72,6 +77,7 @@ def _supervise(
     want_stack: bool,
     on_stderr: Callable[[bytes], None] | None,
     on_idle: Callable[[bool], None],
+    headway: Callable[[], int] | None,
 ) -> Evidence:
     out, err, printed = Matcher(trial.patterns), Matcher(trial.patterns), hashlib.sha256()
 
@@ -97,7 +103,7 @@ def _supervise(
         ) as child,
     ):
         scene = Scene(trial, stage)
-        watch = _Watch(child, trial)
+        watch = _Watch(child, trial, headway)
         stopped = watch.until_done(on_idle)
         status = child.status  # now, because a run that was stopped may still end while the keeper is asked
         progress = STAGES[child.last_mark()]
@@ -114,6 +120,8 @@ def _supervise(
             matched=tuple(sorted(found)),
             missed=tuple(sorted(set(trial.patterns) - found)),
             steps=stage.steps,
+            tests=stage.tests,
+            budget=watch.allowed,
             cpu_seconds=round(child.usage["cpu"] / 1e9, 3) if child.usage else None,
             quiet_seconds=round(watch.quiet_seconds, 4),
             stdout_digest="" if child.stdout.is_whole else printed.hexdigest()[:20],
@@ -122,7 +130,7 @@ def _supervise(
         if "debugger" in child.notes:  # a process has one tracer at most
             raise Disturbed(evidence)
         if stopped in ("deadlock", "budget") and want_stack:
-            return scene.of_hang(evidence, child, list(watch.window[-1].resident))
+            return scene.of_hang(evidence, child, stuck_first(watch.window))
         return scene.of_ending(evidence, child) if child.traced and not stopped else evidence
 
 
@@ -133,8 +141,12 @@ def _without_scratch(output: str, stage: Stage) -> str:
 class _Watch:
     """Looks at a run at each tick, and says when it must be stopped."""
 
-    def __init__(self, child: Child, trial: Trial) -> None:
+    def __init__(self, child: Child, trial: Trial, headway: Callable[[], int] | None) -> None:
         self.child, self.trial = child, trial
+        self.allowed = max(trial.budget, trial.stop_after or 0)
+        self._headway = headway
+        self._steps = 0
+        self._charged_before_step = 0.0
         self.sampler = Sampler(child.keeper.pid)
         self.started = time.monotonic()
         self.window = deque([Sample(self.started, {}, {})])
@@ -197,9 +209,12 @@ class _Watch:
             return "deadlock"
         if self.trial.stop_after and self._charged > self.trial.stop_after:
             return "slow"
-        allowed = max(self.trial.budget, self.trial.stop_after or 0)
-        if self._charged > allowed:
+        if self._headway and self._headway() != self._steps:
+            self._steps, self._charged_before_step = self._headway(), self._charged
+            if self._charged > self.allowed:
+                return "slow"
+        if self._charged - self._charged_before_step > self.allowed:
             return "budget"
-        if sample.at - self.started > budget.wall_cap(allowed):
+        if sample.at - self.started > budget.wall_cap(self.allowed):
             return "wall"
         return None

@@ -17,6 +17,7 @@ from harness.system.text import one_line
 REVISION = 2
 
 DETAIL_CHARACTERS = 800
+LAST_STATUS_OF_PYTEST = 5
 CRASHES: dict[int, Outcome] = {
     signal.SIGSEGV: "segfault",
     signal.SIGBUS: "segfault",
@@ -50,6 +51,16 @@ _FAILED_CHECK = re.compile(
 )
 _COMPLAINT = re.compile(r"\b(?:fail(?:ed|ure)?|error|mismatch)\b", re.IGNORECASE)
 _NO_COMMAND = re.compile(r"(\S+: (?:command )?not found|\S+: No such file or directory|FileCheck: this check needs .*)")
+_NO_MAIN_MODULE = re.compile(r"^\S*python[\d.]*t?: No module named '?(\w+)'?$", re.MULTILINE)
+# Where others start to speak of a crash: faulthandler, LLVM's handler, and bash.
+_OBITUARY = re.compile(
+    r"Fatal Python error: (?:Aborted|Segmentation fault|Bus error|Illegal instruction|Floating.point exception)$"
+    r"|^(?:Please report issues|PLEASE submit|Stack dump)|^(?:.*: line \d+: +\d+ )?(?:Aborted|Done)(?: {2}| \(core|$)",
+    re.MULTILINE,
+)
+_CHECK_OF_LLVM = re.compile(
+    r"error: (?P<directive>[A-Z][\w-]*): (?P<words>(?:expected|excluded) string|is (?:not )?on).*"
+)
 _PASS = re.compile(r"^\d+\.\s+(Running pass '.*?')", re.MULTILINE)
 _INTERRUPTS_ITSELF = re.compile(r"raise|kill|interrupt_main|^$")
 _NOISE = [
@@ -77,12 +88,11 @@ def verdict_of(evidence: Evidence, rules: Rules = Rules()) -> Verdict:
         return Verdict("hang", phase, signature, "proved deadlock: no thread can ever run again", detail="deadlock")
     if evidence.stopped == "budget":
         blind = "" if evidence.provable else "; deadlocks cannot be proved on this machine"
-        return Verdict("hang", phase, "budget ran out", f"the budget ran out{blind}")
+        signature = f"still running after {evidence.budget:g} s"
+        return Verdict("hang", phase, signature, f"its time was up{blind}", detail="budget ran out")
     status = evidence.status
     assert status is not None
-    if rules.reports_on_stdout:
-        evidence = replace(evidence, stderr=f"{evidence.stderr}\n{evidence.stdout}")
-    verdict = _of_steps(evidence, rules) or _of_tests(evidence, rules) or _of_status(evidence, status, phase)
+    verdict = _of_steps(evidence, rules) or _of_tests(evidence, rules) or _of_status(evidence, rules, status, phase)
     if verdict.outcome == "error" and evidence.footprint and evidence.footprint.refused:
         peer = one_line(min(evidence.footprint.refused))
         return Verdict("inconclusive", reason=f"the run was confined, and failed after it was kept from {peer}")
@@ -95,30 +105,61 @@ def _of_steps(evidence: Evidence, rules: Rules) -> Verdict | None:
         return None
     text, statuses = evidence.stderr, (*evidence.steps, evidence.status or 0)
     if crashed := next((status for status in statuses if status > 0 and crash_signal(status)), None):
-        return _of_status(evidence, crashed, "body")
+        return _of_status(evidence, rules, crashed, "body")
     if killed := {128 + signal.SIGKILL, 256 - signal.SIGKILL}.intersection(statuses):
-        return _of_status(evidence, min(killed), "body")
+        return _of_status(evidence, rules, min(killed), "body")
     if {126, 127}.intersection(statuses) and (missing := _NO_COMMAND.search(text)):
         return Verdict("unavailable", reason=f"no tool: {normalize(missing[1])}", obstacle="no tool")
     traceback = last_traceback(text)
     is_refused = refusals.refusal_of_a_tool(text) or refusals.missing_module(traceback)
     if evidence.status == 0 and (is_refused or (traceback and refusals.refused_by_api(traceback))):
-        return replace(_of_status(evidence, 1, "body"), reason="a step did not accept the repro, and the rest went on")
+        refused = _of_status(evidence, rules, 1, "body")
+        return replace(refused, reason="a step did not accept the repro, and the rest went on")
     return None
 
 
 def _of_tests(evidence: Evidence, rules: Rules) -> Verdict | None:
-    all_skipped = evidence.status == 0 and rules.idle_pattern in evidence.matched
-    if all_skipped or (evidence.status in rules.idle_statuses and not last_traceback(evidence.stderr)):
-        why = "all were skipped" if all_skipped else "none was collected"
-        return Verdict("unavailable", reason=f"no test ran: {why}", obstacle="no test")
-    return None
+    """What a test runner's exit status would hide. A crash speaks for itself."""
+    status = evidence.status or 0
+    if status < 0 or status > LAST_STATUS_OF_PYTEST or declared_fatal(evidence.stderr):
+        return None
+    why = _why_pytest_ran_none(evidence, rules) if evidence.tests or "pytest" in rules.packages else None
+    if status == 0 and rules.idle_pattern in evidence.matched:
+        why = "all were skipped"
+    elif status in rules.idle_statuses and not last_traceback(_report(evidence, rules)):
+        why = "none was collected"
+    return Verdict("unavailable", reason=f"no test ran: {why}", obstacle="no test") if why else None
 
 
-def _of_status(evidence: Evidence, status: int, phase: Phase) -> Verdict:
+def _why_pytest_ran_none(evidence: Evidence, rules: Rules) -> str | None:
+    """By the notes of hook/repro_matrix_pytest.py."""
+    notes, traceback = evidence.tests, last_traceback(evidence.stderr)
+    if "passed" in notes and evidence.status == 0:
+        return None
+    if "failed" in notes or _NO_MAIN_MODULE.search(evidence.stderr):
+        return None
+    if not notes:
+        last_words = traceback.headline if traceback else evidence.stderr.strip().rpartition("\n")[2]
+        return f"pytest did not start: {normalize(last_words)}"
+    if "uncalled" in notes:
+        return "pytest lacks a fixture or a plugin that a test needs"
+    if "passed" in notes or traceback or last_traceback(evidence.stdout):  # as of a conftest.py, or of a later step
+        return None
+    if evidence.status and (complaint := _DIAGNOSTIC.search(evidence.stderr)):
+        return None if rules.shell else f"pytest did not start: {normalize(complaint[1])}"
+    return "all were skipped" if "skipped" in notes else "none was collected"
+
+
+def _report(evidence: Evidence, rules: Rules) -> str:
+    """The output that says what went wrong."""
+    return f"{evidence.stderr}\n{evidence.stdout}" if rules.reports_on_stdout else evidence.stderr
+
+
+def _of_status(evidence: Evidence, rules: Rules, status: int, phase: Phase) -> Verdict:
     if status == 0:
         return Verdict("clean")
-    text, traceback = evidence.stderr, last_traceback(evidence.stderr)
+    text = _report(evidence, rules)
+    traceback = last_traceback(text)
     if status == -signal.SIGINT and traceback and _interrupted_itself(traceback):
         return _exception(traceback, text, "body", "killed by SIGINT, after its own KeyboardInterrupt")
     if -status in FROM_OUTSIDE or status in (128 + signal.SIGKILL, 256 - signal.SIGKILL):
@@ -133,9 +174,9 @@ def _of_status(evidence: Evidence, status: int, phase: Phase) -> Verdict:
     if ran_out:
         return Verdict("inconclusive", reason=f"the machine ran out of a resource: {ran_out}")
     if number:
-        return _crash(text, status, number, phase, declared)
+        return _crash(evidence, text, status, number, phase)
     if traceback and (wrapped := _wrapped_crash(traceback)):
-        crash = _crash(text, status, wrapped, "body", declared)
+        crash = _crash(evidence, text, status, wrapped, "body")
         return replace(crash, reason=f"a child's {crash.signal}, raised as {traceback.exception}")
     ended = f"exit status {status}" if status > 0 else f"killed by signal {-status}"
     if declared:
@@ -143,7 +184,7 @@ def _of_status(evidence: Evidence, status: int, phase: Phase) -> Verdict:
     # An interpreter that ran all its exit handlers took its status from the script.
     if evidence.progress != "atexit" and status > 0:
         phase = "body"
-    return _exception(traceback, text, phase, ended) if traceback else _message(evidence, phase, ended)
+    return _exception(traceback, text, phase, ended) if traceback else _message(evidence, text, phase, ended)
 
 
 def _wrapped_crash(traceback: Traceback) -> int | None:
@@ -159,15 +200,20 @@ def _interrupted_itself(traceback: Traceback) -> bool:
     return traceback.exception == "KeyboardInterrupt" and bool(_INTERRUPTS_ITSELF.search(source))
 
 
-def _crash(text: str, status: int, number: int, phase: Phase, declared: re.Match[str] | None) -> Verdict:
+def _crash(evidence: Evidence, text: str, status: int, number: int, phase: Phase) -> Verdict:
     name = signal.Signals(number).name
-    words = (declared or _LAST_WORDS.search(text)) if CRASHES[number] == "fatal" else None
+    own = _OBITUARY.split(evidence.stderr, maxsplit=1)[0]
+    words = (
+        (declared_fatal(text) or _LAST_WORDS.search(own) or _LAST_WORDS.search(text))
+        if CRASHES[number] == "fatal"
+        else None
+    )
     if not words and number in (signal.SIGTRAP, signal.SIGILL):
         words = _BEFORE_BANNER.search(text)
     signature = normalize(words[1]) if words else name
     clues = _PASS.findall(text)[-1:]
     if not words and not clues and number == signal.SIGABRT:
-        clues = text.strip().splitlines()[-1:]  # code that aborts says why just before, in words of its own
+        clues = own.strip().splitlines()[-1:]  # code that aborts says why just before, in words of its own
     detail = normalize(" ".join([signature, *clues]), DETAIL_CHARACTERS)
     if status < 0:
         return Verdict(CRASHES[number], phase, signature, f"killed by {name}", name, detail)
@@ -189,16 +235,36 @@ def _exception(traceback: Traceback, text: str, phase: Phase, ended: str) -> Ver
     return Verdict("error", phase, signature, ended, detail=detail, exception=traceback.exception, refusal=refusal)
 
 
-def _message(evidence: Evidence, phase: Phase, ended: str) -> Verdict:
-    text = evidence.stderr
+def _message(evidence: Evidence, text: str, phase: Phase, ended: str) -> Verdict:
+    if module := _NO_MAIN_MODULE.search(text):
+        reason = f"the repro runs {module[1]}, which is not installed in this environment"
+        return Verdict("unavailable", None, f"No module named {module[1]}", reason, obstacle="not installed")
     if refusal := refusals.refusal_of_a_tool(text):
         return Verdict("error", phase, normalize(refusal), ended, refusal=True)
     if diagnostic := _DIAGNOSTIC.search(text):
         is_check = bool(_FAILED_CHECK.match(diagnostic[1]))  # about the tool's output, and not its input
-        return Verdict("error", phase, normalize(diagnostic[1]), ended, diagnostic=not is_check)
+        return Verdict(
+            "error", phase, normalize(_naming_its_check(diagnostic[1], text)), ended, diagnostic=not is_check
+        )
     complaints = [line for line in evidence.stdout.splitlines() if _COMPLAINT.search(line)]
     last_words = text.strip().rpartition("\n")[2] or "".join(complaints[:1])
     return Verdict("error", phase, normalize(last_words) or ended, ended)
+
+
+def _naming_its_check(message: str, text: str) -> str:
+    """LLVM's FileCheck has one message for every check. These are the port's, so either gives the same signature."""
+    failed, quoted = _CHECK_OF_LLVM.fullmatch(message), refusals.quoted_by_error(text)
+    if not (failed and quoted):
+        return message
+    line, column = quoted
+    pattern = line[column:].strip()
+    if failed["words"] == "excluded string":
+        return f"{message} ('{pattern}')"
+    if failed["directive"].endswith("-LABEL"):
+        return f"error: {failed['directive']}: Could not find label '{pattern}' in input"
+    if failed["directive"].endswith("-DAG"):
+        return f"error: {failed['directive']}: Can't find match ('{pattern}')"
+    return f'error: Couldn\'t match "{pattern}".'
 
 
 def normalize(message: str, limit: int = 200) -> str:

@@ -13,6 +13,7 @@ from harness.model.confinement import Confinement
 from harness.model.records import Evidence, Verdict, without_numbers
 from harness.model.repros import Cell, Repeat
 from harness.model.settings import Options
+from harness.probe import passes
 from harness.probe.confining import as_a_strangers
 from harness.probe.launch import Trial
 from harness.probe.supervisor import supervise
@@ -70,7 +71,11 @@ class Runner:
         evidence = self._collisions.run(trial, want_stack and self._options.stacks != "never").evidence
         evidence = replace(evidence, stdout=scrub(evidence.stdout), stderr=scrub(evidence.stderr))
         evidence = replace(evidence, stdout_digest=evidence.stdout_digest or digest(evidence.stdout))
-        return Run(verdict_of(evidence, trial.repro.rules), evidence, (evidence.quiet_seconds,), (evidence.peak_mb,))
+        verdict = verdict_of(evidence, trial.repro.rules)
+        if passes.may_precede_passes(trial, verdict, evidence):
+            with self.capacity.slot(trial.repro, confined=bool(trial.confinement)):
+                verdict = passes.settled(trial, verdict, evidence)
+        return Run(verdict, evidence, (evidence.quiet_seconds,), (evidence.peak_mb,))
 
     def _attempt(self, trial: Trial, *, want_stack: bool, alone: bool) -> Attempt:
         with self.capacity.slot(trial.repro, confined=bool(trial.confinement), alone=alone) as slot:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from harness.config.run_lines import read_run_lines
 from harness.model.errors import BadInput
+from harness.probe import file_check
 from tests.support.probing import run_file
 
 CRASH = "python -c 'import os; os.abort()'"
@@ -28,6 +29,7 @@ def test_quoted_words_reach_the_tool_unchanged(words):
         (r"printf 'alpha\nx\nbeta\n' | FileCheck %s", "error"),
         ("echo gamma \\\n// RUN: | FileCheck %s --check-prefix=OTHER", "clean"),
         ("echo gamma | FileCheck %s --check-prefix=OTHER --implicit-check-not=gamma", "unavailable"),
+        ("echo x > %tout && printf %d 1 >> %t1 && grep x %tout", "clean"),
         ("grep -c CHECK <%s > %t\n// RUN: grep 3 %t", "clean"),
         ("false\n// RUN: true", "error"),
         ("not false", "clean"),
@@ -41,7 +43,7 @@ def test_quoted_words_reach_the_tool_unchanged(words):
     ],
 )
 def test_every_step_runs_and_counts(tmp_path, monkeypatch, lines, outcome):
-    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    monkeypatch.setattr(file_check, "_of_this_machine", lambda: None)
     (tmp_path / "data.txt").write_text("1\n2\n")
     assert run_file(tmp_path / "it's 100%.mlir", f"// RUN: {lines}{BODY}").outcome == outcome
 
@@ -56,6 +58,10 @@ def test_a_python_file_with_a_run_line_is_checked(tmp_path):
     [
         ("module {}", "a.mlir:1: no RUN line"),
         ("\n// RUN: %{compile} %s", r"a.mlir:2: %\{compile\} is defined by"),
+        ("// RUN: run %s --libs=libc%shlibext", "a.mlir:1: %shlibext is defined by"),
+        ("// RUN: true\n// RUN: run %s --libs=%mlir_runner_utils", "a.mlir:2: %mlir_runner_utils is defined by"),
+        ("// RUN: opt -mtriple=%target_triple %s", "%target_triple is defined by"),
+        ("// DEFINE: %{run} = run %pluginext\n// RUN: %{run} %s", "a.mlir:1: %pluginext is defined by"),
         ("// RUN: opt 'open %s", "a.mlir:1: cannot read the RUN line"),
         ("// RUN: opt %s \\", "lit cannot read it"),
     ],
@@ -63,3 +69,8 @@ def test_a_python_file_with_a_run_line_is_checked(tmp_path):
 def test_what_cannot_be_run_is_refused(text, message):
     with pytest.raises(BadInput, match=message):
         read_run_lines("a.mlir", text)
+
+
+def test_a_percent_sign_that_is_no_substitution_stays():
+    command = read_run_lines("a.mlir", "// RUN: grep -e %arg0 -e %%shape -e %0 %s\nfunc @f(%arg0: i1)\n").command
+    assert command == ("grep", "-e", "%%arg0", "-e", "%%shape", "-e", "%%0", "%s")

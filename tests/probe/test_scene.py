@@ -3,6 +3,9 @@ import shutil
 import pytest
 
 from harness.judge.frames import top_frames
+from harness.probe.deadlock import CALLS
+from harness.probe.sampling import Sample, Thread
+from harness.probe.scene import stuck_first
 from tests.support.probing import child, probe, run
 from tests.support.project import PYTHON
 
@@ -87,3 +90,13 @@ def test_a_repro_that_minds_a_tracer_runs_without_one(code):
 def test_a_matrix_names_the_repros_own_line_as_each_failure_comes(project):
     project.write("bug.py", f"import ctypes\n{CRASH}\n")
     assert "bug.py:2: SIGSEGV" in project.run("matrix", "--repro=bug.py", f"--python={PYTHON}", "--no-index").stderr
+
+
+@pytest.mark.parametrize(
+    "stuck", [Thread(3, "R", 10**9), Thread(3, "S", 0, call=(202, 0, 0, 0, 0))], ids=["spins", "locked"]
+)
+def test_the_process_that_is_stuck_comes_before_those_that_wait_for_it(stuck):
+    calls = {name: number for number, name in CALLS.items()}
+    shell, wrapper = (Thread(pid, "S", 0, call=(calls["wait"],)) for pid in (1, 2))
+    threads = {1: shell, 2: wrapper, 3: stuck, 4: Thread(4, "S", 0, call=(calls["read"],))}
+    assert stuck_first([Sample(0, threads, dict.fromkeys(threads, 0))])[0] == 3

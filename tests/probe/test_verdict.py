@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness.config.kinds.pytest import RULES
 from harness.model.records import OUTCOMES, Evidence
 from harness.probe.verdict import verdict_of
 from tests.support.probing import child, run
@@ -98,3 +99,26 @@ def test_endings(name):
     code, *expected = ENDINGS[name]
     verdict, _ = run(code)
     assert [verdict.outcome, verdict.phase, verdict.signature] == expected
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        'Fatal Python error: Aborted\n\nCurrent thread 0x7f:\n  File "<frozen runpy>", line 1\n',
+        "PLEASE submit a bug report\nStack dump:\n #0 0x7f abort\n",
+        "run.sh: line 2: 4711 Aborted                 (core dumped) python -c 'import toy'\n",
+    ],
+)
+@pytest.mark.parametrize("words", ["", "the arena is gone\n"])
+def test_last_words_are_the_programs_own(words, after):
+    verdict = verdict_of(Evidence(-6, stderr=words + after, stdout="..", tests=("passed", "started")), RULES)
+    assert verdict.detail == f"SIGABRT {words}".strip()
+
+
+@pytest.mark.parametrize(
+    ("stderr", "obstacle"),
+    [("<env>/bin/python: No module named pytest\n", "not installed"), (TRACEBACK.format("/a/b.py", 1, 1), "no test")],
+)
+def test_a_pytest_that_is_missing_or_cannot_start_gives_no_verdict(stderr, obstacle):
+    verdict = verdict_of(Evidence(1, stderr=stderr), RULES)
+    assert (verdict.outcome, verdict.obstacle) == ("unavailable", obstacle)

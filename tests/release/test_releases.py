@@ -51,8 +51,8 @@ def test_headers_mean_what_they_meant(release):
         "wrong.round.py"
     }
     for repro in repros:
-        # These two tell of the run that stored it, and not of the file.
-        meant = {key: value for key, value in stored[repro.name].items() if key not in ("noted_at", "notices")}
+        # These tell of the run that stored it, and of how that release watched a run, and not of the file.
+        meant = {key: value for key, value in stored[repro.name].items() if key not in ("noted_at", "notices", "rules")}
         assert holds(json.loads(encode(repro)), meant), repro.name
 
 

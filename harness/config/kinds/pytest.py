@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,11 +13,12 @@ from harness.model.repros import Repro, Rules
 
 # Nothing is captured, so that a crash's last words are not lost. A test marked xfail is there to show its failure.
 OPTIONS = ("-q", "-s", "--tb=native", "--runxfail", "--disable-warnings", "-p", "no:cacheprovider")
-RULES = Rules(
-    idle_statuses=(4, 5),  # no such test, and none collected
-    idle_pattern=r"^(?:\d+ (?:skipped|deselected|warnings?),? )+in [\d.]+s",
-    reports_on_stdout=True,
-    packages=("pytest",),
+RULES = Rules(reports_on_stdout=True, packages=("pytest",))
+# Calls that a file of tests makes at its top level too.
+_SETS_UP = re.compile(
+    r"(?:sys\.path|os\.environ|warnings|logging|faulthandler|pytest)\.|.*(?:seed|config|register|setdefault)"
+    r"|(?:.*\.)?(?:set|enable|disable|use)(?:_|$|up)",
+    re.IGNORECASE,
 )
 
 
@@ -43,11 +45,11 @@ class Pytest(Kind):
         calls_its_tests = bool(tests) and tests <= names
         if is_program or starts_unittest or calls_its_tests:
             return False
+        is_named_so = path.stem.startswith("test_") or path.stem.endswith("_test")
         if tests:
-            return True
+            return "pytest" in in_python(text).imports or not _does_its_own_work(tree, is_named_so=is_named_so)
 
         # It has no test, but may have been meant to. As a script, it would pass for clean without running anything.
-        is_named_so = path.stem.startswith("test_") or path.stem.endswith("_test")
         does_nothing = not any(isinstance(node, ast.Call) for step in steps for node in ast.walk(step))
         return is_named_so and (does_nothing or "pytest" in in_python(text).imports)
 
@@ -66,6 +68,46 @@ def selecting(repro: Repro, test: str) -> Repro:
 
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def uncalled_tests(text: str) -> list[str]:
+    """The tests that a script defines and never names again."""
+    tree = parse_python(text) if "test" in text.lower() and "unittest.main(" not in text else None
+    if tree is None:
+        return []
+    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    tests = [node.name for node in tree.body if _is_test(node) and isinstance(node, _DEFINITIONS)]
+    return [name for name in tests if name not in names]
+
+
+def _does_its_own_work(tree: ast.Module, *, is_named_so: bool) -> bool:
+    """Whether the top level does more than set up tests, which makes the file a script.
+
+    Fixtures are made before the tests, so even an assignment is work if it follows them. A file that is named as one of
+    tests has the benefit of the doubt.
+    """
+    end = max(number for number, node in enumerate(tree.body) if _is_test(node)) + 1
+    after = tree.body[end:]
+    if is_named_so:
+        return any(map(_is_action, after))
+    return any(map(_is_action, tree.body)) or any(map(_calls, after))
+
+
+def _is_action(node: ast.stmt) -> bool:
+    """Whether a statement is there for its effect."""
+    if isinstance(node, ast.If | ast.Try | ast.For | ast.While | ast.With):
+        return any(map(_is_action, node.body))
+    return isinstance(node, ast.Raise) or (isinstance(node, ast.Expr) and _calls(node))
+
+
+def _calls(node: ast.stmt) -> bool:
+    """Whether it calls anything, but to set something up."""
+    if isinstance(node, _DEFINITIONS):
+        return False
+    calls = [ast.unparse(inner.func) for inner in ast.walk(node) if isinstance(inner, ast.Call)]
+    if calls[:1] == ["print"]:
+        calls = [name for name in calls if name != "print"]  # what it prints may be the work
+    return bool(calls) and not _SETS_UP.match(calls[0])
 
 
 def _is_test(node: ast.stmt) -> bool:
