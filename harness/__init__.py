@@ -21,8 +21,11 @@ def load_records(results: str | PathLike[str] = "results", *, newest: bool = Tru
     """
     from pathlib import Path
 
+    from harness.analysis.overview import Overview
+    from harness.analysis.symptoms import SHOWN_FIELDS
     from harness.store.frame import to_frame
     from harness.store.results import Results
 
     stored = Results.existing(Path(results))
-    return to_frame(stored.newest() if newest else stored.records)
+    overview = Overview(stored)
+    return to_frame(overview.records if newest else stored.records, overview.fields, SHOWN_FIELDS)

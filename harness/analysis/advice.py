@@ -1,13 +1,6 @@
 """The version to pin. It is always an environment that was run, and never a yanked build or a build tree.
 
-`choose` is the one place where advice is made. What differs between the questions is which builds are a way out, and
-which of those is preferred:
-
-    Question                             Ways out               Preferred
-    avoiding one bug (the report)        `ways_out_of`          `safest_first`
-    avoiding all bugs (by_build.py)      any that ran clean     `safest_first`
-    the least move (moves.py)            `ways_out_of`          `nearest_first`
-    after a bisection (`triage`)         its good edges         the fix
+`choose` is the one place where a build becomes advice. moves.py decides which builds are worth advising.
 """
 
 from __future__ import annotations
@@ -28,10 +21,14 @@ class WayOut:
 
     build: Build
     runs: Sequence[Record]
-    # How many of the cases or bugs in question it is known to be free of.
+    # In how many of the cases in question it has passed.
     clears: int = 0
     # Whether the packages beside the build have been seen to decide the bug.
     others_matter: bool = False
+
+    @property
+    def can_be_advised(self) -> bool:
+        return bool(self.runs) and self.build.is_release and not self.build.yanked
 
 
 @dataclass(frozen=True)
@@ -65,18 +62,10 @@ class Advice:
 def choose(ways: Iterable[WayOut], *, by_patch: bool = False) -> Advice | None:
     """The first of these that can be advised."""
     for way in ways:
-        if way.runs and way.build.is_release and not way.build.yanked:
+        if way.can_be_advised:
             pythons = pythons_of(way.runs, by_patch=by_patch)
             return Advice(way.build, way.runs, pythons, _other_pins(way.runs), way.others_matter)
     return None
-
-
-def safest_first(ways: Iterable[WayOut]) -> list[WayOut]:
-    """Releases before prereleases, then by what each is known to be free of, and of equals the newest.
-
-    What is unknown of a build counts against it, so that none wins by having been measured less.
-    """
-    return sorted(ways, key=lambda way: (not way.build.prerelease, way.clears, way.build.order), reverse=True)
 
 
 def nearest_first(ways: Iterable[WayOut], mine: Build) -> list[WayOut]:
@@ -120,7 +109,8 @@ def advice_after(changes: Sequence[Change], records: Sequence[Record], python: s
 def _way_out_at(edge: Build, records: Sequence[Record]) -> WayOut:
     """A good edge may still fail in another way. It takes an environment in which every run was clean."""
     runs = [r for r in records if r.build == edge or r.environment.installed.get(edge.package) == edge.version]
-    build = replace(edge, yanked=any(run.publication.yanked for run in runs))
+    published = next((run.build for run in runs if run.build == edge), edge)
+    build = replace(published, yanked=any(run.publication.yanked for run in runs))
     for run in runs:
         same_environment = [other for other in runs if other.environment.installed == run.environment.installed]
         if all(other.outcome == "clean" and not other.flaky for other in same_environment):

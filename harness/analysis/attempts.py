@@ -47,6 +47,8 @@ def _ending(record: Record) -> str:
 
 def nowhere(name: str, records: Sequence[Record], *, fails_at_home: bool, out_of_time: bool) -> str:
     """The sentence for a repro that showed its bug on no build."""
+    if again := try_again(records):
+        return f"Nothing is known of {name} yet: {again}"
     ran = [record for record in distinct(records) if record.has_verdict and not record.verdict.refusal]
     if not ran:
         return f"{name} did not reach its code on any build, so nothing is known{_cause(records)}."
@@ -58,6 +60,16 @@ def nowhere(name: str, records: Sequence[Record], *, fails_at_home: bool, out_of
     if any(record.failed for record in ran):
         return f"{name} fails as described nowhere that was tried ({extent})."
     return f"{name} fails nowhere that was tried ({extent})."
+
+
+def try_again(records: Sequence[Record]) -> str | None:
+    """Why finding no failure proves nothing, if some cells could not be fetched or run for a reason that may pass."""
+    cells = distinct(records)
+    open_cells = [record for record in cells if record.outcome == "inconclusive" and not record.measures.cut_short]
+    if not open_cells:
+        return None
+    share = f"{len(open_cells):,} of {count(len(cells), 'environment')}"
+    return f"{share} could not be fetched or run ({open_cells[-1].verdict.reason}). Try again."
 
 
 def _cause(records: Sequence[Record]) -> str:

@@ -1,4 +1,4 @@
-"""The findings turned around: which bugs each build has on each Python, and the one build that has the fewest."""
+"""The findings turned around: which bugs each build has on each Python."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
-from harness.analysis.advice import Advice, WayOut, choose, safest_first
 from harness.analysis.findings import Finding
 from harness.analysis.groups import by_evidence
 from harness.analysis.overview import Overview
@@ -19,15 +18,45 @@ from harness.model.records import Record
 ANY_PYTHON = ""
 
 
+Basis = Literal[
+    "measured", "inferred", "fails otherwise", "too few runs", "ran only where the bug does not show", "not run"
+]
+
+
 @dataclass(frozen=True)
 class BugStatus:
-    """Whether one build has one bug on one Python. It was measured if there is a `record`, and else is inferred."""
+    """Whether one build has one bug on one Python, and how that is known. `record` is the run that `basis` is about."""
 
     state: Literal["bad", "clean", "unknown"]
+    basis: Basis = "inferred"
     record: Record | None = None
 
 
-UNKNOWN = BugStatus("unknown")
+UNKNOWN = BugStatus("unknown", "not run")
+
+
+@dataclass(frozen=True)
+class BuildBugs:
+    """The titles of the bugs that a build has, of those that it is free of, and of those with no answer."""
+
+    has: frozenset[str] = frozenset()
+    free_of: frozenset[str] = frozenset()
+    unknown: frozenset[str] = frozenset()
+
+    def beside(self, other: BuildBugs) -> BuildBugs:
+        """Those of two builds in one environment."""
+        has = self.has | other.has
+        unknown = (self.unknown | other.unknown) - has
+        return BuildBugs(has, (self.free_of | other.free_of) - has - unknown, unknown)
+
+    def after(self, found: frozenset[str], passed: frozenset[str]) -> BuildBugs:
+        """What a run has just shown outweighs what was stored. A pass counts only for a bug that was in question."""
+        cleared = passed & (self.has | self.unknown)
+        return BuildBugs((self.has - passed) | found, (self.free_of | cleared) - found, self.unknown - passed - found)
+
+    def is_no_worse_than(self, other: BuildBugs) -> bool:
+        """The second condition keeps a build from looking better for having been measured less."""
+        return len(self.has) <= len(other.has) and len(self.free_of) >= len(other.free_of)
 
 
 class BuildTable:
@@ -40,6 +69,7 @@ class BuildTable:
         self.setting = setting
         self.findings = {title: finding for title, finding in findings.items() if finding.affected}
         self.runs: dict[Build, list[Record]] = {}
+        self._summaries: dict[tuple[Build, str], BuildBugs] = {}
         self._clean_runs: dict[Build, list[Record]] = {}
         for finding in findings.values():
             for standing in finding.standings:
@@ -81,16 +111,20 @@ class BuildTable:
     def titles(self, build: Build, state: str, python: str = ANY_PYTHON) -> list[str]:
         return [title for title, status in self.bugs(build, python).items() if status.state == state]
 
-    def best(self, python: str = ANY_PYTHON) -> Advice | None:
-        """Of the builds that ran clean on this Python, the one that is known to be free of the most bugs."""
-        disputed = {each.build for finding in self.findings.values() for each in finding.standings if each.disputed}
-        ways = []
-        for build, clean_runs in self._clean_runs.items():
-            runs = _on(python, clean_runs)
-            if runs:
-                free_of = self.titles(build, "clean", python)
-                ways.append(WayOut(build, runs, len(free_of), others_matter=build in disputed))
-        return choose(safest_first(ways))
+    def summary(self, build: Build, python: str = ANY_PYTHON) -> BuildBugs:
+        if (build, python) not in self._summaries:
+            by_state = (frozenset(self.titles(build, state, python)) for state in ("bad", "clean", "unknown"))
+            self._summaries[build, python] = BuildBugs(*by_state)
+        return self._summaries[build, python]
+
+    def clean_runs(self, build: Build, python: str = ANY_PYTHON) -> list[Record]:
+        """Of any repro."""
+        return _on(python, self._clean_runs.get(build, ()))
+
+    @cached_property
+    def disputed(self) -> set[Build]:
+        """The builds in which the packages beside them have been seen to decide a bug."""
+        return {each.build for finding in self.findings.values() for each in finding.standings if each.disputed}
 
 
 def build_tables(overview: Overview) -> dict[str, BuildTable]:
@@ -111,6 +145,8 @@ def _on(python: str, records: Sequence[Record]) -> list[Record]:
 
 def _column(standings: Sequence[Standing], python: str) -> dict[Build, BugStatus]:
     """What was measured on this Python stands. The rest is as on the others, unless the bug is seen to pick Pythons."""
+    if python == ANY_PYTHON:
+        return {standing.build: _on_any_python(standing) for standing in standings}
     measured = [_measured(standing, python) for standing in standings]
     column = {}
     for state, group in groupby(range(len(standings)), key=lambda position: standings[position].state):
@@ -126,18 +162,40 @@ def _column(standings: Sequence[Standing], python: str) -> dict[Build, BugStatus
     return column
 
 
+def _on_any_python(standing: Standing) -> BugStatus:
+    """Its state is the standing's own, so that every view lists the same bugs for a build."""
+    if standing.bugs:
+        return BugStatus("bad", "measured", max(standing.bugs, key=by_evidence))
+    if standing.passes:
+        return BugStatus("clean", "measured", standing.passes[0])
+    if standing.failures:
+        return BugStatus("unknown", "fails otherwise", standing.failures[0])
+    state = standing.state if standing.state in ("bad", "clean") else "unknown"
+    if standing.clean_runs:
+        basis: Basis = "too few runs" if standing.lucky else "ran only where the bug does not show"
+        return BugStatus(state, basis, standing.clean_runs[0])
+    return BugStatus(state) if standing.inferred else UNKNOWN
+
+
 def _measured(standing: Standing, python: str) -> BugStatus | None:
+    """What the runs on this very Python say, if there are any."""
     if not standing.records:
         return None
     if bugs := _on(python, standing.bugs):
-        return BugStatus("bad", max(bugs, key=by_evidence))
-    # A repro that shows the bug in this very build on another Python, and always, says that this one is spared.
-    always_show = {record.repro for record in standing.bugs if not record.flaky}
-    spared = [record for record in standing.clean_runs if record.repro in always_show]
-    if passes := _on(python, [*standing.passes, *spared]):
-        return BugStatus("clean", passes[0])
+        return BugStatus("bad", "measured", max(bugs, key=by_evidence))
+    # A repro that passes right beside another that shows the bug cannot see it in this build.
+    showing = {record.on_python for record in standing.bugs}
+    blind = {record.repro for record in standing.clean_runs if record.on_python in showing}
+    blind -= {record.repro for record in standing.bugs}
+    if passes := _on(
+        python, [record for record in (*standing.passes, *standing.sure_runs) if record.repro not in blind]
+    ):
+        return BugStatus("clean", "measured", passes[0])
     if failures := _on(python, standing.failures):
-        return BugStatus("unknown", failures[0])
+        return BugStatus("unknown", "fails otherwise", failures[0])
+    if passes := _on(python, standing.clean_runs):
+        basis: Basis = "ran only where the bug does not show" if passes[0].repro in blind else "too few runs"
+        return BugStatus("unknown", basis, passes[0])
     return None
 
 

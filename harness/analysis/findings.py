@@ -1,11 +1,10 @@
-"""What the records say about one bug in one family's history: its windows, their fixes, and the version to pin."""
+"""What the records say about one bug in one family's history: its windows and their fixes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from harness.analysis.advice import Advice, choose, safest_first, ways_out_of
 from harness.analysis.groups import pythons_of
 from harness.analysis.standings import Case, Standing, case_of, standings_of, windows_of
 from harness.analysis.symptoms import Symptoms
@@ -58,7 +57,6 @@ class Finding:
     windows: list[Window]
     # The cases in which the bug has shown.
     showing: set[Case]
-    advice: Advice | None
     # Whether two patch releases of one Python were run, so that they must be named in full.
     by_patch: bool
 
@@ -94,8 +92,7 @@ def conclude(
     by_patch = len(pythons) > len(set(map(minor_of, pythons)))
     windows = [_window(standings, span, symptoms, by_patch) for span in windows_of(standings)]
     showing = {case_of(record) for standing in standings for record in standing.bugs}
-    advice = choose(safest_first(ways_out_of(standings, showing)), by_patch=by_patch)
-    return Finding(setting, records, standings, windows, showing, advice, by_patch)
+    return Finding(setting, records, standings, windows, showing, by_patch)
 
 
 def _window(standings: list[Standing], span: range, symptoms: Symptoms, by_patch: bool) -> Window:
@@ -131,6 +128,8 @@ def _objection(inside: list[Standing], later: list[Standing], symptoms: Symptoms
     never_passed = {case.repro for case in open_cases} - {case.repro for case in passed}
     if never_passed:
         return f"not shown for {abridge(sorted(never_passed))}"
+    if not passed & showed:
+        return "the bug was seen only on other Pythons"
 
     # An open case is settled by the next build that was run in it.
     for standing in later[1:]:

@@ -10,10 +10,11 @@ from typing import Protocol
 
 from harness.analysis.findings import Finding, conclude
 from harness.analysis.groups import builds_of, grouped, pythons_of
-from harness.analysis.symptoms import Symptoms
+from harness.analysis.symptoms import Symptoms, fields_of
 from harness.model.builds import Build, python_order
 from harness.model.records import Record
 from harness.model.repros import Repro
+from harness.store.codec import Fields
 from harness.store.views import cell_key, python_labeller
 from harness.system.text import count
 
@@ -77,6 +78,7 @@ class Overview:
 
     def __init__(self, results: StoredResults, only: Sequence[Record] | None = None) -> None:
         self.results = results
+        self._is_whole = only is None
         self.records = results.newest() if only is None else _with_earlier_runs(only, results.newest())
         self.python = python_labeller(results.records if only is None else only)
         self.pythons = sorted(set(map(self.python, self.records)), key=python_order)
@@ -94,9 +96,20 @@ class Overview:
             self.repros[name] = results.repro(name, code_digest)
         self.symptoms = Symptoms(self.repros, self.records)
 
+    @cached_property
+    def whole(self) -> Overview:
+        """The overview of all the results."""
+        return self if self._is_whole else Overview(self.results)
+
     def title(self, record: Record) -> str:
         """Of the bug that the record's repro is about."""
         return self.repros[record.repro].title
+
+    def fields(self, record: Record) -> Fields:
+        """Of any of the results' records, even of a repro that has no cell in a table."""
+        if record.repro in self.repros:
+            return self.symptoms.fields(record)
+        return fields_of(self.results.repro(record.repro, record.filing.code_digest), [record])[0]
 
     def setting(self, record: Record) -> str:
         """The record's family, with whatever else keeps it from being compared with that family's other records."""

@@ -17,7 +17,7 @@ LUCK = 0.05  # a build counts as clean only if a bad one would have passed as of
 
 
 class Case(NamedTuple):
-    """A repro on one patch release of Python. A pass says something only of a case that has shown the bug."""
+    """A repro on one patch release of Python. A bug may show in some cases and spare others."""
 
     repro: str
     python: str
@@ -40,6 +40,8 @@ class Standing:
     clean_runs: tuple[Record, ...] = ()
     # Those that show the bug to be absent. One may have ended with a diagnostic, in place of a crash.
     passes: tuple[Record, ...] = ()
+    # The clean runs that were repeated enough to rule out luck, even if the bug spares their case.
+    sure_runs: tuple[Record, ...] = ()
     # No run decides the state, which is that of the builds on both sides.
     inferred: bool = False
     # It passed, but too seldom to rule out a flaky bug.
@@ -89,22 +91,40 @@ def standings_of(
     listed = [build for build in history if not build.prerelease or build in by_build]
     builds = sorted(dict.fromkeys([*listed, *by_build]), key=lambda build: build.order)
 
+    bad_builds = {record.build for record in records if symptoms.is_bug(record)}
+    beside_the_bug = {case_of(record) for record in records if record.build in bad_builds and symptoms.is_good(record)}
+    # A pass counts unless its case is seen to pass on a bad build, and never to fail.
+    always_spared = beside_the_bug - rates.keys()
+
     standings = []
     latest_bugs: dict[Case, Record] = {}
+    lately_spared: set[Case] = set()
     for build in builds:
         own = tuple(by_build.get(build, ()))
         bugs = tuple(filter(symptoms.is_bug, own))
         latest_bugs.update({case_of(record): record for record in bugs})
         good = [record for record in own if symptoms.is_good(record, after=latest_bugs.get(case_of(record)))]
-        clean_runs = tuple(record for record in good if not record.failed)
-        # While the bug has shown nowhere, every case counts.
-        counting = [record for record in good if not rates or case_of(record) in rates]
+        counting = [record for record in good if case_of(record) not in always_spared]
+        if not bugs and lately_spared.issuperset(map(case_of, counting)):
+            counting = []  # the last bad build passed in all these too, so they do not show that the bug has gone
         counting.sort(key=lambda record: record.failed)
         passes = tuple(record for record in counting if _is_beyond_luck(record, rates))
+        if bugs or passes:
+            lately_spared = set(map(case_of, passes)) if bugs else set()
         state = _state(own, bugs, passes)
-        lucky = state == "unknown" and bool(counting)
-        disputed = any(_disagrees(other, own, symptoms) for other in held_by_build.get(build, ()))
-        standings.append(Standing(build, state, own, bugs, clean_runs, passes, lucky=lucky, disputed=disputed))
+        clean_runs = tuple(record for record in good if not record.failed)
+        standing = Standing(
+            build,
+            state,
+            own,
+            bugs,
+            clean_runs,
+            passes,
+            sure_runs=tuple(record for record in clean_runs if _is_beyond_luck(record, rates)),
+            lucky=state == "unknown" and bool(counting),
+            disputed=any(_disagrees(other, own, symptoms) for other in held_by_build.get(build, ())),
+        )
+        standings.append(standing)
     return _with_inferred(standings)
 
 
@@ -127,7 +147,8 @@ def _failure_rates(bugs: Iterable[Record]) -> dict[Case, float]:
 
 
 def _is_beyond_luck(passed: Record, rates: dict[Case, float]) -> bool:
-    chance_of_one_pass = 1 - rates.get(case_of(passed), 1)
+    """In a case that has never shown the bug, it is taken to be as rare as in the rarest that has."""
+    chance_of_one_pass = 1 - rates.get(case_of(passed), min(rates.values(), default=1))
     return chance_of_one_pass ** max(1, passed.runs) < LUCK
 
 

@@ -2,13 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from harness.analysis.groups import grouped
 from harness.judge import Judge, Ruling, baseline_among, known_judge
+from harness.judge.sameness import is_own_check
+from harness.judge.tracebacks import last_traceback
 from harness.model.records import Record, Verdict
 from harness.model.repros import Repro
+from harness.store.codec import RECORD_FIELDS, Fields, record_fields
+
+SHOWN_FIELDS = (*RECORD_FIELDS, "bug", "symptom", "shows_bug")
+# How FileCheck, its Python port, iree-run-module, NumPy and PyTorch say that a result is not the expected one.
+_COMPARISON = re.compile(
+    r"error: ([\w-]+: (expected|excluded) string|Couldn't match)|does not match the expected"
+    r"|AssertionError:?\s+(Not equal to tolerance|(Arrays|Items|Scalars|Tensor-likes) are not)"
+)
+
+
+def symptom_of(record: Record, ruling: Ruling) -> str:
+    """The outcome, or else `wrong`, `slow` or `large`."""
+    if ruling.word:
+        return ruling.word
+    if not ruling.is_bad or record.outcome != "error":
+        return record.outcome
+    by_its_criterion = bool(ruling.reason) and is_own_check(record)
+    return "wrong" if by_its_criterion or _fails_a_check(record) else record.outcome
+
+
+def _fails_a_check(record: Record) -> bool:
+    """Whether the repro got a result, and found it wrong. An assertion inside a package is that package's error."""
+    if record.verdict.refusal:
+        return False
+    signature = record.verdict.signature or ""
+    traceback = last_traceback(record.evidence.stderr) or last_traceback(record.evidence.stdout)
+    if traceback and traceback.exception == "AssertionError":
+        return traceback.raised_by_repro or bool(_COMPARISON.search(traceback.message))
+    return signature.startswith("assert ") or bool(_COMPARISON.search(signature))
+
+
+def shown_fields(record: Record, title: str, ruling: Ruling) -> Fields:
+    """A record as every JSON document, the CSV and the DataFrame have it. `title` is that of its repro's bug."""
+    return {**record_fields(record), "bug": title, "symptom": symptom_of(record, ruling), "shows_bug": ruling.is_bad}
+
+
+def fields_of(repro: Repro, records: Sequence[Record]) -> list[Fields]:
+    """The `shown_fields` of runs of one repro, for a command that has no overview."""
+    symptoms = Symptoms({record.repro: repro for record in records}, records)
+    return [shown_fields(record, repro.title, symptoms.ruling(record)) for record in records]
 
 
 class Symptoms:
@@ -56,16 +99,20 @@ class Symptoms:
         return record.filing.code_digest != self._repros[record.repro].code_digest
 
     def word(self, record: Record) -> str:
-        """The symptom: the outcome, or else `wrong`, `slow` or `large`."""
-        return self.ruling(record).word or record.outcome
+        """The symptom. A run of an earlier script has only its outcome."""
+        return record.outcome if self.is_stale(record) else symptom_of(record, self.ruling(record))
 
     def label(self, record: Record) -> str:
         """The symptom, with how often it showed if the runs disagreed."""
-        return self.ruling(record).word or record.label
+        return record.label.replace(record.outcome, self.word(record))
 
     def style(self, record: Record) -> str:
-        """What decides its colour: the outcome, or `wrong` for any run that only its criterion calls bad."""
-        return "wrong" if self.ruling(record).word else record.outcome
+        """What decides its colour: the outcome, or `wrong` for any symptom that is no outcome."""
+        return record.outcome if self.word(record) == record.outcome else "wrong"
+
+    def fields(self, record: Record) -> Fields:
+        ruling = Ruling("skipped") if self.is_stale(record) else self.ruling(record)
+        return shown_fields(record, self._repros[record.repro].title, ruling)
 
     def as_evidence(self, record: Record) -> Record:
         """The record to conclude from. A clean run that the judge cannot place is no pass."""

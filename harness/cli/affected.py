@@ -6,7 +6,6 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict, replace
 
-from harness.analysis.moves import Move
 from harness.analysis.overview import Overview
 from harness.cli.options import add_existing, add_folders, open_existing, open_results, running_options
 from harness.cli.values import LINK
@@ -15,13 +14,13 @@ from harness.config.matrix import bundled, load_config
 from harness.model.errors import BadInput
 from harness.model.repros import Cell, Repro
 from harness.model.settings import Choices, Config
+from harness.report.advice import consequences, headline
 from harness.report.terminal import Terminal
 from harness.runner.measurer import Measurer
-from harness.store.codec import record_fields
 from harness.store.results import Results
 from harness.system import machine
 from harness.system.text import count
-from harness.workflows.affected import Diagnosis, FoundBug, applicable, diagnose
+from harness.workflows.affected import Diagnosis, FamilyMove, FoundBug, applicable, diagnose
 from harness.workflows.plan import cells_on_folder
 from harness.workflows.session import Session
 
@@ -51,17 +50,40 @@ def _show_bug(bug: FoundBug, terminal: Terminal) -> None:
         terminal.show(f"  {link}")
 
 
-def _show_move(move: Move, terminal: Terminal) -> None:
-    why = f"Of the {move.family} builds run on Python {move.python}, it is known to be free of the most bugs."
-    if move.installed:
-        terminal.show(f"\nStay on {move.requirement}. {why}", "bold")
-        return
-    verb = "Move to" if move.avoids else "No bug found here is known to be gone in"
-    terminal.show(f"\n{verb} {move.requirement}. {why}", "bold green" if move.avoids else "bold")
-    for words, titles in (("Avoids", move.avoids), ("Has", move.remain), ("Not known there", move.unknown)):
+def _show_move(plan: FamilyMove, terminal: Terminal) -> None:
+    move = plan.move
+    terminal.show(f"\n{headline(move, plan.start)}", "bold" if move.stay else "bold green")
+    if move.stay:
+        return  # its bugs have just been listed
+    if plan.together:
+        terminal.show(f"  These must move with it: {shlex.join(plan.together)}")
+    for name in plan.unpinned:
+        terminal.show(f"  {name} must move with it too, but no version of it was run with that build.")
+    for heading, titles in consequences(move).items():
         for title in titles:
-            terminal.show(f"  {words}: {title}")
-    terminal.show(f"  It ran as: {shlex.join(move.advice)}")
+            terminal.show(f"  {heading}: {title}")
+    if plan.remove:
+        terminal.show(f"  First uninstall {' and '.join(plan.remove)}: the new build has another name.")
+    terminal.show(f"  Install: {shlex.join(plan.requirements)}")
+
+
+def _move_fields(plan: FamilyMove, family: str) -> dict[str, object]:
+    """docs/commands.md describes each field."""
+    move = plan.move
+    return {
+        "family": family,
+        "python": plan.python,
+        "requirement": plan.targets[family],
+        "installed": move.stay,
+        "advice": plan.requirements,
+        "avoids": move.avoids,
+        "remain": sorted(move.after.has),
+        "unknown": move.unknown,
+        "brings": move.brings,
+        "downgrade": move.downgrade,
+        "together": [*plan.together, *plan.unpinned],
+        "remove": plan.remove,
+    }
 
 
 def _show(diagnosis: Diagnosis, skipped: dict[str, str], terminal: Terminal) -> None:
@@ -116,8 +138,8 @@ def run(args: Namespace) -> int:
     terminal.document(
         {
             "bugs": list(map(asdict, diagnosis.bugs)),
-            "best": list(map(asdict, diagnosis.moves)),
-            "cells": list(map(record_fields, diagnosis.cells)),
+            "best": [_move_fields(plan, family) for plan in diagnosis.moves for family in plan.targets],
+            "cells": diagnosis.fields,
             "skipped": skipped,
         }
     )

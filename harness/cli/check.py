@@ -8,7 +8,6 @@ from pathlib import Path
 
 from harness.analysis.overview import Overview
 from harness.cli import matrix
-from harness.store.codec import record_fields
 from harness.system.text import count
 from harness.workflows.check import surprises_in
 from harness.workflows.matrix import run_matrix
@@ -41,12 +40,12 @@ def run(args: Namespace) -> int:
     if causes:
         rest += f" ({', '.join(f'{cause}: {number:,}' for cause, number in causes.most_common())})"
     session.terminal.show(f"{count(len(surprises), 'surprise')} in {count(checked, 'cell')}; {rest}.", "bold")
+    overview = Overview(session.results, [record for _, record in measured.cells])
     if args.summary:
         from harness.report.tables import check_summary
 
-        overview = Overview(session.results, [record for _, record in measured.cells])
         with args.summary.open("a", encoding="utf-8") as file:
             file.write(check_summary(overview, [*plan.errors, *lines]))
-    listed = [{**record_fields(record), "surprise": found} for record, found in surprises]
-    session.terminal.document({**matrix.document(measured), "surprises": listed})
+    listed = [{**overview.fields(record), "surprise": found} for record, found in surprises]
+    session.terminal.document({**matrix.document(measured, overview), "surprises": listed})
     return matrix.finish(session, plan, measured, args) or int(bool(surprises))

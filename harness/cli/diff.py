@@ -11,7 +11,6 @@ from harness.cli.values import FOLDER
 from harness.report.files import check_folder, write_reports
 from harness.report.markdown import changes_markdown
 from harness.report.terminal import Terminal
-from harness.store.codec import record_fields
 
 EXAMPLES = """
 repro-matrix diff old-results results --markdown
@@ -32,7 +31,8 @@ def run(args: Namespace) -> int:
         check_folder(args.reports)
     old, new = (open_results(folder, terminal, must_exist=True) for folder in (args.old, args.new))
     changes = compare(old.records, new.records)
-    bugs = bug_changes(changes, Overview(new))
+    before, after = Overview(old), Overview(new)
+    bugs = bug_changes(changes, after)
     if args.markdown:
         terminal.show(changes_markdown(changes, bugs).rstrip())
     else:
@@ -40,7 +40,7 @@ def run(args: Namespace) -> int:
             terminal.show(str(bug), "bold")
         terminal.changes(changes)
     listed = {
-        kind: [{"old": record_fields(found.old), "new": record_fields(found.new)} for found in transitions]
+        kind: [{"old": before.fields(found.old), "new": after.fields(found.new)} for found in transitions]
         for kind, transitions in changes.kinds.items()
     }
     named = [{"bug": bug.title, "change": bug.kind, "where": bug.where} for bug in bugs]

@@ -10,7 +10,6 @@ from harness.cli.options import add_measuring, open_session, update_reports
 from harness.cli.repro_options import judged_fields
 from harness.cli.values import PYTHON, between
 from harness.config.matrix import load_config
-from harness.store.codec import record_fields
 from harness.workflows.matrix import MatrixRun, run_matrix
 from harness.workflows.plan import Plan, Request, choose_profile, make_plan
 from harness.workflows.session import Session
@@ -59,11 +58,11 @@ def plan_for(args: Namespace) -> tuple[Session, Plan]:
     return session, plan
 
 
-def document(measured: MatrixRun) -> dict[str, object]:
+def document(measured: MatrixRun, overview: Overview) -> dict[str, object]:
     judged = zip(measured.cells, measured.judges, strict=True)
     return {
-        "cells": [judged_fields(record, judge) for (_, record), judge in judged],
-        "workarounds": [record_fields(record) for _, record in measured.workarounds],
+        "cells": [judged_fields(cell.repro, record, judge) for (cell, record), judge in judged],
+        "workarounds": [overview.fields(record) for _, record in measured.workarounds],
     }
 
 
@@ -79,6 +78,7 @@ def run(args: Namespace) -> int:
     session, plan = plan_for(args)
     measured = run_matrix(session, plan, args.repeat, args.scheduler)
     records = [record for _, record in (*measured.cells, *measured.workarounds)]
-    session.terminal.overview(Overview(session.results, records))
-    session.terminal.document(document(measured))
+    overview = Overview(session.results, records)
+    session.terminal.overview(overview)
+    session.terminal.document(document(measured, overview))
     return finish(session, plan, measured, args)

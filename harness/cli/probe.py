@@ -87,7 +87,7 @@ def run(args: Namespace) -> int:
         blank = Record(repro.name, Path(args.python or "").name, None, None, UNMEASURED)
         record, good = no_verdict(blank, cause, Scrubber({})), None
     terminal.record(record)
-    terminal.document(judged_fields(record, judge))
+    terminal.document(judged_fields(repro, record, judge))
     _explain(terminal, judge, record, good)
     return EXIT_STATUSES[judge.rule(record).meaning]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from harness.analysis.changes import compare
+from harness.analysis.moves import Adviser, Move
 from harness.analysis.overview import Overview
 from harness.cli.options import add_folders, add_json, open_results
 from harness.cli.values import FOLDER
@@ -41,6 +42,7 @@ def run(args: Namespace) -> int:
 
 def _conclusions(overview: Overview) -> list[dict[str, object]]:
     """docs/commands.md describes each field."""
+    adviser = Adviser(overview)
     return [
         {
             "bug": topic.title,
@@ -48,8 +50,17 @@ def _conclusions(overview: Overview) -> list[dict[str, object]]:
             "setting": finding.setting,
             "sentences": sentences(finding, overview.symptoms),
             "fixed_in": [build.version for build in finding.fixed_in],
-            "advice": finding.advice.requirements if finding.advice else [],
+            **_advice(adviser.for_bug(finding)),
         }
         for topic in overview.by_bug
         for finding in topic.findings.values()
     ]
+
+
+def _advice(move: Move | None) -> dict[str, object]:
+    return {
+        "advice": move.advice.requirements if move and move.advice else [],
+        "stay": bool(move and move.stay),
+        "downgrade": bool(move and move.downgrade),
+        "brings": move.brings if move else [],
+    }

@@ -7,14 +7,15 @@ import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from harness.analysis.symptoms import shown_fields
 from harness.cli.values import checked
 from harness.config.fields import check_judging, check_pattern, parse_larger, parse_slower
 from harness.judge import Judge
 from harness.model.errors import BadInput
 from harness.model.judging import Judging
 from harness.model.records import Record
+from harness.model.repros import Repro
 from harness.model.settings import Staging, Variable
-from harness.store.codec import record_fields
 from harness.system.text import Scrubber
 
 _SECRET = re.compile("TOKEN|SECRET|PASSW|KEY|CREDENTIAL|AUTH", re.IGNORECASE)
@@ -57,6 +58,6 @@ def staging_of(args: Namespace, good: str | None = None) -> Staging:
     return Staging(args.run, tuple(args.files), tuple(args.arguments), check_judging(judging))
 
 
-def judged_fields(record: Record, judge: Judge) -> dict[str, object]:
+def judged_fields(repro: Repro, record: Record, judge: Judge) -> dict[str, object]:
     ruling = judge.rule(record)
-    return {**record_fields(record), "taken_as": ruling.meaning, "because": ruling.reason or None}
+    return {**shown_fields(record, repro.title, ruling), "taken_as": ruling.meaning, "because": ruling.reason or None}

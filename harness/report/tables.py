@@ -8,17 +8,18 @@ from __future__ import annotations
 import csv
 import io
 import json
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from tabulate import tabulate
 
+from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview
+from harness.analysis.symptoms import SHOWN_FIELDS
 from harness.model.records import Record
+from harness.report.advice import in_one_line
 from harness.report.markdown import bullets, escape
 from harness.report.sentences import sentences
-from harness.store.codec import RECORD_FIELDS, record_fields
 from harness.store.views import in_table_order
 from harness.system.text import count
 
@@ -70,24 +71,24 @@ def compatibility_csv(overview: Overview) -> str:
 
 
 def records_csv(overview: Overview) -> str:
-    columns = [name for name in RECORD_FIELDS if name not in LONG]
-    return _csv(columns, map(record_fields, in_table_order(overview.records)))
+    columns = [name for name in SHOWN_FIELDS if name not in LONG]
+    return _csv(columns, map(overview.fields, in_table_order(overview.records)))
 
 
 def records_json(overview: Overview) -> str:
-    lines = ",\n".join(json.dumps(record_fields(record)) for record in overview.records)
+    lines = ",\n".join(json.dumps(overview.fields(record)) for record in overview.records)
     return f'{{"cells": [\n{lines}\n]}}\n'
 
 
 def conclusions_markdown(overview: Overview) -> str:
-    parts = []
+    parts, adviser = [], Adviser(overview)
     for topic in overview.by_bug:
         lines = []
         for setting, finding in topic.findings.items():
             lines += [f"{setting}: {sentence}" for sentence in sentences(finding, overview.symptoms)]
         for setting, finding in topic.findings.items():
-            if finding.advice:
-                lines.append(f"{setting}: avoid it with {shlex.join(finding.advice.requirements)}")
+            if move := adviser.for_bug(finding):
+                lines.append(f"{setting}: {in_one_line(move)}")
         for workaround in topic.workarounds:
             lines.append(f"workaround for {workaround.repro}, {workaround.verdict}: {workaround.summary}")
         parts += [f"### {escape(topic.title)}", bullets(lines)]

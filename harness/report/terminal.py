@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import shlex
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -16,10 +15,12 @@ from rich.console import Console
 from rich.text import Text
 
 from harness.analysis.changes import CELL_KINDS, Changes
+from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview, Topic
 from harness.model.bisections import Bisection
 from harness.model.records import Record
 from harness.model.repros import Cell
+from harness.report.advice import in_one_line
 from harness.report.charts import Chart, chart_of, charts_of
 from harness.report.grids import grid_of
 from harness.report.progress import Board
@@ -108,8 +109,9 @@ class Terminal:
             yield advance
 
     def overview(self, overview: Overview) -> None:
+        adviser = Adviser(overview)
         for topic in overview.by_repro:
-            self._repro(overview, topic)
+            self._repro(overview, topic, adviser)
         unanswered = [r for r in overview.records if not (r.has_verdict or overview.symptoms.is_bug(r))]
         reasons = Counter(map(_cause, unanswered))
         self.show()
@@ -118,7 +120,7 @@ class Terminal:
         for hint in {r.evidence.stack_source for r in overview.records if r.evidence.missing_tool}:
             self.warn(hint or "")
 
-    def _repro(self, overview: Overview, topic: Topic) -> None:
+    def _repro(self, overview: Overview, topic: Topic, adviser: Adviser) -> None:
         self.show()
         self.show(topic.title, "bold underline")
         self._grid(overview, topic)
@@ -127,8 +129,8 @@ class Terminal:
         for setting, finding in topic.findings.items():
             for sentence in sentences(finding, overview.symptoms):
                 self.show(f"  {setting}: {sentence}", "bold" if finding.affected else "")
-            if advice := finding.advice:
-                self.show(f"  {setting}: ran clean on Python {advice.pythons} with {shlex.join(advice.requirements)}")
+            if move := adviser.for_bug(finding):
+                self.show(f"  {setting}: {in_one_line(move)}")
         for workaround in topic.workarounds:
             self.show(f"  workaround {workaround.name} {workaround.verdict}: {workaround.summary}")
 

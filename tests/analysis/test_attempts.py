@@ -20,3 +20,12 @@ def test_runs_that_ended_alike_share_a_line_and_a_failure_outweighs_a_pass():
         "Python 3.11.7, 2 builds of toy (1, 2): clean",
         "Python 3.11.7, 1 build of toy (3): hang (some hang)",
     ]
+
+
+def test_builds_that_could_not_be_fetched_are_to_be_tried_again():
+    runs = [record("1", "clean"), record("2", "inconclusive", reason="the index did not answer")]
+    assert nowhere("bug", runs, fails_at_home=False, out_of_time=False) == (
+        "Nothing is known of bug yet: 1 of 2 environments could not be fetched or run (the index did not answer). "
+        "Try again."
+    )
+    assert "fails nowhere" in nowhere("bug", [*runs, record("2", "clean")], fails_at_home=False, out_of_time=False)

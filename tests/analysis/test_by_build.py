@@ -21,23 +21,30 @@ def row(table, python):
 def test_a_window_that_only_another_python_ran_is_not_bridged(tmp_path):
     records = [record(version, "clean", python) for version in "15" for python in (OLD, NEW)]
     table = table_of(tmp_path, [*records, record("2", "hang"), record("4", "hang")], "123456")
-    assert (row(table, "3.11"), row(table, "3.13"), row(table, "")) == ("CBbBC?", "cbbbc?", "CBbBC?")
+    assert (row(table, "3.11"), row(table, "3.13"), row(table, "")) == ("CBbBC?", "CbbbC?", "CBbBC?")
 
 
 def test_a_bug_that_spares_one_python(tmp_path):
     records = [record(version, "segfault", NEW) for version in "1234"] + [record(v, "clean") for v in "13"]
     table = table_of(tmp_path, records)
     assert (row(table, "3.11"), row(table, "3.13")) == ("CcC?", "BBBB")
-    assert (table.best("3.11").requirement, table.best("3.13")) == ("toy==3", None)
 
 
 def test_a_pass_on_a_spared_python_says_nothing_of_the_others(tmp_path):
     records = [record("1", "hang"), record("2", "clean"), record("2", "hang", NEW), record("3", "clean")]
-    assert row(table_of(tmp_path, records), "3.13") == "bB?"
+    table = table_of(tmp_path, records)
+    assert (row(table, "3.13"), row(table, "3.11"), row(table, "")) == ("bB?", "BCC", "BB?")
+    assert table.bugs(Build("toy", "3"))["bug"].basis == "ran only where the bug does not show"
 
 
-def test_no_build_wins_by_being_measured_less_or_by_luck(tmp_path):
-    records = [record(v, outcome, repro="a") for v, outcome in {"1": "hang", "2": "clean", "3": "clean"}.items()]
-    records += [record("1", "fatal", counts={"fatal": 1, "clean": 1}), record("2", "clean", counts={"clean": 20})]
-    table = table_of(tmp_path, [*records, record("3", "clean")])
-    assert (row(table, "3.11"), table.best("3.11").requirement) == ("BC?", "toy==2")
+def test_a_clean_run_counts_though_no_run_has_failed_on_its_python(tmp_path):
+    table = table_of(tmp_path, [record("1", "hang"), record("3", "clean", NEW)], "123")
+    assert (row(table, "3.13"), row(table, "")) == ("b?C", "B?C")
+
+
+def test_too_few_passes_of_a_flaky_bug_are_said_to_be_that(tmp_path):
+    table = table_of(tmp_path, [record("1", "fatal", counts={"fatal": 1, "clean": 1}), record("2", "clean", NEW)])
+    statuses = [table.bugs(Build("toy", "2"), python)["bug"] for python in ("3.13", "")]
+    assert {(status.state, status.basis, status.record.version) for status in statuses} == {
+        ("unknown", "too few runs", "2")
+    }

@@ -1,10 +1,11 @@
-from tests.support.findings import finding, finding_of
+from tests.support.findings import advice_for, finding, finding_of
 from tests.support.records import record
 
 
 def fixes(*records, history=(), held=()):
     found = finding_of(*records, history=history, held=held)
-    return [build.version for build in found.fixed_in], found.advice and found.advice.requirements
+    advice = advice_for(found)
+    return [build.version for build in found.fixed_in], advice and advice.requirements
 
 
 def test_a_plain_fix_is_claimed_with_the_whole_environment_that_ran():

@@ -1,6 +1,8 @@
+from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview
 from harness.model.builds import TREE, Build
 from harness.model.repros import Repro
+from tests.support.findings import advice_for
 from tests.support.records import record, stored
 
 
@@ -8,7 +10,7 @@ def test_cells_of_an_earlier_script_support_no_conclusion(tmp_path):
     stored(tmp_path, [record("2", "clean", code_digest="old")])
     (topic,) = Overview(stored(tmp_path, [record("1", "hang", code_digest="new")])).by_repro
     assert len(topic.records) == 2
-    assert topic.findings["toy"].advice is None
+    assert [each.build.version for each in topic.findings["toy"].standings] == ["1"]
 
 
 def test_an_edit_that_is_undone_brings_back_the_earlier_evidence(tmp_path):
@@ -17,9 +19,9 @@ def test_an_edit_that_is_undone_brings_back_the_earlier_evidence(tmp_path):
         outcomes = {"1.0": "clean", "2.0": "fatal", "3.0": last}
         stored(tmp_path, [record(*cell, code_digest=name) for cell in outcomes.items()], [scripts[name]])
     # A run that reuses every record stores none, and only notes its script.
-    (topic,) = Overview(stored(tmp_path, [], [scripts["hard"]])).by_bug
-    found = topic.findings["toy"]
-    assert (topic.title, found.family, found.fixed_in, found.advice.requirements) == ("bug", "toy", [], ["toy==1.0"])
+    overview = Overview(stored(tmp_path, [], [scripts["hard"]]))
+    found = overview.bug("bug").findings["toy"]
+    assert (found.fixed_in, Adviser(overview).for_bug(found).advice.requirements) == ([], ["toy==1.0"])
 
 
 def test_a_workaround_counts_only_where_the_bug_shows(tmp_path):
@@ -35,4 +37,4 @@ def test_build_trees_are_a_history_of_their_own_and_are_never_advised(tmp_path):
     results.note_history("toy", [Build("toy", "1"), Build("toy", "2")])
     found = Overview(results).by_bug[0].findings["toy with build tree"]
     assert [(each.build.version, each.state) for each in found.standings] == [("b9@ff", "bad"), ("b10@00", "clean")]
-    assert found.advice is None
+    assert advice_for(found) is None

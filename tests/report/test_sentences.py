@@ -27,8 +27,7 @@ def test_sentences(row, expected):
 
 def test_a_clean_run_on_a_python_that_never_failed_is_no_fix():
     found = finding("H ", record("2", "clean", python="3.13.0"))
-    assert said(found) == ["bad on 1: hang on 3.11; no later build measured clean"]
-    assert found.advice is None
+    assert (found.fixed_in, found.windows[0].objection) == ([], "the bug was seen only on other Pythons")
 
 
 def test_a_fix_is_claimed_only_for_the_pythons_that_ran_clean():

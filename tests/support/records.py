@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from harness.model.records import FAILURES, VERDICTS, Record, Verdict
+from harness.model.repros import Repro
 from harness.store.codec import PART_OF
 from harness.store.results import Results
+from harness.store.views import newest_per_cell
 
 
 def record(version, outcome, python="3.11.7", repro="bug", package="toy", **fields):
@@ -30,6 +32,27 @@ def stored(folder, records, repros=()):
     for each in records:
         results.add(each)
     return results
+
+
+class InMemory:
+    """Results for an `Overview`, with no folder. `builds` are the history of each package's own family."""
+
+    def __init__(self, records, repros=(), builds=()):
+        self.records = list(records)
+        self._repros = {repro.name: repro for repro in repros}
+        self._builds = builds
+
+    def newest(self):
+        return newest_per_cell(self.records)
+
+    def scripts(self):
+        return {}
+
+    def repro(self, name, code_digest):
+        return self._repros.get(name) or Repro(name, name, "", code_digest)
+
+    def history(self, family):
+        return [build for build in self._builds if build.package == family]
 
 
 def holds(new, old):

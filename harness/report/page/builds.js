@@ -1,4 +1,4 @@
-// The view by build. analysis/by_build.py has worked out every state and the best version; this only shows them.
+// The view by build. analysis/ has worked out every state and all advice; this only shows them.
 
 const STATES = {
   b: { text: "has it", style: "fatal", order: 0 },
@@ -27,12 +27,11 @@ function buildsNamedIn(text) {
 
 function bugsOf(table, column, build) {
   const codes = column.states[build.index].split(" ");
-  return table.bugs.map((title, n) => ({ title, state: codes[n][0], cell: codes[n].slice(1) }));
+  return table.bugs.map((title, n) => ({ title, state: codes[n][0], basis: table.bases[codes[n][1]], cell: codes[n].slice(2) }));
 }
 
-function stateCell({ state, cell }) {
-  const basis = cell ? link(state === "u" ? "fails otherwise" : "measured", { cell }) : muted(state === "u" ? "" : "inferred");
-  return make("td", [chip(STATES[state].text, STATES[state].style), " ", basis]);
+function stateCell({ state, basis, cell }) {
+  return make("td", [chip(STATES[state].text, STATES[state].style), " ", cell ? link(basis, { cell }) : muted(basis)]);
 }
 
 function tally(bugs) {
@@ -40,17 +39,20 @@ function tally(bugs) {
   return `${count(has, "known bug")}${unknown ? `, and may have ${unknown} more` : ""}`;
 }
 
+const moveFrom = (column, build) => column.moves[column.advice[build.index]];
+
 function adviceFor(table, column, build) {
+  const move = moveFrom(column, build);
   const on = column.python ? ` on Python ${column.python}` : "";
-  if (!column.best) return [make("p", `No build to recommend: no release has run clean${on}.`, { className: "lead" })];
-  const best = table.builds[column.best.build];
-  const { requirements, essential, pythons } = column.best;
+  if (!move) return [make("p", `No build to recommend: no release has run clean${on}.`, { className: "lead" })];
+  const parts = [make("p", move.headline, { className: "lead" })];
+  const target = table.builds[move.build];
+  if (!target) return parts;
+  const { requirements, essential, pythons, brings } = move;
   const pin = make(essential ? "pre" : "code", essential ? requirements.join("\n") : requirements[0], { className: "copy" });
-  const has = link(tally(bugsOf(table, column, best)), buildState(best.pin, table.setting, column.python));
-  const parts = [
-    make("div", [best === build ? "This is the best version: " : "Best version: ", pin], { className: "lead" }),
-    make("p", [`Of the builds that were run${on}, it is known to be free of the most bugs. It has `, has, on ? "." : `. It ran on Python ${pythons}.`], { className: "muted" }),
-  ];
+  const view = link(target.title, buildState(target.pin, table.setting, column.python));
+  parts.push(make("div", [pin, " ", muted([view, ` ran on Python ${pythons}.`])]));
+  if (brings.length) parts.push(make("p", "The move brings:"), make("ul", brings.map((n) => make("li", bugLink(table.bugs[n])))));
   if (requirements.length > 1 && !essential) {
     const summary = make("summary", "The whole environment that was run", { className: "muted" });
     parts.push(make("details", [summary, make("pre", requirements.join("\n"), { className: "copy" })]));
@@ -59,12 +61,12 @@ function adviceFor(table, column, build) {
 }
 
 function bugTable(table, column, build) {
-  const best = column.best && table.builds[column.best.build];
-  const shown = best && best !== build ? [build, best] : [build];
+  const best = table.builds[moveFrom(column, build)?.build];
+  const shown = best ? [build, best] : [build];
   const sides = shown.map((each) => bugsOf(table, column, each));
   const order = (bugs) => bugs.reduce((sum, bug) => 3 * sum + STATES[bug.state].order, 0);
   const rows = table.bugs.map((_, n) => sides.map((side) => side[n])).sort((a, b) => order(a) - order(b));
-  const heads = ["Bug", `In ${build.version}`, shown[1] && `In ${best.version}, the best`].filter(Boolean);
+  const heads = ["Bug", `In ${build.version}`, shown[1] && `In ${best.version}, after the move`].filter(Boolean);
   return make("table", [
     make("thead", make("tr", heads.map((text) => make("th", text, { scope: "col" })))),
     make("tbody", rows.map((bugs) => make("tr", [make("th", bugLink(bugs[0].title), { scope: "row" }), ...bugs.map(stateCell)]))),

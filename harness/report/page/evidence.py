@@ -113,7 +113,12 @@ def embed(overview: Overview, cell_id: Callable[[Record], str]) -> str:
         "whole": whole,
         "places": places,
         "ids": list(map(cell_id, ordered)),
-        "records": _columns([record_fields(record if whole else _clipped(record, limit)) for record in ordered]),
+        "records": _columns(
+            [
+                overview.fields(record) | record_fields(record if whole else _clipped(record, limit))
+                for record in ordered
+            ]
+        ),
         "readings": _columns([_reading(overview, record) for record in ordered]),
     }
     text = json.dumps(document, separators=(",", ":"))

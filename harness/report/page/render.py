@@ -18,9 +18,9 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
-from harness.analysis.by_build import build_tables
 from harness.analysis.changes import BUG_KINDS, CELL_KINDS, Changes, bug_changes
 from harness.analysis.known.index import BugIndex
+from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview
 from harness.analysis.summaries import STATES, newest_builds, summarise
 from harness.model.bisections import Bisection, Change
@@ -28,6 +28,7 @@ from harness.model.builds import Build
 from harness.model.commits import name_of_repository, short
 from harness.model.records import OUTCOMES
 from harness.report import stacks
+from harness.report.advice import headline
 from harness.report.charts import chart_of, charts_of
 from harness.report.grids import grid_of
 from harness.report.page.builds import builds_document
@@ -96,7 +97,8 @@ def _as_script_text(document: object) -> Markup:
 
 def render_page(results: Results, overview: Overview, news: Changes | None, stamp: str, folder: Path) -> str:
     """`folder` is where the page goes, and holds the reduced scripts."""
-    cell_id, tables = cell_namer(overview), build_tables(overview)
+    cell_id, adviser = cell_namer(overview), Adviser(overview)
+    tables = adviser.tables
     summaries = [summarise(topic, overview.symptoms, tables) for topic in overview.by_bug]
 
     def build_link(build: Build, setting: str) -> str:
@@ -106,7 +108,7 @@ def render_page(results: Results, overview: Overview, news: Changes | None, stam
             return urlencode({"build": build.requirement})
         return urlencode({"build": build.requirement, "in": setting})
 
-    data = {"known": BugIndex.of(overview).document(), "buildTables": builds_document(tables.values(), cell_id)}
+    data = {"known": BugIndex.of(overview).document(), "buildTables": builds_document(adviser, cell_id)}
     script = "\n".join((HERE / name).read_text(encoding="utf-8") for name in SCRIPTS)
     page = _environment().get_template("page.html")
     return page.render(
@@ -115,6 +117,8 @@ def render_page(results: Results, overview: Overview, news: Changes | None, stam
         summaries=sorted(summaries, key=lambda summary: STATES.index(summary.state)),
         states=STATES,
         tables=tables,
+        adviser=adviser,
+        headline=headline,
         symptoms=overview.symptoms,
         sentences=sentences,
         newest=newest_builds(tables),

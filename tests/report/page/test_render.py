@@ -10,7 +10,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from harness.analysis.by_build import build_tables
 from harness.analysis.known.index import BugIndex
 from harness.analysis.overview import Overview
 from harness.model.bisections import Bisection, Change, Step
@@ -186,11 +185,12 @@ def test_the_view_by_build_has_a_link_and_one_best_version(visit, results):
     page.get_by_label("On Python").select_option("3.11")
     visit(page.url)
     expect(page.locator("#build-body")).to_contain_text("2025-03-01. It has 1 known bug, and may have 2 more.")
-    best = build_tables(Overview(results))["toy"].best("3.11")
-    expect(page.locator("#best .copy")).to_have_text(best.requirements)
+    expect(page.locator("#best")).to_contain_text("Move from this build to toy==5.0. That has 1 known bug, against 1.")
+    expect(page.locator("#best .copy")).to_have_text("toy==5.0")
+    expect(page.locator("#best li")).to_have_text([STALE])
     rows = page.locator("#build-body tbody tr")
     expect(rows.first.locator("th, td")).to_have_text([EXIT, "has it inferred", "free of it measured"])
-    expect(rows.nth(1).locator("th, td")).to_have_text([STALE, "unknown", "has it measured"])
+    expect(rows.nth(1).locator("th, td")).to_have_text([STALE, "unknown not run", "has it measured"])
     rows.nth(1).get_by_role("link", name="measured").click()
     expect(page.get_by_role("dialog")).to_contain_text("stale on toy 5.0")
     expect(visit(build="toy==9").locator("#by-build")).to_contain_text("not in these results")
@@ -202,7 +202,7 @@ def test_a_bug_has_its_conclusion_frames_reduced_script_and_commits(visit):
     card = page.locator("#cards .card:visible")
     expect(card).to_contain_text("Bad from 2.0 to 4.0: hang on 3.11, fatal on 3.13 (3.0 not measured)")
     expect(card).to_contain_text("works in 1 of 1 bad cell Collect first")
-    expect(card.locator("code.copy")).to_have_text("toy==6.0")
+    expect(card.locator("code.copy")).to_have_text("toy==5.0")
     example = card.locator(".example").inner_text()
     assert example.index('> File "lend.py", line 3') < example.index("#1 take_gil")
     expect(card.locator(".reduced")).to_have_text(f"toy.Blob.get_from_buffer(b'')  # {NASTY}")
