@@ -31,8 +31,7 @@ def subjects(repro: Repro, config: Config, own: Snapshot | None, extras: tuple[s
     runners = {*repro.rules.packages, *map(name_of, repro.rules.packages)}
     found = {family.name: family for family in map(config.family_of, packages) if family.name not in runners}
     # A repro's own subject is seldom one of the libraries that every script uses for its data.
-    common = set(map(name_of, config.imports.values()))
-    ranked = sorted(found.values(), key=lambda family: family.name in common)
+    ranked = sorted(found.values(), key=lambda family: family.name in config.supporting)
     return ranked or ([] if unknown_imports(repro, config) else [PYTHON])
 
 

@@ -53,6 +53,7 @@ def add_running(parser: ArgumentParser) -> None:
         help="never takes no stacks; once and always both take every failure's",
     )
     add("--confine", action="store_true", help="let the repro change no file of yours, and keep it off the network")
+    add("--yes", action="store_true", help="run the code of an issue's URL without asking")
     add_config(parser)
     add_cache(parser)
     add_json(parser)
@@ -135,7 +136,7 @@ def open_session(
         patterns=patterns,
         env=tuple(args.env),
         like=args.like and snapshot(args.like),
-        staging=staging_of(args, good),
+        staging=replace(staging_of(args, good), reports=args.reports, offline=args.offline, yes=args.yes),
         dated=args.deps == "dated",
     )
     return Session.open(config, options, choices, open_results(args.results, terminal), terminal)

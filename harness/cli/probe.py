@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from harness.cli.main import NO_VERDICT
 from harness.cli.options import add_existing, open_existing
 from harness.cli.repro_options import add_staging, judged_fields, staging_of
 from harness.cli.values import between, check_interpreter, checked
-from harness.config.corpus import find_repro
 from harness.config.fields import check_pattern, read_limited
 from harness.config.matrix import load_config
 from harness.config.repro import load_command
@@ -24,6 +24,7 @@ from harness.runner.recording import no_verdict
 from harness.store.codec import record_from_fields
 from harness.system.text import Scrubber
 from harness.workflows.probe import Place, probe
+from harness.workflows.reading import take
 
 EXAMPLES = """
 repro-matrix probe my_crash.py --python .venv
@@ -44,12 +45,12 @@ def configure(parser: ArgumentParser) -> None:
     add_existing(parser)
 
 
-def _repro(args: Namespace, config: Config) -> Repro:
+def _repro(args: Namespace, config: Config, terminal: Terminal) -> Repro:
     given = list(filter(None, [args.file, args.repro, args.run]))
     if len(given) != 1:
         raise BadInput("give one FILE, or --run.")
-    staging = staging_of(args)
-    return load_command(staging) if args.run else find_repro(given[0], config.corpus, "FILE", staging)
+    staging = replace(staging_of(args), yes=args.yes)
+    return load_command(staging) if args.run else take(given[0], "FILE", config, staging, terminal)
 
 
 def _place(args: Namespace, config: Config, repro: Repro, python: str | None) -> Place:
@@ -76,7 +77,7 @@ def _baseline(args: Namespace, config: Config, repro: Repro) -> Place | Record:
 def run(args: Namespace) -> int:
     terminal = Terminal(json_only=args.json)
     config = load_config(args.config)
-    repro = _repro(args, config)
+    repro = _repro(args, config, terminal)
     for notice in repro.notices:
         terminal.warn(notice)
     judge = judge_for(args.match, repro.judging)

@@ -15,6 +15,7 @@ from harness.config.kinds import SUFFIXES
 from harness.config.yaml_tree import YamlTree
 from harness.model.builds import Family, RefRule, TreeLayout, UpstreamPin
 from harness.model.errors import BadInput, suggest
+from harness.model.repros import name_of
 from harness.model.settings import Config, Profile
 
 FORMAT = 1
@@ -157,6 +158,10 @@ class MatrixFile(Section):
     imports: Annotated[dict[str, RequirementText], EmptyIsNone] = Field(
         {}, description="For an import or a tool, what to install. No other import is ever installed."
     )
+    supporting: Many[Package] = Field(
+        [],
+        description="Packages that are suspected last, since repros use them for their data. Default: all of imports.",
+    )
     profiles: Annotated[dict[str, ProfileSection], EmptyIsNone] = {}
     bisect: Annotated[BisectSection, EmptyIsNone] = BisectSection()
 
@@ -195,6 +200,7 @@ def load_config(chosen: Path | None = None) -> Config:
         bisect_python=file.bisect.python,
         bisect_origin=tree.where(("bisect",)),
         imports=file.imports,
+        supporting=tuple(file.supporting or map(name_of, file.imports.values())),
     )
 
 

@@ -194,3 +194,10 @@ def _python_or_pytest(command: str) -> tuple[Kind, str, list[str]] | None:
 
 def is_repro(path: Path) -> bool:
     return path.suffix in SUFFIXES and not path.name.startswith((".", "_")) and path.name != "conftest.py"
+
+
+def code_of(repro: Repro) -> str:
+    """Its own file, without the header."""
+    lines = re.split(r"\r\n|\r|\n", repro.source.removeprefix("\ufeff"))
+    block = find_block(repro.filename, lines, repro.comment)
+    return "\n".join(line for number, line in enumerate(lines) if not (block and number in block.span)).strip("\n")

@@ -46,6 +46,7 @@ class Config:
     bisect_python: str | None
     bisect_origin: str
     imports: dict[str, str] = field(default_factory=dict)
+    supporting: tuple[str, ...] = ()
 
     def family_of(self, name: str) -> Family:
         """The family with this name or this package, or a family of that one package."""
@@ -126,12 +127,19 @@ class Variable:
 
 @dataclass(frozen=True)
 class Staging:
-    """What the user adds to each repro. A `command` is a repro of its own, and `judging` replaces a header's."""
+    """What the user adds to each repro. A `command` is a repro of its own, and `judging` replaces a header's.
+
+    What is read from a report is saved below `reports`. An issue's URL is not fetched `offline`, and is run unasked
+    only with `yes`.
+    """
 
     command: str | None = None
     files: tuple[Path, ...] = ()
     arguments: tuple[str, ...] = ()
     judging: Judging = Judging()
+    reports: Path = Path("reports")
+    offline: bool = False
+    yes: bool = False
 
 
 @dataclass(frozen=True)

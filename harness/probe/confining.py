@@ -32,7 +32,7 @@ def why_not() -> str | None:
 
 
 def terms_of(trial: Trial, stage: Stage) -> dict[str, object] | None:
-    """As `Child` takes them. Every run starts from these, so none of an issue's code can start with the home in view."""
+    """As `Child` takes them. Every run starts from these, so an issue's code never has the home in view."""
     confinement = trial.confinement
     if trial.repro.issue:
         confinement = (confinement or Confinement()).for_a_stranger()

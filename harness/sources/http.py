@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import TypeVar
 
 import requests
@@ -29,15 +29,30 @@ def _setting(name: str, default: int) -> int:
 
 
 def fetch(
-    url: str, what: str, read: Callable[[requests.Response], T], accept: str = "*/*", absent: Collection[int] = ()
+    url: str,
+    what: str,
+    read: Callable[[requests.Response], T],
+    accept: str = "*/*",
+    absent: Collection[int] = (),
+    *,
+    headers: Mapping[str, str] | None = None,
+    redirects: bool = True,
+    check: Callable[[requests.Response], None] = lambda _: None,
 ) -> T | None:
-    """What `read` makes of the response, or None if there is no such page. Errors name `what`, not the URL."""
+    """What `read` makes of the response, or None if there is no such page. Errors name `what`, not the URL.
+
+    `check` sees each response first, and may raise. Without `redirects`, `read` is given a redirect as it came.
+    """
     retries, timeout = _setting("UV_HTTP_RETRIES", 3), _setting("UV_HTTP_TIMEOUT", 30)
     verify = os.environ.get("SSL_CERT_FILE") or True
+    sent = {"Accept": accept, **(headers or {})}
     for attempt in range(retries + 1):
         delay = 0.25 * 2**attempt
         try:
-            with requests.get(url, headers={"Accept": accept}, timeout=timeout, stream=True, verify=verify) as reply:
+            with requests.get(
+                url, headers=sent, timeout=timeout, stream=True, verify=verify, allow_redirects=redirects
+            ) as reply:
+                check(reply)
                 if reply.status_code in (404, *absent):
                     return None
                 if reply.ok:

@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from harness.builds.cells import Cells
 from harness.builds.registry import Sources
-from harness.config.corpus import find_repro
 from harness.environments.backends import Backends
 from harness.environments.cache import Cache
 from harness.history.repositories import Repositories
@@ -24,6 +23,7 @@ from harness.runner.measurer import Measurer
 from harness.runner.prefetch import Prefetcher
 from harness.sources.locations import find_locations
 from harness.store.results import Results
+from harness.workflows.reading import take
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Session:
     measurer: Measurer
     prefetcher: Prefetcher
     local: Local
+    _taken: dict[str, Repro] = field(default_factory=dict)
 
     @classmethod
     def open(cls, config: Config, options: Options, choices: Choices, results: Results, terminal: Terminal) -> Session:
@@ -73,7 +74,10 @@ class Session:
         return Repositories(self.cache, self.config.families.values(), places, held, self.terminal.say)
 
     def repro(self, wanted: str, origin: str) -> Repro:
-        return find_repro(wanted, self.config.corpus, origin, self.choices.staging)
+        """A file, a folder, a name in the corpus, or a report, which is read, shown and asked about only once."""
+        if wanted not in self._taken:
+            self._taken[wanted] = take(wanted, origin, self.config, self.choices.staging, self.terminal)
+        return self._taken[wanted]
 
     def python(self, wanted: str) -> str:
         """As cells name it. A version that is missing makes them unavailable, but a wrong path is a mistake."""

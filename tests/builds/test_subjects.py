@@ -33,7 +33,9 @@ OWN = Snapshot("venv", (Pin("numpy", "2.0", modules=("numpy",)), Pin("pyyaml", "
             ["some-lib", "numpy"],
         ),
         ("a.py", "import numpy, yaml", OWN, ["pyyaml", "numpy"]),
-        ("a.py", "import yaml", None, []),
+        ("a.py", "import yaml", None, ["pyyaml"]),
+        ("a.py", "import numpy, pandas, sklearn", None, ["scikit-learn", "numpy", "pandas"]),
+        ("a.py", "import a_strangers_name", None, []),
         ("a.py", "import threading", None, ["python"]),
     ],
 )

@@ -57,10 +57,8 @@ class Cage:
 
     def close_around_command(self) -> None:
         landlock.restrict(self._granted | {"/proc/self": landlock.WRITE})
-        if self._has_network:
-            families = None
-        else:
-            families = LOCAL_SOCKETS if self._readable is None else ()
+        local = LOCAL_SOCKETS if self._readable is None else ()
+        families = None if self._has_network else local
         install_filter(guarded=self._guarded, sees_reads=self._sees_reads, families=families)
 
     def _note(self, field: str, subject: str) -> None:
