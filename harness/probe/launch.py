@@ -85,7 +85,7 @@ def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
             [tools, *_provided(trial, tools, root / "bin"), trial.env.get("PATH", os.defpath)]
         )
         command = trial.repro.words(trial.workaround)
-        if "pytest" in (*trial.repro.rules.packages, *trial.repro.tools):
+        if "pytest" in (trial.repro.tools if trial.repro.rules.shell else trial.repro.rules.packages):
             _add_pytest_plugin(root / "pytest", env)
         if trial.repro.rules.shell:
             for tool in set(trial.repro.needs).intersection(trial.repro.tools):

@@ -68,7 +68,7 @@ def stuck_first(window: Sequence[Sample]) -> list[int]:
         spins = cpu > SPINNING_NANOSECONDS or any(thread.state == "R" for thread in threads.values())
         main = threads.get(pid)
         waits = bool(main and (main.state == "Z" or (main.call and CALLS.get(main.call[0]) in WAITS_FOR_ANOTHER)))
-        return not spins, waits, -pid  # a child is younger than its wrapper
+        return not spins, waits, -pid if waits else pid  # of those that wait, a wrapper is older than its child
 
     return sorted(last.resident, key=rank)
 

@@ -14,7 +14,7 @@ from harness.probe import refusals
 from harness.system.text import one_line
 
 # Part of every record's reuse key. Raise it when a change could alter a verdict.
-REVISION = 2
+REVISION = 3
 
 DETAIL_CHARACTERS = 800
 LAST_STATUS_OF_PYTEST = 5
@@ -55,7 +55,7 @@ _NO_MAIN_MODULE = re.compile(r"^\S*python[\d.]*t?: No module named '?(\w+)'?$", 
 # Where others start to speak of a crash: faulthandler, LLVM's handler, and bash.
 _OBITUARY = re.compile(
     r"Fatal Python error: (?:Aborted|Segmentation fault|Bus error|Illegal instruction|Floating.point exception)$"
-    r"|^(?:Please report issues|PLEASE submit|Stack dump)|^(?:.*: line \d+: +\d+ )?(?:Aborted|Done)(?: {2}| \(core|$)",
+    r"|^(?:Please report issues|PLEASE submit|Stack dump)|^.*: line \d+: +\d+ [A-Z]|^Aborted(?: {2}| \(core|$)",
     re.MULTILINE,
 )
 _CHECK_OF_LLVM = re.compile(
@@ -247,7 +247,8 @@ def _message(evidence: Evidence, text: str, phase: Phase, ended: str) -> Verdict
             "error", phase, normalize(_naming_its_check(diagnostic[1], text)), ended, diagnostic=not is_check
         )
     complaints = [line for line in evidence.stdout.splitlines() if _COMPLAINT.search(line)]
-    last_words = text.strip().rpartition("\n")[2] or "".join(complaints[:1])
+    said = text.partition("\nFileCheck command line:")[0]
+    last_words = said.strip().rpartition("\n")[2] or "".join(complaints[:1])
     return Verdict("error", phase, normalize(last_words) or ended, ended)
 
 
