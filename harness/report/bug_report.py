@@ -1,11 +1,15 @@
-"""A bisection as Markdown to paste into an upstream tracker: one screen, with all else folded below it."""
+"""A bisection as Markdown to paste into an upstream tracker: one screen, with all else folded below it.
+
+It is a new issue, or a comment if the repro came from one.
+"""
 
 from __future__ import annotations
 
 import html
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 from harness.model.bisections import Bisection, Change
 from harness.model.builds import minor_of
@@ -14,15 +18,43 @@ from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.report.charts import amount
 from harness.report.markdown import escape, fenced
-from harness.report.replay import MOST_INLINE, Replay, ShownScript, listing, script_block
+from harness.report.replay import Replay, ShownScript, listing, script_block, without_weights
 from harness.report.stacks import native_excerpt, python_excerpt
-from harness.system.text import count, is_text
+from harness.report.titles import message_of, title_of
+from harness.system.text import clip, count, is_text
 
+MOST_CHARACTERS = 60_000  # GitHub takes 65,536, and the sender will add some
+MOST_SHOWN, MOST_OUTPUT = 40_000, 6000  # characters of all the files, and of each output or stack
 MOST_LINES = 40  # of a script that is shown unfolded
 MOST_SYMBOLS, MOST_SUSPECTS, MOST_NOTES = 4, 3, 3  # of one edge, unfolded
-TITLE_CHARACTERS = 90
 LAST_LINES = 5  # of the output, where a failure has no message
-_QUIET_BUGS = {"": "gives a wrong result", "s": "takes too much time", "MB": "takes too much memory"}  # by unit
+VALUE_LINES = 12
+LANGUAGES = {".mlir": "mlir", ".ll": "llvm", ".py": "python", ".sh": "bash", ".json": "json"}
+# A sentence that speaks to whoever runs the harness: by an option of ours, or of a step that we could not take.
+_ADVICE = re.compile(
+    r"--(?:good|bad|pre|source|package|python|with|like|match|flaky|nightly|fresh|commit|repeat|time-limit|timeout)"
+    r"(?![\w-])|repro-matrix|same command goes on|No suspects|commits .* are unknown|history of .* was not read"
+    r"|not confined|Read it first|time limit passed|did not fail again"
+)
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a triage adds to a bisection's report.
+
+    `remarks` and `links` stand at the top. `one_pass` is IR, and the command that fails on it. `pin` is an
+    environment that ran clean, and `workarounds` are flags that avoided the bug.
+
+    For a comment: whether the bug `reproduces` on the reporter's version, and the repro `is_smaller` than theirs.
+    """
+
+    remarks: Sequence[str] = ()
+    links: Sequence[str] = ()
+    one_pass: tuple[str, str] | None = None
+    pin: Sequence[str] = ()
+    workarounds: Sequence[Sequence[str]] = ()
+    reproduces: bool | None = None
+    is_smaller: bool = False
 
 
 def bug_report(
@@ -31,63 +63,148 @@ def bug_report(
     failure: Record,
     passing: Record | None,
     command: Replay,
-    *,
-    remarks: Sequence[str] = (),
-    links: Sequence[str] = (),
-    one_pass: tuple[str, str] | None = None,
+    extras: Extras | None = None,
 ) -> str:
-    """`remarks` and `links` stand below the title. `one_pass` is IR, and the command that fails on it."""
-    repro = repro.as_run()
-    shown = listing(repro, script_block(repro, failure))
-    about = " ".join([*map(escape, remarks), *(f"<{link}>" for link in links if not re.search("[<>]", link))])
-    parts = [f"# {escape(_title(bisection, failure))}", about]
-    parts += [*_script(repro, shown, command), *_behaviour(bisection, failure, passing, shown)]
-    parts += [*map(_edge, bisection.changes), *map(escape, bisection.notes)]
-    parts += _stack_excerpt(failure, shown)
-    if one_pass:
-        parts.append(_folded("In one pass", fenced(one_pass[0], "mlir"), fenced(one_pass[1], "shell")))
+    """`failure` and `passing` are runs of this very repro, so that the values are those that a reader will get."""
+    repro, extras = repro.as_run(), extras or Extras()
+    shown = listing(repro, script_block(repro, failure, command.pins))
+    changes = [_for_a_maintainer(change, failure) for change in bisection.changes]
+    links = (f"<{link}>" for link in extras.links if not re.search("[<>]", link))
+    about = " ".join([*map(escape, _without_advice(extras.remarks)), *links])
+    window = [*map(_edge, changes), *map(escape, _without_advice(bisection.notes)), *_remedies(extras)]
+    script = _script(repro, shown, command)
+    behaviour = _behaviour(bisection, repro, failure, passing, shown)
+    title = title_of(repro, failure, bisection.unit)
+    if not repro.issue:
+        heading = f"# {escape(title)} ({escape(str(failure.build) if failure.package else bisection.family)})"
+        parts = [heading, about, *script, *behaviour, *window, *_stack_excerpt(failure, shown)]
+    elif extras.is_smaller:
+        parts = [
+            _confirmation(repro, failure, title, extras),
+            *window,
+            f"A smaller repro. {about}",
+            *script,
+            *behaviour,
+        ]
+    else:
+        parts = [_confirmation(repro, failure, title, extras), *window, about, *behaviour, _folded("As run", *script)]
+    if extras.one_pass:
+        ir, one_pass = extras.one_pass
+        parts.append(_folded("In one pass", _output(ir, "mlir"), fenced(one_pass, "shell")))
     parts += [
         _folded("One command, for an empty folder", fenced(command.whole, "sh")),
         _folded("Output and stacks", *_evidence(failure, shown)),
-        _folded("Environment, and the builds that were run", *_background(bisection, failure)),
+        _folded("Environment, and the builds that were run", *_background(bisection, changes, failure, command)),
     ]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return _within_limit(parts)
 
 
-def _title(bisection: Bisection, failure: Record) -> str:
-    if not failure.failed:
-        what = f"{bisection.repro} {_QUIET_BUGS[bisection.unit]}"
-    elif message := _message(failure):
-        what = f"{failure.symptom.capitalize()}: {failure.verdict.signature or message}"
-    elif frame := re.search(r" in (\S+)", failure.verdict.signature or ""):
-        what = f"{failure.symptom.capitalize()}, in {frame[1]}"
-    else:
-        what = f"{failure.symptom.capitalize()} in {bisection.repro}"
-    if len(what) > TITLE_CHARACTERS:
-        what = what[:TITLE_CHARACTERS].rsplit(" ", 1)[0] + " ..."
-    return f"{what} ({failure.build if failure.package else bisection.family})"
+def unconfirmed_comment(bisection: Bisection, repro: Repro, tried: Sequence[Record], reproduces: bool | None) -> str:
+    """For an issue whose window was not found. It says what was run, and no more."""
+    headings = {True: "This reproduces", False: "This does not reproduce", None: "This could not be confirmed"}
+    version = f" on {repro.claim.package} {repro.claim.bad}" if repro.claim.bad else ""
+    platforms = ", ".join(sorted({record.environment.platform for record in tried} - {""}))
+    heading = f"**{escape(headings[reproduces] + version)}.**"
+    rows = dict.fromkeys(
+        f"| {escape(str(record.build))} | {escape(record.python)} | {escape(_ending(record))} |" for record in tried
+    )
+    table = "\n".join(["| Build | Python | Result |", "|---|---|---|", *rows])
+    files = _files(repro.as_run(), listing(repro), "the issue")
+    answer = " ".join(map(escape, _without_advice([bisection.answer, platforms and f"Run on {platforms}."])))
+    return _within_limit([f"{heading} {answer}", table if rows else "", _folded("As run", *files)])
+
+
+def _ending(record: Record) -> str:
+    return "exit status 0" if record.outcome == "clean" else record.description
+
+
+def _within_limit(parts: list[str]) -> str:
+    """The least needed come last, and are the first to go."""
+    kept, room = [], MOST_CHARACTERS
+    for part in filter(None, parts):
+        if len(part) + 2 <= room:
+            kept.append(part.rstrip())
+            room -= len(part) + 2
+    return "\n\n".join(kept) + "\n"
+
+
+def _without_advice(notes: Sequence[str]) -> list[str]:
+    """A note keeps its other sentences."""
+    sentences = ([each for each in re.split(r"(?<=\.) (?=[A-Z])", note) if not _ADVICE.search(each)] for note in notes)
+    return [" ".join(kept) for kept in sentences if any(kept)]
+
+
+def _confirmation(repro: Repro, failure: Record, title: str, extras: Extras) -> str:
+    """The reporter's own version is spoken of only if it was run."""
+    claimed = f"{repro.claim.package} {repro.claim.bad}".strip()
+    seen = f"{failure.build}, Python {failure.python}" if failure.package else f"Python {failure.python}"
+    if extras.reproduces is None or not repro.claim.bad:
+        return f"**This reproduces on {escape(seen)}:** {escape(title)}"
+    if extras.reproduces:
+        return f"**This reproduces on {escape(claimed)}:** {escape(title)}"
+    return f"**This does not reproduce on {escape(claimed)}.** On {escape(seen)}: {escape(title)}"
+
+
+def _remedies(extras: Extras) -> list[str]:
+    lines = [f"**Pin** {escape(extras.pin[0])}, where it ran clean."] if extras.pin else []
+    return lines + [f"**Workaround:** {escape(' '.join(flags))}" for flags in extras.workarounds]
 
 
 def _script(repro: Repro, shown: ShownScript, command: Replay) -> list[str]:
-    room, parts = MOST_LINES, []
-    for name, text in {repro.filename: shown.text, **repro.files}.items():
-        language = repro.language if name == repro.filename else "text"
-        lines = len(text.splitlines())
-        if not is_text(text) or len(text) > MOST_INLINE:
-            where = command.archive or "the command for an empty folder, below"
+    where = command.archive or "the command for an empty folder, below"
+    return [*_files(repro, shown, where), fenced(command.short, "shell")]
+
+
+def _files(repro: Repro, shown: ShownScript, where: str) -> list[str]:
+    """Commands come after their inputs. What cannot be shown whole is in `where`."""
+    own = {repro.filename: shown.text}
+    texts = repro.files | own if repro.form == "shell" else own | repro.files
+    lines_left, room, parts = MOST_LINES, MOST_SHOWN, []
+    for name, whole in texts.items():
+        text = without_weights(whole)
+        is_own = name == repro.filename
+        language = LANGUAGES.get(PurePath(name).suffix, repro.language if is_own else "text")
+        lines = len((listing(repro).text if is_own else text).strip().splitlines())
+        if not is_text(text) or len(text) > room:
             parts.append(escape(f"{name} is large, or not text. It is in {where}."))
-        elif lines > room:
+            continue
+        room -= len(text)
+        if text != whole:
+            parts.append(escape(f"The data in {name} is cut short here. The whole file is in {where}."))
+        if lines > lines_left:
             parts.append(_folded(f"{name} ({count(lines, 'line')})", fenced(text, language)))
         else:
             parts += [escape(f"{name}:"), fenced(text, language)]
-            room -= lines
-    return [*parts, fenced(command.short, "shell")]
+            lines_left -= lines
+    return parts
 
 
-def _behaviour(bisection: Bisection, failure: Record, passing: Record | None, shown: ShownScript) -> list[str]:
+def _behaviour(
+    bisection: Bisection, repro: Repro, failure: Record, passing: Record | None, shown: ShownScript
+) -> list[str]:
+    machine = f"on Python {failure.python}, {failure.environment.platform}"
+    if not (failure.failed or bisection.unit) and (values := _values(repro, failure, passing, machine)):
+        return values
     expected, actual = _figures(bisection, failure, passing) or (_expected(failure, passing), _actual(failure))
-    actual += f", on Python {failure.python}, {failure.environment.platform}"
-    return [f"**Expected:** {escape(expected)}.\\\n**Actual:** {escape(actual)}.", _sample(bisection, failure, shown)]
+    both = f"**Expected:** {escape(expected)}.\\\n**Actual:** {escape(f'{actual}, {machine}')}."
+    return [both, _sample(bisection, failure, shown)]
+
+
+def _values(repro: Repro, failure: Record, passing: Record | None, machine: str) -> list[str]:
+    """The right output and the wrong one, from the first line in which they differ."""
+    if passing and passing.outcome == "clean" and passing.evidence.stdout.strip():
+        source, right = f"as on {passing.build}", passing.evidence.stdout
+    else:
+        return []
+    outputs = [text.strip().splitlines() for text in (right, failure.evidence.stdout)]
+    if outputs[0] == outputs[1]:
+        return []
+    start = 0
+    if max(map(len, outputs)) > VALUE_LINES:
+        start = next((n for n, (one, other) in enumerate(zip(*outputs, strict=False)) if one != other), 0)
+    expected, actual = ("\n".join(line[:400] for line in lines[start:][:VALUE_LINES]) for lines in outputs)
+    on = f"on {failure.build}, {machine.removeprefix('on ')}" if failure.package else machine
+    return [f"**Expected,** {escape(source)}:", fenced(expected), f"**Actual,** {escape(on)}:", fenced(actual)]
 
 
 def _figures(bisection: Bisection, failure: Record, passing: Record | None) -> tuple[str, str] | None:
@@ -123,9 +240,9 @@ def _sample(bisection: Bisection, failure: Record, shown: ShownScript) -> str:
     """A few lines that show the bug. One that exits 0 is told by what the edge's two builds differ in."""
     for change in bisection.changes:
         if change.difference:
-            return fenced(change.difference, "diff")
-    if message := _message(failure):
-        return fenced(shown.renumbered(message))
+            return _output(change.difference, "diff")
+    if message := message_of(failure):
+        return _output(shown.renumbered(message))
     output = failure.evidence.stdout.strip() or failure.evidence.stderr.strip()
     if not output or failure.outcome not in ("error", "clean"):
         return ""
@@ -133,33 +250,25 @@ def _sample(bisection: Bisection, failure: Record, shown: ShownScript) -> str:
     return fenced("\n".join(line[:200] for line in last_lines))
 
 
-def _message(failure: Record) -> str:
-    """Its own words. A hang's signature, or a bare signal's, says only what the frames do."""
-    signature = failure.verdict.signature or ""
-    is_ours = failure.outcome == "hang" or signature == failure.verdict.reason or re.match(r"SIG[A-Z]+", signature)
-    if is_ours or not re.search(r"\w", signature):
-        return ""
-    return max(failure.verdict.detail or "", signature, key=len)
+def _for_a_maintainer(change: Change, failure: Record) -> Change:
+    """Without advice, and with only those imported symbols that the failure or a suspect names."""
+    evidence = failure.evidence
+    reasons = [reason for suspect in change.suspects for reason in suspect.evidence]
+    named = set(re.findall(r"\w+", " ".join([evidence.stderr, evidence.stack or "", *reasons])))
+    symbols = change.symbols or Symbols()
+    added, removed = (tuple(name for name in each if name in named) for each in (symbols.added, symbols.removed))
+    linked = Symbols(added[:MOST_SYMBOLS], removed[:MOST_SYMBOLS])
+    upstream = tuple(replace(pinned, notes=tuple(_without_advice(pinned.notes))) for pinned in change.upstream)
+    return replace(change, symbols=linked, upstream=upstream, notes=tuple(_without_advice(change.notes)))
 
 
 def _edge(change: Change) -> str:
     """The first few of each kind of detail. The rest, and the builds' dates and commits, are in the folded part."""
-    symbols = _first_symbols(change.symbols) if change.symbols else None
-    brief = replace(change, symbols=symbols, suspects=change.suspects[:MOST_SUSPECTS], notes=change.notes[:MOST_NOTES])
+    brief = replace(change, suspects=change.suspects[:MOST_SUSPECTS], notes=change.notes[:MOST_NOTES])
     lines = [line for line in brief.details if not line.startswith(("good: ", "bad: "))]
     lines += [f"upstream changes: {pinned.compare}" for pinned in change.upstream if pinned.compare]
     sentence = change.sentence.replace(f": {change.reason}", "") if change.reason else change.sentence
     return "\n".join([f"**{escape(sentence)}**", *(f"- {_with_links(line)}" for line in lines)])
-
-
-def _first_symbols(symbols: Symbols) -> Symbols:
-    return replace(
-        symbols,
-        added=symbols.added[:MOST_SYMBOLS],
-        removed=symbols.removed[:MOST_SYMBOLS],
-        more_added=symbols.more_added + len(symbols.added[MOST_SYMBOLS:]),
-        more_removed=symbols.more_removed + len(symbols.removed[MOST_SYMBOLS:]),
-    )
 
 
 def _stack_excerpt(failure: Record, shown: ShownScript) -> list[str]:
@@ -177,26 +286,28 @@ def _evidence(failure: Record, shown: ShownScript) -> list[str]:
     parts = []
     for name, text in texts.items():
         if text.strip():
-            parts += [f"{name}:", fenced(shown.renumbered(text))]
+            parts += [f"{name}:", _output(shown.renumbered(text))]
     if failure.evidence.stack:
-        parts += [escape(f"Native frames, from {failure.evidence.stack_source}:"), fenced(failure.evidence.stack)]
-    elif failure.evidence.stack_source:
-        parts.append(escape(failure.evidence.stack_source))
+        parts += [escape(f"Native frames, from {failure.evidence.stack_source}:"), _output(failure.evidence.stack)]
     if failure.evidence.last_pass and failure.evidence.ir:
         parts += [
             f"The last pass, {escape(failure.evidence.last_pass)}, was given:",
-            fenced(failure.evidence.ir, "mlir"),
+            _output(failure.evidence.ir, "mlir"),
         ]
     return parts
 
 
-def _background(bisection: Bisection, failure: Record) -> list[str]:
-    installed = "\n".join(f"{package}=={version}" for package, version in failure.environment.installed.items())
+def _output(text: str, language: str = "text") -> str:
+    return fenced(clip(without_weights(text), MOST_OUTPUT * 2 // 3, MOST_OUTPUT // 3), language)
+
+
+def _background(bisection: Bisection, changes: list[Change], failure: Record, command: Replay) -> list[str]:
+    others = f" All other packages are as of {command.pins.as_of}." if command.pins.as_of else ""
     parts = [
         escape(f"Python {failure.python} on {failure.environment.platform}, {failure.environment.system}."),
-        fenced(installed),
+        escape(", ".join(command.pins.requirements) + "." + others) if command.pins.requirements else "",
     ]
-    for change in bisection.changes:
+    for change in changes:
         parts += [escape(change.sentence), "\n".join(f"- {_with_links(line.strip())}" for line in change.details)]
     steps = (f"| {escape(step.version)} | {step.taken_as} | {escape(str(step))} |" for step in bisection.trail)
     return [*parts, "\n".join(["| Build | Taken as | Result |", "|---|---|---|", *steps])]
@@ -205,7 +316,9 @@ def _background(bisection: Bisection, failure: Record) -> list[str]:
 def _folded(summary: str, *parts: str) -> str:
     if not parts:
         return ""
-    return "\n\n".join([f"<details><summary>{html.escape(' '.join(summary.split()))}</summary>", *parts, "</details>"])
+    return "\n\n".join(
+        [f"<details><summary>{html.escape(' '.join(summary.split()))}</summary>", *filter(None, parts), "</details>"]
+    )
 
 
 def _with_links(line: str) -> str:
@@ -223,7 +336,7 @@ def _spaced(text: str) -> str:
     return before + escape(text.strip()) + after
 
 
-def bug_report_name(bisection: Bisection, failure: Record) -> str:
-    build = f"{failure.package or 'locks'}-{failure.version or 'new'}"
+def bug_report_name(bisection: Bisection, failure: Record | None) -> str:
+    build = f"{failure.package or 'locks'}-{failure.version or 'new'}" if failure else "unconfirmed"
     name = f"bug-{bisection.repro}-{build}-py{minor_of(bisection.python)}"
     return re.sub(r"[^\w.+-]", "_", name)[:200] + ".md"
