@@ -4,7 +4,7 @@ from dataclasses import replace
 from harness.model.bisections import Bisection, Change, Step
 from harness.model.claims import Claim
 from harness.model.commits import Range, Suspect, Symbols
-from harness.model.repros import Repro
+from harness.model.repros import Repro, Rules
 from harness.report.bug_report import Extras, bug_report, unconfirmed_comment
 from harness.report.replay import packed, standalone_command
 from tests.report.test_replay import QUOTES, paste
@@ -70,7 +70,8 @@ def report(repro, failure, passing=None, extras=None, bisection=WINDOW, launcher
 
 def with_input(ir):
     command = "toy-compile in.mlir\n"
-    return Repro("bug", "bug.sh", command, "", form="shell", command=("bash", "%s"), files={"in.mlir": ir})
+    script = Repro("bug", "bug.sh", command, "", form="shell", command=("bash", "%s"), rules=Rules(shell=True))
+    return replace(script, files={"in.mlir": ir})
 
 
 def test_a_wrong_result_shows_both_values_and_its_input_as_mlir():

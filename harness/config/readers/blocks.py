@@ -12,7 +12,7 @@ from harness.config.readers.commands import Command, commands_in, is_command
 from harness.config.readers.markdown import Part, code_spans
 from harness.config.readers.transcripts import PROMPT, Entry, entries_at_prompts, entry_of
 from harness.config.readers.vocabulary import Vocabulary
-from harness.config.readers.wording import Side, clauses, file_names, side_of, side_of_lead
+from harness.config.readers.wording import Side, clauses, file_names, is_about_the_expected, side_of, side_of_lead
 
 Content = Literal["python", "commands", "mlir", "text"]
 PYTHON_LABELS = ("python", "py", "python3", "py3", "ipython")
@@ -57,6 +57,20 @@ class Block:
             return self.text
         outputs = [entry.printed for entry in self.entries] + [command.printed for command in self.commands]
         return "\n".join(filter(None, outputs))
+
+    @property
+    def is_wished(self) -> bool:
+        """Whether it is output that the reporter expected, and did not get."""
+        return self.content == "text" and is_about_the_expected(self.last_sentence)
+
+    @property
+    def is_output(self) -> bool:
+        return self.content == "text" and not self.name and not self.is_wished
+
+    @property
+    def last_sentence(self) -> str:
+        """Of its lead."""
+        return self.lead[-100:].rpartition(". ")[2]
 
     @property
     def given_names(self) -> list[str]:

@@ -22,8 +22,8 @@ _PROMPT = re.compile(
 )
 _ASSIGNMENT = r"[A-Za-z_]\w*=(?:\"[^\"]*\"|'[^']*'|[^\s\"']*)"
 _WRAPPER = re.compile(
-    r"^(?:(?:gdb|lldb)\b.{0,200}? --(?:args)? |valgrind(?: -\S+)* |time |timeout(?: -\S+)* \d\S* "
-    r"|(?:poetry|pixi|uv) run (?:--with[ =]\S+ |--python[ =]\S+ |-p \S+ |--\S+ )*|!)\s*"
+    r"^(?:(?:(?:gdb|lldb)\b.{0,200}? --(?:args)? |valgrind(?: -\S+)* |time |timeout(?: -\S+)* \d\S* "
+    r"|(?:poetry|pixi|uv) run (?:--with[ =]\S+ |--python[ =]\S+ |-p \S+ |--\S+ )*|!)\s*){1,3}"
 )
 _HEREDOC = re.compile(r"(?<!<)<<-?\s*['\"]?(\w+)['\"]?")
 _PATH = re.compile(r"""(?<![^\s=@'"<>,])(?:[A-Z]:)?[\w.~${}+-]*(?:[/\\][\w.${}+-]+)+(?![^\s'";|&),:])""")
@@ -76,7 +76,7 @@ class Command:
 
     @property
     def is_a_setting(self) -> bool:
-        return bool(re.fullmatch(rf"(?:export )?{_ASSIGNMENT}|ulimit .*", self.text))
+        return bool(re.fullmatch(rf"(?:export |(?=[A-Z_]{{2}}\w*=)){_ASSIGNMENT}|ulimit .*", self.text))
 
     @property
     def outputs(self) -> list[str]:

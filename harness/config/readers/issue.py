@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from textwrap import dedent
@@ -13,11 +12,11 @@ from harness.config.mentions import Mentions, in_python, in_shell
 from harness.config.readers import scripts, steps, symptoms, versions
 from harness.config.readers.blocks import Block, blocks_of, unfenced
 from harness.config.readers.markdown import Part, parts_of
-from harness.config.readers.reading import Reading, Report, Unclear
+from harness.config.readers.reading import Reading, Report
 from harness.config.readers.scripts import Script
 from harness.config.readers.steps import Chain
 from harness.config.readers.vocabulary import Vocabulary
-from harness.config.readers.wording import is_about_the_actual, is_about_the_expected
+from harness.config.readers.wording import is_about_the_actual
 from harness.model.claims import Claim
 from harness.system.text import one_line
 
@@ -79,14 +78,13 @@ class Issue:
         self.prose = "\n".join(part.text for part in self.parts if not part.is_code)
 
     def read(self) -> Reading:
-        try:
-            chains = steps.chains_of(steps.steps_in(self.blocks, self.vocabulary), self.blocks)
-            claim = self._from_commands(chains) if chains else None
-            claim = self._from_python() if claim is None else claim
+        chains = steps.chains_of(steps.steps_in(self.blocks, self.vocabulary), self.blocks)
+        claim = self._from_commands(chains) if chains else None
+        if claim is None:
+            claim = self._from_python()
+        if self.reading.entry:
             self._add_named_files()
             self.reading.claim = self._with_versions(claim)
-        except Unclear as problem:
-            self.reading.problem = str(problem)
         return self.reading
 
     # The repro
@@ -113,7 +111,6 @@ class Issue:
                 return None
         name = self._file_name(".sh")
         reading.entry = name
-        reading.add(name, _shell_script(bad), bad.last.block.part.place)  # for the user to go on from, if a file lacks
         bad = steps.with_inputs(bad, self.blocks, self.report, reading)
         reading.add(name, _shell_script(bad), bad.last.block.part.place)
         claim = self._symptom(bad.last.printed)
@@ -174,14 +171,17 @@ class Issue:
 
     def _mention_the_others(self, script: Script, others: list[Script], claim: Claim) -> None:
         """Where nothing tells the scripts apart, and no symptom could confirm a guess, the user must choose."""
-        rivals = [other for other in others if other.merit >= 0][:5]
+        imported = {f"{module}.py" for module in in_python(script.code).imports}
+        rivals = [other for other in others if other.merit >= 0 and imported.isdisjoint(other.blocks[0].given_names)][
+            :5
+        ]
         names = [self._file_name(f"_{number}.py") for number, _ in enumerate(rivals, 2)]
         for name, other in zip(names, rivals, strict=True):
             self.reading.add(name, scripts.source_of(other.entries), other.blocks[0].part.place)
         self.reading.spare = names
         if rivals and not claim and any(other.merit == script.merit for other in rivals):
             choices = ", ".join([self.reading.entry, *names])
-            raise Unclear(f"it has several scripts, and does not say which shows the bug. Run one of {choices}.")
+            self.reading.lacks(f"it has several scripts, and does not say which shows the bug. Run one of {choices}.")
         if rivals:
             self.reading.notes.append(f"It has other scripts, which are saved and not run: {', '.join(names)}.")
 
@@ -192,12 +192,12 @@ class Issue:
         reading.entry = self._file_name(".py", in_python(source).imports)
         reading.add(reading.entry, source, place)
         if mistake := scripts.syntax_error(source):
-            raise Unclear(f"the Python at {place} does not parse: {mistake}. Correct {reading.entry}.")
+            self.reading.lacks(f"the Python at {place} does not parse: {mistake}. Correct {reading.entry}.")
         if added:
             reading.notes.append(f"Added what the code takes for granted: {'; '.join(added)}.")
         if undefined := sorted(scripts.undefined_names(source)):
             names = ", ".join(undefined[:5])
-            raise Unclear(
+            self.reading.lacks(
                 f"the Python at {place} uses {names}, which the report never defines. Correct {reading.entry}."
             )
 
@@ -218,11 +218,12 @@ class Issue:
         if inputs:
             name = self._file_name(".mlir")
             self.reading.add(name, inputs[0].text, inputs[0].part.place)
-            raise Unclear(
+            self.reading.lacks(
                 f"it has MLIR at {inputs[0].part.place}, and no command. "
                 f"Add a line such as `// RUN: iree-opt %s` to {name}, and run that file."
             )
-        raise Unclear("it has no code to run: no Python, and no command of a tool that matrix.yaml knows.")
+        self.reading.lacks("it has no code to run: no Python, and no command of a tool that matrix.yaml knows.")
+        return Claim()
 
     def _add_named_files(self) -> None:
         """The modules and the data that the Python names, with the reporter's folders taken off their paths."""
@@ -241,7 +242,7 @@ class Issue:
                 if name in reading.files:
                     source = source.replace(path, name)
                 elif _only_reads(source, path):
-                    raise Unclear(steps.missing(name, reading.places[script]))
+                    self.reading.lacks(steps.missing(name, reading.places[script]))
             reading.add(script, source, reading.places[script])
 
     def _add_file(self, name: str) -> bool:
@@ -267,25 +268,24 @@ class Issue:
 
     def _symptom(self, printed: str, code: str = "") -> Claim:
         """`printed` is what stands with the repro, and counts before anything elsewhere in the report."""
-        outputs = [block for block in self.blocks if block.content == "text" and not block.name]
-        wished = [block for block in outputs if _introduction(block, is_about_the_expected)]
-        others = [block for block in outputs if block not in wished and block.side != "good"]
+        wished = [block for block in self.blocks if block.is_wished]
+        others = [block for block in self.blocks if block.is_output and block.side != "good"]
         comments = re.findall(r"#.*", code)
         error = next(filter(None, map(symptoms.error_in, [printed, *(block.text for block in others)])), "")
-        if symptoms.says_it_hangs(self.prose) and (not error or re.search(r"KeyboardInterrupt|SIGINT|^ *#0 ", error)):
-            return Claim(hangs=True)
-        if error:
+        hangs = symptoms.says_it_hangs(self.prose)
+        if error and not (hangs and re.search(r"KeyboardInterrupt|SIGINT|^ *#0 ", error)):
             return Claim(error=error)
-        seen = [block.text for block in others if _introduction(block, is_about_the_actual)]
-        is_wish = any(block.text == printed for block in wished)
-        actual = symptoms.as_a_value(next(iter(seen), "" if is_wish else printed))
+        seen = (block.text for block in others if is_about_the_actual(block.last_sentence))
+        actual = symptoms.as_a_value(next(seen, printed))
         expected = next((symptoms.as_a_value(block.text) for block in wished), "")
         if not expected or symptoms.shows(actual, expected):
             expected = symptoms.expected_in([self.prose, *comments], actual)
+        if hangs and not (expected and actual):
+            return Claim(hangs=True)
+        if not actual and (error := symptoms.error_in_prose("\n".join([self.prose, *comments]))):
+            return Claim(error=error)
         if expected:
             return Claim(expected=expected, actual=actual or symptoms.actual_in([self.prose, *comments]))
-        if error := symptoms.error_in_prose("\n".join([self.prose, *comments])):
-            return Claim(error=error)
         return Claim(actual=actual)
 
     def _with_versions(self, claim: Claim, code: str = "") -> Claim:
@@ -334,16 +334,12 @@ class Issue:
         return self.vocabulary.names_of(package) if package else {unknown[0].lower()} if len(unknown) == 1 else set()
 
 
-def _introduction(block: Block, says: Callable[[str], bool]) -> bool:
-    return says(block.lead[-100:].rpartition(". ")[2])
-
-
 def _only_reads(source: str, path: str) -> bool:
     """Whether the one thing that the script does with a file is to load it."""
     reads = re.search(
         rf"\b(?:read|load|scan)\w*\(r?['\"]{re.escape(path)}['\"]|open\(['\"]{re.escape(path)}['\"]\)", source
     )
-    return bool(reads) and source.count(path) == 1
+    return bool(reads) and source.count(path) == 1 and "try:" not in source
 
 
 def _shell_script(chain: Chain) -> str:

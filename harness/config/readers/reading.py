@@ -8,10 +8,6 @@ from dataclasses import dataclass, field
 from harness.model.claims import Claim
 
 
-class Unclear(Exception):
-    """No repro can be made without the user. The message says which file or choice is needed."""
-
-
 @dataclass(frozen=True)
 class Report:
     """A report as it was posted.
@@ -51,3 +47,7 @@ class Reading:
     def add(self, name: str, content: str | bytes, place: str) -> None:
         self.files[name] = content if isinstance(content, bytes) else content.rstrip().encode(errors="replace") + b"\n"
         self.places[name] = place
+
+    def lacks(self, problem: str) -> None:
+        """The first is kept, since the others often follow from it. It says which file or choice is needed."""
+        self.problem = self.problem or problem

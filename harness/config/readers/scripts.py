@@ -7,16 +7,15 @@ import builtins
 import re
 import sys
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from harness.config.mentions import parse_python
 from harness.config.readers.blocks import Block
 from harness.config.readers.symptoms import error_in
 from harness.config.readers.transcripts import Entry, echoing
-from harness.config.readers.vocabulary import Vocabulary
+from harness.config.readers.vocabulary import USUAL_ALIASES, Vocabulary
 from harness.config.readers.wording import is_about_reproducing, is_about_the_expected
 
-# What reporters take for granted.
-USUAL_ALIASES = {"np": "numpy", "pd": "pandas", "pl": "polars", "pa": "pyarrow", "xr": "xarray", "nx": "networkx"}
 _TYPO = re.compile(r"^(?:NameError|SyntaxError|IndentationError): ", re.MULTILINE)
 _A_REMEDY = re.compile(r"work-?around|\bfix|solution|patch|suggest|propos", re.IGNORECASE)
 
@@ -67,10 +66,10 @@ def _is_an_aside(block: Block) -> bool:
 
 def scripts_in(blocks: list[Block]) -> list[Script]:
     scripts: list[Script] = []
-    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+    for block, following in zip_longest(blocks, blocks[1:]):
         if block.content != "python" or all(entry.is_about_versions for entry in block.entries):
             continue
-        script = Script([block], following.text if following and following.content == "text" else "")
+        script = Script([block], following.text if following and following.is_output else "")
         needed = undefined_names(script.code)
         earlier = next((each for each in reversed(scripts[-20:]) if needed & _bound_names(each.code)), None)
         if earlier is None:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import PurePosixPath
 
 from harness.config.readers.blocks import Block
 from harness.config.readers.commands import Command, commands_in, is_command
-from harness.config.readers.reading import Reading, Report, Unclear
+from harness.config.readers.reading import Reading, Report
 from harness.config.readers.symptoms import error_in
 from harness.config.readers.vocabulary import Vocabulary
-from harness.config.readers.wording import Side, is_about_the_expected, side_of
+from harness.config.readers.wording import Side, side_of
 
 MOST_COMMANDS = 200
 _AS_A_TOOL_SAYS = re.compile(r"(?:Program arguments|Starting program|Invoked with):\s+(?:\S+ (?=/))?(.*)")
@@ -59,10 +60,8 @@ class Chain:
 def steps_in(blocks: list[Block], vocabulary: Vocabulary) -> list[Step]:
     """With none in the report, the command that a tool repeats when it crashes."""
     steps = []
-    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
-        is_output = following and following.content == "text" and not following.name
-        is_wished = following and is_about_the_expected(following.lead[-100:])
-        below = following.text if following and is_output and not is_wished else ""
+    for block, following in zip_longest(blocks, blocks[1:]):
+        below = following.text if following and following.is_output else ""
         commands = [command for command in block.commands if not command.is_setup and command.text != "python"]
         steps += [Step(each, block, each.printed or (below if each is commands[-1] else "")) for each in commands]
     if any(vocabulary.is_tool(word) or word == "bash" for step in steps for word in step.command.words):
@@ -173,7 +172,8 @@ def with_inputs(chain: Chain, blocks: list[Block], report: Report, reading: Read
                 continue
             maker = next((each for each in blocks if each.content == "python" and _names(each.text, name)), None)
             if maker is None:
-                raise Unclear(missing(name, step.block.part.place))
+                reading.lacks(missing(name, step.block.part.place))
+                continue
             script = next((each for each in maker.given_names if each.endswith(".py")), "make_inputs.py")
             reading.add(script, text_of(maker), maker.part.place)
             first.append(Step(Command(f"python {script}"), maker))
@@ -187,15 +187,15 @@ def missing(name: str, place: str) -> str:
 
 def _add_input(name: str, step: Step, blocks: list[Block], report: Report, reading: Reading) -> bool:
     """A block of that name; else an attachment; else a block of the right language that has no name of its own."""
-    taken = set(reading.places.values())
+    taken = {content.decode(errors="replace").strip() for content in reading.files.values()}
     fitting = [block for block in blocks if _fits(name, block) and block.text and block is not step.block]
+    fitting = [block for block in fitting if block.name or not _is_a_result(block, blocks)]
     named = [block for block in fitting if name in _own_names(block) and not error_in(block.printed)]
     if not named and (content := report.attachment(name)) is not None:
         reading.add(name, content, "an attachment")
         return True
     suffix = PurePosixPath(name).suffix
-    others = [block for block in fitting if suffix in _CONTENTS and block.part.place not in taken]
-    others = [block for block in others if not _is_a_result(block, blocks)]
+    others = [block for block in fitting if suffix in _CONTENTS and text_of(block).strip() not in taken]
     candidates = named or [block for block in others if not _own_names(block)] or others
     if not candidates:
         return False
@@ -215,7 +215,10 @@ def _own_names(block: Block) -> list[str]:
 def _is_a_result(block: Block, blocks: list[Block]) -> bool:
     """IR that the reporter got or wanted, where there is other IR that could be the input."""
     says_so = re.search(r"expect|output|result|produc|generates|becomes|lowered to|\bafter\b", block.lead[-60:], re.I)
-    return bool(says_so) and any(each.content == block.content for each in blocks[: blocks.index(block)])
+    is_introduced = re.search(r"\.\w+\W*$", block.lead)  # as in "result.mlir:"
+    return bool(says_so and not is_introduced) and any(
+        each.content == block.content for each in blocks[: blocks.index(block)]
+    )
 
 
 def _nearest(candidates: list[Block], step: Step, blocks: list[Block]) -> list[Block]:

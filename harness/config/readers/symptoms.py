@@ -13,7 +13,8 @@ _ERROR = re.compile(
       | Traceback\ \(most\ recent | (?:^|[:\ ])(?:fatal\ )?error:\ | LLVM\ ERROR | Fatal\ Python\ error
       | Assertion\ .{0,300}failed | Segmentation\ fault | \bSIG(?:SEGV|ABRT|FPE|ILL|BUS|TRAP)\b | core\ dumped
       | ^Aborted | Stack\ dump | crash\ backtrace | UNREACHABLE\ executed | panicked\ at | double\ free
-      | terminate\ called | ^[ \t]{0,8}\#\d+\ +0x[0-9a-f]+ | ;\ [A-Z]{4,}(?:_[A-Z]+)+; | AddressSanitizer""",
+      | terminate\ called | ^[ \t]{0,8}\#\d+\ +0x[0-9a-f]+ | ;\ [A-Z]{4,}(?:_[A-Z]+)+; | AddressSanitizer
+      | ^\[FAILED\]""",
     re.VERBOSE | re.MULTILINE,
 )
 _HANG = re.compile(

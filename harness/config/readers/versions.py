@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from harness.config.readers.markdown import Part
-from harness.config.readers.vocabulary import Vocabulary
+from harness.config.readers.vocabulary import USUAL_ALIASES, Vocabulary
 from harness.config.readers.wording import Side, clauses, side_of
 
 VERSION = r"v?(\d{1,8}(?:\.\d{1,6}){1,3}(?:\.?(?:a|b|rc|dev|post)\d{1,10}){0,2}|20\d{6}(?:\.dev\d+)?)(?![\w]|\.[\dx*])"
@@ -77,9 +77,13 @@ def mentions_of(names: set[str], parts: list[Part], *, named_only: bool = False)
     named = re.compile(rf"(?<![\w/.-])(?:{spelled})(?:\[\w+\])?{_BETWEEN}{VERSION}", re.IGNORECASE)
     mentions = []
     for part in parts:
-        listed = bool(re.search(r"version|environment|system|setup", part.heading, re.IGNORECASE))
+        heading = part.heading.lower()
+        is_anothers = re.fullmatch(r"(?!my |your |library |package )\w+ version\W*", heading)
+        listed = bool(re.search(r"version|environment|system|setup", heading))
+        listed = listed and (not is_anothers or any(name in heading for name in names))
         # What is asked at a prompt is answered on the next line.
         text = re.sub(r"(?i)(__version__\)?|--version)\n(?:Out\[\d+\]: )?", r"\1 ", part.text)
+        text = re.sub(r"\b(\w\w)(?=\.__version__)", lambda alias: USUAL_ALIASES.get(alias[1], alias[1]), text)
         text = re.sub(r"(?im)^(name: \S+)\nversion:", r"\1", text)
         lines = (line[:LONGEST_LINE] for line in text.split("\n") if re.search(r"\d\.\d|20\d{6}", line))
         for line in lines:
@@ -95,7 +99,7 @@ def _in_clause(clause: str, named: re.Pattern[str], *, listed: bool, is_speech: 
     versions = dict(with_name)
     is_ours = bool(with_name)  # until another thing is named, as in "Python 3.10 and 3.11"
     for number, found in enumerate(_ANY_VERSION.finditer(clause)):
-        before = clause[: found.start()]
+        before = clause[: found.start()].removesuffix("candidate-")
         if found.start(1) in with_name:
             is_ours = True
         elif not _NO_NAME.search(before) or _ANOTHERS_VERSION.search(before) or _PYTHON.match(clause, found.start()):

@@ -9,6 +9,9 @@ from harness.model.builds import within
 from harness.model.repros import name_of
 from harness.model.settings import Config
 
+# What reporters take for granted.
+USUAL_ALIASES = {"np": "numpy", "pd": "pandas", "pl": "polars", "pa": "pyarrow", "xr": "xarray", "nx": "networkx"}
+
 
 class Vocabulary:
     """Tells a program's name from a word, and leads from a name to its package."""
