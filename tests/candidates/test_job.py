@@ -4,6 +4,7 @@ The two builds are this interpreter, with a folder on its path that holds a modu
 """
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -110,6 +111,14 @@ def test_the_result_writes_its_own_file_though_an_earlier_run_left_one(lab, writ
     result = lab.reduce(LOAD, f"import os, toy\nspare = 1\nmodel = {str(model)!r}\n{write}\ntoy.use(model)\n")
     assert model.read_text() == "left over" and "spare" not in result.file.read_text()
     model.unlink()
+    assert lab.by_hand(result, "bad") == -signal.SIGABRT
+
+
+def test_the_result_makes_its_own_folders_though_an_earlier_run_left_them(lab):
+    (model := lab.home / "out/model").write_text("left over")
+    script = f"import os, toy\nos.makedirs({str(model.parent)!r}, exist_ok=True)\nopen({str(model)!r}, 'w')\n"
+    result = lab.reduce(LOAD, f"{script}toy.use({str(model)!r})\n")
+    shutil.rmtree(model.parent)
     assert lab.by_hand(result, "bad") == -signal.SIGABRT
 
 

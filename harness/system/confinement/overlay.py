@@ -38,8 +38,9 @@ class Overlay:
         self._stubs: set[str] = set()
         self._copied_bytes = self._links = 0
         self.is_in_use = bool(hidden)
-        for path in hidden:
-            self._copy_folder(os.path.dirname(path))
+        for folder in map(os.path.dirname, hidden):
+            if not self._is_removed(folder):
+                self._copy_folder(folder)
 
     def is_own(self, path: str) -> bool:
         return is_within(path, self._own_folders)
