@@ -1,9 +1,9 @@
 # /// script
 # [tool.repro-matrix]
 # bug = "Abort on memoryview of a bf16 DenseElementsAttr"
-# summary = "Asks for the buffer of a bf16 attribute, which aborts the process instead of raising an exception."
+# summary = "Asking for the buffer of a bf16 attribute aborts the process instead of raising an exception."
 # note = "Most builds of late 2024 raise an exception. The abort came back before it was fixed in October 2025."
-# links = "https://github.com/llvm/llvm-project/pull/163564"
+# fix = "https://github.com/llvm/llvm-project/pull/163564"
 # needs = "mlir-bindings"
 #
 # [[tool.repro-matrix.expect]]

@@ -2,11 +2,9 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "Canonicalize hangs on a cycle of empty blocks"
-// summary = "Canonicalizes two blocks that do nothing but cf.br to each other."
-// links = [
-//   "https://github.com/llvm/llvm-project/issues/159743",
-//   "https://github.com/llvm/llvm-project/pull/160783",
-// ]
+// summary = "Canonicalizing two blocks that do nothing but cf.br to each other."
+// report = "https://github.com/llvm/llvm-project/issues/159743"
+// fix = "https://github.com/llvm/llvm-project/pull/160783"
 // timeout = 3
 //
 // [[tool.repro-matrix.expect]]

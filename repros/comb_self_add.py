@@ -1,11 +1,9 @@
 # /// script
 # [tool.repro-matrix]
 # bug = "CIRCT's canonicalizer hangs on a comb.add that feeds itself"
-# summary = "Canonicalizes a combinational loop of one adder."
-# links = [
-#   "https://github.com/llvm/circt/issues/8865",
-#   "https://github.com/llvm/circt/pull/8866",
-# ]
+# summary = "Canonicalizing a combinational loop of one adder."
+# report = "https://github.com/llvm/circt/issues/8865"
+# fix = "https://github.com/llvm/circt/pull/8866"
 # needs = "circt"
 # timeout = 3
 #

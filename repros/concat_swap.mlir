@@ -4,11 +4,9 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "Wrong values: the two halves of a concatenation are swapped"
-// summary = "Concatenates two results of one dispatch in the opposite order to that in which they are computed."
-// links = [
-//   "https://github.com/iree-org/iree/issues/20819",
-//   "https://github.com/iree-org/iree/pull/21026",
-// ]
+// summary = "Concatenating two results of one dispatch in the opposite order to that in which they are computed."
+// report = "https://github.com/iree-org/iree/issues/20819"
+// fix = "https://github.com/iree-org/iree/pull/21026"
 //
 // [[tool.repro-matrix.expect]]
 // builds = ["iree-compiler>=20240828.999", "iree-base-compiler<=3.4.0"]

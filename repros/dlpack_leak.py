@@ -3,11 +3,9 @@
 #
 # [tool.repro-matrix]
 # bug = "Memory leak when tensors are imported with from_dlpack_capsule"
-# summary = "Hands 50 arrays of 8 MB to the runtime through DLPack and keeps none, yet none is freed."
-# links = [
-#   "https://github.com/iree-org/iree/issues/20849",
-#   "https://github.com/iree-org/iree/pull/20988",
-# ]
+# summary = "Handing arrays to the runtime through DLPack: of 50 arrays of 8 MB none is kept, yet none is freed."
+# report = "https://github.com/iree-org/iree/issues/20849"
+# fix = "https://github.com/iree-org/iree/pull/20988"
 # needs = "iree-rt"
 # larger-than = "200MB"
 #

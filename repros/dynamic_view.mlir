@@ -2,10 +2,10 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "aten.view with a dynamic dimension fails to lower"
-// summary = "Folds a dynamic batch dimension into a static one with aten.view."
+// summary = "Folding a dynamic batch dimension into a static one with aten.view."
 // note = """The linked report shows the assertion "Cannot destroy a value that still has uses". Released wheels \
 // are built without assertions, and give only the diagnostic."""
-// links = "https://github.com/iree-org/iree/issues/16887"
+// report = "https://github.com/iree-org/iree/issues/16887"
 //
 // [[tool.repro-matrix.expect]]
 // builds = "iree-compiler>=20231004.665,<=20240410.859"

@@ -1,7 +1,7 @@
 # /// script
 # [tool.repro-matrix]
 # bug = "Abort on erasing an operation that still has uses"
-# summary = "Erases an operation whose result is in use. This is a deliberate misuse, so it has no fix."
+# summary = "Erasing an operation whose result is in use. This is a deliberate misuse, so it has no fix."
 # note = """The linked report's assertion cannot appear on released IREE wheels, which are built without \
 # assertions. This is the nearest abort that a released wheel gives."""
 # links = "https://github.com/iree-org/iree/issues/16887"

@@ -1,12 +1,13 @@
 # /// script
 # [tool.repro-matrix]
 # bug = "Hang or fatal error at exit after get_from_buffer or an FX import"
-# summary = "Lends a Python buffer to a context that is still alive when the interpreter exits."
-# links = [
+# summary = "Lending a Python buffer to a context that is still alive when the interpreter exits, as an FX import does."
+# report = [
 #   "https://github.com/llvm/llvm-project/issues/149414",
 #   "https://github.com/iree-org/iree/issues/20102",
-#   "https://github.com/llvm/llvm-project/pull/150561",
 # ]
+# cause = "https://github.com/llvm/llvm-project/pull/124832"
+# fix = "https://github.com/llvm/llvm-project/pull/150561"
 # needs = "mlir-bindings"
 # workarounds.collect = "Drop every reference to the context, then call gc.collect() before exit"
 # workarounds.function = "Keep the context inside a function, never in a global"

@@ -2,9 +2,9 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "The compiler spins on extracting from an i4 tensor"
-// summary = "Narrows a constant to i4 and reads one element."
+// summary = "Narrowing a constant to i4, and reading one element."
 // note = "No release compiles this. Those that do not spin end with a diagnostic."
-// links = "https://github.com/iree-org/iree/issues/16231"
+// report = "https://github.com/iree-org/iree/issues/16231"
 // timeout = 10
 //
 // [[tool.repro-matrix.expect]]

@@ -1,8 +1,8 @@
 # /// script
 # [tool.repro-matrix]
 # bug = "Segfault on lowering an int8 matmul to linalg"
-# summary = "Runs convert-torch-to-linalg on aten.mm with an int8 result. A diagnostic would be fine."
-# links = "https://github.com/llvm/torch-mlir/issues/4725"
+# summary = "Running convert-torch-to-linalg on aten.mm with an int8 result. A diagnostic would be fine."
+# report = "https://github.com/llvm/torch-mlir/issues/4725"
 # needs = "fx-importer"
 #
 # [[tool.repro-matrix.expect]]

@@ -4,9 +4,9 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "Wrong values: tensor.extract_slice ignores a negative stride"
-// summary = "Reverses a whole tensor on the CPU with a stride of -1, and gets it back unchanged."
-// note = "The link is to a proposed fix, which describes the bug."
-// links = "https://github.com/iree-org/iree/pull/24085"
+// summary = "Reversing a whole tensor on the CPU with a stride of -1, which gives it back unchanged."
+// note = "The report is a proposed fix, which describes the bug."
+// report = "https://github.com/iree-org/iree/pull/24085"
 //
 // [[tool.repro-matrix.expect]]
 // builds = ["iree-compiler>=20230404.479", "iree-base-compiler"]

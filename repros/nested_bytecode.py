@@ -1,8 +1,8 @@
 # /// script
 # [tool.repro-matrix]
 # bug = "Reading bytecode hangs on a deeply nested attribute"
-# summary = "Writes an integer inside one to nine arrays as bytecode, and parses each module back."
-# links = "https://github.com/llvm/llvm-project/pull/174874"
+# summary = "Parsing the bytecode of an integer that is nested inside up to nine arrays."
+# fix = "https://github.com/llvm/llvm-project/pull/174874"
 # needs = "mlir-bindings"
 # timeout = 3
 #

@@ -3,11 +3,9 @@
 #
 # [tool.repro-matrix]
 # bug = "The ONNX importer wires an omitted input to another node's unnamed output"
-# summary = "Imports a Clip without a minimum after a Dropout without a mask, and prints where the minimum comes from."
-# links = [
-#   "https://github.com/llvm/torch-mlir/issues/4550",
-#   "https://github.com/llvm/torch-mlir/pull/4551",
-# ]
+# summary = "Importing an ONNX Clip without a minimum after a Dropout without a mask."
+# report = "https://github.com/llvm/torch-mlir/issues/4550"
+# fix = "https://github.com/llvm/torch-mlir/pull/4551"
 # needs = "fx-importer"
 # good-if = "minimum is .*torch.constant.none"
 #

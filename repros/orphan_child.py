@@ -1,11 +1,9 @@
 # /// script
 # [tool.repro-matrix]
 # bug = "Use after free when a nested operation outlives its parent in Python"
-# summary = "Keeps only a child of a parsed operation, then reads its name. Bindings that notice raise RuntimeError."
-# links = [
-#   "https://github.com/llvm/llvm-project/issues/63920",
-#   "https://github.com/llvm/llvm-project/pull/93339",
-# ]
+# summary = "Keeping only a child of a parsed operation, and reading its name. Bindings that notice raise RuntimeError."
+# report = "https://github.com/llvm/llvm-project/issues/63920"
+# fix = "https://github.com/llvm/llvm-project/pull/93339"
 # needs = "iree"
 # good-if = "mine|invalidated"
 #

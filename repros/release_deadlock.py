@@ -1,8 +1,8 @@
 # /// script
 # [tool.repro-matrix]
 # bug = "Deadlock when the GIL's holder waits for a thread that releases a lent buffer"
-# summary = "Holds the GIL while waiting for a native thread that destroys a context with a lent buffer."
-# links = "https://github.com/llvm/llvm-project/pull/124832"
+# summary = "Holding the GIL while waiting for a native thread that destroys a context with a lent buffer."
+# cause = "https://github.com/llvm/llvm-project/pull/124832"
 # needs = "mlir-bindings"
 #
 # [[tool.repro-matrix.expect]]

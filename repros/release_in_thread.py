@@ -1,8 +1,8 @@
 # /// script
 # [tool.repro-matrix]
 # bug = "Segfault when a lent buffer is released without the GIL"
-# summary = "Destroys a context that holds a lent buffer in a second thread, without the GIL."
-# links = "https://github.com/llvm/llvm-project/pull/124832"
+# summary = "Destroying a context that holds a lent buffer in a second thread, without the GIL."
+# fix = "https://github.com/llvm/llvm-project/pull/124832"
 # needs = "mlir-bindings"
 #
 # [[tool.repro-matrix.expect]]

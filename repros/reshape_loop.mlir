@@ -2,8 +2,8 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "The compiler hangs in BubbleUpExpandShapes on an expand_shape that adds a unit dimension"
-// summary = "Adds a unit dimension to one of an operation's two results, and the pass moves the reshape round for ever."
-// links = "https://github.com/iree-org/iree/pull/20162"
+// summary = "Adding a unit dimension to one of an operation's two results: the pass moves the reshape round for ever."
+// fix = "https://github.com/iree-org/iree/pull/20162"
 // needs = "iree"
 // timeout = 4
 //

@@ -3,12 +3,13 @@
 #
 # [tool.repro-matrix]
 # bug = "Hang or fatal error at exit after get_from_buffer or an FX import"
-# summary = "Imports torchvision's ResNet-18 through FX and keeps the module until exit."
-# links = [
+# summary = "Importing torchvision's ResNet-18 through FX, and keeping the module until exit."
+# report = [
 #   "https://github.com/llvm/llvm-project/issues/149414",
 #   "https://github.com/iree-org/iree/issues/20102",
-#   "https://github.com/llvm/torch-mlir/pull/4245",
 # ]
+# cause = "https://github.com/llvm/llvm-project/pull/124832"
+# fix = "https://github.com/llvm/torch-mlir/pull/4245"
 # needs = "fx-importer"
 # timeout = 120
 # memory-mb = 1500

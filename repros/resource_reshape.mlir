@@ -2,8 +2,9 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "Trap on reshaping a dense_resource constant"
-// summary = "Reshapes a StableHLO constant whose data is a resource."
-// links = "https://github.com/iree-org/iree/issues/22230"
+// summary = "Reshaping a StableHLO constant whose data is a resource."
+// report = "https://github.com/iree-org/iree/issues/22230"
+// fix = "https://github.com/iree-org/iree/pull/22365"
 // timeout = 10
 //
 // [[tool.repro-matrix.expect]]

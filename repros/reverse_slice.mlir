@@ -5,8 +5,8 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "Wrong values from stablehlo.reverse after a slice"
-// summary = "Reverses the middle dimension of a slice on the CPU, and gets elements from outside the slice."
-// links = "https://github.com/iree-org/iree/issues/23637"
+// summary = "Reversing the middle dimension of a slice on the CPU, as a flip does, which gives elements from outside the slice."
+// report = "https://github.com/iree-org/iree/issues/23637"
 //
 // [[tool.repro-matrix.expect]]
 // builds = "iree-base-compiler>=3.3.0,<=3.10.0"

@@ -1,8 +1,8 @@
 # /// script
 # [tool.repro-matrix]
 # bug = "Segfault in get_from_buffer on a 0-d array or scalar tensor"
-# summary = "Makes a DenseResourceElementsAttr from a buffer that has no dimensions."
-# links = "https://github.com/llvm/llvm-project/pull/183070"
+# summary = "Making a DenseResourceElementsAttr from a buffer that has no dimensions."
+# fix = "https://github.com/llvm/llvm-project/pull/183070"
 # needs = "mlir-bindings"
 #
 # [[tool.repro-matrix.expect]]

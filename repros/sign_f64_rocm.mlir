@@ -3,10 +3,10 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "Segfault compiling stablehlo.sign on f64 for an AMD GPU"
-// summary = "Compiles the sign of an f64 tensor for ROCm, which crashes in AMDGPU instruction selection."
+// summary = "Compiling the sign of an f64 tensor for ROCm, which crashes in AMDGPU instruction selection."
 // note = """It needs no GPU. The first RUN line asks the compiler what it calls the target flag: \
 // --iree-hip-target became --iree-rocm-target in 3.11.0."""
-// links = "https://github.com/iree-org/iree/issues/24879"
+// report = "https://github.com/iree-org/iree/issues/24879"
 //
 // [[tool.repro-matrix.expect]]
 // builds = "iree-base-compiler>=3.5.0"

@@ -2,8 +2,8 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "Canonicalize hangs on a loop behind a constant false branch"
-// summary = "Canonicalizes a counting loop that is never entered, whose blocks merge into an arith.addi of its own result."
-// links = "https://github.com/llvm/llvm-project/pull/221037"
+// summary = "Canonicalizing a counting loop that is never entered, whose blocks merge into an arith.addi of its own result."
+// fix = "https://github.com/llvm/llvm-project/pull/221037"
 // timeout = 3
 //
 // [[tool.repro-matrix.expect]]

@@ -4,12 +4,10 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "Slow f32 matmul on x86 CPUs without AVX-512"
-// summary = "Compiles a 1024x1024 matrix product for AVX2 and runs it once, with only its reduction vectorized."
+// summary = "Compiling a 1024x1024 matrix product for AVX2, which then runs with only its reduction vectorized."
 // note = "It needs a CPU with AVX2. The time includes compiling, so the product itself slows by far more than the run."
-// links = [
-//   "https://github.com/iree-org/iree/issues/24700",
-//   "https://github.com/iree-org/iree/pull/24701",
-// ]
+// report = "https://github.com/iree-org/iree/issues/24700"
+// fix = "https://github.com/iree-org/iree/pull/24701"
 // slower-than = "3x"
 // good = "3.12.0"
 //

@@ -2,8 +2,8 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "Segfault on a dense_resource constant with one element"
-// summary = "Returns a one-element resource constant, which ConvertSplatConstantsIntoSplats takes for a splat attribute."
-// links = "https://github.com/iree-org/iree/pull/24683"
+// summary = "Returning a one-element resource constant, which ConvertSplatConstantsIntoSplats takes for a splat attribute."
+// fix = "https://github.com/iree-org/iree/pull/24683"
 //
 // [[tool.repro-matrix.expect]]
 // builds = ["iree-compiler>=20220902.254", "iree-base-compiler<=3.11.0"]

@@ -1,11 +1,9 @@
 # /// script
 # [tool.repro-matrix]
 # bug = "Assertion when new operations reuse the addresses of stale handles"
-# summary = "Keeps handles to operations that a pass erases, then creates operations in the freed memory."
-# links = [
-#   "https://github.com/llvm/llvm-project/issues/69730",
-#   "https://github.com/llvm/llvm-project/pull/70044",
-# ]
+# summary = "Keeping handles to operations that a pass erases, then creating operations in the freed memory."
+# report = "https://github.com/llvm/llvm-project/issues/69730"
+# fix = "https://github.com/llvm/llvm-project/pull/70044"
 # needs = "pycde"
 #
 # [[tool.repro-matrix.expect]]

@@ -1,11 +1,9 @@
 # /// script
 # [tool.repro-matrix]
 # bug = "Segfault on a stale operation handle after PassManager.run"
-# summary = "Prints an operation that a pass has erased. Bindings that notice raise RuntimeError, which is fine."
-# links = [
-#   "https://github.com/llvm/llvm-project/issues/63916",
-#   "https://github.com/llvm/llvm-project/pull/70044",
-# ]
+# summary = "Printing an operation that a pass has erased. Bindings that notice raise RuntimeError, which is fine."
+# report = "https://github.com/llvm/llvm-project/issues/63916"
+# fix = "https://github.com/llvm/llvm-project/pull/70044"
 # needs = "iree"
 #
 # [[tool.repro-matrix.expect]]

@@ -3,8 +3,8 @@
 #
 # [tool.repro-matrix]
 # bug = "Memory leak in DeviceArray.to_host, with nanobind's leak warnings at exit"
-# summary = "Reads 50 device arrays of 8 MB back to the host and keeps none, yet none is freed."
-# links = "https://github.com/iree-org/iree/pull/23792"
+# summary = "Reading device arrays back to the host: of 50 arrays of 8 MB none is kept, yet none is freed."
+# fix = "https://github.com/iree-org/iree/pull/23792"
 # needs = "iree-rt"
 # larger-than = "200MB"
 #

@@ -3,15 +3,17 @@
 #
 # [tool.repro-matrix]
 # bug = "Hang or fatal error at exit after get_from_buffer or an FX import"
-# summary = "Exports a linear layer with iree-turbine and keeps the result until exit."
-# links = [
+# summary = "Exporting a linear layer with iree-turbine, and keeping the result until exit."
+# report = [
 #   "https://github.com/llvm/llvm-project/issues/149414",
 #   "https://github.com/iree-org/iree/issues/20102",
-#   "https://github.com/llvm/torch-mlir/pull/4245",
 # ]
+# cause = "https://github.com/llvm/llvm-project/pull/124832"
+# fix = "https://github.com/llvm/torch-mlir/pull/4245"
 # needs = "turbine"
 # timeout = 120
 # memory-mb = 1500
+# note = "torch-mlir has no turbine, so turbine_linear runs on IREE alone."
 # workarounds.collect = "Drop every reference to the module, then call gc.collect() before exit"
 # workarounds.function = "Keep the module and its context inside a function, never in a global"
 #

@@ -4,8 +4,8 @@
 #
 # [tool.repro-matrix]
 # bug = "CIRCT's canonicalizer is quadratically slow on a wide comb.concat"
-# summary = "Canonicalizes a bus of 3,000 bits that is split into single bits and joined again."
-# links = "https://github.com/llvm/circt/pull/10611"
+# summary = "Canonicalizing a bus of 3,000 bits that is split into single bits and joined again."
+# fix = "https://github.com/llvm/circt/pull/10611"
 # needs = "circt"
 # slower-than = "3x"
 # good = "1.150.2"

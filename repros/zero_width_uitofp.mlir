@@ -2,9 +2,9 @@
 // /// script
 // [tool.repro-matrix]
 // bug = "Segfault when --canonicalize folds arith.uitofp of an i0"
-// summary = "Converts a constant integer of zero bits to a float."
+// summary = "Converting a constant integer of zero bits to a float."
 // note = "The fix is a diagnostic: arith no longer accepts i0."
-// links = "https://github.com/llvm/llvm-project/issues/180463"
+// report = "https://github.com/llvm/llvm-project/issues/180463"
 //
 // [[tool.repro-matrix.expect]]
 // builds = ["iree-compiler>=20240828.999", "iree-base-compiler<=3.10.0", "mlir<=21.1.8"]

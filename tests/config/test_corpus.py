@@ -13,6 +13,18 @@ def test_every_bundled_repro_is_described_and_applies_to_a_family():
         assert any(map(repro.applies_to, families)), repro.name
 
 
+def test_links_may_be_labelled_or_plain(tmp_path):
+    keys = ["fix = 'https://a.org/3'", "links = ['https://a.org/4']", "report = ['https://a.org/1', 'https://a.org/2']"]
+    (tmp_path / "bug.py").write_text("\n# ".join(["# /// script", "[tool.repro-matrix]", *keys, "///"]))
+    (repro,), _ = load_corpus(tmp_path)
+    assert [(link[-1], repro.link_roles.get(link)) for link in repro.links] == [
+        ("1", "report"),
+        ("2", "report"),
+        ("3", "fix"),
+        ("4", None),
+    ]
+
+
 WITH_WORKAROUNDS = '# /// script\n# [tool.repro-matrix.workarounds]\n# calm = "Do less"\n# ///\n'
 
 
