@@ -1,4 +1,4 @@
-"""A repro's cells as rows of builds and columns of Pythons, for the terminal and the page."""
+"""Every cell of a repro, as rows of builds and columns of Pythons."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from itertools import pairwise
 from harness.analysis.findings import Finding
 from harness.analysis.groups import grouped
 from harness.analysis.overview import Overview, Topic
+from harness.analysis.table import PythonColumns
 from harness.model.builds import Build
 from harness.model.records import Record
 
@@ -24,20 +25,32 @@ class GridRow:
     gap: int
 
 
-def grid_of(overview: Overview, topic: Topic) -> dict[str, list[GridRow]]:
-    """One repro's rows, by setting."""
-    grid = {}
+@dataclass(frozen=True)
+class Grid:
+    """One repro's rows, by setting. It has the columns of its bug's table."""
+
+    pythons: list[str]
+    rows: dict[str, list[GridRow]]
+
+
+def grids_of(overview: Overview) -> dict[str, Grid]:
+    """By repro."""
+    columns = {topic.title: PythonColumns(topic.records, overview.symptoms) for topic in overview.by_bug}
+    return {topic.title: _grid(overview, topic, columns[topic.repros[0].title]) for topic in overview.by_repro}
+
+
+def _grid(overview: Overview, topic: Topic, columns: PythonColumns) -> Grid:
+    by_setting = {}
     for setting, records in sorted(grouped(topic.records, overview.setting).items()):
         gaps = _gaps(topic.findings[setting]) if setting in topic.findings else {}
         records.sort(key=lambda record: (record.order, record.variant.workaround or ""))
         rows = []
         for own in grouped(records, lambda record: (record.build, record.variant.workaround)).values():
-            by_python = {overview.python(record): record for record in own}
-            cells = [by_python.get(python) for python in overview.pythons]
+            cells = columns.cells(own)
             first = next(filter(None, cells))
             rows.append(GridRow(first, cells, 0 if first.variant.workaround else gaps.get(first.build, 0)))
-        grid[setting] = rows
-    return grid
+        by_setting[setting] = rows
+    return Grid(columns.names, by_setting)
 
 
 def _gaps(finding: Finding) -> dict[Build, int]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from harness.analysis.changes import CELL_KINDS, BugChange, Changes
+from harness.analysis.table import BugTable, Entry
 from harness.system.text import one_line, printable
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "|": "&#124;", "@": "&#64;"}
@@ -36,3 +37,23 @@ def changes_markdown(changes: Changes, bugs: Sequence[BugChange] = ()) -> str:
         if transitions:
             parts += [f"### {CELL_KINDS[kind]}", bullets(f"{each.cell}: {each.summary}" for each in transitions)]
     return "\n\n".join(parts) + "\n"
+
+
+def table_markdown(table: BugTable) -> str:
+    """With the cells that show the bug in bold, and the notes below."""
+    notes = table.notes
+
+    def shown(entry: Entry | None) -> str:
+        if entry is None:
+            return "-"
+        if entry.why:
+            return f"{entry.label} ({notes[entry.why]})"
+        return entry.label if entry.style in ("clean", "unavailable") else f"**{entry.label}**"
+
+    rows = [["Python", *table.pythons], ["---"] * (1 + len(table.pythons))]
+    for section in table.sections:
+        rows.append([f"**{escape(', '.join(section.repros))}**", *[""] * len(table.pythons)])
+        rows += [[escape(row.title), *map(shown, row.entries)] for row in section.rows]
+    grid = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    listed = "".join(f"{number}. {escape(why)}\n" for why, number in notes.items())
+    return f"{grid}\n{listed}" if notes else grid

@@ -1,16 +1,13 @@
-"""Names what is running now: on a live line in a terminal, and now and then in a log."""
+"""Names what is running now, on a live line in a terminal. A log gets only the results."""
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.text import Text
-
-LOG_SECONDS = 15
 
 
 class Board:
@@ -42,22 +39,11 @@ class Board:
     @contextmanager
     def showing(self, total: int | None) -> Iterator[None]:
         self._done, self._total = 0, total
-        if self._console.is_terminal:
-            from rich.live import Live
-
-            with Live(console=self._console, get_renderable=self.line, transient=True):
-                self._console.show_cursor()  # a kill would leave it hidden
-                yield
-            return
-        over = threading.Event()
-        threading.Thread(target=self._log, args=[over], daemon=True).start()
-        try:
+        if not self._console.is_terminal:
             yield
-        finally:
-            over.set()
+            return
+        from rich.live import Live
 
-    def _log(self, over: threading.Event) -> None:
-        while not over.wait(LOG_SECONDS):
-            with suppress(OSError):
-                if line := self.line():
-                    self._console.print(line)
+        with Live(console=self._console, get_renderable=self.line, transient=True):
+            self._console.show_cursor()  # a kill would leave it hidden
+            yield

@@ -9,15 +9,17 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from tabulate import tabulate
 
 from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview
 from harness.analysis.symptoms import SHOWN_FIELDS
+from harness.model.builds import python_order
 from harness.model.records import Record
 from harness.report.advice import in_one_line
+from harness.report.grids import grids_of
 from harness.report.markdown import bullets, escape
 from harness.report.sentences import sentences
 from harness.store.views import in_table_order
@@ -27,19 +29,20 @@ ROW = ["repro", "workaround", "extras", "platform", "family", "package", "versio
 LONG = ["stack", "python_stack", "libraries", "stdout", "stderr", "ir"]
 
 
-def compatibility(overview: Overview) -> list[dict[str, str]]:
-    """A row for each repro and build, in order, with a column for each Python."""
-    rows: dict[tuple[str, ...], dict[str, str]] = {}
-    symptoms = overview.symptoms
-    for record in sorted(
-        overview.records, key=lambda r: (r.repro, overview.setting(r), r.order, r.variant.workaround or "")
-    ):
-        key = _row_key(record)
-        if key not in rows:
-            rows[key] = dict(zip(ROW, key, strict=True)) | dict.fromkeys(overview.pythons, "")
-        label = f"{record.label} (earlier script)" if symptoms.is_stale(record) else symptoms.label(record)
-        rows[key][overview.python(record)] = label
-    return list(rows.values())
+def compatibility(overview: Overview) -> tuple[list[str], list[dict[str, str]]]:
+    """The columns for Pythons, and a row for each repro and build, in order."""
+    symptoms, grids = overview.symptoms, grids_of(overview)
+    pythons = sorted({python for grid in grids.values() for python in grid.pythons}, key=python_order)
+
+    def label(record: Record) -> str:
+        return f"{record.label} (earlier script)" if symptoms.is_stale(record) else symptoms.label(record)
+
+    rows = []
+    for grid in grids.values():
+        for row in chain(*grid.rows.values()):
+            labels = {python: label(cell) for python, cell in zip(grid.pythons, row.cells, strict=True) if cell}
+            rows.append(dict(zip(ROW, _row_key(row.first), strict=True)) | dict.fromkeys(pythons, "") | labels)
+    return pythons, rows
 
 
 def _row_key(record: Record) -> tuple[str, ...]:
@@ -67,7 +70,8 @@ def _inert(value: object) -> object:
 
 
 def compatibility_csv(overview: Overview) -> str:
-    return _csv([*ROW, *overview.pythons], compatibility(overview))
+    pythons, rows = compatibility(overview)
+    return _csv([*ROW, *pythons], rows)
 
 
 def records_csv(overview: Overview) -> str:
@@ -97,12 +101,13 @@ def conclusions_markdown(overview: Overview) -> str:
 
 def compatibility_markdown(overview: Overview) -> str:
     parts = ["# Compatibility", conclusions_markdown(overview).rstrip()]
-    for repro, group in groupby(compatibility(overview), key=lambda row: row["repro"]):
+    pythons, all_rows = compatibility(overview)
+    for repro, group in groupby(all_rows, key=lambda row: row["repro"]):
         rows = list(group)
         columns = [name for name in ("workaround", "extras") if any(row[name] for row in rows)]
         if len({row["platform"] for row in rows}) > 1:
             columns.append("platform")
-        columns += ["package", "version", *overview.pythons]
+        columns += ["package", "version", *(python for python in pythons if any(row[python] for row in rows))]
         cells = [[escape(row[name]) for name in columns] for row in rows]
         parts += [f"## {escape(repro)}", tabulate(cells, columns, "pipe", disable_numparse=True)]
     return "\n\n".join(parts) + "\n"

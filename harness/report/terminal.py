@@ -8,23 +8,26 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
 from pathlib import Path
 from textwrap import indent
 
 from rich.console import Console
 from rich.text import Text
 
+from harness.analysis.by_build import build_tables
 from harness.analysis.changes import CELL_KINDS, Changes
 from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview, Topic
+from harness.analysis.summaries import summarise
+from harness.analysis.table import BugTable, Entry, table_of
 from harness.model.bisections import Bisection
 from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.report.advice import in_one_line
 from harness.report.charts import Chart, chart_of, charts_of
-from harness.report.grids import grid_of
 from harness.report.progress import Board
-from harness.report.sentences import sentences
+from harness.report.sentences import plain_sentences
 from harness.system.text import count, one_line, printable, without_userinfo
 
 COLOURS = {"clean": "green", "hang": "bold magenta", "fatal": "bold red", "segfault": "bold red", "error": "yellow"}
@@ -32,6 +35,8 @@ COLOURS |= {"unavailable": "dim", "inconclusive": "bold cyan", "wrong": "bold ye
 
 BAR_COLOURS = {"good": "green", "bad": "red", "skipped": "dim"}
 BAR_WIDTH = 40
+MOST_TABLES = 6
+MOST_ROWS = 30  # a longer table keeps only the builds around the bug's edges, and the newest
 
 
 def styled(text: str, style: str = "") -> Text:
@@ -109,53 +114,85 @@ class Terminal:
             yield advance
 
     def overview(self, overview: Overview) -> None:
-        adviser = Adviser(overview)
-        for topic in overview.by_repro:
-            self._repro(overview, topic, adviser)
-        unanswered = [r for r in overview.records if not (r.has_verdict or overview.symptoms.is_bug(r))]
-        reasons = Counter(map(_cause, unanswered))
+        """A table for each bug. Of many bugs, the one that shows most widely has a table and each other a line."""
+        topics, adviser = overview.by_bug, Adviser(overview)
+        in_full = topics if len(topics) <= MOST_TABLES else topics[:1]
+        for topic in in_full:
+            self._bug(overview, topic, adviser)
+        if others := topics[len(in_full) :]:
+            self._in_brief(overview, others)
         self.show()
-        for reason, cells in reasons.most_common(10):
-            self.show(f"{count(cells, 'cell')} {reason}", "dim")
         for hint in {r.evidence.stack_source for r in overview.records if r.evidence.missing_tool}:
             self.warn(hint or "")
 
-    def _repro(self, overview: Overview, topic: Topic, adviser: Adviser) -> None:
+    def _bug(self, overview: Overview, topic: Topic, adviser: Adviser) -> None:
         self.show()
         self.show(topic.title, "bold underline")
-        self._grid(overview, topic)
+        table = table_of(overview, topic, every_build=True)
+        self._table(table if len(table.rows) <= MOST_ROWS else table_of(overview, topic))
         for chart in charts_of(overview, topic):
             self._chart(chart)
+        self.show()
         for setting, finding in topic.findings.items():
-            for sentence in sentences(finding, overview.symptoms):
-                self.show(f"  {setting}: {sentence}", "bold" if finding.affected else "")
+            apart = "" if setting == finding.family else f"{setting}: "
+            for sentence in plain_sentences(finding, overview.symptoms):
+                self.show(f"  {apart}{sentence}", "bold" if finding.affected else "")
             if move := adviser.for_bug(finding):
                 self.show(f"  {setting}: {in_one_line(move)}")
         for workaround in topic.workarounds:
-            self.show(f"  workaround {workaround.name} {workaround.verdict}: {workaround.summary}")
+            of_repro = f" of {workaround.repro}" if len(topic.repros) > 1 else ""
+            self.show(f"  workaround {workaround.name}{of_repro} {workaround.verdict}: {workaround.summary}")
 
-    def _grid(self, overview: Overview, topic: Topic) -> None:
+    def _table(self, table: BugTable) -> None:
         """Laid out by hand, since a table that fits itself to a narrow terminal cuts versions short."""
+        notes = table.notes
 
-        def shown(record: Record | None) -> Text:
-            if record is None:
+        def shown(entry: Entry | None) -> Text:
+            if entry is None:
                 return styled("-")
-            return styled(overview.symptoms.label(record), COLOURS[overview.symptoms.style(record)])
+            return styled(f"{entry.label} [{notes[entry.why]}]" if entry.why else entry.label, COLOURS[entry.style])
 
-        rows = [[styled(""), *(styled(python, "bold") for python in overview.pythons)]]
-        for setting, grid in grid_of(overview, topic).items():
-            for each in grid:
-                first = each.first
-                extras = setting.removeprefix(first.family or "")
-                name = f"  + {first.variant.workaround}" if first.variant.workaround else f"{first.build.title}{extras}"
-                rows.append([styled(name), *map(shown, each.cells)])
-        widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
-        for row in rows:
+        heading = [styled("Python", "bold"), *(styled(python, "bold") for python in table.pythons)]
+        bodies = [[[styled(row.title), *map(shown, row.entries)] for row in each.rows] for each in table.sections]
+        widths = [max(cell.cell_len for cell in column) for column in zip(heading, *chain(*bodies), strict=True)]
+
+        def show_row(row: list[Text]) -> None:
             line = Text("  ")
             for cell, width in zip(row, widths, strict=True):
                 line += cell + Text(" " * (width + 2 - cell.cell_len))
             line.rstrip()
             self._out.print(line)
+
+        show_row(heading)
+        for section, body in zip(table.sections, bodies, strict=True):
+            if section.repros != (table.title,):
+                self.show(", ".join(section.repros), "bold")
+            for row in body:
+                show_row(row)
+        for why, number in notes.items():
+            self.show(f"  [{number}] {one_line(why)}", "dim")
+        if table.left_out:
+            self.show(f"  The report has {count(table.left_out, 'more build')}.", "dim")
+
+    def _in_brief(self, overview: Overview, topics: list[Topic]) -> None:
+        self.show(f"\n{count(len(topics), 'more bug')}. For the table of one, give its repro's name.", "bold underline")
+        tables = build_tables(overview)
+        names = [min((repro.name for repro in topic.repros), key=len) for topic in topics]
+        for name, topic in sorted(zip(names, topics, strict=True), key=lambda pair: pair[0]):
+            summary = summarise(topic, overview.symptoms, tables)
+            line = styled(f"  {name:<{max(map(len, names))}}  ")
+            if summary.symptoms:
+                line += Text(", ").join(styled(word, COLOURS[style]) for word, style in summary.symptoms.items())
+                line += styled(" on " + "; ".join(f"{setting} {builds}" for setting, builds in summary.windows.items()))
+            else:
+                labels = sorted({overview.symptoms.word(record) for record in topic.records})
+                line += styled(f"not seen ({', '.join(labels)})", "dim")
+            self._out.print(line)
+        unanswered = [
+            r for topic in topics for r in topic.records if not (r.has_verdict or overview.symptoms.is_bug(r))
+        ]
+        for reason, cells in Counter(map(_cause, unanswered)).most_common(10):
+            self.show(f"  {count(cells, 'cell')} {reason}", "dim")
 
     def _chart(self, chart: Chart) -> None:
         self.show(f"\n  {chart.title}")

@@ -80,7 +80,7 @@ def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
     cells = _cells(session, chooser.with_baselines(pairings), pythons, request)
     if by_edges and not request.pythons:
         telling = set(map(id, chooser.on_telling_pythons(cells, pythons, {choice.build for choice in builds})))
-        cells = [cell for cell in cells if id(cell) in telling or (cell.repro.name, cell.build) in in_full]
+        cells = [cell for cell in cells if id(cell) in telling or cell.repro.name in profile.in_full]
     cells = [session.cells.on_python(cell) if cell.family.is_python else cell for cell in cells]
 
     workarounds = request.workarounds

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.report.sentences import sentences
+from harness.report.sentences import plain_sentences, sentences
 from tests.support.findings import SYMPTOMS, finding
 from tests.support.records import record
 
@@ -44,4 +44,12 @@ def test_a_refusal_is_not_called_a_failure_of_the_build():
     assert said(finding("H", record("2", "error", refusal=True, signature="unknown flag"))) == [
         "bad on 1: hang on 3.11; 2 does not accept the repro",
         "does not reach the code on 2: unknown flag",
+    ]
+
+
+def test_plain_sentences_name_the_package_and_the_python():
+    found = finding(".HH.E", record("3", "fatal", python="3.13.0", phase="exit"), record("4", "clean", python="3.13.0"))
+    assert plain_sentences(found, SYMPTOMS) == [
+        "toy 2 to 3 hang on Python 3.11, and die with a fatal error at exit on Python 3.13; clean on 1; fixed in 4",
+        "fails in another way (error) on toy 5",
     ]

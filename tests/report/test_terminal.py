@@ -17,14 +17,12 @@ def test_an_overview_gives_the_grid_the_finding_the_advice_and_the_workarounds(t
     results.note_history("toy", [Build("toy", "1"), Build("toy", "2")])
     assert shown(results, capsys) == [
         "bug",
-        "3.11 3.13",
+        "Python 3.11 3.13",
         "toy 1 hang -",
-        "+ calm clean -",
-        "toy 2 clean unavailable",
-        "toy: bad on 1: hang on 3.11; fixed in 2",
+        "toy 2 clean no wheel",
+        "toy 1 hangs on Python 3.11; fixed in 2",
         "toy: Move from toy 1 to toy==2. That has no known bug, against 1. It ran clean on Python 3.11 with toy==2",
         "workaround calm works in 1 of 1 bad cell: calm",
-        "1 cell unavailable: no wheel for that Python",
     ]
 
 
@@ -38,3 +36,17 @@ def test_a_slowdown_is_drawn_as_bars(tmp_path, capsys):
         f"1 {'#' * 10} 1 s",
         f"4 {'#' * 40} 4 s",
     ]
+    assert "toy 4 is slow on Python 3.11: 4 s, against 1 s; clean on 1; no later build measured clean" in lines
+
+
+def test_a_cell_that_cannot_run_says_why(tmp_path, capsys):
+    lines = shown(stored(tmp_path, [record("1", "unavailable", reason="it needs a GPU")]), capsys)
+    assert lines[2:4] == ["toy 1 n/a [1]", "[1] Cannot run: it needs a GPU"]
+
+
+def test_of_many_bugs_the_widest_has_the_table_and_each_other_a_line(tmp_path, capsys):
+    records = [record("1", "hang" if name == "b" else "clean", repro=name) for name in "abcdefg"]
+    records += [record(version, "segfault", repro="wide") for version in "12"]
+    lines = shown(stored(tmp_path, records), capsys)
+    assert lines[:4] == ["wide", "Python 3.11", "toy 1 segfault", "toy 2 segfault"]
+    assert lines[-7:-5] == ["a not seen (clean)", "b hang on toy 1"]

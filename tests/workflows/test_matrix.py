@@ -22,7 +22,7 @@ def test_every_outcome_reaches_the_table_the_records_and_the_dataframe(project):
     expected = ["clean", "hang", "fatal", "segfault", "error", "clean", "unavailable", "unavailable"]
     shown = project.run(*project.matrix_words())
     assert "Plan: 8 cells" in shown.stderr
-    assert f"bad from 2.0 to 4.0: hang on {PYTHON}, fatal on {PYTHON}, segfault on {PYTHON}" in shown.stdout
+    assert f"toy 2.0 to 4.0 hang on Python {PYTHON}, and die with a fatal error on Python {PYTHON}, and" in shown.stdout
     with (project.folder / "reports/compatibility.csv").open() as table:
         assert [row[PYTHON] for row in csv.DictReader(table)] == expected
     frame = load_records(project.folder / "results")

@@ -16,34 +16,45 @@ function loadRecords() {
 async function downloadRecords(event) {
   if (location.protocol !== "file:") return;
   event.preventDefault();
-  const { whole, places, records } = await loadRecords();
+  const { whole, places, records, cells: number } = await loadRecords();
   if (!whole) return location.assign("records.json");
   const cells = [];
   places.forEach((place, n) => (cells[place] = rowOf(records, n)));
+  cells.length = number; // the rest are bisections' steps
   const href = URL.createObjectURL(new Blob([JSON.stringify({ cells })], { type: "application/json" }));
   make("a", [], { href, download: "records.json" }).click();
 }
 
 async function showEvidence(id) {
   if (!id) return dialog.close();
-  const { ids, records, readings } = await loadRecords();
+  const everything = await loadRecords();
+  const { ids, records, readings } = everything;
   if (readState().get("cell") !== id) return;
   const found = ids.includes(id) && { ...rowOf(records, ids.indexOf(id)), ...rowOf(readings, ids.indexOf(id)) };
   const build = found && found.package ? `${found.package} ${found.version}${found.yanked ? " (yanked)" : ""}, ` : "";
   byId("evidence-title").textContent = found ? `${found.repro} on ${build}Python ${found.python}` : "No such cell";
-  byId("evidence-body").replaceChildren(...(found ? describe(found) : [make("p", "This link names a cell that is not in these results.")]));
+  byId("evidence-body").replaceChildren(...(found ? describe(found, sameCellOf(found, everything)) : [make("p", "This link names a cell that is not in these results.")]));
   all(".copy", dialog).forEach(addCopyButton);
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
+}
+
+// Links to the bug's other repros on this build and Python, which may share one cell of its table.
+function sameCellOf(found, { ids, places, cells, records, readings }) {
+  const isBeside = (n) => places[n] < cells && records.repro[n] !== found.repro && !records.workaround[n]
+    && readings.bug[n] === found.bug && readings.setting[n] === found.setting
+    && records.version[n] === found.version && minorOf(records.python[n]) === minorOf(found.python);
+  const beside = (n) => make("a", `${records.repro[n]}: ${readings.label[n]}`, { href: `#cell=${ids[n]}` });
+  return [...ids.keys()].filter(isBeside).flatMap((n) => [", ", beside(n)]).slice(1);
 }
 
 function markOwnLines(frames) {
   return frames.split(/(?<=\n)/).map((line) => (line.startsWith("> ") ? make("mark", line) : line));
 }
 
-function describe(found) {
+function describe(found, beside) {
   const pin = `${found.package}==${found.version}`;
-  const minor = found.package === "python" ? "" : found.python.replace(/^(\d+\.\d+)[^t]*/, "$1");
+  const minor = found.package === "python" ? "" : minorOf(found.python);
   const runs = Object.entries(found.counts);
   const lines = {
     Outcome: [chip(found.label, found.style), found.stale && " Measured with an earlier version of the script."],
@@ -52,6 +63,7 @@ function describe(found) {
       link(`${found.package} ${found.version}`, buildState(pin, found.setting, minor)),
       found.released && `, released on ${found.released.slice(0, 10)}`,
     ],
+    "Other repros": beside.length && beside,
     Workaround: found.remedy, Phase: found.phase, Signature: found.signature, Reason: found.why, "Last pass": found.last_pass,
     Runs: runs.reduce((sum, [, number]) => sum + number, 0) > 1 && runs.map(([outcome, number]) => `${number} ${outcome}`).join(", "),
     Took: found.seconds !== null && `${found.seconds.toFixed(1)} s${found.peak_mb ? `, ${found.peak_mb} MB` : ""}`,
@@ -67,6 +79,9 @@ function describe(found) {
     "End of stderr": found.stderr, "End of stdout": found.stdout, "Native stack": found.stack, "IR before the last pass": found.ir,
     "Installed with the build": Object.entries(found.installed).filter(([name]) => name !== found.package).map((pair) => pair.join("==")).join("\n"),
   };
-  const block = ([name, content]) => [make("h3", name), make("pre", content, { className: content === found.command ? "copy" : "" })];
+  const howToInstall = make("p", ["To get the command, run ", make("code", "uv tool install ."), " in a clone of repro-matrix."], { className: "muted" });
+  const block = ([name, content]) => (content === found.command
+    ? [make("h3", name), howToInstall, make("pre", content, { className: "copy" })]
+    : [make("h3", name), make("pre", content)]);
   return [make("dl", facts), ...Object.entries(blocks).filter(([, content]) => content).flatMap(block)];
 }

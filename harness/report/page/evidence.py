@@ -6,10 +6,11 @@ import base64
 import json
 import shlex
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from harness.analysis.overview import Overview
+from harness.analysis.table import PythonColumns
 from harness.model.builds import TREE, digest
 from harness.model.records import Record
 from harness.store.codec import record_fields
@@ -33,7 +34,7 @@ def cell_namer(overview: Overview) -> Callable[[Record], str]:
     return cell_id
 
 
-def _command(overview: Overview, record: Record) -> str:
+def _command(overview: Overview, record: Record, python: str) -> str:
     """That measures the cell again."""
     repro = overview.repros[record.repro]
     words = ["repro-matrix", "matrix", "--fresh", f"--repro={repro.name if repro.needs else repro.filename}"]
@@ -56,10 +57,10 @@ def _command(overview: Overview, record: Record) -> str:
         return shlex.join([*words, "--build=python", f"--python={record.python}"])
     # A record keeps only the name of a tree's folder, so the command is for the folder above it.
     build = f"./{record.tree_name}" if record.is_tree else record.build.requirement
-    return shlex.join([*words, f"--build={build}", f"--python={overview.python(record)}"])
+    return shlex.join([*words, f"--build={build}", f"--python={python}"])
 
 
-def _reading(overview: Overview, record: Record) -> dict[str, object]:
+def _reading(overview: Overview, record: Record, columns: Mapping[str, PythonColumns]) -> dict[str, object]:
     """What the page says of a record that is not in the record."""
     repro, symptoms = overview.repros[record.repro], overview.symptoms
     return {
@@ -72,7 +73,7 @@ def _reading(overview: Overview, record: Record) -> dict[str, object]:
         and f"{record.variant.workaround}: {repro.workarounds.get(record.variant.workaround, '')}",
         "why": record.verdict.reason or symptoms.ruling(record).reason,
         "stale": symptoms.is_stale(record),
-        "command": _command(overview, record),
+        "command": _command(overview, record, columns[repro.title].name(record)),
     }
 
 
@@ -95,9 +96,13 @@ def _columns(rows: list[dict[str, object]]) -> dict[str, list[object]]:
     return {name: [row[name] for row in rows] for name in rows[0]}
 
 
-def embed(overview: Overview, cell_id: Callable[[Record], str]) -> str:
-    """Deflated JSON, in base 64. Long texts are cut until they fit, and the records are then not `whole`."""
-    records = overview.records
+def embed(overview: Overview, cell_id: Callable[[Record], str], steps: Mapping[str, Record]) -> str:
+    """Deflated JSON, in base 64. Long texts are cut until they fit, and the records are then not `whole`.
+
+    The records of bisections' `steps`, by id, come after the `cells`.
+    """
+    records = [*overview.records, *steps.values()]
+    ids = [*map(cell_id, overview.records), *steps]
     lengths = [
         len(text)
         for r in records
@@ -109,17 +114,19 @@ def embed(overview: Overview, cell_id: Callable[[Record], str]) -> str:
     # Deflate looks back only 32 kB, so like values go together: field by field, and like records side by side.
     places = sorted(range(len(records)), key=lambda n: (records[n].repro, records[n].outcome, records[n].order))
     ordered = [records[place] for place in places]
+    columns = {topic.title: PythonColumns(topic.records, overview.symptoms) for topic in overview.by_bug}
     document = {
         "whole": whole,
         "places": places,
-        "ids": list(map(cell_id, ordered)),
+        "cells": len(overview.records),
+        "ids": [ids[place] for place in places],
         "records": _columns(
             [
                 overview.fields(record) | record_fields(record if whole else _clipped(record, limit))
                 for record in ordered
             ]
         ),
-        "readings": _columns([_reading(overview, record) for record in ordered]),
+        "readings": _columns([_reading(overview, record, columns) for record in ordered]),
     }
     text = json.dumps(document, separators=(",", ":"))
     return base64.b64encode(zlib.compress(text.encode())).decode()

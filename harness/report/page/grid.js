@@ -1,12 +1,13 @@
 // The grid, and the keys that move in it and along a timeline.
 
-const FILTERS = ["repro", "family", "python", "outcome"];
-const tables = all("table.cells").map((table) => ({
+const FILTERS = ["of", "repro", "family", "python", "outcome"];
+const minorOf = (python) => python.replace(/^(\d+\.\d+)[^t]*/, "$1");
+const tables = all("#grid table.cells").map((table) => ({
   table,
   box: table.parentElement,
   repro: table.closest(".repro"),
   rows: [...table.tBodies[0].rows].map((row) => ({ row, links: [...row.cells].map((td) => td.firstElementChild) })),
-  pythons: [...table.tHead.rows[0].cells].map((th) => th.textContent.replace("Python ", "")),
+  pythons: ["", ...table.dataset.pythons.split(" ").map(minorOf)],
 }));
 const columnStyle = document.head.appendChild(make("style", ""));
 let appliedFilters = null;
@@ -28,8 +29,15 @@ function filterTable({ rows, pythons }, want) {
   return shown;
 }
 
+// The rule that hides the other Pythons' columns, in all the tables that have the same ones.
+function otherColumns({ table, pythons }, wanted) {
+  const kept = pythons.flatMap((python, column) => (column === 0 || python === wanted ? `:nth-child(${column + 1})` : []));
+  return `.cells[data-pythons="${CSS.escape(table.dataset.pythons)}"] tr > :not(${kept}) { display: none }`;
+}
+
 function applyFilters(state) {
-  const want = Object.fromEntries([...FILTERS, "bug"].map((name) => [name, state.get(name) ?? ""]));
+  const want = Object.fromEntries(FILTERS.map((name) => [name, state.get(name) ?? ""]));
+  want.python = minorOf(want.python);
   if (JSON.stringify(want) === appliedFilters) return;
   appliedFilters = JSON.stringify(want);
   for (const name of FILTERS) byId(`filter-${name}`).value = want[name];
@@ -37,15 +45,14 @@ function applyFilters(state) {
   const visible = new Set();
   for (const entry of tables) {
     const has = { ...entry.repro.dataset, ...entry.box.dataset };
-    const chosen = ["repro", "bug", "family"].every((name) => !want[name] || has[name] === want[name]);
+    const chosen = ["of", "repro", "family"].every((name) => !want[name] || has[name] === want[name]);
     const shown = chosen ? filterTable(entry, want) : 0;
     entry.box.hidden = !shown;
     if (shown) visible.add(entry.repro);
     total += shown;
   }
   for (const { repro } of tables) repro.hidden = !visible.has(repro);
-  const column = tables[0].pythons.indexOf(want.python, 1) + 1;
-  columnStyle.textContent = column > 1 ? `.cells tr > :not(:first-child, :nth-child(${column})) { display: none }` : "";
+  columnStyle.textContent = want.python ? [...new Set(tables.map((each) => otherColumns(each, want.python)))].join("\n") : "";
   byId("shown").textContent = total ? count(total, "cell") : "No cell matches.";
 }
 
@@ -66,6 +73,11 @@ function moveInGrid(event) {
       return link.focus();
     }
   }
+}
+
+// A bug's table is one tab stop, as each of the grid's is.
+function prepareTable(table) {
+  all("a", table).forEach((link, n) => (link.tabIndex = n ? -1 : 0));
 }
 
 // A lane is one tab stop, at its first bad mark.

@@ -20,8 +20,8 @@ function render() {
   for (const card of all(".card[data-bug]")) card.hidden = bug !== null && card.dataset.bug !== bug;
   const shows = (section) => all(".card", byId(section)).some((card) => !card.hidden);
   byId("no-bug").hidden = shows("cards");
-  if (bug !== null) [byId("bisections").hidden, byId("grid").hidden] = [!shows("bisections"), !shows("cards")];
-  if (view === "grid" || view === "bug") applyFilters(state);
+  if (bug !== null) byId("bisections").hidden = !shows("bisections");
+  if (view === "grid") applyFilters(state);
   const build = ["build", "in", "python"].map((name) => state.get(name)).join();
   if (view === "build" && build !== shownBuild) {
     shownBuild = build;
@@ -99,12 +99,13 @@ if (tables.length) {
   document.documentElement.classList.add("js");
   all("main .copy").forEach(addCopyButton);
   all(".lane").forEach(prepareLane);
+  all(".compatibility table").forEach(prepareTable);
   overviewHeads.forEach(makeSortable);
   byId("filters").addEventListener("change", (event) => setState({ [event.target.name]: event.target.value }));
   byId("filters").addEventListener("reset", () => setState(Object.fromEntries(FILTERS.map((name) => [name, ""]))));
   byId("build-form").addEventListener("change", (event) => setState(chosenBuild(event.target.name)));
   byId("q").addEventListener("input", (event) => setState({ q: event.target.value.slice(0, known.mostCharacters) }, true));
-  byId("grid").addEventListener("keydown", moveInGrid);
+  document.querySelector("main").addEventListener("keydown", moveInGrid);
   byId("cards").addEventListener("keydown", moveInLane);
   for (const name of ["focusin", "mouseover"]) byId("cards").addEventListener(name, captionMark);
   byId("download").addEventListener("click", downloadRecords);

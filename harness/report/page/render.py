@@ -19,24 +19,29 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from harness.analysis.changes import BUG_KINDS, CELL_KINDS, Changes, bug_changes
+from harness.analysis.examples import wrong_values
+from harness.analysis.groups import grouped
 from harness.analysis.known.index import BugIndex
 from harness.analysis.moves import Adviser
-from harness.analysis.overview import Overview
+from harness.analysis.overview import Overview, Topic
+from harness.analysis.runs import last_run, record_of_step
 from harness.analysis.summaries import STATES, newest_builds, summarise
-from harness.model.bisections import Bisection, Change
-from harness.model.builds import Build
+from harness.analysis.table import table_of
+from harness.model.bisections import Bisection, Change, Step
+from harness.model.builds import Build, digest, minor_of, python_order
 from harness.model.commits import name_of_repository, short
-from harness.model.records import OUTCOMES
+from harness.model.records import OUTCOMES, Record
 from harness.report import stacks
 from harness.report.advice import headline
 from harness.report.charts import chart_of, charts_of
-from harness.report.grids import grid_of
+from harness.report.grids import grids_of
 from harness.report.page.builds import builds_document
 from harness.report.page.evidence import cell_namer, embed
 from harness.report.page.reduced import reduced_files
 from harness.report.page.signatures import by_signature
 from harness.report.page.timeline import timeline
-from harness.report.sentences import sentences
+from harness.report.page.trying import known_families, reproducer_of
+from harness.report.sentences import plain_sentences, what_it_does
 from harness.store.results import Results
 from harness.system.text import count, printable
 
@@ -82,6 +87,25 @@ def _bisections(results: Results) -> list[Bisection]:
     return sorted(latest.values(), key=lambda bisection: bisection.measured_at, reverse=True)[:MOST_LISTED]
 
 
+def _steps(
+    results: Results, overview: Overview, bisections: list[Bisection]
+) -> tuple[dict[tuple[Bisection, Step], str], dict[str, Record]]:
+    """The id of each step's evidence, and the record for each such id."""
+    by_repro = grouped(results.records, lambda record: record.repro)
+    ids, records = {}, {}
+    for bisection in bisections:
+        own = by_repro[bisection.repro] if bisection.repro in overview.repros else []
+        for step in bisection.trail:
+            if record := record_of_step(own, bisection, step):
+                name = f"run-{digest(record.filing.id, record.measures.counts)[:10]}"
+                ids[bisection, step], records[name] = name, record
+    return ids, records
+
+
+def _link_roles(topic: Topic) -> dict[str, str]:
+    return {link: role for repro in topic.repros for link, role in repro.link_roles.items()}
+
+
 def _plain_details(change: Change) -> list[str]:
     """Less the lines that the page gives with links."""
     return replace(change, compare=None, symbols=None, upstream=(), suspects=(), culprit=None).details
@@ -108,6 +132,8 @@ def render_page(results: Results, overview: Overview, news: Changes | None, stam
             return urlencode({"build": build.requirement})
         return urlencode({"build": build.requirement, "in": setting})
 
+    families, bisections = known_families(), _bisections(results)
+    step_ids, step_records = _steps(results, overview, bisections)
     data = {"known": BugIndex.of(overview).document(), "buildTables": builds_document(adviser, cell_id)}
     script = "\n".join((HERE / name).read_text(encoding="utf-8") for name in SCRIPTS)
     page = _environment().get_template("page.html")
@@ -120,16 +146,24 @@ def render_page(results: Results, overview: Overview, news: Changes | None, stam
         adviser=adviser,
         headline=headline,
         symptoms=overview.symptoms,
-        sentences=sentences,
+        sentences=plain_sentences,
         newest=newest_builds(tables),
         changes=news,
         moved=bug_changes(news, overview) if news else [],
         kinds=CELL_KINDS | BUG_KINDS,
         most=MOST_LISTED,
         most_source=MOST_SOURCE,
-        grids={topic.title: grid_of(overview, topic) for topic in overview.by_repro},
+        grids=grids_of(overview),
+        minors=sorted({minor_of(record.python) for record in overview.records}, key=python_order),
+        table_of=table_of,
+        reproducer_of=lambda topic: reproducer_of(overview, topic, families),
+        wrong_values=wrong_values,
+        link_roles=_link_roles,
+        verb=lambda record: what_it_does(record, overview.symptoms),
+        last_run=last_run(results.records),
+        step_id=lambda bisection, step: step_ids.get((bisection, step)),
         groups=by_signature(overview),
-        bisections=_bisections(results),
+        bisections=bisections,
         upstreams=results.upstreams,
         reduced=lambda repro: reduced_files(repro, folder),
         families=sorted({record.family or "" for record in overview.records}),
@@ -150,5 +184,5 @@ def render_page(results: Results, overview: Overview, news: Changes | None, stam
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         data=_as_script_text(data),
-        evidence=Markup(embed(overview, cell_id)),
+        evidence=Markup(embed(overview, cell_id, step_records)),
     )

@@ -120,10 +120,10 @@ def _spread(lefts: list[float], measured: list[bool]) -> list[float]:
 
 
 def _marks(spans: list[AxisSpan], symptoms: Symptoms) -> list[Mark]:
-    """A measured build has a mark of its own. Others share one with their neighbours of the same state."""
+    """A build that was run has a mark of its own. Others share one with their neighbours of the same state."""
 
     def key(span: AxisSpan) -> object:
-        return span.standing.build if span.standing.measured else span.standing.state
+        return span.standing.build if span.standing.measured or span.standing.clean_runs else span.standing.state
 
     return [_mark(list(group), symptoms) for _, group in groupby(spans, key=key)]
 
@@ -136,10 +136,18 @@ def _mark(spans: list[AxisSpan], symptoms: Symptoms) -> Mark:
     if first.measured:
         by_word = grouped(first.deciding, symptoms.word)
         basis = ", ".join(f"{word} on {pythons_of(runs)}" for word, runs in by_word.items())
+    elif first.inferred:
+        basis = "inferred from both neighbours"
+    elif first.lucky:
+        basis = "it passed, but too few times"
     else:
-        basis = "inferred from both neighbours" if first.inferred else "no run says"
+        basis = (
+            f"it passed on {pythons_of(first.clean_runs)}, where the bug does not show"
+            if first.clean_runs
+            else "no run says"
+        )
     title = f"{builds}, {days}: {WORDS[first.state]} ({basis})"
-    example = max(first.deciding, key=by_evidence, default=None)
+    example = max(first.deciding or first.clean_runs, key=by_evidence, default=None)
     width = round(spans[-1].right - spans[0].left, 2)
     return Mark(spans[0].left, width, first.state, first.inferred, title, first.build, example)
 

@@ -105,12 +105,13 @@ def visit(tab, report):
 
 
 def cells(page):
-    return page.locator(".cells a:visible")
+    return page.locator("#grid .cells a:visible")
 
 
 def test_the_overview_names_bugs_sorts_and_says_what_is_left_and_what_moved(visit):
     page = visit()
     expect(page.locator("#newest div").first.locator("dt, dd")).to_have_text(["toy 7.0", STALE, VIEW])
+    expect(page.locator("#last-run")).to_contain_text("UTC, and measured 4 cells of flip, lend, stale, view, on")
     expect(page.locator(".moved li")).to_have_text(
         [f"Came {VIEW}: toy 7.0, Python 3.11", f"Went {FLIP}: toy 7.0, Python 3.11"]
     )
@@ -200,8 +201,8 @@ def test_the_view_by_build_has_a_link_and_one_best_version(visit, results):
 def test_a_bug_has_its_conclusion_frames_reduced_script_and_commits(visit):
     page = visit(bug=EXIT)
     card = page.locator("#cards .card:visible")
-    expect(card).to_contain_text("Bad from 2.0 to 4.0: hang on 3.11, fatal on 3.13 (3.0 not measured)")
-    expect(card).to_contain_text("works in 1 of 1 bad cell Collect first")
+    expect(card).to_contain_text("toy 2.0 to 4.0 hang at exit on Python 3.11, and die with a fatal error at exit on")
+    expect(card).to_contain_text("Collect first works in 1 of 1 bad cell")
     expect(card.locator("code.copy")).to_have_text("toy==5.0")
     example = card.locator(".example").inner_text()
     assert example.index('> File "lend.py", line 3') < example.index("#1 take_gil")
@@ -212,6 +213,10 @@ def test_a_bug_has_its_conclusion_frames_reduced_script_and_commits(visit):
         expect(search).to_contain_text(text)
     links = search.locator("dd a").evaluate_all("links => links.map(link => link.href)")
     assert links == [f"{LLVM}/compare/aaa...bbb", f"{LLVM}/commit/{'c' * 40}"]
+    search.get_by_role("link", name="2.0 bad").click()
+    expect(page.get_by_role("dialog")).to_contain_text("lend on toy 2.0, Python 3.11.7")
+    page.keyboard.press("Escape")
+    card.get_by_role("link", name="Every cell, with 1 more build").click()
     expect(page.locator(".repro:visible h3")).to_have_text(["lend"])
     page.get_by_role("link", name="Bisections").click()
     for text in ("across Python releases", "Broken by", "Intern less", "4 s, bad", "Both ends pass."):
@@ -219,12 +224,26 @@ def test_a_bug_has_its_conclusion_frames_reduced_script_and_commits(visit):
     expect(visit(bug="no such").locator("#no-bug")).to_be_visible()
 
 
+def test_the_table_is_on_the_first_screen_and_a_bug_opens_with_it_and_a_command(visit, tmp_path):
+    page = visit(write_reports(Results(ROOT / "results"), tmp_path).as_uri(), size={"width": 1280, "height": 900})
+    expect(page.locator("#table thead th")).to_have_text(["Python", "3.9", "3.10", "3.11", "3.12", "3.13"])
+    expect(page.locator("#table table")).to_be_in_viewport(ratio=1)
+    page.locator("#table h2 a").click()
+    card = page.locator("#cards .card:visible")
+    expect(card.locator(".compatibility table")).to_be_in_viewport(ratio=1)
+    expect(card.locator(".command")).to_contain_text("uv run --python 3.1")
+    expect(card.locator(".trying .file pre")).to_contain_text('"iree-base-compiler==3.6.0"')
+    card.locator(".compatibility a.hang").first.click()
+    page.get_by_role("dialog").get_by_role("link", name="resnet18: hang").click()
+    expect(page.locator("#evidence-title")).to_contain_text("resnet18 on iree-base-compiler 3.3.0")
+
+
 def test_a_timeline_mark_can_be_followed_by_keyboard_and_mouse(visit):
     page = visit(bug=EXIT)
     marks, caption = page.locator(".lane a:visible"), page.locator(".caption:visible")
     states = marks.evaluate_all("marks => marks.map(mark => mark.className.slice(5))")
     assert states == ["clean", "bad", "bad inferred", "bad", "clean", "clean", "clean"]
-    page.locator("#cards a:visible").first.focus()
+    page.locator(".trying a:visible").last.focus()
     page.keyboard.press("Tab")
     expect(caption).to_have_text("toy 2.0, 2025-02-01: has the bug (hang on 3.11, fatal on 3.13)")
     page.keyboard.press("Enter")
@@ -294,7 +313,7 @@ def test_back_keeps_the_place_headers_stay_in_view_and_json_downloads(visit, res
 def test_whatever_a_repro_prints_or_is_named_stays_text(visit):
     page = visit(q=NASTY)
     page.locator("#matches").get_by_role("link", name=NASTY).click()
-    cells(page).click()
+    page.locator(".compatibility td a:visible").click()
     expect(page.get_by_role("dialog").locator("pre").first).to_have_text(NASTY)
     page.get_by_role("dialog").get_by_role("link", name="other 1.0").click()
     expect(page.locator("#build-body")).to_contain_text(NASTY)

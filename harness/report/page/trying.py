@@ -1,0 +1,66 @@
+"""A bug's repro as a visitor runs it: the files to save, and commands that need only uv."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from harness.analysis.examples import is_published, leading_repro, run_to_try
+from harness.analysis.overview import Overview, Topic
+from harness.analysis.table import PythonColumns
+from harness.config.matrix import load_config
+from harness.model.builds import NO_FAMILY, Family
+from harness.model.errors import BadInput
+from harness.model.records import Record
+from harness.model.repros import Repro
+from harness.report.replay import Replay, listing, packed, script_block, standalone_command
+
+
+@dataclass(frozen=True)
+class Reproducer:
+    """The files of a bug's leading repro, by name. The `commands` repeat the bad `run`, if uv can install its build."""
+
+    repro: Repro
+    files: dict[str, str]
+    run: Record | None = None
+    commands: Replay | None = None
+
+
+def known_families() -> Mapping[str, Family]:
+    """Records do not keep a family's stand-ins and variables, which a command needs."""
+    with suppress(BadInput):
+        return load_config().families
+    return {}
+
+
+def without_header(repro: Repro, block: list[str] | None = None) -> str:
+    with suppress(BadInput):  # a stored copy whose header no longer reads is shown whole
+        return listing(repro, block).text
+    return repro.source
+
+
+def reproducer_of(overview: Overview, topic: Topic, families: Mapping[str, Family]) -> Reproducer:
+    run, repro = run_to_try(overview, topic), leading_repro(overview, topic).as_run()
+    files = {repro.filename: without_header(repro), **repro.files}
+    is_kept_whole = all(repro.texts.values()) and not packed(repro)
+    # A stranger's code is not offered for pasting into a shell.
+    if not (run and is_published(run) and is_kept_whole) or repro.issue:
+        return Reproducer(repro, files, run)
+    family = families.get(run.family or "", NO_FAMILY)
+    python = run.python if run.is_python else PythonColumns(topic.records, overview.symptoms).name(run)
+    commands = standalone_command(repro, run, _launcher(repro, run, python, family), family.stand_ins, None)
+    return Reproducer(repro, files | {repro.filename: without_header(repro, script_block(repro, run))}, run, commands)
+
+
+def _launcher(repro: Repro, run: Record, python: str, family: Family) -> str:
+    pins = [f"{package}=={version}" for package, version in run.environment.installed.items()]
+    if "FileCheck" in repro.tools:
+        pins.append("filecheck")
+    words = ["uv", "run", "--quiet", "--no-project", "--isolated", "--python", python]
+    words += [f"--find-links={page}" for page in family.nightly if run.publication.nightly]
+    words += [f"--with={pin}" for pin in pins]
+    variables = [f"{name}={value}" for name, value in family.env.items()]
+    variables += [shown for shown in run.variant.env if "=" in shown]
+    return shlex.join([*words, "env", *variables] if variables else words)

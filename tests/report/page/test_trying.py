@@ -1,0 +1,27 @@
+import subprocess
+
+from harness.analysis.overview import Overview
+from harness.model.builds import Family
+from harness.model.repros import Repro
+from harness.report.page.trying import reproducer_of
+from tests.support.records import record, stored
+
+LIT = Repro("bug", "bug.mlir", "// a\n", "", command=("mlir-opt", "%s"), tools=("mlir-opt",), comment="//")
+FAMILIES = {"toy": Family("toy", ("toy",), stand_ins={"mlir-opt": "toy-opt"})}
+
+
+def shown(folder, repro, **fields):
+    overview = Overview(stored(folder, [record("2", "segfault", installed={"toy": "2"}, **fields)], [repro]))
+    return reproducer_of(overview, overview.by_bug[0], FAMILIES)
+
+
+def test_the_command_pins_what_was_run_and_uses_the_builds_own_tool(tmp_path):
+    commands = shown(tmp_path / "results", LIT).commands
+    assert commands.short == "uv run --no-project --isolated --python 3.11 --with=toy==2 toy-opt bug.mlir"
+    whole = subprocess.run(["bash", "-c", f'uv() {{ cat "${{@: -1}}"; }}; {commands.whole}'], cwd=tmp_path, capture_output=True)
+    assert whole.stdout == b"// a\n"
+
+
+def test_no_command_is_offered_for_a_build_that_uv_cannot_install(tmp_path):
+    found = shown(tmp_path, LIT, channel="conda-forge")
+    assert (found.files, found.commands) == ({"bug.mlir": "// a\n"}, None)
