@@ -18,6 +18,58 @@ families:
     env: {MLIR_BINDINGS: iree.compiler}
     repository: https://github.com/iree-org/iree
     commit-file: iree/compiler/version.py
+    # Each row is one flag, newest spelling first, as `iree-compile --help-hidden` lists it from 20231113.707 to 3.14.0.
+    renamed:
+      - [--iree-rocm-target, --iree-hip-target, --iree-rocm-target-chip]
+      - [--iree-rocm-target-features, --iree-hip-target-features]
+      - [--iree-rocm-bc-dir, --iree-hip-bc-dir]
+      - [--iree-rocm-denormal-fp-math-f32, --iree-hip-denormal-fp-math-f32]
+      - [--iree-rocm-emit-debug-info, --iree-hip-emit-debug-info]
+      - [--iree-rocm-enable-register-spill-warning, --iree-hip-enable-register-spill-warning]
+      - [--iree-rocm-enable-tensor-ukernels, --iree-hip-enable-tensor-ukernels]
+      - [--iree-rocm-enable-ukernels, --iree-hip-enable-ukernels]
+      - [--iree-rocm-encoding-layout-resolver, --iree-hip-encoding-layout-resolver]
+      - [--iree-rocm-index-bits, --iree-hip-index-bits]
+      - [--iree-rocm-llvm-global-isel, --iree-hip-llvm-global-isel]
+      - [--iree-rocm-llvm-slp-vec, --iree-hip-llvm-slp-vec]
+      - [--iree-rocm-specialize-dispatches, --iree-hip-specialize-dispatches]
+      - [--iree-rocm-waves-per-eu, --iree-hip-waves-per-eu]
+      - [--iree-cuda-target, --iree-hal-cuda-llvm-target-arch]
+      - [--iree-cuda-target-features, --iree-hal-cuda-llvm-target-feature]
+      - [--iree-cuda-use-ptxas, --iree-hal-cuda-use-ptxas]
+      - [--iree-cuda-use-ptxas-from, --iree-hal-cuda-use-ptxas-from]
+      - [--iree-cuda-use-ptxas-params, --iree-hal-cuda-use-ptxas-params]
+      - [--iree-input-demote-f32-to-f16, --iree-opt-demote-f32-to-f16]
+      - [--iree-input-demote-f64-to-f32, --iree-opt-demote-f64-to-f32]
+      - [--iree-input-demote-i64-to-i32, --iree-opt-demote-i64-to-i32]
+      - [--iree-input-promote-bf16-to-f32, --iree-opt-promote-bf16-to-f32]
+      - [--iree-input-promote-f16-to-f32, --iree-opt-promote-f16-to-f32]
+      - [--iree-dispatch-creation-collapse-reduction-dims, --iree-flow-collapse-reduction-dims]
+      - [--iree-dispatch-creation-element-wise-fuse-multi-reduction, --iree-flow-element-wise-fuse-multi-reduction]
+      - [--iree-dispatch-creation-enable-detensoring, --iree-flow-enable-detensoring]
+      - - --iree-dispatch-creation-enable-fuse-padding-into-linalg-consumer-ops
+        - --iree-flow-enable-fuse-padding-into-linalg-consumer-ops
+      - - --iree-dispatch-creation-enable-fuse-padding-into-linalg-producer-ops
+        - --iree-flow-enable-fuse-padding-into-linalg-producer-ops
+      - [--iree-dispatch-creation-fuse-multi-use, --iree-flow-fuse-multi-use]
+      - [--iree-dispatch-creation-split-matmul-reduction, --iree-flow-split-matmul-reduction]
+      - [--iree-dispatch-creation-topk-split-reduction, --iree-flow-topk-split-reduction]
+      - [--iree-dispatch-creation-data-tiling, --iree-dispatch-creation-experimental-data-tiling]
+      - [--iree-llvmcpu-disable-distribution, --iree-codegen-llvm-disable-distribution]
+      - [--iree-llvmcpu-distribution-size, --iree-codegen-llvm-distribution-size]
+      - [--iree-llvmcpu-number-of-threads, --iree-codegen-llvm-number-of-threads]
+      - [--iree-llvmcpu-target-vector-width-in-bytes, --iree-llvmcpu-native-vector-width-in-bytes]
+      - - --iree-codegen-llvmgpu-use-tile-and-fuse-matmul
+        - --iree-codegen-llvmgpu-early-tile-and-fuse-matmul
+        - --iree-codegen-llvmgpu-test-tile-and-fuse-matmul
+      - [--iree-hal-external-resources-mappable, --iree-stream-external-resources-mappable]
+      - [--iree-parameter-import, --iree-opt-import-parameters]
+      - [--iree-parameter-export, --iree-opt-export-parameters]
+      - [--iree-parameter-splat, --iree-opt-splat-parameters]
+      - [--iree-parameter-import-maximum-size, --iree-opt-import-parameter-maximum-size]
+      - - --iree-parameter-export-minimum-size
+        - --iree-opt-export-parameter-minimum-size
+        - --iree-opt-minimum-parameter-export-size
     # In each list, a build's place comes before an install's. The packages have copies of the tools.
     tree:
       tools:

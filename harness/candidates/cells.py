@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
@@ -43,6 +44,16 @@ def cell_for(cell: Cell, candidate: Candidate) -> Cell:
         requirements=tuple(text for text in cell.requirements if name_of(text) not in dropped),
         pins=tuple(pin for pin in cell.pins if pin.package not in dropped),
     )
+
+
+def with_control_of(cell: Cell, filename: str) -> Cell:
+    """A control that names the repro's own file must follow it to its new name."""
+    repro = cell.repro
+    if not repro.judging.control:
+        return cell
+    old_name = rf"(?<![\w.-]){re.escape(repro.filename)}(?![\w.-])"
+    control = re.sub(old_name, lambda _: shlex.quote(filename), repro.judging.control)
+    return replace(cell, repro=replace(repro, judging=replace(repro.judging, control=control)))
 
 
 def read_result(file: Path, original: Repro) -> Repro:

@@ -8,7 +8,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from harness.candidates.cells import candidate_of, cell_for, header_for, read_result, unused_requirements
+from harness.candidates.cells import (
+    candidate_of,
+    cell_for,
+    header_for,
+    read_result,
+    unused_requirements,
+    with_control_of,
+)
 from harness.candidates.one_pass import is_one_pass_already, one_pass_texts
 from harness.candidates.output import Output
 from harness.candidates.progress import Progress
@@ -109,7 +116,8 @@ class Job:
 
     def _write(self, candidate: Candidate) -> Path:
         spins = any(failure.evidence.proof == "budget" for failure in self.tester.bug.failures)
-        return self.output.write(candidate, header_for(candidate, self.cell, self.imports, spins=spins))
+        cell = with_control_of(self.cell, self.output.name_of(candidate))
+        return self.output.write(candidate, header_for(candidate, cell, self.imports, spins=spins))
 
     def _tools(self) -> Tools:
         tester = self.tester

@@ -55,6 +55,10 @@ class Output:
                 self.written.remove(path)
         return paths[candidate.entry]
 
+    def name_of(self, candidate: Candidate) -> str:
+        """Of the file to run."""
+        return self._paths(candidate)[candidate.entry].name
+
     def _paths(self, candidate: Candidate) -> dict[str, Path]:
         if len(candidate.files) == 1:
             return {candidate.entry: self.path}

@@ -14,6 +14,7 @@ from harness.model.confinement import Confinement, Footprint
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record
 from harness.model.repros import Cell, Repeat
+from harness.model.spellings import renamed_flags
 from harness.runner.measurer import Measurer
 from harness.runner.recording import blank_record, no_verdict, with_run
 
@@ -87,7 +88,8 @@ class Runs:
         try:
             environment = self._environment(cell)
             scrub = self._measurer.scrubber(environment)
-            run = runner.once(replace(runner.trial(cell, environment), prelude=prelude), scrub, want_stack=stack)
+            trial = replace(runner.trial(cell, environment), prelude=prelude)
+            run = runner.once(trial, scrub, want_stack=stack, renamed=renamed_flags(cell))
         except (Unavailable, Inconclusive) as cause:
             return no_verdict(blank_record(cell), cause, self._measurer.scrubber()), None
         return with_run(blank_record(cell), run, scrub), run.evidence.footprint

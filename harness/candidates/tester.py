@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from harness.candidates.cells import cell_for, reaches_the_build
+from harness.candidates.cells import candidate_of, cell_for, reaches_the_build
 from harness.candidates.runs import Runs
 from harness.judge import Judge
 from harness.judge.frames import top_frames
 from harness.judge.repeats import decide, take_baseline
-from harness.judge.sameness import SameBug
+from harness.judge.sameness import SameBug, spells_out
 from harness.model.errors import BadInput
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat
@@ -44,7 +44,7 @@ class Tester:
             cell = cell_for(self.bad, candidate)
         except BadInput:
             return False
-        if not reaches_the_build(candidate, self.bad):
+        if not reaches_the_build(candidate, self.bad) or self._gains_the_answer(candidate):
             return False
         if self.good and self.bug.judge.criterion.relative:
             good = cell_for(self.good, candidate)
@@ -103,6 +103,12 @@ class Tester:
         if not shown or (self.tries > 1 and not self.passes(candidate)):
             return None
         return shown.with_counts(pool(records).measures.counts)
+
+    def _gains_the_answer(self, candidate: Candidate) -> bool:
+        """The reducer puts values in place of expressions, and the right or the wrong output may be among them."""
+        judging = self.bad.repro.judging
+        spelled = spells_out(candidate.files.values(), judging)
+        return bool(spelled) and not spelled <= spells_out(candidate_of(self.bad).files.values(), judging)
 
     def _bug_in(self, candidate: Candidate) -> SameBug:
         """An output or a time is compared with the same candidate's on the good build, and not with the original's."""

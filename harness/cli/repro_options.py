@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 from argparse import ArgumentParser, Namespace
+from dataclasses import fields
 from pathlib import Path
 
 from harness.analysis.symptoms import shown_fields
 from harness.cli.values import checked
-from harness.config.fields import check_judging, check_pattern, parse_larger, parse_slower
+from harness.config.fields import check_judging, check_pattern, check_text, parse_larger, parse_slower
 from harness.judge import Judge
 from harness.model.errors import BadInput
 from harness.model.judging import Judging
@@ -48,13 +49,17 @@ def add_staging(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("a bug that exits 0").add_argument
     add("--fail-on", type=checked(check_pattern), metavar="REGEX", help="bad if the output matches")
     add("--good-if", type=checked(check_pattern), metavar="REGEX", help="bad unless the output matches")
+    add("--expected-output", type=checked(check_text), metavar="TEXT", help="bad unless stdout has this text")
+    add("--wrong-output", type=checked(check_text), metavar="TEXT", help="bad if stdout has this text")
+    add("--control", type=checked(check_text), metavar="'COMMAND'", help="bad unless this prints what the repro does")
     add("--same-output", action="store_true", help="bad unless stdout is the good build's")
     add("--slower-than", type=checked(parse_slower), metavar="3x|SECONDS", help="a factor is over the good build")
     add("--larger-than", type=checked(parse_larger), metavar="3x|SIZE", help="the same, for peak memory")
 
 
 def staging_of(args: Namespace, good: str | None = None) -> Staging:
-    judging = Judging(args.fail_on, args.good_if, args.same_output, args.slower_than, args.larger_than, good)
+    options = {field.name: getattr(args, field.name) for field in fields(Judging) if field.name != "good"}
+    judging = Judging(**options, good=good)
     return Staging(args.run, tuple(args.files), tuple(args.arguments), check_judging(judging))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 
 from harness.cli.bisect import add_search, document_of, question_of, session_of
 from harness.cli.options import add_measuring, update_reports
@@ -11,6 +12,7 @@ from harness.workflows.bug_reports import write_bug_report
 from harness.workflows.triage.run import triage
 
 EXAMPLES = """
+repro-matrix triage issue.md
 repro-matrix triage my_crash.py
 repro-matrix triage my_crash.py --package msgspec --bad 0.15.0
 repro-matrix triage --run 'iree-opt --canonicalize input.mlir'
@@ -20,7 +22,7 @@ repro-matrix triage leak.py --larger-than 3x
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", nargs="?", metavar="FILE", help="a file, FILE::TEST, a folder, or a name in the corpus")
+    add("file", nargs="?", metavar="FILE", help="an issue or its URL, a notebook, a transcript, or any repro")
     add("--repro", metavar="FILE", help="the same as FILE")
     add_search(parser)
     add_measuring(parser)
@@ -37,7 +39,15 @@ def run(args: Namespace) -> int:
         terminal.show(f"\nTo add {answer.repro.filename} to the corpus, copy it to repros/ with this header:\n")
         terminal.show(answer.header)
     path = write_bug_report(
-        session, answer, args.reports, reduced=found.reduced, remarks=found.remarks, links=found.links
+        session,
+        answer,
+        args.reports,
+        reduced=found.reduced,
+        remarks=found.remarks,
+        links=found.links,
+        pin=found.pin,
+        reproduces=found.reproduces,
+        tried=answer.probes,
     )
     if path:
         terminal.show(f"\nBug report: {path}")
@@ -47,6 +57,9 @@ def run(args: Namespace) -> int:
             "reduced": found.reduced and found.reduced.document,
             "known": [known.match.title for known in found.known],
             "pin": found.pin,
+            "claim": answer.repro.claim.stated,
+            "reproduces": found.reproduces,
+            "failures": list(map(asdict, found.failures)),
         }
     )
     update_reports(session, args.reports)

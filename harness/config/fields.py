@@ -19,6 +19,7 @@ from harness.system.text import parse_size
 
 MAX_FILE_BYTES = 1_000_000
 MAX_THRESHOLD = 10**9
+MAX_TEXT = 65_536
 Location = tuple[str | int, ...]
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -60,6 +61,15 @@ def check_pattern(text: str) -> str:
     return text
 
 
+def check_text(text: str) -> str:
+    """A control or an output. An empty one would match anything."""
+    if not text.strip(" \t\r\n.") or "\0" in text:
+        raise BadInput("it is empty, or is not text.")
+    if len(text) > MAX_TEXT:
+        raise BadInput(f"it is longer than the limit of {MAX_TEXT:,} characters.")
+    return text
+
+
 def check_python(text: str) -> str:
     """A version such as 3.11, 3.11.7 or 3.13t, or the path of an interpreter."""
     version = re.fullmatch(r"(?:c?python ?)?(3\.\d+(?:\.\d+)?t?)", text.strip(), re.IGNORECASE)
@@ -83,6 +93,7 @@ RequirementText = Annotated[str, AfterValidator(check_requirement)]
 Specifier = Annotated[str, AfterValidator(check_specifier)]
 Package = Annotated[str, AfterValidator(check_package)]
 Pattern = Annotated[str, AfterValidator(check_pattern)]
+Text = Annotated[str, AfterValidator(check_text)]
 Python = Annotated[str, AfterValidator(check_python)]
 Url = Annotated[str, AfterValidator(check_url)]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
@@ -17,6 +17,7 @@ from harness.config.fields import (
     RequirementText,
     Section,
     Specifier,
+    Text,
     Url,
     check_judging,
     check_specifier,
@@ -30,7 +31,8 @@ from harness.model.judging import Judging, Threshold
 from harness.model.repros import DEFAULT_BUDGET, Expectation
 
 TOOL = "repro-matrix"
-CRITERIA = ("fail-on", "good-if", "same-output", "slower-than", "larger-than")
+CRITERIA: tuple[str, ...] = ("fail-on", "good-if", "same-output", "slower-than", "larger-than")
+CRITERIA += ("control", "expected-output", "wrong-output")
 
 
 def _check_workaround(name: str) -> str:
@@ -119,6 +121,9 @@ class Settings(Section):
     same_output: bool = False
     slower_than: Annotated[Threshold | None, PlainValidator(lambda value: parse_slower(str(value)))] = None
     larger_than: Annotated[Threshold | None, PlainValidator(lambda value: parse_larger(str(value)))] = None
+    control: Text | None = None
+    expected_output: Text | None = None
+    wrong_output: Text | None = None
     good: str | None = None
     issue: str = ""
     claim: Claimed = Claimed()
@@ -151,7 +156,7 @@ class Settings(Section):
 
     @property
     def judging(self) -> Judging:
-        return Judging(self.fail_on, self.good_if, self.same_output, self.slower_than, self.larger_than, self.good)
+        return Judging(**{field.name: getattr(self, field.name) for field in fields(Judging)})
 
 
 class ToolTables(Section):

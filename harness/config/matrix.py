@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from harness.config.fields import Many, Package, Pattern, Python, RequirementText, Section, Specifier, Url, validate
 from harness.config.kinds import SUFFIXES
@@ -20,6 +20,15 @@ from harness.model.settings import Config, Profile
 
 FORMAT = 1
 EmptyIsNone = BeforeValidator(lambda value: {} if value == [] else value)
+
+
+def _check_spellings(row: list[str]) -> list[str]:
+    if len(set(row)) < 2 or not all(re.fullmatch(r"--?\w[\w-]*", flag) for flag in row):
+        raise BadInput("a row is two or more spellings of one flag, such as [--new-name, --old-name].")
+    return row
+
+
+Spellings = Annotated[list[str], AfterValidator(_check_spellings)]
 
 
 class Ref(Section):
@@ -94,6 +103,7 @@ class FamilySection(Section):
     offers: Many[str] = Field([], description="What repros may name in `needs`.")
     companions: dict[str, Many[Package]] = Field({}, description="For a need, packages that move with the build.")
     stand_ins: dict[str, str] = Field({}, description="For another family's tool, its own that can replace it.")
+    renamed: list[Spellings] = Field([], description="For each renamed flag, its spellings.")
     modules: Many[str] = Field([], description="The imports that its builds provide.")
     in_step: Many[Package] = Field([], description="Families installed at the same version if a repro uses them.")
     triggers: dict[str, str] = Field({}, description="For an import, the need that it implies.")
@@ -259,6 +269,7 @@ def _family(name: str, section: FamilySection) -> Family:
         triggers=section.triggers,
         source="conda" if section.conda else "index",
         stand_ins=section.stand_ins,
+        renamed=tuple(map(tuple, section.renamed)),
         commit_pattern=section.commit_pattern,
         upstream=tuple(map(_pin, section.upstream)),
         tree=_layout(section.tree) if section.tree else None,

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from harness.config.bundle import Bundle
@@ -17,9 +17,10 @@ from harness.config.kinds.kind import Kind
 from harness.config.kinds.pytest import Pytest, selecting
 from harness.config.kinds.script import PythonScript
 from harness.config.kinds.shell import Shell
-from harness.config.mentions import Mentions
+from harness.config.mentions import Mentions, in_shell
 from harness.model.builds import digest
 from harness.model.errors import BadInput, abridge
+from harness.model.judging import Judging
 from harness.model.repros import Repro
 from harness.model.settings import Staging
 from harness.system.text import one_line
@@ -48,6 +49,8 @@ def read_repro(path: Path, source: str, staging: Staging, *, test: str = "", kin
     judging = staging.judging
     if not judging.kinds:  # the header's criterion, which may still be given another good build
         judging = replace(settings.judging, good=judging.good or settings.good)
+    if not judging.kinds:
+        judging = replace(Judging.of_claim(settings.claim.load()), good=judging.good)
     repro = Repro(
         name=one_line(path.stem),
         filename=path.name,
@@ -106,7 +109,7 @@ def _without_lost_workarounds(repro: Repro, code: list[str]) -> Repro:
 def _with_files(repro: Repro, kind: Kind, path: Path, named: list[Path]) -> Repro:
     bundle = Bundle(path.parent, repro.filename)
     values = frozenset(argument.rpartition("=")[2] for argument in repro.arguments)
-    bundle.follow(kind.mentions(repro) | Mentions(paths=values))
+    bundle.follow(kind.mentions(repro) | Mentions(paths=values) | in_shell(repro.judging.control or ""))
     variants = (path.with_name(repro.workaround_file(name)) for name in repro.workarounds)
     for extra in [*named, *filter(os.path.isfile, variants)]:
         bundle.add(extra)
@@ -126,7 +129,7 @@ def identified(repro: Repro, code: list[str]) -> Repro:
     """
     is_lone = not (repro.files or repro.arguments or repro.rules.shell or repro.form == "pytest")
     how = () if is_lone else (repro.files, repro.arguments, repro.command)
-    judged = (asdict(repro.judging),) if repro.judging.kinds else ()
+    judged = (repro.judging.identity,) if repro.judging.kinds else ()
     return replace(
         repro,
         code_digest=digest(code, sorted(repro.requirements), *how),

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from harness.judge.claims import describes_the_bug, is_as_claimed
 from harness.judge.criteria import Criterion, criterion_for
 from harness.judge.failures import CRASHES_AND_HANGS, KnownFailures, are_alike, are_identical, are_related, is_cure_of
 from harness.judge.ruling import BAD, GOOD, Ruling
+from harness.model.claims import Claim
 from harness.model.judging import Judging
 from harness.model.records import FAILURES, Record
 from harness.model.repros import Repro
@@ -18,14 +20,15 @@ class Judge:
     """Says whether a record shows one bug. It is a value: what it learns comes back as a new judge.
 
     The `criterion` speaks first, of runs that exit 0. Any other run is the bug if it fails in the right way. That is
-    as the header describes (`known`), or else so as to match the `pattern`, or else as the `bad_end` did. While there
-    is none of the three, every failure that reached the code is the bug.
+    as the header describes (`known`), or else so as to match the `pattern`, or else as the `bad_end` did, or else
+    as a report's `claim` says. While there is none of the four, every failure that reached the code is the bug.
     """
 
     criterion: Criterion
     known: KnownFailures | None = None
     pattern: str | None = None
     bad_end: tuple[Record, ...] = ()
+    claim: Claim | None = None
     _errors_are_good: bool = False
     _refusals_are_bad: bool = False
 
@@ -66,6 +69,10 @@ class Judge:
         """A judge for which the bug is what these runs show. A header has said that already."""
         return self if self.known else replace(self, bad_end=tuple(records))
 
+    def with_claim(self, claim: Claim) -> Judge:
+        """A judge for which the bug is what a report says, if it says what goes wrong."""
+        return replace(self, claim=claim) if describes_the_bug(claim) else self
+
     def with_good_end(self, record: Record) -> Judge:
         """If the good end stops with an error and the bug is no error, then an error is how the repro ends well."""
         if self.known or self.criterion.judges_clean_runs:
@@ -93,6 +100,8 @@ class Judge:
             return (record.failed or lacks_module) and record.matches(self.pattern)
         if self.bad_end:
             return any(are_alike(record, failure) for failure in self.failures)
+        if self.claim:
+            return is_as_claimed(record, self.claim)
         if record.verdict.refusal or lacks_module:
             return self._refusals_are_bad
         return record.failed
@@ -100,7 +109,7 @@ class Judge:
     def _is_tentative(self, record: Record) -> bool:
         if self.criterion.judges_clean_runs:
             return True
-        if self.known or self.pattern:
+        if self.known or self.pattern or self.claim:
             return False
         return record.verdict.refusal or not record.failed
 

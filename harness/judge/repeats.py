@@ -101,4 +101,6 @@ def may_be_bad(verdict: Verdict, evidence: Evidence, judging: Judging) -> bool:
     """Whether a run that is not yet a record is reason to stop repeating until a failure. The judge rules later."""
     if verdict.outcome != "clean":
         return True
+    if judging.has_right_output:
+        return True  # that takes further runs to tell
     return judging.fail_on in evidence.matched or judging.good_if in evidence.missed

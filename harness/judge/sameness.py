@@ -7,14 +7,18 @@ much like the bug. So a candidate must satisfy the judge, and also fail as the o
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
 from harness.judge.judge import Judge
+from harness.judge.outputs import compare, find
 from harness.judge.tracebacks import last_traceback
+from harness.model.judging import Judging
 from harness.model.records import Record, without_numbers
 
 _PARTICULARS = re.compile(r"<.*>|\[.*\]|\(.*\)|[@%][\w.$-]+")  # types, shapes, resources and the names of values
+_UNANCHORED = re.compile(r"^\^(?![*+?{])|(?<!\\)\$$")
 _traits = attrgetter(
     "outcome", "verdict.phase", "verdict.signal", "verdict.exception", "verdict.refusal", "evidence.proof"
 )
@@ -54,7 +58,8 @@ class SameBug:
         ruling = self.judge.rule(record)
         if "clean" in (record.outcome, failure.outcome) or self.judge.rule(failure).figure is not None:
             # Only a criterion can compare these. A slow run is the same bug whether it ended or was stopped.
-            return ruling.is_bad and (record.failed == failure.failed or self.judge.criterion.pools)
+            is_bad = ruling.is_bad and (record.failed == failure.failed or self.judge.criterion.pools)
+            return is_bad and self._is_as_wrong(record, failure)
         if _traits(record) != _traits(failure):
             return False
         if last_traceback(record.evidence.stderr) and not last_traceback(failure.evidence.stderr):
@@ -62,6 +67,28 @@ class SameBug:
         if self.passing is None and _message(record) != _message(failure):
             return False  # with no good build to reject a new mistake, the message must stay to the letter
         return ruling.is_bad or (ruling.differs and _same_words(record, failure))
+
+    def _is_as_wrong(self, record: Record, failure: Record) -> bool:
+        """A candidate that has lost its work also lacks the right output, and differs from its control."""
+        now, before = record.evidence, failure.evidence
+        if before.agreement is None:
+            return True
+        if self.passing is None and before.control_output:  # nothing else can tell, so both outputs must stay
+            return _is_kept(now.stdout, before.stdout) and _is_kept(now.control_output or "", before.control_output)
+        return bool(now.stdout.strip()) or not before.stdout.strip()
+
+
+def _is_kept(output: str, before: str) -> bool:
+    return compare(output, before) != "different"
+
+
+def spells_out(texts: Iterable[str], judging: Judging) -> set[str]:
+    """The criterion's outputs and patterns that stand in a repro's own code, so that it could just print them."""
+    code = "\n".join(texts)
+    outputs = filter(None, [judging.expected_output, judging.wrong_output])
+    patterns = filter(None, [judging.good_if, judging.fail_on])
+    found = {text for text in outputs if text.strip() in code or find(code, text) != "different"}
+    return found | {pattern for pattern in patterns if re.search(_UNANCHORED.sub("", pattern), code)}
 
 
 def _same_words(record: Record, other: Record) -> bool:

@@ -168,7 +168,8 @@ class Family:
 
     `modules` are the imports that it provides. A repro that uses one of its `partners` gets that at the same version.
     `triggers` are the imports that imply a need. `stand_ins` are its own tools, by the names of others that
-    they can replace. `source` names the build source that lists and opens its builds.
+    they can replace. `source` names the build source that lists and opens its builds. Each of `renamed` lists the
+    spellings of one flag.
     """
 
     name: str
@@ -193,6 +194,7 @@ class Family:
     commit_pattern: str | None = None
     upstream: tuple[UpstreamPin, ...] = ()
     tree: TreeLayout | None = None
+    renamed: tuple[tuple[str, ...], ...] = ()
 
     @property
     def is_python(self) -> bool:

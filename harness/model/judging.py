@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+
+from harness.model.claims import Claim
+
+_OF_LATER_RELEASES = ("control", "expected_output", "wrong_output")
 
 
 @dataclass(frozen=True)
@@ -32,13 +36,37 @@ class Judging:
     slower_than: Threshold | None = None
     larger_than: Threshold | None = None
     good: str | None = None
+    control: str | None = None
+    expected_output: str | None = None
+    wrong_output: str | None = None
+
+    @classmethod
+    def of_claim(cls, claim: Claim) -> Judging:
+        """A control says the most. What was expected in place of an error or a hang is no criterion."""
+        if claim.control:
+            return cls(control=claim.control)
+        if (claim.error or claim.hangs) and not claim.actual:
+            return cls()
+        return cls(expected_output=claim.expected or None, wrong_output=claim.actual or None)
+
+    @property
+    def has_right_output(self) -> bool:
+        """Whether each run's output is compared as it is made."""
+        return bool(self.control or self.expected_output or self.wrong_output)
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """For a digest. A field that earlier releases lacked enters only where it is set, so their digests hold."""
+        return {name: value for name, value in asdict(self).items() if value or name not in _OF_LATER_RELEASES}
 
     @property
     def kinds(self) -> list[str]:
-        """The options that are set, with the two patterns as one."""
+        """The options that are set, with the two patterns as one, and the two outputs."""
         names = [name for name in self.settings if name != "good"]
         if self.fail_on and self.good_if:
             names.remove("good-if")
+        if self.expected_output and self.wrong_output:
+            names.remove("wrong-output")
         return names
 
     @property
@@ -50,6 +78,9 @@ class Judging:
             "same-output": self.same_output,
             "slower-than": self.slower_than.text("s") if self.slower_than else None,
             "larger-than": self.larger_than.text("MB") if self.larger_than else None,
+            "control": self.control,
+            "expected-output": self.expected_output,
+            "wrong-output": self.wrong_output,
             "good": self.good,
         }
         return {name: value for name, value in values.items() if value}

@@ -22,6 +22,7 @@ OUTCOMES = (*VERDICTS, "unavailable", "inconclusive")
 AFTER_EVERY_RELEASE = Version("999999999999")
 
 Stop = Literal["deadlock", "budget", "wall", "memory", "processes", "slow"]
+Agreement = Literal["same", "different", "unknown"]
 Progress = Literal["body", "atexit", "teardown"]
 
 
@@ -153,6 +154,10 @@ class KeptEvidence:
     last_pass: str | None = None
     ir: str | None = None
     examined: bool = False
+    agreement: Agreement | None = None
+    not_compared: str | None = None
+    control_output: str | None = None
+    respelled: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,6 +173,7 @@ class Measures:
     peaks_mb: tuple[int, ...] = ()
     outputs: tuple[str, ...] = ()
     cut_short: str | None = None
+    sorted_outputs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -321,9 +327,13 @@ def pool(records: Sequence[Record]) -> Record:
     counts: Counter[str] = Counter()
     for record in records:
         counts.update(record.measures.counts)
-    telling = max(
-        records, key=lambda r: (r.failed, r.has_verdict, counts[r.outcome], bool(r.evidence.stack or r.evidence.ir))
-    )
+
+    def weight(record: Record) -> tuple[int, ...]:
+        kept = record.evidence
+        is_wrong, has_more = kept.agreement == "different", bool(kept.stack or kept.ir)
+        return record.failed, record.has_verdict, counts[record.outcome], is_wrong, has_more
+
+    telling = max(records, key=weight)
     like = [record for record in records if record.outcome == telling.outcome]
     evidence = replace(
         telling.evidence,
@@ -334,6 +344,7 @@ def pool(records: Sequence[Record]) -> Record:
         telling.measures,
         counts=dict(counts),
         outputs=tuple(dict.fromkeys(output for record in like for output in record.measures.outputs)),
+        sorted_outputs=tuple(dict.fromkeys(output for record in like for output in record.measures.sorted_outputs)),
         timings=tuple(seconds for record in records for seconds in record.measures.timings),
         peaks_mb=tuple(peak for record in records for peak in record.measures.peaks_mb),
     )

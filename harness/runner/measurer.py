@@ -16,11 +16,12 @@ from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat
 from harness.model.settings import Options
+from harness.model.spellings import renamed_flags, respelled
 from harness.runner.capacity import Capacity
 from harness.runner.investigate import Investigator
 from harness.runner.recording import blank_record, no_verdict, with_lock, with_run
 from harness.runner.reuse import Reuse
-from harness.runner.run import Runner
+from harness.runner.run import Runner, with_repro
 from harness.system.text import Scrubber, now
 
 
@@ -120,5 +121,8 @@ class Measurer:
         if environment.site_packages:
             commit = installed_commit(cell.family, environment.site_packages)
             base = replace(base, publication=replace(base.publication, commit=commit))
-        runs = self.runner.repeat(trial, repeat, scrub)
-        return [self.investigator.investigate(trial, with_run(base, run, scrub), scrub) for run in runs]
+        records = []
+        for run in self.runner.repeat(trial, repeat, scrub, renamed_flags(cell)):
+            as_run = with_repro(trial, respelled(trial.repro, run.respelled), is_edited=bool(run.respelled))
+            records.append(self.investigator.investigate(as_run, with_run(base, run, scrub), scrub))
+        return records

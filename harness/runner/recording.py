@@ -77,6 +77,10 @@ def _kept(run: Run, scrub: Scrubber) -> KeptEvidence:
         missed=evidence.missed,
         python_stack=evidence.python_stack and clip(scrub(evidence.python_stack), STACK_CHARACTERS, 0),
         libraries=evidence.libraries,
+        agreement=run.compared.agreement,
+        not_compared=run.compared.why_not,
+        control_output=run.compared.control_output and clip(run.compared.control_output, OUTPUT_HEAD, OUTPUT_TAIL),
+        respelled=run.respelled,
     )
 
 
@@ -92,6 +96,7 @@ def _measures(run: Run, budget: float | None) -> Measures:
         timings=run.timings if is_measurement else (),
         peaks_mb=run.peaks_mb if is_measurement else (),
         outputs=(evidence.stdout_digest,) if outcome == "clean" else (),
+        sorted_outputs=(run.sorted_output,) if run.sorted_output else (),
         cut_short=evidence.stopped if evidence.stopped in ("slow", "memory") else None,
     )
 

@@ -10,6 +10,7 @@ from harness.model.builds import Lock, digest, minor_of
 from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.model.settings import Options
+from harness.model.spellings import renamed_flags
 from harness.probe import file_check
 from harness.probe.verdict import REVISION
 from harness.store.views import standing
@@ -42,6 +43,7 @@ class Reuse:
         environment = [lock.interpreter.identity, lock.identity]
         if "FileCheck" in cell.repro.tools:
             environment.append(file_check.identity())
+        environment += (" ".join(row) for row in renamed_flags(cell))
         return digest(cell.repro.digest, how, *environment, REVISION, self._cache_id, *confined)
 
     def from_here(self, cell: Cell, lock: Lock, runs: int) -> Record | None:

@@ -4,22 +4,29 @@ from __future__ import annotations
 
 import os
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import or_
 
 from harness.environments.backend import Environment
+from harness.judge.outputs import sorted_rows
 from harness.judge.repeats import may_be_bad
 from harness.model.builds import digest
-from harness.model.confinement import Confinement
+from harness.model.confinement import Confinement, Footprint
+from harness.model.judging import Judging
 from harness.model.records import Evidence, Verdict, without_numbers
-from harness.model.repros import Cell, Repeat
+from harness.model.repros import Cell, Repeat, Repro
 from harness.model.settings import Options
+from harness.model.spellings import Renamed, Respelled
 from harness.probe import passes
-from harness.probe.confining import as_a_strangers
+from harness.probe.confining import as_a_strangers, why_not
 from harness.probe.launch import Trial
 from harness.probe.supervisor import supervise
 from harness.probe.verdict import verdict_of
 from harness.runner.capacity import Capacity
 from harness.runner.collisions import Attempt, Collisions
+from harness.runner.comparing import Compared, compare_run
+from harness.runner.respelling import Speller
 from harness.system import child
 from harness.system.text import Scrubber
 from harness.system.threads import map_parallel
@@ -35,6 +42,14 @@ class Run:
     evidence: Evidence
     timings: tuple[float, ...]
     peaks_mb: tuple[int, ...]
+    compared: Compared = field(default_factory=Compared)
+    respelled: Respelled = ()
+    sorted_output: str | None = None
+
+    def may_be_bad(self, judging: Judging) -> bool:
+        if self.compared.agreement:
+            return self.compared.agreement != "same"
+        return may_be_bad(self.verdict, self.evidence, judging)
 
     def and_again(self, other: Run) -> Run:
         return replace(self, timings=self.timings + other.timings, peaks_mb=self.peaks_mb + other.peaks_mb)
@@ -67,15 +82,38 @@ class Runner:
         )
         return as_a_strangers(trial) if cell.repro.issue else trial
 
-    def once(self, trial: Trial, scrub: Scrubber, *, want_stack: bool = True) -> Run:
+    def once(self, trial: Trial, scrub: Scrubber, *, want_stack: bool = True, renamed: Renamed = ()) -> Run:
+        """One run, in a spelling of its `renamed` flags that the build accepts, with its output compared."""
+        footprints: list[Footprint] = []
+
+        def run(repro: Repro, is_edited: bool) -> tuple[Verdict, Evidence]:
+            verdict, evidence = self._run(with_repro(trial, repro, is_edited=is_edited), scrub, want_stack=want_stack)
+            footprints.extend(filter(None, [evidence.footprint]))
+            return verdict, evidence
+
+        speller = Speller(() if renamed and why_not() else renamed, run, trial.patterns)
+        verdict, evidence = speller(trial.repro)
+        compared, sorted_output = Compared(), None
+        if verdict.outcome == "clean":
+            compared = compare_run(trial.repro, evidence, speller)
+            if trial.repro.judging.same_output and not evidence.stdout_digest:
+                sorted_output = digest(sorted_rows(evidence.stdout))
+        evidence = replace(
+            evidence,
+            stdout_digest=evidence.stdout_digest or digest(evidence.stdout),
+            footprint=reduce(or_, footprints) if footprints else None,
+        )
+        figures = (evidence.quiet_seconds,), (evidence.peak_mb,)
+        return Run(speller.noted(verdict), evidence, *figures, compared, speller.pairs, sorted_output)
+
+    def _run(self, trial: Trial, scrub: Scrubber, *, want_stack: bool) -> tuple[Verdict, Evidence]:
         evidence = self._collisions.run(trial, want_stack and self._options.stacks != "never").evidence
         evidence = replace(evidence, stdout=scrub(evidence.stdout), stderr=scrub(evidence.stderr))
-        evidence = replace(evidence, stdout_digest=evidence.stdout_digest or digest(evidence.stdout))
         verdict = verdict_of(evidence, trial.repro.rules)
         if passes.may_precede_passes(trial, verdict, evidence):
             with self.capacity.slot(trial.repro, confined=bool(trial.confinement)):
                 verdict = passes.settled(trial, verdict, evidence)
-        return Run(verdict, evidence, (evidence.quiet_seconds,), (evidence.peak_mb,))
+        return verdict, evidence
 
     def _attempt(self, trial: Trial, *, want_stack: bool, alone: bool) -> Attempt:
         with self.capacity.slot(trial.repro, confined=bool(trial.confinement), alone=alone) as slot:
@@ -84,28 +122,39 @@ class Runner:
         self.capacity.saw(trial.repro, evidence.peak_mb)
         return Attempt(verdict_of(evidence, trial.repro.rules), evidence, slot)
 
-    def repeat(self, trial: Trial, repeat: Repeat, scrub: Scrubber) -> list[Run]:
+    def repeat(self, trial: Trial, repeat: Repeat, scrub: Scrubber, renamed: Renamed = ()) -> list[Run]:
         """One run for each distinct result. They go side by side, in waves, so that a failure can end them early."""
         judging = trial.repro.judging
         distinct: dict[object, Run] = {}
         started = time.monotonic()
         done, failed, last_seconds = 0, False, 0.0
+
+        def once(want_stack: bool) -> Run:
+            return self.once(trial, scrub, want_stack=want_stack, renamed=renamed)
+
         while remaining := repeat.remaining(done, failed, time.monotonic() - started + last_seconds):
             wave = min(remaining, self.capacity.most, max(self.capacity.jobs, repeat.least - done))
             lacks_stack = not any(run.evidence.stack for run in distinct.values())
-            for run in map_parallel(lambda want: self.once(trial, scrub, want_stack=want), [lacks_stack] * wave, wave):
+            for run in map_parallel(once, [lacks_stack] * wave, wave):
                 key = _result(run, by_output=judging.same_output)
                 distinct[key] = distinct[key].and_again(run) if key in distinct else run
                 last_seconds = run.evidence.seconds
             done += wave
-            failed = any(may_be_bad(run.verdict, run.evidence, judging) for run in distinct.values())
+            failed = any(run.may_be_bad(judging) for run in distinct.values())
         return list(distinct.values())
 
 
 def _result(run: Run, *, by_output: bool) -> object:
     verdict = run.verdict
     gist = without_numbers(verdict.detail or verdict.signature or "")
-    return verdict.outcome, verdict.phase, gist, run.evidence.matched, by_output and run.evidence.stdout_digest
+    output = run.evidence.matched, run.compared.agreement, by_output and run.evidence.stdout_digest
+    return verdict.outcome, verdict.phase, gist, output
+
+
+def with_repro(trial: Trial, repro: Repro, *, is_edited: bool) -> Trial:
+    """The trial of another repro in the same environment. What the harness has edited runs confined."""
+    confinement = trial.confinement or (Confinement() if is_edited else None)
+    return replace(trial, repro=repro, confinement=confinement)
 
 
 def _save_bytecode(trial: Trial, evidence: Evidence) -> None:

@@ -89,7 +89,7 @@ def open_runs(session: Session) -> Runs:
 def original_of(request: ReduceRequest) -> Original:
     judging, failure = request.bad.repro.judging, request.failure
     judge = judge_for(request.match, judging)
-    if request.good is None and (judge.criterion.relative or judging.good_if):
+    if request.good is None and (judge.criterion.relative or judging.good_if or judging.expected_output):
         raise BadInput(f"with {judging.kinds[0]}, only a good build can tell the bug from a broken file. Give --good.")
     folders = (Path.cwd(), request.output.parent, *([request.source.parent] if request.source else []))
     folders = tuple(map(Path.absolute, folders))

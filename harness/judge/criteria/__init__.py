@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from harness.judge.criteria import figures, output, printed
+from harness.judge.criteria import agreement, figures, output, printed
 from harness.judge.criteria.criterion import Criterion, NoCriterion
 from harness.model.judging import Judging
 
@@ -16,6 +16,7 @@ CRITERIA: tuple[Callable[[Judging], Criterion | None], ...] = (
     figures.larger,
     output.same_output,
     printed.printed,
+    agreement.agreeing,
 )
 
 

@@ -65,11 +65,14 @@ class Criterion(ABC):
             stream, before, after = "stdout", good.evidence.stdout, bad.evidence.stdout
         else:
             stream, before, after = "stderr", good.evidence.stderr, bad.evidence.stderr
-        names = f"{stream}, good", f"{stream}, bad"
-        lines = list(unified_diff(before.splitlines(), after.splitlines(), *names, n=1, lineterm=""))
-        if len(lines) > DIFFERENCE_LINES:
-            lines[DIFFERENCE_LINES:] = ["[... cut ...]"]
-        return "\n".join(line[:DIFFERENCE_WIDTH] for line in lines) or None
+        return difference_between(before, after, f"{stream}, good", f"{stream}, bad")
+
+
+def difference_between(before: str, after: str, before_name: str, after_name: str) -> str | None:
+    lines = list(unified_diff(before.splitlines(), after.splitlines(), before_name, after_name, n=1, lineterm=""))
+    if len(lines) > DIFFERENCE_LINES:
+        lines[DIFFERENCE_LINES:] = ["[... cut ...]"]
+    return "\n".join(line[:DIFFERENCE_WIDTH] for line in lines) or None
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
@@ -10,7 +11,9 @@ from harness.axes.question import Question
 from harness.axes.registry import choose_axis
 from harness.config.repro import load_command
 from harness.model.bisections import Bisection
-from harness.model.errors import BadInput
+from harness.model.builds import digest
+from harness.model.errors import BadInput, abridge
+from harness.model.judging import Judging
 from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.report.files import load_renderer
@@ -55,7 +58,7 @@ def bisect(session: Session, question: Question, repro: Repro | None = None) -> 
         answered=conclusion.answered,
         changes=tuple(changes),
         trail=tuple(bisector.steps),
-        notes=(*conclusion.notes, *session.sources.warnings),
+        notes=(*conclusion.notes, *_spelling_notes(bisector.probes), *session.sources.warnings),
         bounds=heading.bounds,
         unit=scale.unit,
         limit=scale.limit,
@@ -64,6 +67,17 @@ def bisect(session: Session, question: Question, repro: Repro | None = None) -> 
     session.cache.trim()
     exhibit = conclusion.exhibit if conclusion.answered else None
     return Answer(repro, bisection, bisector.probes, _header(conclusion, repro, question), exhibit)
+
+
+def _spelling_notes(probes: list[Record]) -> list[str]:
+    versions: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for record in sorted(probes, key=lambda record: record.order):
+        for pair in record.evidence.respelled:
+            versions[pair][record.version or ""] = None
+    return [
+        f"{written} was run as {wanted} where it is refused: {abridge(list(own), 8)}."
+        for (written, wanted), own in versions.items()
+    ]
 
 
 def _checked(question: Question, repro: Repro) -> Question:
@@ -96,6 +110,8 @@ def repro_of(session: Session, question: Question) -> Repro:
         repro = session.repro(wanted, "--repro" if question.repro else config.bisect_origin)
     else:
         raise BadInput("give --repro, or set it under bisect in matrix.yaml.")
+    if question.match and repro.judging.kinds and repro.judging.kinds == Judging.of_claim(repro.claim).kinds:
+        repro = replace(repro, judging=Judging(), digest=digest(repro.digest, "--match"))  # it overrules the report
     if question.match and repro.judging.kinds:
         raise BadInput(f"--match is about failures, and {repro.judging.kinds[0]} about runs that exit 0. Give one.")
     for notice in repro.notices:

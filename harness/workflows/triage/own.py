@@ -13,12 +13,11 @@ from harness.environments.existing import Existing
 from harness.model.builds import Build, Family
 from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.records import Record, pool
-from harness.model.repros import Repeat, Repro
+from harness.model.repros import Repro
 from harness.model.snapshots import Snapshot
 from harness.runner.measurer import Measurer
 from harness.workflows.session import Session
-
-TRIES = Repeat(1, 20, seconds=5, until_failure=True)  # a flaky failure should not pass for none
+from harness.workflows.triage.scout import TRIES
 
 
 @dataclass(frozen=True)

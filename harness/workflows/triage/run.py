@@ -13,7 +13,7 @@ from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
 from harness.config.corpus import load_corpus
 from harness.config.matrix import bundled
-from harness.model.records import Record
+from harness.judge import judge_for
 from harness.model.repros import Repro
 from harness.report.terminal import Terminal
 from harness.store.results import Results
@@ -21,8 +21,11 @@ from harness.system.text import count
 from harness.workflows.bisect.run import Answer, repro_of
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own
+from harness.workflows.triage.reported import Confirmation, ask_newest, ending_of, place_of
+from harness.workflows.triage.scout import Sighting
 from harness.workflows.triage.shrink import shrink
-from harness.workflows.triage.start import find_start
+from harness.workflows.triage.start import Start, find_start, other_starts
+from harness.workflows.triage.survey import Failure, list_failures
 from harness.workflows.triage.window import find_window
 
 MOST_ALIKE, LINKS_FOR_EACH_BUG = 2, 2
@@ -33,12 +36,22 @@ class Triage:
     """All that a triage found.
 
     `answer` has no exhibit where there is nothing to report upstream. `pin` is an environment that ran clean.
+    `confirmation` is of the reporter's version, and `newest` is the sentence about the newest build.
+    `failures` are all those of the history, where nothing said which one was meant.
     """
 
     answer: Answer
     pin: tuple[str, ...] = ()
     reduced: Reduction | None = None
     known: tuple[Recognised, ...] = ()
+    confirmation: Confirmation | None = None
+    newest: str | None = None
+    failures: tuple[Failure, ...] = ()
+
+    @property
+    def reproduces(self) -> bool | None:
+        """On the reporter's own version, if that is known."""
+        return self.confirmation.reproduces if self.confirmation else None
 
     @property
     def remarks(self) -> list[str]:
@@ -50,7 +63,7 @@ class Triage:
         if reduced.lines < reduced.original_lines:
             remarks.append(f"Reduced from {count(reduced.original_lines, 'line')}.")
         remarks += reduced.notes
-        if bisection.unit or any(change.difference for change in bisection.changes):
+        if bisection.unit:
             remarks.append("What is compared below was measured on the original.")
         return remarks
 
@@ -60,23 +73,34 @@ class Triage:
 
 
 def triage(session: Session, question: Question, like: Path | None, reports: Path) -> Triage:
+    terminal = session.terminal
     corpus, _ = load_corpus(session.config.corpus)
     repro = _apart(repro_of(session, question), corpus)
-    start = find_start(session, question, repro, Own.find(session, question.python, like), reports)
-    seen = start.sighting.record if start.sighting else start.own
+    own = None if repro.issue else Own.find(session, question.python, like)
+    start = find_start(session, question, repro, own, reports)
+
+    newest = None
     if start.sighting:
-        _show_sighting(session.terminal, start.sighting.record)
-    answer = find_window(start, repro)
+        _show_sighting(start, start.sighting)
+        _show_known_so_far(terminal, recognise(_all_results(session), corpus, start.sighting.record, repro.source, ()))
+        newest = ask_newest(start.scout, start.sighting)
+
+    start, answer = find_window(start, other_starts(start, own), repro)
     advice = advice_after(answer.bisection.changes, answer.probes, answer.bisection.python)
-    pin = _pin(session.terminal, answer, advice)
+    pin = _pin(terminal, answer, advice)
     reduced = shrink(start.session, question, answer, advice.runs[0] if advice else None, reports / "reduced")
-    failure = answer.exhibit.failure if answer.exhibit else seen
-    if not failure:
-        return Triage(answer)
-    script = reduced.repro.source if reduced else repro.source
-    matches = recognise(_all_results(session), corpus, failure, script, answer.bisection.changes)
-    _show_known(session.terminal, matches)
-    return Triage(answer, pin, reduced, tuple(known for known in matches if known.match.strong))
+    found = Triage(answer, pin, reduced, confirmation=start.confirmation, newest=newest)
+
+    seen = start.sighting.record if start.sighting else start.own
+    if failure := answer.exhibit.failure if answer.exhibit else seen:
+        script = reduced.repro.source if reduced else repro.source
+        matches = recognise(_all_results(session), corpus, failure, script, answer.bisection.changes)
+        _show_known(terminal, matches)
+        found = replace(found, known=tuple(known for known in matches if known.match.strong))
+    if start.sighting and start.scout.announces and not start.sighting.record.is_python:
+        start.scout.announces = False
+        found = replace(found, failures=tuple(list_failures(start.scout, start.sighting, answer.probes)))
+    return found
 
 
 def _apart(repro: Repro, corpus: list[Repro]) -> Repro:
@@ -92,16 +116,27 @@ def _all_results(session: Session) -> Overview:
     return Overview(results)
 
 
-def _show_sighting(terminal: Terminal, record: Record) -> None:
-    where = f"Python {record.python}" if record.is_python else f"{record.build}, Python {record.python}"
-    terminal.show(f"Fails on {where}: {record.description if record.failed else 'by its criterion'}", "bold")
+def _show_sighting(start: Start, sighting: Sighting) -> None:
+    """One on the reporter's version has been shown already."""
+    record, confirmation = sighting.record, start.confirmation
+    if not (
+        sighting.is_unlike_claim or (confirmation and confirmation.reproduces and confirmation.sighting is sighting)
+    ):
+        judge = judge_for(judging=start.scout.repro.judging)
+        start.session.terminal.show(f"Fails on {place_of(record)}: {ending_of(record, judge)}", "bold")
+
+
+def _show_known_so_far(terminal: Terminal, matches: list[Recognised]) -> None:
+    """From one run. The window and the reduced file say more, so the question is asked again at the end."""
+    titles = [known.match.title for known in matches if known.match.strong]
+    terminal.show(f"It looks like a known bug: {titles[0]}" if titles else "So far it matches no known bug.")
 
 
 def _pin(terminal: Terminal, answer: Answer, advice: Advice | None) -> tuple[str, ...]:
     changes = answer.bisection.changes
     if advice is None:
         if any(change.good for change in changes) and not any(record.is_tree for record in answer.probes):
-            terminal.show("\nThere is no build to pin: at each good edge it still fails in another way, or is yanked.")
+            terminal.show("\nThere is no build to pin: each good edge is yanked, or did not run clean on this Python.")
         return ()
     run = advice.runs[0]
     if run.is_python:

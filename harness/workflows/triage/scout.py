@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from harness.axes.question import Question
+from harness.config.mentions import parse_python
 from harness.judge import Judge
+from harness.judge.failures import are_alike
 from harness.model.builds import PYTHON, Build, Family, python_order
 from harness.model.errors import Unavailable
 from harness.model.records import Record, pool
@@ -19,31 +21,82 @@ from harness.workflows.session import Session
 
 OTHER_PYTHONS_STEP = 5  # on each other Python, every fifth of the newest builds is tried
 TRIES_FOR_A_MODULE = 3
+TRIES = Repeat(1, 20, seconds=5, until_failure=True)  # a flaky failure should not pass for none
+SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 
 
 @dataclass(frozen=True)
 class Sighting:
     """A failure that is taken for the user's bug.
 
-    Unless it is `sure`, it is an error that no older build is without. An `old` one is of none of the newest builds.
+    Unless it is `sure`, it is an error that no build is without. An `old` one is of none of the newest builds.
+    One that `is_unlike_claim` is all that the reporter's version shows.
     """
 
     cell: Cell
     record: Record
     sure: bool = True
     old: bool = False
+    is_unlike_claim: bool = False
 
 
 @dataclass
 class Scout:
-    """The search for a failure, which stops at the question's time limit. `tried` are its runs, in every family."""
+    """The search for a failure, which stops at the question's time limit. `tried` are its runs, in every family.
+
+    It runs no cell twice unless it is told to. While it `announces`, it shows each new kind of failure as it comes.
+    """
 
     session: Session
     question: Question
     repro: Repro
     tried: list[Record] = field(default_factory=list)
     out_of_time: bool = False
+    announces: bool = False
     _started: float = field(default_factory=time.monotonic)
+    _measured: dict[tuple[Build, str], tuple[Cell, Record]] = field(default_factory=dict)
+
+    @property
+    def has_given_up(self) -> bool:
+        """No build can help a script that no Python parses."""
+        ran = [record for record in self.tried if record.has_verdict]
+        return self.out_of_time or (bool(ran) and all(map(_is_syntax_error, ran)))
+
+    def is_claimed(self, family: Family) -> bool:
+        """Whether the versions in the repro's claim may be this family's."""
+        package = self.repro.claim.package
+        return not package or self.session.config.family_of(package).name == family.name
+
+    def releases(self, history: Sequence[Build]) -> list[Build]:
+        """Those that a bisection would search."""
+        builds = [build for build in history if self.session.choices.pre or not build.prerelease] or list(history)
+        plain = [build for build in builds if not build.variant]
+        return plain or [build for build in builds if build.variant == builds[-1].variant]
+
+    def cell(self, family: Family, build: Build, python: str) -> Cell:
+        return self.session.cells.make(self.repro, python, family, build, self.question.features)
+
+    def measure(self, cells: Sequence[Cell]) -> list[Record]:
+        """One record for each, in order."""
+        waves = hunt(range(len(cells)), lambda: False, len(cells), flaky=self.question.flaky)
+        return [record for wave in waves for record in self._measure(cells, wave)]
+
+    def try_again(self, cell: Cell, repeat: Repeat = TRIES) -> Record:
+        """Real runs of a cell, as one record."""
+        session = self.session
+        with session.terminal.progress(None):
+            ((_, records),) = session.local.run([(cell, repeat)])
+        kept = [session.results.keep(self.repro, record) for record in records]
+        self.tried += kept
+        self._measured[cell.build, cell.python] = cell, pool(kept)
+        return pool(kept)
+
+    def run_again(self, record: Record) -> Record:
+        """One more run of the cell of a record that it has made."""
+        cells = (
+            cell for cell, own in self._measured.values() if (own.build, own.python) == (record.build, record.python)
+        )
+        return self.try_again(next(cells), Repeat())
 
     def pythons(self, family: Family, builds: Sequence[Build], preferred: str | None) -> list[str]:
         """Those at hand that some build fits: first those that the newest fits, the usual one leading."""
@@ -79,13 +132,14 @@ class Scout:
     ) -> Sighting | None:
         if family.is_python:  # all of them, since only one that passes makes it worth fetching more
             cells = [self._interpreter_cell(python) for python in sorted(pythons, key=python_order, reverse=True)]
-            waves = hunt(range(len(cells)), lambda: False, len(cells), flaky=self.question.flaky)
-            records = [record for wave in waves for record in self._measure(cells, wave)]
-            picked = pick(records, judge, described=described)
+            records = self.measure(cells)
+            picked = pick(records, judge, described=described, is_whole=True)
             return Sighting(cells[picked.index], records[picked.index], picked.sure) if picked else None
         fallback, before = None, len(self.tried)
         for cells in self._sweeps(family, builds, pythons):
             never_passed = not any(record.outcome == "clean" for record in self.tried[before:])
+            if self.has_given_up and not self.out_of_time:
+                cells = self._on_a_newer_python(cells)
             if fallback and never_passed:
                 cells = cells[:1]  # it fails everywhere so far, and one run tells whether the interpreter matters
             if fallback and fallback.sure and cells and cells[0].python == pythons[0]:
@@ -104,7 +158,12 @@ class Scout:
         sweeps += [(p, self.fitting(family, builds, p)[:NEWEST:OTHER_PYTHONS_STEP]) for p in pythons[1:]]
         sweeps += [(pythons[0], main)] if main != sample(main) else []
         for python, chosen in sweeps:
-            yield [self.session.cells.make(self.repro, python, family, b, self.question.features) for b in chosen]
+            yield [self.cell(family, build, python) for build in chosen]
+
+    def _on_a_newer_python(self, cells: list[Cell]) -> list[Cell]:
+        """After a SyntaxError, one run tells whether the syntax is only too new."""
+        newest = max(python_order(record.python) for record in self.tried if record.has_verdict)
+        return [cell for cell in cells[:1] if python_order(cell.python) > newest]
 
     def _interpreter_cell(self, python: str) -> Cell:
         cell = self.session.cells.make(self.repro, python, PYTHON, Build.of_python(""))
@@ -115,9 +174,12 @@ class Scout:
 
         def is_over() -> bool:
             found = pick(records, judge, described=described)
-            return bool(found and found.sure) or _lacks_a_module(records) or self._is_out_of_time()
+            is_hopeless = _lacks_a_module(records) or any(map(_is_syntax_error, records))
+            return bool(found and found.sure) or is_hopeless or self._is_out_of_time()
 
-        for wave in hunt(range(len(cells)), is_over, self.session.local.jobs, flaky=self.question.flaky):
+        may_not_parse = self.repro.language == "python" and parse_python(self.repro.source) is None
+        width = 1 if may_not_parse else self.session.local.jobs
+        for wave in hunt(range(len(cells)), is_over, width, flaky=self.question.flaky):
             records += self._measure(cells, wave)
         found = pick(records, judge, described=described, is_whole=True)
         if not found:
@@ -130,16 +192,23 @@ class Scout:
 
     def _measure(self, cells: Sequence[Cell], wave: Round) -> list[Record]:
         """One record for each cell of the wave, in order, stored."""
-        terminal, by_cell = self.session.terminal, {}
+        terminal = self.session.terminal
         requests = [(cells[position], repeat) for position, repeat in wave.requests.items()]
+        new = [(cell, repeat) for cell, repeat in requests if (cell.build, cell.python) not in self._measured]
         with terminal.progress(None):
-            for cell, record in self._run(requests):
-                by_cell[id(cell)] = record
+            for cell, record in self._run(new):
                 if not record.filing.cached:
                     terminal.result(record, judged=bool(cell.repro.judging.kinds))
-        records = [by_cell[id(cell)] for cell, _ in requests]
-        self.tried += records
-        return records
+                self._announce(record)
+                self._measured[cell.build, cell.python] = cell, record
+        self.tried += [self._measured[cell.build, cell.python][1] for cell, _ in new]
+        return [self._measured[cell.build, cell.python][1] for cell, _ in requests]
+
+    def _announce(self, record: Record) -> None:
+        if not (self.announces and record.failed) or record.verdict.refusal:
+            return
+        if not any(are_alike(record, earlier) for _, earlier in self._measured.values()):
+            self.session.terminal.show(f"Seen on {record.build}, Python {record.python}: {record.description}")
 
     def _run(self, requests: list[tuple[Cell, Repeat]]) -> Iterator[tuple[Cell, Record]]:
         """An earlier record will do, unless the bug is flaky."""
@@ -156,3 +225,8 @@ def _lacks_a_module(records: Sequence[Record]) -> bool:
     """Once the first few builds lack it, no other will bring it."""
     first = records[:TRIES_FOR_A_MODULE]
     return len(first) == TRIES_FOR_A_MODULE and all(record.verdict.obstacle == "not installed" for record in first)
+
+
+def _is_syntax_error(record: Record) -> bool:
+    """Of the repro's own. One in a package is that build's trouble."""
+    return record.verdict.refusal and record.verdict.exception in SYNTAX_ERRORS

@@ -13,6 +13,7 @@ from harness.model.builds import Build, minor_of
 from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat, Repro
+from harness.model.spellings import respelled
 from harness.probe.confining import why_not
 from harness.system.text import count
 from harness.workflows.bisect.conclude import Exhibit
@@ -53,7 +54,8 @@ def shrink(session: Session, question: Question, answer: Answer, pin: Record | N
 
 
 def _request(question: Question, exhibit: Exhibit, folder: Path) -> ReduceRequest:
-    repro = exhibit.cell.repro.as_run()
+    # The result is to be run by hand on the bad build, so it has its flags as that one spells them.
+    repro = respelled(exhibit.cell.repro.as_run(), exhibit.failure.evidence.respelled)
     suffix = Path(repro.filename).suffix
     return ReduceRequest(
         bad=replace(exhibit.cell, repro=repro),

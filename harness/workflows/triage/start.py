@@ -9,19 +9,18 @@ from pathlib import Path
 
 from harness.axes.question import Question
 from harness.axes.registry import is_about_releases
-from harness.builds.cells import Cells
-from harness.builds.needs import stand_in_notes
 from harness.builds.selection import locate
-from harness.builds.subjects import provides, subjects, unknown_imports
 from harness.judge import Judge, judge_for, known_judge
 from harness.model.builds import Build, Family, python_order, version_of
-from harness.model.errors import BadInput, abridge
 from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.system.written import Written, first_free
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own
+from harness.workflows.triage.reported import Confirmation, confirm, place_of, release_named
 from harness.workflows.triage.scout import Scout, Sighting
+from harness.workflows.triage.subjects import History, announce, families_of, histories_of, like_own
+from harness.workflows.triage.suspects import by_suspicion
 
 MOST_SUBJECTS = 3
 SECOND_LOOK_SECONDS = 20.0
@@ -33,110 +32,141 @@ class Start:
 
     `question` is None if there is nothing to bisect. With no `sighting`, it is the user's own or a last try.
 
-    `own` is the failure in the user's environment, and `session` installs what the repro imports as it is there.
+    `own` is the failure in the user's environment, and the scout's session installs what the repro imports as it is
+    there. `others` are the packages to turn to if this one explains nothing.
     """
 
-    session: Session
-    question: Question | None
     scout: Scout
+    question: Question | None
     sighting: Sighting | None = None
     own: Record | None = None
     is_last_try: bool = False
+    confirmation: Confirmation | None = None
+    others: tuple[Family, ...] = ()
+
+    @property
+    def session(self) -> Session:
+        return self.scout.session
 
 
 def find_start(session: Session, question: Question, repro: Repro, own: Own | None, folder: Path) -> Start:
     """`folder` takes the lock files, should it come to comparing two environments."""
     if not is_about_releases(question):
-        return Start(session, question, Scout(session, question, repro))
-    families = _families(session, question, repro, own)
-    if own:
-        installed = [family for family in families if own.build_of(family)]
-        families = installed + [family for family in families if family not in installed]
-    histories = _histories(session, repro, families, "--package" if question.package else repro.name)
-    family, builds = first = next(histories)
-    if own and not own.build_of(family):  # the user's environment says nothing of a package that it lacks
+        return Start(Scout(session, question, repro), question)
+    families = families_of(session, question, repro, own)
+    judge = _judge(question, repro)
+    takes_a_bisection = bool(question.good or judge.criterion.pools or judge.criterion.relative)
+    if own and not own.build_of(families[0]):  # the user's environment says nothing of a package that it lacks
         own = None
-    if own:
-        session = _like(session, repro, own, family)
-    scout = Scout(session, question, repro)
-    judge = judge_for(question.match, repro.judging)
-    if repro.expectations and not (question.match or repro.judging.kinds):
-        judge = known_judge(repro)
-    if question.good or judge.criterion.pools or judge.criterion.relative:  # it takes a bisection to weigh such runs
-        return Start(session, _asking(question, family, _python(scout, family, builds, own), question.bad), scout)
-    mine = _run_own(session, repro, own, family, judge) if own and not question.bad else None
-    if own and mine:
+    mine = None
+    if own and not (takes_a_bisection or question.bad or repro.claim.bad):
+        families, mine = _run_own(own, repro, families, judge)
+
+    histories = histories_of(session, repro, families, "--package" if question.package else repro.name)
+    family, builds = first = next(histories)
+    scout = Scout(like_own(session, repro, own, family) if own else session, question, repro)
+    reported = None
+    if not question.bad and scout.is_claimed(family):
+        reported = release_named(repro.claim.bad, builds)
+    if takes_a_bisection:
+        python = next(iter(_pythons(scout, family, _releases(scout, family, builds), own)), None)
+        return Start(scout, _asking(question, family, python, reported.version if reported else question.bad))
+
+    start = None
+    if reported:
+        start = _from_report(scout, first, reported, judge)
+    elif own and mine:
         judge = judge.with_bad_end([mine])
-        if start := _from_own(scout, own, mine, first, judge, folder):
-            return start
-    more = islice(histories, 0 if question.bad else MOST_SUBJECTS - 1)
-    return _search(scout, chain([first], more), judge, own, mine)
+        start = _from_own(scout, own, mine, first, judge, folder)
+    if not start:
+        more = islice(histories, 0 if question.bad else MOST_SUBJECTS - 1)
+        start = _search(scout, chain([first], more), judge, own, mine)
+    return start if question.package or question.bad else _with_the_likeliest(start, families, own)
 
 
-def _families(session: Session, question: Question, repro: Repro, own: Own | None) -> list[Family]:
-    config = session.config
-    if question.package:
-        return [config.family_of(question.package)]
-    unknown = unknown_imports(repro, config)
-    snapshot = session.choices.like or (own.snapshot if own and unknown else None)
-    if families := subjects(repro, config, snapshot, session.choices.extras):
-        return families
-    raise BadInput(
-        f"{repro.filename} uses {abridge(unknown)}, and a name alone may be a stranger's package, so nothing was "
-        "installed. Name the package with --package, or run this where it is installed."
-    )
+def other_starts(start: Start, own: Own | None) -> Iterator[Start]:
+    """The same failure, as one of each other package in turn."""
+    for family in start.others:
+        if other := _start_in(start, family, own, "No build of {} is good, so that explains nothing."):
+            yield other
 
 
-def _histories(
-    session: Session, repro: Repro, families: list[Family], origin: str
-) -> Iterator[tuple[Family, list[Build]]]:
-    """Those that have builds, each read and announced only when its turn comes. Raises if none has."""
-    problems = []
-    for family in families:
-        try:
-            history = [] if family.is_python else session.history(family.name, origin)[1]
-        except BadInput as problem:
-            problems.append(str(problem))
-            continue
-        _announce(session, repro, family)
-        yield family, history
-    if len(problems) == len(families):
-        raise BadInput("\n".join(problems))
+def _judge(question: Question, repro: Repro) -> Judge:
+    """Options overrule what a header expects, and that overrules a claim."""
+    if repro.expectations and not (question.match or repro.judging.kinds):
+        return known_judge(repro)
+    return judge_for(question.match, repro.judging).with_claim(repro.claim)
 
 
-def _like(session: Session, repro: Repro, own: Own, family: Family) -> Session:
-    """Only for imports that nothing else would bring, since pins keep older builds from resolving."""
-    unknown = unknown_imports(repro, session.config)
-    if session.choices.like or not unknown or not (snapshot := own.snapshot):
-        return session
-    if not any(provides(pin.modules, tuple(unknown)) for pin in snapshot.pins if pin.package not in family.packages):
-        return session
-    choices = replace(session.choices, like=snapshot)
-    cells = Cells(session.sources, choices, session.config.imports, session.terminal.warn)
-    return replace(session, choices=choices, cells=cells)
+def _with_the_likeliest(start: Start, families: list[Family], own: Own | None) -> Start:
+    """The package is the one in whose code the failure arises, whichever was being varied when it was seen."""
+    if not start.sighting or len(families) == 1:
+        return start
+    failure, varied = start.sighting.record, start.sighting.cell.family
+    installed = [f for f in families if f != varied and not failure.environment.installed.keys().isdisjoint(f.packages)]
+    ranked = by_suspicion([varied, *installed], failure, start.session.config, own.snapshot if own else None)
+    if ranked[0] != varied:
+        start = _start_in(start, ranked[0], own, "The failure does not arise in the code of {}.") or start
+    assert start.sighting
+    others = [family for family in ranked if family != start.sighting.cell.family]
+    return replace(start, others=tuple(others[: MOST_SUBJECTS - 1]))
 
 
-def _announce(session: Session, repro: Repro, family: Family) -> None:
-    name = "Python itself" if family.is_python else " or ".join(family.packages[::-1])
-    session.terminal.show(f"Package: {name}, from {family.channel}" if family.channel else f"Package: {name}")
-    for note in stand_in_notes(repro, family):
-        session.terminal.warn(note)
+def _start_in(start: Start, family: Family, own: Own | None, why: str) -> Start | None:
+    """From the version of another package that was installed with the failure. `why` has a place for the first one."""
+    assert start.sighting
+    failure, repro = start.sighting.record, start.scout.repro
+    session = like_own(own.session, repro, own, family) if own and own.build_of(family) else start.session
+    installed = failure.environment.installed
+    builds = [] if family.channel else session.cells.releases(family.packages[-1], family)
+    same = [build for build in builds if version_of(build.version) == version_of(installed.get(build.package))]
+    if not same:
+        return None
+    session.terminal.show(why.format(start.sighting.cell.family.name))
+    announce(session, repro, family)
+    scout = Scout(session, start.scout.question, repro, list(start.scout.tried), announces=start.scout.announces)
+    judge = judge_for(scout.question.match, repro.judging).with_bad_end([failure])
+    sighting = scout.look(family, same[-1:], [start.sighting.cell.python], judge, described=True)
+    return replace(_seen(scout, sighting, start.own), confirmation=start.confirmation) if sighting else None
 
 
 def _releases(scout: Scout, family: Family, history: list[Build]) -> list[Build]:
     """Those to try: the one that the user called bad, or all that a bisection would search."""
     if family.is_python:
         return [Build.of_python("")]
-    builds = [build for build in history if scout.session.choices.pre or not build.prerelease] or history
     if scout.question.bad:
+        builds = [build for build in history if scout.session.choices.pre or not build.prerelease] or history
         return [locate(scout.question.bad, family, history, builds, "--bad")]
-    plain = [build for build in builds if not build.variant]
-    return plain or [build for build in builds if build.variant == builds[-1].variant]
+    return scout.releases(history)
 
 
-def _python(scout: Scout, family: Family, history: list[Build], own: Own | None) -> str | None:
-    pythons = scout.pythons(family, _releases(scout, family, history), own.python if own else None)
-    return pythons[0] if pythons else None
+def _pythons(scout: Scout, family: Family, builds: list[Build], own: Own | None) -> list[str]:
+    """The reporter's leads if this machine has it, and else the user's."""
+    claimed, session = scout.repro.claim.python, scout.session
+    preferred = own.python if own else None
+    if claimed and session.cache.interpreters.installed(claimed):
+        preferred = claimed
+    pythons = scout.pythons(family, builds, preferred)
+    if claimed and pythons and pythons[0] != claimed and not scout.question.python:
+        lack = "has no wheel of that build" if preferred == claimed else "is not on this machine"
+        session.terminal.warn(f"the report's Python {claimed} {lack}, so {pythons[0]} is used. See --python.")
+    return pythons
+
+
+def _from_report(scout: Scout, history: History, reported: Build, judge: Judge) -> Start:
+    """If the reporter's version passes, the other releases get their turn, and then its retries."""
+    family, builds = history
+    releases = scout.releases(builds)
+    pythons = _pythons(scout, family, [reported], None) or _pythons(scout, family, releases, None)
+    if not pythons:
+        return _search(scout, [history], judge, None, None)
+    confirmation = confirm(scout, family, releases, reported, pythons[0], judge)
+    if confirmation.sighting:
+        return replace(_seen(scout, confirmation.sighting, None), confirmation=confirmation)
+    start = _search(scout, [history], judge, None, None)
+    if start.is_last_try and start.question and confirmation.reproduces is False:
+        start = replace(start, question=replace(start.question, bad=reported.version, python=pythons[0]))
+    return replace(start, confirmation=confirmation)
 
 
 def _asking(question: Question, family: Family, python: str | None, bad: str | None) -> Question:
@@ -147,29 +177,32 @@ def _seen(scout: Scout, sighting: Sighting, mine: Record | None) -> Start:
     cell = sighting.cell
     question = _asking(scout.question, cell.family, cell.python, cell.build.version)
     if not cell.family.is_python:
-        return Start(scout.session, question, scout, sighting, mine)
+        return Start(scout, question, sighting, mine)
     # Bisecting the interpreter downloads its releases, so it keeps to those between a pass and the failure.
     passed = sorted((record.python for record in scout.tried if record.outcome == "clean"), key=python_order)
     older = [python for python in passed if python_order(python) < python_order(cell.build.version)]
     good = next(iter(older[-1:] or passed), None)
-    return Start(scout.session, replace(question, good=good) if good else None, scout, sighting, mine)
+    return Start(scout, replace(question, good=good) if good else None, sighting, mine)
 
 
-def _run_own(session: Session, repro: Repro, own: Own, family: Family, judge: Judge) -> Record | None:
-    """Its failure there, if it fails."""
-    record = own.run(repro, family)
-    where = f"Python {record.python}" if family.is_python else f"{own.build_of(family)}, Python {record.python}"
+def _run_own(own: Own, repro: Repro, families: list[Family], judge: Judge) -> tuple[list[Family], Record | None]:
+    """The families in the order that its failure there suggests, and that failure, if it fails."""
+    record = own.run(repro, families[0])
     ruling = judge.rule(record)
+    if ruling.is_bad and len(families) > 1:
+        installed = [family for family in families if own.build_of(family)]
+        ranked = by_suspicion(installed, record, own.session.config, own.snapshot)
+        families = [*ranked, *(family for family in families if family not in ranked)]
+        if build := own.build_of(families[0]):
+            record = replace(record, family=families[0].name, package=build.package, version=build.version)
     what = ruling.word or record.description
     if record.verdict.refusal and not ruling.is_bad:
         what = f"the repro does not reach the code ({record.verdict.signature})"
-    session.terminal.show(f"In your environment ({where}): {what}")
-    return record if ruling.is_bad else None
+    own.session.terminal.show(f"In your environment ({place_of(record)}): {what}")
+    return families, record if ruling.is_bad else None
 
 
-def _from_own(
-    scout: Scout, own: Own, mine: Record, history: tuple[Family, list[Build]], judge: Judge, folder: Path
-) -> Start | None:
+def _from_own(scout: Scout, own: Own, mine: Record, history: History, judge: Judge, folder: Path) -> Start | None:
     """The user's build as it was released. If that passes, the cause is among their other packages."""
     family, builds = history
     session, installed = scout.session, own.build_of(family)
@@ -182,7 +215,7 @@ def _from_own(
     if not (released and released.outcome == "clean"):
         return None
     if mine.flaky:
-        return Start(session, _asking(scout.question, family, own.python, same[-1].version), scout, own=mine)
+        return Start(scout, _asking(scout.question, family, own.python, same[-1].version), own=mine)
     names = (*scout.repro.imports, *scout.repro.tools)
     pins = own.snapshot.needed_for(mine.python, names, ()) if own.snapshot else {}
     theirs = released.environment.installed | {name: pin.version for name, pin in pins.items() if not pin.place}
@@ -192,7 +225,7 @@ def _from_own(
     good = _write_lock(folder, scout.repro, "good", released.environment.installed)
     bad = _write_lock(folder, scout.repro, "bad", theirs)
     question = replace(scout.question, package=None, python=own.python, good=str(good), bad=str(bad))
-    return Start(session, question, scout, own=mine)
+    return Start(scout, question, own=mine)
 
 
 def _write_lock(folder: Path, repro: Repro, side: str, versions: dict[str, str]) -> Path:
@@ -202,31 +235,30 @@ def _write_lock(folder: Path, repro: Repro, side: str, versions: dict[str, str])
     return path
 
 
-def _search(
-    scout: Scout, histories: Iterable[tuple[Family, list[Build]]], judge: Judge, own: Own | None, mine: Record | None
-) -> Start:
+def _search(scout: Scout, histories: Iterable[History], judge: Judge, own: Own | None, mine: Record | None) -> Start:
     """Each subject in turn. Where none fails, the newest build gets bisect's retries, and today's dependencies."""
     session, question, repro = scout.session, scout.question, scout.repro
-    described = bool(mine or question.match or question.bad or repro.judging.kinds or repro.expectations)
+    described = bool(mine or question.match or question.bad or repro.judging.kinds or repro.expectations or judge.claim)
+    scout.announces = not described
     fallback = last_try = None
     for family, history in histories:
         builds = _releases(scout, family, history)
-        if not (pythons := scout.pythons(family, builds, own.python if own else None)):
+        if not (pythons := _pythons(scout, family, builds, own)):
             session.terminal.warn(f"no build of {family.name} has a wheel for a Python that is here. See --python.")
             continue
         before = len(scout.tried)
         sighting = scout.look(family, builds, pythons, judge, described=described)
-        if sighting and sighting.sure:
+        if sighting and sighting.sure and not (sighting.old and sighting.record.outcome == "error"):
             return _seen(scout, sighting, mine)
         fallback = fallback or sighting
         passed = [record for record in scout.tried[before:] if record.outcome == "clean"]
         if passed and not last_try and not family.is_python:
             python = next((python for python in pythons if passed[0].python.startswith(python)), pythons[0])
             last_try = _asking(question, family, python, passed[0].version)
-        if scout.out_of_time:
+        if scout.has_given_up:
             break
     if fallback:
         return _seen(scout, fallback, mine)
     if last_try and not question.bad:
         last_try = replace(last_try, seconds=min(question.seconds, SECOND_LOOK_SECONDS))
-    return Start(session, last_try, scout, own=mine, is_last_try=True)
+    return Start(scout, last_try, own=mine, is_last_try=True)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from harness.analysis import attempts
 from harness.judge import judge_for
+from harness.judge.claims import is_as_claimed
 from harness.model.bisections import Bisection, Change
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.repros import Repro
@@ -16,27 +18,40 @@ from harness.workflows.bisect.run import Answer, bisect
 from harness.workflows.session import Session
 from harness.workflows.triage.scout import Sighting
 from harness.workflows.triage.start import Start
+from harness.workflows.triage.survey import output_changes
 
 FURTHER = (
-    "A bug that exits 0 takes --fail-on, --good-if, --same-output, --slower-than or --larger-than. A rare one takes "
-    "--flaky. --package, --python and --nightly look elsewhere."
+    "A bug that exits 0 takes --expected-output, --control, --fail-on, --good-if, --same-output, --slower-than or "
+    "--larger-than. A rare one takes --flaky. --package, --python and --nightly look elsewhere."
 )
 
 
-def find_window(start: Start, repro: Repro) -> Answer:
-    terminal, sighting = start.session.terminal, start.sighting
+def find_window(start: Start, others: Iterable[Start], repro: Repro) -> tuple[Start, Answer]:
+    """The answer, and the start that led to it. The `others` are tried only while no build of a package is good."""
     answer = _bisected(start, repro)
+    if start.sighting and not _has_a_good_build(answer):
+        for other in others:
+            if _has_a_good_build(other_answer := _bisected(other, repro)):
+                start, answer = other, other_answer
+                break
+    return start, _shown(start, answer)
+
+
+def _has_a_good_build(answer: Answer) -> bool:
+    return any(change.good for change in answer.bisection.changes)
+
+
+def _shown(start: Start, answer: Answer) -> Answer:
+    terminal, sighting = start.session.terminal, start.sighting
     changes = answer.bisection.changes
     if start.is_last_try and not changes:
-        fails_at_home, out_of_time = start.own is not None, start.scout.out_of_time
-        sentence = attempts.nowhere(repro.name, answer.probes, fails_at_home=fails_at_home, out_of_time=out_of_time)
-        return _without_window(terminal, answer, sentence, *answer.bisection.notes, FURTHER)
+        return _nowhere(start, answer)
     if sighting and not answer.exhibit:
         answer = replace(answer, exhibit=Exhibit(sighting.cell, sighting.record))
-    if answer.exhibit and (changes or not start.question) and not any(change.good for change in changes):
-        return _everywhere(terminal, answer)
+    if answer.exhibit and (changes or not start.question) and not _has_a_good_build(answer):
+        return _everywhere(start, answer)
     if sighting:
-        notes = (*answer.bisection.notes, *_doubts(sighting, changes))
+        notes = (*answer.bisection.notes, *_doubts(start, sighting, changes))
         answer = replace(answer, bisection=replace(answer.bisection, notes=notes))
     terminal.bisection(answer.bisection)
     return answer
@@ -64,10 +79,13 @@ def _recalling(session: Session) -> Session:
     return replace(session, measurer=replace(session.measurer, reuse=reuse))
 
 
-def _doubts(sighting: Sighting, changes: tuple[Change, ...]) -> list[str]:
+def _doubts(start: Start, sighting: Sighting, changes: tuple[Change, ...]) -> list[str]:
     """Why the failure that was found may not be the user's bug."""
     notes = []
-    if not sighting.sure and not any(change.good and change.direction == "broke" for change in changes):
+    if sighting.is_unlike_claim:
+        notes.append("This is how the reporter's version fails here. The report shows another failure.")
+    is_a_guess = start.scout.announces and sighting.record.outcome == "error"
+    if is_a_guess and not any(change.good and change.direction == "broke" for change in changes):
         notes.append("No older build passes, so this error may be no bug: only the lack of something that came later.")
     if sighting.old:
         notes.append(
@@ -76,16 +94,26 @@ def _doubts(sighting: Sighting, changes: tuple[Change, ...]) -> list[str]:
     return notes
 
 
-def _everywhere(terminal: Terminal, answer: Answer) -> Answer:
-    """An error that no build is without is more often the repro's own, so it is not made into a report."""
+def _nowhere(start: Start, answer: Answer) -> Answer:
+    scout = start.scout
+    fails_at_home, out_of_time = start.own is not None, scout.out_of_time
+    sentence = attempts.nowhere(scout.repro.name, answer.probes, fails_at_home=fails_at_home, out_of_time=out_of_time)
+    has_run = any(record.outcome == "clean" for record in answer.probes)
+    hints = (output_changes(scout) if scout.announces else []) or ([FURTHER] if has_run else [])
+    return _without_window(start.session.terminal, answer, sentence, *answer.bisection.notes, *hints)
+
+
+def _everywhere(start: Start, answer: Answer) -> Answer:
+    """An error that no build is without is more often the repro's own, so it takes a claim to make it a report."""
     assert answer.exhibit
+    terminal = start.session.terminal
     failure, name = answer.exhibit.failure, answer.repro.name
     passing = attempts.passes(answer.probes, judge_for(judging=answer.repro.judging))
     where = f"on every build that ran it on Python {failure.python}" if passing else "everywhere that it was run"
     sentence = f"{name} fails {where}, so no build is known to be good."
     if other_python := attempts.other_pythons(failure, passing):
         return _without_window(terminal, answer, sentence, other_python)
-    if failure.outcome != "error":
+    if failure.outcome != "error" or is_as_claimed(failure, answer.repro.claim):
         return _without_window(terminal, answer, sentence)
     note = (
         "An error on every build may be the repro's own mistake, so it was not reduced and no report was written. "

@@ -1,0 +1,133 @@
+"""Confirms a claim: on the reporter's version first, and then on the newest."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from harness.judge import Judge, judge_for
+from harness.model.builds import Build, Family, is_version, version_of
+from harness.model.records import Record
+from harness.workflows.triage.scout import Scout, Sighting
+
+NEIGHBOURS = 2  # on each side of the reporter's version, which may be a nightly between two releases
+SMALLEST_DATE = 10_000  # a version that starts with a larger number is a date, and compares with no other kind
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """What came of running the reporter's version. It `reproduces` or not; None if the repro never reached the code.
+
+    The `sighting` is the failure to go on with, there or on a build beside it.
+    """
+
+    sentence: str
+    reproduces: bool | None
+    sighting: Sighting | None = None
+
+
+def release_named(written: str, history: Sequence[Build]) -> Build | None:
+    """That build; else the release that calls itself so, as 3.6.0 does 3.6.0rc20250718; else the next one after it."""
+    if not (written and is_version(written)):
+        return None
+    version = version_of(written)
+    for spelling in (written, version.public, version.base_version):
+        if same := [build for build in history if version_of(build.version) == version_of(spelling)]:
+            return same[-1]
+    is_date = version.major > SMALLEST_DATE
+    alike = [build for build in history if (version_of(build.version).major > SMALLEST_DATE) == is_date]
+    releases = [build for build in alike if not build.prerelease] or alike
+    later = [build for build in releases if version_of(build.version) > version]
+    return next(iter(later or releases[-1:]), None)
+
+
+def confirm(
+    scout: Scout, family: Family, builds: Sequence[Build], reported: Build, python: str, judge: Judge
+) -> Confirmation:
+    """`builds` are the releases. Only a failure as the `judge` describes it reproduces the claim."""
+    terminal, written = scout.session.terminal, scout.repro.claim.bad
+    if version_of(reported.version).base_version != version_of(written).base_version:
+        terminal.warn(f"the report's {written} is no release, so {reported.version} stands in for it")
+    cell = scout.cell(family, reported, python)
+    (record,) = scout.measure([cell])
+    if judge.rule(record).is_good and not judge.criterion.judges_clean_runs:
+        record = scout.try_again(cell)
+    if judge.shows_bug(record):
+        sentence = f"Reproduces on {place_of(record)}: {ending_of(record, judge)}"
+        terminal.show(sentence, "bold")
+        return Confirmation(sentence, True, Sighting(cell, record))
+
+    sentence, reproduces = _why_not(record, judge)
+    terminal.show(sentence, "bold")
+    older = [build for build in builds if build.order < reported.order][-NEIGHBOURS:]
+    newer = [build for build in builds if build.order > reported.order][:NEIGHBOURS]
+    sighting = scout.look(family, [*older, *newer], [python], judge, described=True) if older or newer else None
+    if not sighting and record.failed and not record.verdict.refusal and not scout.repro.judging.kinds:
+        # A wheel has no assertions, so it often fails in another way than the reporter's own build.
+        sighting = Sighting(cell, record, is_unlike_claim=True)
+    return Confirmation(sentence, reproduces, sighting)
+
+
+def _why_not(record: Record, judge: Judge) -> tuple[str, bool | None]:
+    place, ruling = place_of(record), judge.rule(record)
+    if ruling.is_good:
+        times = f" {record.runs} times" if record.runs > 1 else ""
+        how = "its output is right" if judge.criterion.judges_clean_runs else f"it ran clean{times}"
+        return f"Does not reproduce on {place}: {how}.", False
+    if record.failed and not record.verdict.refusal:
+        return f"Fails on {place}, but not as reported: {record.description}", False
+    return f"Cannot be confirmed on {place}: {_why_skipped(record, judge)}.", None
+
+
+def ask_newest(scout: Scout, sighting: Sighting) -> str | None:
+    """Says whether the newest build has the bug, and returns that. The report's good version is run beside it."""
+    cell, failure = sighting.cell, sighting.record
+    if cell.family.is_python:
+        return None
+    terminal, history = scout.session.terminal, scout.session.history(cell.family.name, "--package")[1]
+    releases = [build for build in scout.releases(history) if not build.yanked]
+    fitting = scout.fitting(cell.family, releases, cell.python) if releases else []
+    if not fitting:
+        return None
+    good = release_named(scout.repro.claim.good, history) if scout.is_claimed(cell.family) else None
+    builds = [fitting[0], *([good] if good in fitting[1:] and good else [])]
+    records = scout.measure([scout.cell(cell.family, build, cell.python) for build in builds])
+
+    judge = judge_for(scout.question.match, scout.repro.judging).with_bad_end([failure])
+    which = "the newest build"
+    if fitting[0] != releases[-1]:
+        which += f" that has a wheel for Python {failure.python}"
+    newest = failure if fitting[0].order <= cell.build.order else records[0]
+    sentence = _about_newest(newest, failure, judge, f"{newest.build}, {which}")
+    terminal.show(sentence, "bold")
+    for record in records[1:]:
+        if judge.shows_bug(record) and record.build != failure.build:
+            terminal.show(f"It fails on {record.build} too, which the report calls good.")
+    return sentence
+
+
+def _about_newest(newest: Record, failure: Record, judge: Judge, place: str) -> str:
+    ruling = judge.rule(newest, after=judge.failures)
+    if ruling.is_bad:
+        return f"Not fixed: it still fails on {place}."
+    if newest.outcome == "clean" and ruling.is_good:
+        doubt = ", in one run of a flaky repro" if failure.flaky else ""
+        return f"It passes on {place}{doubt}."
+    if newest.failed and not newest.verdict.refusal:
+        return f"It fails in another way on {place}: {newest.description}"
+    return f"There is no telling on {place}: {_why_skipped(newest, judge)}."
+
+
+def _why_skipped(record: Record, judge: Judge) -> str:
+    if record.verdict.refusal:
+        return f"the repro does not reach the code ({record.verdict.signature})"
+    return f"it is a build {judge.rule(record).reason}" if record.outcome == "clean" else record.description
+
+
+def place_of(record: Record) -> str:
+    return f"Python {record.python}" if record.is_python else f"{record.build}, Python {record.python}"
+
+
+def ending_of(record: Record, judge: Judge) -> str:
+    """How a run that shows the bug does so."""
+    return record.description if record.failed else judge.rule(record).reason
