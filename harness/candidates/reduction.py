@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness.analysis.symptoms import fields_of
 from harness.model.confinement import Confinement
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro
-from harness.store.codec import record_fields
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Reduction:
             "file": str(self.file),
             "lines": self.lines,
             "runs": self.runs,
-            "record": record_fields(self.record),
+            "record": fields_of(self.repro, [self.record])[0],
             "original_lines": self.original_lines,
             "finished": self.finished,
             "notes": self.notes,

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from harness.analysis.symptoms import fields_of
 from harness.axes.question import Question
 from harness.cli.options import add_measuring, open_session, update_reports
 from harness.cli.values import PYTHON, SECONDS, between, checked
 from harness.config.fields import check_package, check_pattern, check_requirement
 from harness.config.matrix import load_config
 from harness.model.errors import BadInput
-from harness.store.codec import record_fields
 from harness.workflows.bisect.run import Answer, bisect
 from harness.workflows.bug_reports import write_bug_report
 from harness.workflows.session import Session
@@ -115,7 +115,7 @@ def document_of(answer: Answer, bug_report: Path | None) -> dict[str, object]:
     bisection = answer.bisection
     return {
         "changes": list(map(asdict, bisection.changes)),
-        "probes": list(map(record_fields, answer.probes)),
+        "probes": fields_of(answer.repro, answer.probes),
         "answer": bisection.answer,
         "notes": bisection.notes,
         "header": answer.header,

@@ -6,6 +6,7 @@ from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
+from harness.analysis.attempts import try_again
 from harness.axes.answers.header import corpus_header
 from harness.axes.question import Question
 from harness.axes.registry import choose_axis
@@ -17,6 +18,7 @@ from harness.model.judging import Judging
 from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.report.files import load_renderer
+from harness.search.line import BadEndPasses
 from harness.workflows.bisect.bisector import Bisector
 from harness.workflows.bisect.causes import find_cause
 from harness.workflows.bisect.conclude import Conclusion, Exhibit
@@ -54,7 +56,7 @@ def bisect(session: Session, question: Question, repro: Repro | None = None) -> 
         repro=repro.name,
         family=heading.name,
         python=heading.python,
-        answer=conclusion.sentence,
+        answer=_sentence(conclusion, bisector.probes),
         answered=conclusion.answered,
         changes=tuple(changes),
         trail=tuple(bisector.steps),
@@ -67,6 +69,14 @@ def bisect(session: Session, question: Question, repro: Repro | None = None) -> 
     session.cache.trim()
     exhibit = conclusion.exhibit if conclusion.answered else None
     return Answer(repro, bisection, bisector.probes, _header(conclusion, repro, question), exhibit)
+
+
+def _sentence(conclusion: Conclusion, probes: list[Record]) -> str:
+    """That no build fails is not known while some could not be fetched."""
+    is_from_a_hunt = isinstance(conclusion.stop, BadEndPasses) and conclusion.axis.line.bad is None
+    if is_from_a_hunt and (why := try_again(probes)):
+        return f"There is no answer yet: {why}"
+    return conclusion.sentence
 
 
 def _spelling_notes(probes: list[Record]) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from harness.analysis.advice import Advice, advice_after
 from harness.analysis.known.recognition import Recognised, recognise
+from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview
 from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
@@ -15,6 +16,7 @@ from harness.config.corpus import load_corpus
 from harness.config.matrix import bundled
 from harness.judge import judge_for
 from harness.model.repros import Repro
+from harness.report.advice import pin_warnings
 from harness.report.terminal import Terminal
 from harness.store.results import Results
 from harness.system.text import count
@@ -87,7 +89,7 @@ def triage(session: Session, question: Question, like: Path | None, reports: Pat
 
     start, answer = find_window(start, other_starts(start, own), repro)
     advice = advice_after(answer.bisection.changes, answer.probes, answer.bisection.python)
-    pin = _pin(terminal, answer, advice)
+    pin = _pin(session, answer, advice)
     reduced = shrink(start.session, question, answer, advice.runs[0] if advice else None, reports / "reduced")
     found = Triage(answer, pin, reduced, confirmation=start.confirmation, newest=newest)
 
@@ -132,8 +134,8 @@ def _show_known_so_far(terminal: Terminal, matches: list[Recognised]) -> None:
     terminal.show(f"It looks like a known bug: {titles[0]}" if titles else "So far it matches no known bug.")
 
 
-def _pin(terminal: Terminal, answer: Answer, advice: Advice | None) -> tuple[str, ...]:
-    changes = answer.bisection.changes
+def _pin(session: Session, answer: Answer, advice: Advice | None) -> tuple[str, ...]:
+    terminal, changes = session.terminal, answer.bisection.changes
     if advice is None:
         if any(change.good for change in changes) and not any(record.is_tree for record in answer.probes):
             terminal.show("\nThere is no build to pin: each good edge is yanked, or did not run clean on this Python.")
@@ -145,6 +147,9 @@ def _pin(terminal: Terminal, answer: Answer, advice: Advice | None) -> tuple[str
     others = f" with {shlex.join(advice.others)}" if advice.others else ""
     terminal.show(f"\nPin {advice.requirement}", "bold")
     terminal.show(f"  It ran clean on Python {run.python}{others}.")
+    if answer.exhibit:
+        for warning in pin_warnings(Adviser(_all_results(session)).to_pin(answer.exhibit.failure, advice)):
+            terminal.show(f"  {warning}")
     return tuple(advice.requirements)
 
 

@@ -98,8 +98,8 @@ def _nowhere(start: Start, answer: Answer) -> Answer:
     scout = start.scout
     fails_at_home, out_of_time = start.own is not None, scout.out_of_time
     sentence = attempts.nowhere(scout.repro.name, answer.probes, fails_at_home=fails_at_home, out_of_time=out_of_time)
-    has_run = any(record.outcome == "clean" for record in answer.probes)
-    hints = (output_changes(scout) if scout.announces else []) or ([FURTHER] if has_run else [])
+    is_settled = any(record.outcome == "clean" for record in answer.probes) and not attempts.try_again(answer.probes)
+    hints = (output_changes(scout) if scout.announces else []) or ([FURTHER] if is_settled else [])
     return _without_window(start.session.terminal, answer, sentence, *answer.bisection.notes, *hints)
 
 

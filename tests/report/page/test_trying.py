@@ -18,7 +18,9 @@ def shown(folder, repro, **fields):
 def test_the_command_pins_what_was_run_and_uses_the_builds_own_tool(tmp_path):
     commands = shown(tmp_path / "results", LIT).commands
     assert commands.short == "uv run --no-project --isolated --python 3.11 --with=toy==2 toy-opt bug.mlir"
-    whole = subprocess.run(["bash", "-c", f'uv() {{ cat "${{@: -1}}"; }}; {commands.whole}'], cwd=tmp_path, capture_output=True)
+    whole = subprocess.run(
+        ["bash", "-c", f'uv() {{ cat "${{@: -1}}"; }}; {commands.whole}'], cwd=tmp_path, capture_output=True
+    )
     assert whole.stdout == b"// a\n"
 
 
