@@ -50,11 +50,7 @@ class Crosser:
             except Inconclusive as cause:
                 notes.append(self._scrub(why(cause)))
         if not ancestry:
-            vendors = (*(self._vendor(each, None) for each in placed), *unplaced)
-            sentence = (
-                f"{_event(edges[0])} in {self._name} is unknown, because its history could not be read for any vendor."
-            )
-            return [Crossing(edges[0].direction, self._address, sentence, vendors=vendors, notes=tuple(notes))]
+            return [self._without_history(edges, (*(self._vendor(each, None) for each in placed), *unplaced), notes)]
 
         spans = [
             Span(key, each.older.commit, each.newer.commit, each.older.exact and each.newer.exact)
@@ -69,6 +65,41 @@ class Crosser:
             crossing = self._crossing(ancestry, cross(ancestry, group), {span.key: placed[span.key] for span in group})
             crossings.append(replace(_noting(crossing, *notes), vendors=(*crossing.vendors, *unplaced)))
         return crossings
+
+    def _without_history(self, edges: list[VendorEdge], vendors: tuple[Vendor, ...], notes: list[str]) -> Crossing:
+        """Any vendor's older pin lacks the change and any newer one has it, so such a pair holds it, in any history.
+
+        The builds' dates only choose a pair that is likely to be close. A fork's pin may hide a revert, so it is left.
+        """
+        event, direction = _event(edges[0]), edges[0].direction
+        edge_of = {edge.setting: edge for edge in edges}
+        exact = [vendor for vendor in vendors if vendor.range.exact and vendor.range.good != vendor.range.bad]
+        if len(vendors) < 2 or not exact or len(edge_of) < len(edges):
+            sentence = f"{event} in {self._name} is unknown, because its history could not be read for any vendor."
+            return Crossing(direction, self._address, sentence, vendors=vendors, notes=tuple(notes))
+
+        lower = max(exact, key=lambda vendor: edge_of[vendor.family].older.build.released or "")
+        upper = min(exact, key=lambda vendor: edge_of[vendor.family].newer.build.released or "9999")
+        after = lower.range.good if direction == "broke" else lower.range.bad
+        until = upper.range.bad if direction == "broke" else upper.range.good
+        if after == until:
+            sentence = f"{event} has no range: {lower.family} and {upper.family} differ on {short(after)} itself."
+            return Crossing(direction, self._address, sentence, vendors=vendors, contradiction=True, notes=tuple(notes))
+        sentence = (
+            f"{event} is in {self._name} after {short(after)} ({edge_of[lower.family].older.build}) and no later than "
+            f"{short(until)} ({edge_of[upper.family].newer.build})."
+        )
+        how_sure = (
+            f"How sure: both ends are exact pins, so the range holds the change if that is upstream. Of the "
+            f"{count(len(exact), 'vendor')} with exact pins, they are the closest by release date. The history of "
+            f"{self._name} could not be read, so the range may not be the narrowest, its commits were not counted, "
+            "and the vendors were not checked against each other."
+        )
+        bounds = range_of(self._address, Pinned(after), Pinned(until), direction)
+        # That a vendor's pins were not found in the history has now been said.
+        with_pins = tuple(str(edge_of[vendor.family]) for vendor in vendors)
+        others = [note for note in notes if not note.startswith(with_pins)]
+        return Crossing(direction, self._address, sentence, vendors=vendors, notes=(how_sure, *others), bounds=bounds)
 
     def _place(self, edges: list[VendorEdge]) -> tuple[list[Placed], list[Vendor], list[str]]:
         """The edges that could be found in the upstream's history, the pins of the others, and why those could not."""

@@ -113,6 +113,7 @@ class Vendor:
 class Crossing:
     """What all `vendors` together say of one edge. There is no `range` if they disagree or no history could be read.
 
+    Without a history, the `bounds` are two pins that hold the change, though others may lie closer to it.
     `next_build` is the requirement that would narrow the range most if it were measured.
     """
 
@@ -125,11 +126,13 @@ class Crossing:
     next_build: str | None = None
     suspects: tuple[Suspect, ...] = ()
     notes: tuple[str, ...] = ()
+    bounds: Range | None = None
 
     @property
     def details(self) -> list[str]:
         """Plain text, a line each."""
-        lines = [f"changes: {self.range.compare}"] if self.range and self.range.compare else []
+        found = self.range or self.bounds
+        lines = [f"changes: {found.compare}"] if found and found.compare else []
         for vendor in self.vendors:
             lines += [str(vendor), *vendor.range.notes]
         return [*lines, *suspect_lines(self.suspects), *self.notes]

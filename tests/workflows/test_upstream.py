@@ -84,6 +84,19 @@ def test_without_the_upstreams_history_the_pins_are_given_and_nothing_is_crossed
     assert "cannot fetch" in broke["notes"][0]
 
 
+def test_without_the_history_two_vendors_pins_still_bound_the_change(vendors, tmp_path, capsys):
+    (tmp_path / "host/base").rename(tmp_path / "gone")
+    released = {("early", "1.0"): "06", ("early", "2.0"): "10", ("late", "1.0"): "02", ("late", "2.0"): "08"}
+    records = [
+        record(version, MEASURED[package][version], PYTHON, package=package, released=f"2025-01-{day}T00:00:00Z")
+        for (package, version), day in released.items()
+    ]
+    stored(tmp_path / "results", records)
+    (broke,) = ask(tmp_path, capsys, {}, status=1)["crossings"]
+    assert (broke["range"], broke["bounds"]["good"], broke["bounds"]["bad"]) == (None, vendors["u2"], vendors["u6"])
+    assert "may not be the narrowest" in broke["notes"][0]
+
+
 def test_the_repro_is_given_once(capsys):
     assert main(["upstream", "bug.py", "--repro", "other"]) == 2
     assert "give one FILE" in capsys.readouterr().err
