@@ -76,7 +76,10 @@ jobs:
       - name: Merge the shards and write the report
         run: |
           .github/earlier-results.sh earlier
-          nox -s merge -- earlier shards/* --results merged
+          # Several artifacts get a folder each, a single one is unpacked into shards/ itself, and there may be none.
+          mkdir -p shards
+          mapfile -t uploaded < <(find shards -name '*.jsonl' -printf '%h\n' | sort -u)
+          nox -s merge -- earlier "${uploaded[@]}" --results merged
           nox -s report -- --results merged --baseline earlier --reports site
           cat site/summary.md >> "$GITHUB_STEP_SUMMARY"
       - name: Keep the results
