@@ -30,14 +30,30 @@ def cores() -> int:
 
 
 def free_memory() -> int:
-    """Bytes that new processes can use, within a container's limit if there is one."""
+    """Bytes that new processes can use, within the limit of a container or of a batch job if there is one."""
     import psutil
 
-    limits = [int(psutil.virtual_memory().available)]
-    for name in ("memory.max", "memory/memory.limit_in_bytes"):
-        with suppress(OSError, ValueError):
-            limits.append(int(Path("/sys/fs/cgroup", name).read_text()))
-    return min(limits)
+    return min([int(psutil.virtual_memory().available), *cgroup_limits()])
+
+
+def cgroup_limits(root: Path = Path("/")) -> list[int]:
+    """The memory limits of this process's cgroup and of all above it. Slurm sets one on the job, above its steps."""
+    groups = ["0::/", "0:memory:/"]  # a container may see its own group as the top, under whatever name
+    with suppress(OSError):
+        groups += (root / "proc/self/cgroup").read_text().splitlines()
+    limits = []
+    for _, controllers, path in (line.split(":", 2) for line in groups):
+        if not controllers:
+            top, name = root / "sys/fs/cgroup", "memory.max"
+        elif "memory" in controllers.split(","):
+            top, name = root / "sys/fs/cgroup/memory", "memory.limit_in_bytes"
+        else:
+            continue
+        group = Path(path.lstrip("/"))
+        for folder in (group, *group.parents):
+            with suppress(OSError, ValueError):  # "max" is no limit
+                limits.append(int((top / folder / name).read_text()))
+    return limits
 
 
 def cache_dir(chosen: Path | None) -> Path:

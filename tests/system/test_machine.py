@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
+from harness.system.machine import cgroup_limits
 from tests.support.project import COMMAND, PYTHON, ROOT, Project, outcomes
 from tests.support.wheels import ABORT, CLEAN, DEADLOCK, SEGFAULT, make_history
 
@@ -58,3 +59,17 @@ def test_a_user_who_is_not_root(as_ordinary_user):
     assert outcomes(cells) == ["clean", "hang", "fatal", "hang"]
     assert [cell["proof"] for cell in cells] == [None, "deadlock", None, "budget"]
     assert "cannot be proved" in cells[3]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("line", "folder", "name", "unlimited"),
+    [("0::", "", "memory.max", "max"), ("7:cpu,memory:", "memory/", "memory.limit_in_bytes", str(2**63 - 4096))],
+    ids=["v2", "v1"],
+)
+def test_the_memory_limit_of_a_cgroup_above_ours_counts(tmp_path, line, folder, name, unlimited):
+    (tmp_path / "proc/self").mkdir(parents=True)
+    (tmp_path / "proc/self/cgroup").write_text(f"3:pids:/other\n{line}/slurm/job_7/step_0\n")
+    for group, limit in {"slurm/job_7/step_0": unlimited, "slurm/job_7": "4000", "slurm": "9000", "other": "1"}.items():
+        (tmp_path / f"sys/fs/cgroup/{folder}{group}").mkdir(parents=True, exist_ok=True)
+        (tmp_path / f"sys/fs/cgroup/{folder}{group}/{name}").write_text(limit + "\n")
+    assert min(cgroup_limits(tmp_path)) == 4000
