@@ -19,7 +19,7 @@ from filecheck.parser import Parser
 
 CANNOT_RUN = 126
 OPTIONS = ("check-prefix", "check-prefixes", "input-file", "allow-empty", "dump-input")
-DIRECTIVES = ("CHECK", "LABEL", "NEXT", "SAME", "NOT", "COUNT")
+DIRECTIVES = ("CHECK", "LABEL", "NEXT", "SAME", "NOT")
 # LLVM's expressions take the longest match, and Python's the first. They agree on a row of repeated characters, sets
 # and dots. With groups and alternatives they need not, and `\d` is a digit only to Python.
 PLAIN_EXPRESSION = re.compile(r"(?:(?:[^\\()|\[\]{}*+?^$]|\\[^\w\s]|\[(?:\^\\n)?[^\\\[\]]+\])[*+]?)+")
@@ -81,7 +81,8 @@ def _trusted_checks(options: Options) -> list[CheckOp]:
             raise Untrusted(check.check_name)
         if check.name in ("NEXT", "SAME") and previous == "NOT":
             raise Untrusted(f"{check.check_name} with no match just before it")
-        if not all(_is_plain(part, check, defined) for part in check.uops):
+        may_match_nothing = not any(isinstance(part, Literal) and part.content.strip() for part in check.uops)
+        if may_match_nothing or not all(_is_plain(part, check, defined) for part in check.uops):
             raise Untrusted(f"the pattern on line {check.source_line}")
         previous = check.name
     return checks
