@@ -189,6 +189,8 @@ families:
     nightly: https://llvm.github.io/eudsl
     offers: mlir-bindings
     modules: mlir
+    # They ask for PyYAML<=6.0.1, which has no wheel from Python 3.13 on.
+    overrides: pyyaml>=5.4
     env: {MLIR_BINDINGS: mlir}
     repository: https://github.com/llvm/llvm-project
     refs:

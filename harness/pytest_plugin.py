@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from harness.config.corpus import members
+from harness.config.corpus import read_corpus
 from harness.config.repro import is_repro
 from harness.model.errors import BadInput, Inconclusive
 
 if TYPE_CHECKING:
     from harness.model.repros import Cell
+    from harness.workflows.plan import Plan
     from harness.workflows.session import Session
 
-PLANNED: pytest.StashKey[tuple[Session, list[Cell]]] = pytest.StashKey()
+PLANNED: pytest.StashKey[tuple[Session, Plan]] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -43,10 +44,10 @@ def _corpus_of(path: Path, config: pytest.Config) -> Path | None:
     return None
 
 
-_members = cache(members)
+_read_corpus = cache(read_corpus)
 
 
-def _planned(config: pytest.Config) -> tuple[Session, list[Cell]]:
+def _planned(config: pytest.Config) -> tuple[Session, Plan]:
     from harness.cli import check, matrix
     from harness.cli.main import Parser
 
@@ -57,7 +58,7 @@ def _planned(config: pytest.Config) -> tuple[Session, list[Cell]]:
             session, plan = matrix.plan_for(parser.parse_args(shlex.split(config.getoption("--matrix"))))
         except (BadInput, Inconclusive) as error:
             pytest.exit(str(error), 2 if isinstance(error, BadInput) else 1)
-        config.stash[PLANNED] = session, plan.cells
+        config.stash[PLANNED] = session, plan
     return config.stash[PLANNED]
 
 
@@ -65,12 +66,18 @@ class ReproFile(pytest.File):
     """A file of the corpus, which gives a test for each of its cells."""
 
     def collect(self) -> Iterator[CellTest]:
-        repro = _members(_corpus_of(self.path, self.config)).get(self.path)
+        session, plan = _planned(self.config)
+        folder = _corpus_of(self.path, self.config)
+        repro = _read_corpus(folder, exclude=session.config.exclude).members.get(self.path)
         if isinstance(repro, BadInput):
             # A failing test rather than a collection error, which would stop the other files' tests.
             yield CellTest.from_parent(self, name="header", cell=None, problem=str(repro))
             return
-        for cell in _planned(self.config)[1]:
+        if repro and repro.name in plan.skipped:
+            test = CellTest.from_parent(self, name="no build", cell=None)
+            test.add_marker(pytest.mark.skip(reason=plan.skipped[repro.name]))
+            yield test
+        for cell in plan.cells:
             if repro and cell.repro.digest == repro.digest:
                 name = f"{cell.build.package}-{cell.build.version}-py{Path(cell.python).name}"
                 yield CellTest.from_parent(self, name=name, cell=cell)
@@ -91,8 +98,8 @@ class CellTest(pytest.Item):
 
         if self.cell is None:
             pytest.fail(self.problem, pytrace=False)
-        session, cells = _planned(self.config)
-        peers = [cell for cell in cells if cell is not self.cell and is_compared(cell, self.cell)]
+        session, plan = _planned(self.config)
+        peers = [cell for cell in plan.cells if cell is not self.cell and is_compared(cell, self.cell)]
         measured = run_matrix(session, Plan([self.cell, *peers]))
         record, judge = measured.cells[0][1], measured.judges[0]
         self.user_properties += [("outcome", record.outcome), ("cached", record.filing.cached)]

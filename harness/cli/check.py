@@ -9,8 +9,9 @@ from pathlib import Path
 from harness.analysis.overview import Overview
 from harness.cli import matrix
 from harness.system.text import count
-from harness.workflows.check import surprises_in
-from harness.workflows.matrix import run_matrix
+from harness.workflows.check import surprises_in, without_verdict
+from harness.workflows.matrix import MatrixRun, run_matrix
+from harness.workflows.plan import skipped_lines
 
 EXAMPLES = """
 repro-matrix check
@@ -25,6 +26,23 @@ def configure(parser: ArgumentParser) -> None:
     parser.set_defaults(workarounds=False)  # no header says what to expect of them
 
 
+def _tally(measured: MatrixRun, surprises: int) -> str:
+    records = [record for _, record in measured.cells]
+    runs = count(sum(record.has_verdict for record in records), "run")
+    text = f"{count(surprises, 'surprise')} in {runs}." if surprises else f"{runs}, as expected."
+    causes = Counter(record.verdict.obstacle or record.outcome for record in records if not record.has_verdict)
+    if not causes:
+        return text
+    listed = ", ".join(f"{cause}: {number:,}" for cause, number in causes.most_common())
+    if causes.total() == len(records) and not surprises:
+        return f"No run had a verdict ({listed})."
+    return f"{text} {causes.total():,} more had no verdict ({listed})."
+
+
+def _not_run(skipped: dict[str, str]) -> str:
+    return f"{count(len(skipped), 'repro')} {'was' if len(skipped) == 1 else 'were'} not run:"
+
+
 def run(args: Namespace) -> int:
     session, plan = matrix.plan_for(args)
     measured = run_matrix(session, plan, args.repeat, args.scheduler)
@@ -32,20 +50,22 @@ def run(args: Namespace) -> int:
     lines = [f"{record.repro}, {record.build}, Python {record.python}: {found}" for record, found in surprises]
     for line in lines:
         session.terminal.show(line, "red")
-    checked = sum(record.has_verdict for _, record in measured.cells)
-    causes = Counter(
-        record.verdict.obstacle or record.outcome for _, record in measured.cells if not record.has_verdict
-    )
-    rest = f"{causes.total():,} more had no verdict"
-    if causes:
-        rest += f" ({', '.join(f'{cause}: {number:,}' for cause, number in causes.most_common())})"
-    session.terminal.show(f"{count(len(surprises), 'surprise')} in {count(checked, 'cell')}; {rest}.", "bold")
+    skipped = plan.skipped | without_verdict(measured)
+    session.terminal.show(_tally(measured, len(surprises)), "bold")
+    if skipped:
+        session.terminal.show(_not_run(skipped), "bold")
+    for line in skipped_lines(skipped):
+        session.terminal.show(f"  {line}")
     overview = Overview(session.results, [record for _, record in measured.cells])
     if args.summary:
+        from harness.report.markdown import escape
         from harness.report.tables import check_summary
 
         with args.summary.open("a", encoding="utf-8") as file:
             file.write(check_summary(overview, [*plan.errors, *lines]))
+            if skipped:
+                file.write(f"\n{_not_run(skipped)}\n\n")
+                file.writelines(f"- {escape(line)}\n" for line in skipped_lines(skipped))
     listed = [{**overview.fields(record), "surprise": found} for record, found in surprises]
-    session.terminal.document({**matrix.document(measured, overview), "surprises": listed})
+    session.terminal.document({**matrix.document(measured, overview), "surprises": listed, "skipped": skipped})
     return matrix.finish(session, plan, measured, args) or int(bool(surprises))

@@ -11,7 +11,7 @@ from harness.cli.values import FOLDER, checked
 from harness.config.fields import check_package
 from harness.model.errors import BadInput
 from harness.report.terminal import Terminal
-from harness.workflows.init import UNKNOWN_ACTION, own_action, project_name, start_corpus
+from harness.workflows.init import UNKNOWN_ACTION, own_action, project_name, repository_of, start_corpus
 
 EXAMPLES = """
 repro-matrix init
@@ -46,6 +46,12 @@ def run(args: Namespace) -> int:
         terminal.show("matrix.yaml tests `packaging` as an example. Put your own package there.")
     if not action and any(path.suffix == ".yml" for path in written):
         terminal.show(f"In the workflow, replace {UNKNOWN_ACTION} with the repository that you have the harness from.")
-    terminal.show("Next: put a reproducer in repros/, and run `repro-matrix check`.")
+    is_here = args.folder.resolve() == Path.cwd()
+    if not (is_here or repository_of(args.folder)):
+        terminal.show(
+            f"{args.folder} is in no git repository. GitHub reads its workflow only if it becomes the top of one."
+        )
+    there = "" if is_here else f" in {args.folder}"
+    terminal.show(f"Next: put a reproducer in {args.folder / 'repros'}/, and run `repro-matrix check`{there}.")
     terminal.document({"written": list(map(str, written)), "kept": list(map(str, kept))})
     return 0

@@ -11,7 +11,7 @@ from harness.cli.repro_options import judged_fields
 from harness.cli.values import PYTHON, between
 from harness.config.matrix import load_config
 from harness.workflows.matrix import MatrixRun, run_matrix
-from harness.workflows.plan import Plan, Request, choose_profile, make_plan
+from harness.workflows.plan import Plan, Request, choose_profile, make_plan, skipped_lines
 from harness.workflows.session import Session
 
 EXAMPLES = """
@@ -76,6 +76,8 @@ def finish(session: Session, plan: Plan, measured: MatrixRun, args: Namespace) -
 
 def run(args: Namespace) -> int:
     session, plan = plan_for(args)
+    for line in skipped_lines(plan.skipped):
+        session.terminal.warn(f"not run: {line}")
     measured = run_matrix(session, plan, args.repeat, args.scheduler)
     records = [record for _, record in (*measured.cells, *measured.workarounds)]
     overview = Overview(session.results, records)

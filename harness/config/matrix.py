@@ -6,7 +6,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
@@ -108,6 +108,7 @@ class FamilySection(Section):
     in_step: Many[Package] = Field([], description="Families installed at the same version if a repro uses them.")
     triggers: dict[str, str] = Field({}, description="For an import, the need that it implies.")
     requires: Many[RequirementText] = Field([], description="Installed with every build.")
+    overrides: Many[RequirementText] = Field([], description="Replace a build's requirements that cannot be met.")
     env: dict[str, str] = Field({}, description="Environment variables for every repro.")
     repository: Url | None = None
     commit_file: str | None = Field(None, description="An installed file that holds the build's commit.")
@@ -162,7 +163,9 @@ class MatrixFile(Section):
     """Pythons, build families and profiles for repro-matrix."""
 
     format: int = FORMAT
+    extends: Literal["bundled"] | None = Field(None, description="Adds the bundled file's families and imports.")
     corpus: str = Field("repros", description="The folder of repros, relative to this file.")
+    exclude: Many[str] = Field([], description="Files and folders in the corpus that are no repros. * is a wildcard.")
     pythons: Many[Python] = Field(["3.9", "3.10", "3.11", "3.12", "3.13"], min_length=1)
     families: Annotated[dict[Package, FamilySection], EmptyIsNone] = {}
     imports: Annotated[dict[str, RequirementText], EmptyIsNone] = Field(
@@ -189,6 +192,8 @@ def load_config(chosen: Path | None = None) -> Config:
     if isinstance(tree.data, dict) and tree.data.get("format", str(FORMAT)) != str(FORMAT):
         raise BadInput(f"{tree.where(('format',))}: this release reads format {FORMAT}. Upgrade repro-matrix.")
     file = validate(MatrixFile, tree.data, tree.where)
+    if file.extends:
+        file = _with_bundled(file)
     corpus = path.parent / file.corpus
     if not corpus.is_dir():
         if "corpus" in file.model_fields_set:
@@ -202,6 +207,7 @@ def load_config(chosen: Path | None = None) -> Config:
                 raise BadInput(f"{where}: {package} is already in the family {owners[package]}.")
     return Config(
         corpus=corpus,
+        exclude=tuple(file.exclude),
         pythons=tuple(file.pythons),
         families=_families(file, tree),
         profiles={name: _profile(name, section, tree, path.parent) for name, section in file.profiles.items()},
@@ -212,6 +218,20 @@ def load_config(chosen: Path | None = None) -> Config:
         imports=file.imports,
         supporting=tuple(file.supporting or map(name_of, file.imports.values())),
     )
+
+
+def _with_bundled(file: MatrixFile) -> MatrixFile:
+    """A family of the project's own replaces the bundled one that has its name, or any of its packages."""
+    tree = YamlTree(bundled("matrix.yaml"))
+    base = validate(MatrixFile, tree.data, tree.where)
+    own = {package for section in file.families.values() for package in section.packages}
+    kept = {name: section for name, section in base.families.items() if own.isdisjoint(section.packages)}
+    known = kept.keys() | file.families.keys()
+    families = dict(file.families)
+    for name, section in kept.items():
+        in_step = [other for other in section.in_step if other in known]
+        families.setdefault(name, section.model_copy(update={"in_step": in_step}))
+    return file.model_copy(update={"families": families, "imports": base.imports | file.imports})
 
 
 def _beside(folder: Path, repro: str) -> str:
@@ -260,6 +280,7 @@ def _family(name: str, section: FamilySection) -> Family:
         offers=(*section.offers, *section.companions),
         companions={need: tuple(packages) for need, packages in section.companions.items()},
         requires=tuple(section.requires),
+        overrides=tuple(section.overrides),
         env=section.env,
         repository=section.repository and section.repository.rstrip("/"),
         commit_file=section.commit_file,

@@ -68,17 +68,18 @@ class Uv:
                 (folder / "settings.toml").write_text(tomli_w.dumps(settings), "utf-8")
             return run([find_uv_bin(), *map(str, arguments), *flags], env, LONGEST_CALL, ".", str(folder))
 
-    @property
-    def link_flags(self) -> list[str]:
-        """Where to look for wheels, beside the indexes or in place of them."""
+    def with_links(self, *arguments: str | Path, scratch: Path | None = None) -> Finished:
+        """A call that also looks for wheels beside the indexes, or in place of them.
+
+        The links go in a variable, since they may hold a password, and any process can read a command line.
+        """
         where = self.locations
         links = [link for link in where.links if not where.offline or link.startswith("file:")]
         if where.archive and where.archive.is_dir() and (where.offline or where.no_index):
             links.append(where.archive.as_uri())
-        flags = [f"--find-links={link}" for link in links]
-        if where.no_index:
-            flags.append("--no-index")
-        return flags
+        variables = {"UV_FIND_LINKS": ",".join(link.replace(",", "%2C") for link in links)} if links else {}
+        flags = ["--no-index"] if where.no_index else []
+        return self(*arguments, *flags, scratch=scratch, **variables)
 
     def drop(self, wheels: Mapping[str, str]) -> None:
         """Frees these wheels, given as package by file name, and whatever else nothing links to.

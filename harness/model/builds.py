@@ -194,6 +194,7 @@ class Family:
     commit_pattern: str | None = None
     upstream: tuple[UpstreamPin, ...] = ()
     tree: TreeLayout | None = None
+    overrides: tuple[str, ...] = ()
     renamed: tuple[tuple[str, ...], ...] = ()
 
     @property

@@ -46,6 +46,7 @@ class Config:
     bisect_python: str | None
     bisect_origin: str
     imports: dict[str, str] = field(default_factory=dict)
+    exclude: tuple[str, ...] = ()
     supporting: tuple[str, ...] = ()
 
     def family_of(self, name: str) -> Family:

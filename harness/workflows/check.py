@@ -14,3 +14,10 @@ def surprises_in(measured: MatrixRun) -> list[tuple[Record, str]]:
         if how := surprise(cell.repro, record, judge):
             found.append((record, how))
     return found
+
+
+def without_verdict(measured: MatrixRun) -> dict[str, str]:
+    """The repros that had a verdict in none of their cells, each with the reason of its last."""
+    records = [record for _, record in measured.cells]
+    checked = {record.repro for record in records if record.has_verdict or record.measures.cut_short == "slow"}
+    return {record.repro: record.verdict.reason or record.outcome for record in records if record.repro not in checked}

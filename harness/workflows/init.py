@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import tomllib
 from contextlib import suppress
@@ -10,11 +11,13 @@ from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 from harness.config.fields import check_package
+from harness.model.errors import BadInput
 
 UNKNOWN_ACTION = "OWNER/repro-matrix@main"
 MATRIX = """\
 # What `repro-matrix check` runs: every file in repros/, on these Pythons and builds.
 format: 1
+extends: bundled  # knows the tools and modules of IREE, torch-mlir, CIRCT and LLVM
 pythons: ["3.11", "3.13"]
 
 profiles:
@@ -24,9 +27,13 @@ profiles:
 bisect:
   package: {package}
 
-# For an import in a repro, the package to install. No other import is installed, but for a header's dependencies.
-imports:
-  numpy: numpy
+# For an import that the bundled file does not know, the package to install. No other import is installed, but for a
+# header's dependencies.
+# imports:
+#   yaml: pyyaml
+
+# Files and folders in repros/ that are no repros.
+# exclude: [fetch.sh, old/]
 """
 REPRO = """\
 # /// script
@@ -58,7 +65,7 @@ jobs:
         with:
           persist-credentials: false
       - uses: {action}
-"""
+{inputs}"""
 
 
 def project_name(folder: Path) -> str | None:
@@ -78,19 +85,38 @@ def own_action() -> str | None:
     return None
 
 
+def repository_of(folder: Path) -> Path | None:
+    """The top of the git repository that a folder is in, or will be in once it is made."""
+    real = folder.resolve()
+    return next((above for above in (real, *real.parents) if (above / ".git").exists()), None)
+
+
+def _workflow(folder: Path) -> tuple[Path, str]:
+    """Its file, which GitHub reads only at the top of a repository, and the action's inputs that lead to the folder."""
+    top = repository_of(folder)
+    if top is None or top == folder.resolve():
+        return folder / ".github/workflows/repros.yml", ""
+    below = folder.resolve().relative_to(top).as_posix()
+    if "${{" in below:
+        raise BadInput(f"GitHub would read the name {below} as an expression. Choose another folder.")
+    name = re.sub(r"\W+", "-", f"repros-{below}")  # a repository may have several corpora
+    inputs = f"        with:\n          working-directory: {json.dumps(below, ensure_ascii=False)}\n"
+    return Path(os.path.relpath(top), f".github/workflows/{name}.yml"), inputs
+
+
 def start_corpus(folder: Path, package: str | None, action: str) -> tuple[list[Path], list[Path]]:
     """The files that were written, and those that were there already. A corpus that has repros gets no example."""
-    templates = {"matrix.yaml": MATRIX, "repros/example.py": REPRO, ".github/workflows/repros.yml": WORKFLOW}
+    workflow, inputs = _workflow(folder)
+    templates = {folder / "matrix.yaml": MATRIX, folder / "repros/example.py": REPRO, workflow: WORKFLOW}
     written, kept = [], []
     if any((folder / "repros").glob("*")):
-        del templates["repros/example.py"]
+        del templates[folder / "repros/example.py"]
         kept.append(folder / "repros")
-    for name, template in templates.items():
-        path = folder / name
+    for path, template in templates.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with path.open("x", encoding="utf-8") as file:
-                file.write(template.format(package=package or "packaging", action=action))
+                file.write(template.format(package=package or "packaging", action=action, inputs=inputs))
             written.append(path)
         except FileExistsError:
             kept.append(path)

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from harness.builds.choosing import BuildChooser, Chosen, Pairing, pair
 from harness.builds.edges import HEAVY_MB
 from harness.builds.needs import stand_in_notes
-from harness.config.corpus import load_corpus
+from harness.config.corpus import Corpus, read_corpus
+from harness.config.matrix import bundled
 from harness.config.repro import load_command
 from harness.judge import judge_for
 from harness.model.builds import PYTHON, Family, version_of
@@ -35,11 +36,15 @@ class Request:
 
 @dataclass(frozen=True)
 class Plan:
-    """The cells to measure. `errors` are about corpus files that could not be read."""
+    """The cells to measure. `errors` are about corpus files that could not be read.
+
+    `skipped` says, for each repro that has no cell in any shard, why not.
+    """
 
     cells: list[Cell]
     workarounds: bool = False
     errors: list[str] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
 
 
 def choose_profile(config: Config, request: Request) -> Profile:
@@ -52,12 +57,15 @@ def choose_profile(config: Config, request: Request) -> Profile:
 
 def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
     named = _named_repros(session, profile, request)
-    repros, errors = (named, []) if named else load_corpus(session.config.corpus, session.choices.staging)
+    config = session.config
+    corpus = Corpus() if named else read_corpus(config.corpus, session.choices.staging, config.exclude)
+    repros, errors = named or corpus.repros, corpus.errors
     wanted_pythons = request.pythons or profile.pythons or session.config.pythons
     pythons = list(dict.fromkeys(map(session.python, wanted_pythons)))
 
     def applies(repro: Repro, family: Family) -> bool:
-        if named and not family.configured:  # nothing is known of a package outside the families
+        # Nothing is known of a package outside the families, so it may well have what the repro needs.
+        if not family.configured and (named or _needs_an_unknown_tool(repro, config)):
             return True
         return repro.applies_to(family, stand_ins=bool(named))
 
@@ -67,7 +75,7 @@ def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
     builds = chooser.choose(_selectors(profile, request, named), lambda f: any(applies(r, f) for r in repros))
     pairings = pair(repros, builds, applies)
     _check_size(len(pairings) * len(pythons), repros, errors, session.config)
-    _warn_about(session, named, pairings, request)
+    _warn_about(session, named, corpus, pairings)
 
     by_edges = profile.edges and not request.builds
     in_full = {
@@ -86,7 +94,32 @@ def make_plan(session: Session, profile: Profile, request: Request) -> Plan:
     workarounds = request.workarounds
     if workarounds is None:
         workarounds = profile.workarounds and not request.builds
-    return Plan(shard(cells, *request.shard) if request.shard else cells, workarounds, errors)
+    running = {cell.repro.name for cell in cells}
+    skipped = {repro.name: _why_no_cell(repro, builds, pairings) for repro in repros if repro.name not in running}
+    return Plan(shard(cells, *request.shard) if request.shard else cells, workarounds, errors, skipped | corpus.skipped)
+
+
+def _needs_an_unknown_tool(repro: Repro, config: Config) -> bool:
+    """Whether a project's own repro needs only the tool that it runs, and no family is said to have that."""
+    is_offered = any(repro.applies_to(family) for family in config.families.values())
+    return set(repro.needs) <= set(repro.tools) and not is_offered and config.corpus != bundled("repros")
+
+
+def _why_no_cell(repro: Repro, builds: list[Chosen], pairings: list[Pairing]) -> str:
+    if any(repro.name == paired.name for paired, _ in pairings):
+        return "none of its builds can run on these Pythons"
+    reason = f"needs {', '.join(repro.needs)}, which none of these builds offer"
+    if any(repro.applies_to(choice.family, stand_ins=True) for choice in builds):
+        return f"{reason}. Name it, and a stand-in runs in that tool's place"
+    return reason
+
+
+def skipped_lines(skipped: dict[str, str]) -> list[str]:
+    """One line for each reason."""
+    names: dict[str, list[str]] = defaultdict(list)
+    for name, reason in skipped.items():
+        names[reason].append(name)
+    return [f"{', '.join(alike)}: {reason}" for reason, alike in names.items()]
 
 
 def cells_on_folder(
@@ -159,12 +192,12 @@ def _check_size(cells: int, repros: list[Repro], errors: list[str], config: Conf
         raise BadInput("\n".join([*errors, f"no repro applies to these builds. {why} Give --repro or --build."]))
 
 
-def _warn_about(session: Session, named: list[Repro], pairings: list[Pairing], request: Request) -> None:
-    for repro in named:
-        for notice in repro.notices:
-            session.terminal.warn(notice)
-        if request.repros and not any(repro is paired for paired, _ in pairings):
-            session.terminal.warn(f"{repro.name} needs {', '.join(repro.needs)}, which none of these builds offer")
+def _warn_about(session: Session, named: list[Repro], corpus: Corpus, pairings: list[Pairing]) -> None:
+    paired = {repro.name for repro, _ in pairings}
+    notices = [notice for repro in named for notice in repro.notices]
+    notices += [notice for name, notice in corpus.notices.items() if name in paired]
+    for notice in notices:
+        session.terminal.warn(notice)
 
 
 def _cells(session: Session, pairings: list[Pairing], pythons: list[str], request: Request) -> list[Cell]:

@@ -1,4 +1,4 @@
-from harness.config.corpus import load_corpus
+from harness.config.corpus import load_corpus, read_corpus
 from harness.config.matrix import load_config
 from tests.support.project import ROOT
 
@@ -47,3 +47,18 @@ def test_a_workaround_with_no_file_is_an_argument_unless_the_script_cannot_see_i
     (deaf, hears), _ = load_corpus(tmp_path)
     assert hears.words("calm") == ["python", "hears.py", "calm"]
     assert (deaf.workarounds, deaf.notices) == ({}, ("deaf: workarounds left out, for want of deaf.calm.py",))
+
+
+def test_no_file_is_run_or_passed_over_without_a_word(tmp_path):
+    files = {"bug.py": "import helper", "helper.py": "", "tidy.sh": "true", "fetch.sh": "pip install toy", "a.ll": ""}
+    files |= {"old/notes.py": "", "old/bug.py": "", "new/kept.py": "# /// script\n# ///\n"}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    corpus = read_corpus(tmp_path)
+    assert [repro.name for repro in corpus.repros] == ["bug", "kept", "notes", "tidy.sh"] and not corpus.errors
+    assert sorted(notice.split()[0] for notice in corpus.notices.values()) == ["old/notes.py", "tidy.sh"]
+    assert sorted(corpus.skipped) == ["a.ll", "fetch.sh", "helper.py", "old/bug.py"]
+
+    corpus = read_corpus(tmp_path, exclude=["*.sh", "./old/", "a.ll", "helper.py"])
+    assert ([repro.name for repro in corpus.repros], corpus.notices, corpus.skipped) == (["bug", "kept"], {}, {})

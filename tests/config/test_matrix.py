@@ -106,3 +106,13 @@ def test_the_shipped_schema_is_current_and_agrees_with_the_reader():
         jsonschema.validate(yaml.load(text), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(yaml.load(CLEAN.replace("packages", "pakages")), schema)
+
+
+def test_a_file_that_extends_the_bundled_one_has_its_families_but_for_those_it_replaces(tmp_path):
+    (tmp_path / "matrix.yaml").write_text(
+        "extends: bundled\nfamilies: {mine: {packages: iree-base-runtime, in-step: circt}}"
+    )
+    config = load_config(tmp_path / "matrix.yaml")
+    assert "iree-compile" in config.family_of("iree-base-compiler").offers and "numpy" in config.imports
+    assert config.family_of("iree-base-runtime").name == "mine" and "iree-rt" not in config.families
+    assert config.families["mine"].partners[0].name == "circt" and not config.profiles

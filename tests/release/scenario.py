@@ -2,11 +2,16 @@
 
 A release's `documents/` are what that release printed in this project. To keep another release, copy the newest folder,
 add to its matrix.yaml and its repros what the release added, and save `documents()` and the project's results in it.
+Its `corpus/` is a project of its own, on which that release's `check` passed with the wheels of `set_up_corpus`.
 """
 
+import shutil
 import subprocess
 import sys
+import sysconfig
+from pathlib import Path
 
+import pytest
 from uv import find_uv_bin
 
 from tests.support.histories import History, Submodule, hosting
@@ -38,6 +43,15 @@ def set_up(project, release):
     subprocess.run([*uv, "venv", "--python", sys.executable, venv], check=True)
     install = ["pip", "install", "--python", venv, *project.sources, "toy==2.0", "friend"]
     subprocess.run([*uv, *install], check=True, env=project.env)
+
+
+def set_up_corpus(project, release):
+    shutil.copytree(release / "corpus", project.folder, dirs_exist_ok=True)
+    make_wheel(project.wheels, "1.0", CLEAN, tools=["toy-opt"])
+    make_wheel(project.wheels, "2.0", ABORT, tools=["toy-opt"])
+    # In place of an index, a wheel that leads to the tests' own pytest.
+    files = {f"pytest/{path.name}": path.read_bytes() for path in Path(pytest.__file__).parent.glob("*.py")}
+    make_wheel(project.wheels, "9.0", name="pytest", files={**files, "lent.pth": sysconfig.get_path("purelib")})
 
 
 def documents(project):

@@ -17,6 +17,7 @@ from harness.config.matrix import load_config
 from harness.store.codec import decode, encode
 from tests.release import scenario
 from tests.support.in_process import run_in_process
+from tests.support.project import PYTHON
 from tests.support.records import holds
 
 FIRST, SECOND = Path(__file__).with_name("8b3039b"), Path(__file__).with_name("f2b1167")
@@ -113,3 +114,17 @@ def test_its_results_merge_and_make_a_report(release, tmp_path, monkeypatch, cap
     assert main(["merge", str(release / "results")]) == main(["report"]) == 0
     assert "passed over" not in capsys.readouterr().err
     assert "bad on 2.0: fatal on 3.11; clean on 1.0; fixed in 3.0" in (tmp_path / "reports/summary.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("release", "bad"),
+    [(FIRST, {"crash", "input"}), (SECOND, {"checked", "under_pytest", "steps"})],
+    ids=["8b3039b", "f2b1167"],
+)
+def test_check_still_passes_on_its_corpus(project, release, bad):
+    scenario.set_up_corpus(project, release)
+    checked = run_in_process(project, "check", "--json", "--python", PYTHON, "--stacks", "never", *project.sources)
+    cells = json.loads(checked.stdout)["cells"]
+    assert {(cell["repro"], cell["version"]) for cell in cells if cell["outcome"] != "clean"} == {
+        (name, "2.0") for name in bad
+    }

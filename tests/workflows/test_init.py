@@ -27,3 +27,11 @@ def test_it_overwrites_nothing_and_the_action_checks_what_it_wrote(project):
     env["ARGUMENTS"] = f"--no-index --find-links wheels --python {PYTHON} --build 'toy >= 1'"
     assert subprocess.run(["bash", "-e", "-c", step], cwd=project.folder, env=env).returncode == 1
     assert re.search(r"# 1 surprise(.|\n)*\| toy +\| 1.0 +\| error", (project.folder / "summary").read_text())
+
+
+def test_the_workflow_of_a_subfolder_is_at_the_top_of_the_repository(project):
+    (project.folder / ".git").mkdir()
+    written = json.loads(run_in_process(project, "init", "qa/my: bugs", "--json").stdout)["written"]
+    assert written[-1] == ".github/workflows/repros-qa-my-bugs.yml"
+    step = YAML(typ="safe").load(project.folder / written[-1])["jobs"]["check"]["steps"][-1]
+    assert step["with"] == {"working-directory": "qa/my: bugs"}

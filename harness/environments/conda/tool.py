@@ -122,8 +122,8 @@ class Conda:
             if not folder.exists():
                 partial = folder.with_name("partial")
                 shutil.rmtree(partial, ignore_errors=True)
-                flags = ["--python", sys.executable, "--only-binary=:all:", "--no-cache", *self._uv.link_flags]
-                done = self._uv("pip", "install", "--target", partial, *flags, RATTLER)
+                flags = ["--python", sys.executable, "--only-binary=:all:", "--no-cache"]
+                done = self._uv.with_links("pip", "install", "--target", partial, *flags, RATTLER)
                 if done.status != 0:
                     raise Inconclusive(f"conda-forge takes {RATTLER}, which uv could not install: {complaint(done)}")
                 partial.rename(folder)

@@ -24,9 +24,13 @@ def launcher(cell: Cell, lock: Lock, links: Sequence[str]) -> str:
         pins.append("filecheck")
     # Without this, uv cannot see past pyenv's shims.
     pyenv = f"PYENV_VERSION={shlex.quote(interpreter.version)} " if "pyenv" in interpreter.base else ""
-    if backend := _torch_backend(lock, links):  # `uv run` has no way to ask for one
+    # `uv run` has no way to ask for a backend of torch, or to pass over a package's own requirements.
+    flags = ["--no-deps"] if cell.family.overrides else []
+    if backend := _torch_backend(lock, links):
+        flags.append(f"--torch-backend={backend}")
+    if flags:
         create = shlex.join(["uv", "venv", "--quiet", "--no-project", "--python", python, VENV])
-        install = ["uv", "pip", "install", "--quiet", "--python", VENV, f"--torch-backend={backend}", *sources, *pins]
+        install = ["uv", "pip", "install", "--quiet", "--python", VENV, *flags, *sources, *pins]
         enter = f'PATH="$PWD/{VENV}/bin:$PATH" {shlex.join(["env", *variables])}'
         return f"{pyenv}{create} && {shlex.join(install)} && {enter}"
     words = ["uv", "run", "--quiet", "--no-project", "--isolated", "--python", python, *sources]

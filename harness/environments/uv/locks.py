@@ -115,6 +115,19 @@ class Resolver:
         return digest(interpreter.identity, chosen, wanted, how, sources, *_runners(cell))
 
     def _resolve(self, cell: Cell, interpreter: Interpreter) -> Lock:
+        """The family's overrides are a last resort, since a build need not work with what it did not ask for."""
+        try:
+            return self._resolve_dated(replace(cell, family=replace(cell.family, overrides=())), interpreter)
+        except (Unavailable, Inconclusive) as conflict:
+            is_conflict = isinstance(conflict, Unavailable) or self._uv.locations.offline
+            if not (cell.family.overrides and is_conflict):
+                raise
+        lock = self._resolve_dated(cell, interpreter)
+        overrides = ", ".join(cell.family.overrides)
+        note = f"the build's own requirements did not resolve, so they were overridden with {overrides}"
+        return replace(lock, note="; ".join(filter(None, [note, lock.note])))
+
+    def _resolve_dated(self, cell: Cell, interpreter: Interpreter) -> Lock:
         chosen = _chosen(cell, interpreter)
         if cell.held is not None:
             note = "every other package was held as in another environment"
@@ -149,7 +162,7 @@ class Resolver:
         self, cell: Cell, interpreter: Interpreter, chosen: list[Wheel], cutoff: str | None
     ) -> tuple[Wheel, ...]:
         where = self._uv.locations
-        flags = self._uv.link_flags
+        flags = []
         if cutoff:
             flags.append(f"--exclude-newer={cutoff}")
         if cell.exact:
@@ -162,13 +175,14 @@ class Resolver:
             self._by_address(wheel, cell.features if wheel.package == cell.build.package else ()) for wheel in chosen
         ]
         lines += cell.requirements
+        overrides = _overrides(cell)
         if not cell.exact and any(local_path(wheel.url) or not wheel.sha256 for wheel in chosen):
             # To write a pylock, uv would unpack these into its cache, outside the cache's budget.
-            pins = self._ask_uv(lines, flags, "pins.txt")[0].splitlines()
-            lines, flags = [pin for pin in pins if pin[:1].isalnum()], [*flags, "--no-deps"]
+            pins = self._ask_uv(lines, flags, "pins.txt", overrides)[0].splitlines()
+            lines, flags, overrides = [pin for pin in pins if pin[:1].isalnum()], [*flags, "--no-deps"], []
         if not lines:
             return tuple(chosen)
-        pylock, folder = self._ask_uv(lines, flags, "pylock.toml")
+        pylock, folder = self._ask_uv(lines, flags, "pylock.toml", overrides)
         return (*chosen, *(_wheel(package, interpreter, folder) for package in _packages(pylock)))
 
     def _by_address(self, wheel: Wheel, extras: tuple[str, ...]) -> str:
@@ -177,11 +191,14 @@ class Resolver:
         address = f"{name} @ {self._uv.locations.authorize(wheel.url)}"
         return f"{address}#sha256={wheel.sha256}" if wheel.sha256 else address
 
-    def _ask_uv(self, lines: list[str], flags: list[str], name: str) -> tuple[str, Path]:
+    def _ask_uv(self, lines: list[str], flags: list[str], name: str, overrides: list[str]) -> tuple[str, Path]:
         """The file that uv wrote, whose name sets its format, and the folder that its paths start from."""
         with self._uv.requirements(lines) as file:
             output = file.with_name(name)
-            done = self._uv("pip", "compile", file, "--output-file", output, *flags, scratch=file.parent)
+            if overrides:
+                file.with_name("overrides.txt").write_text("\n".join(overrides), encoding="utf-8")
+                flags = [*flags, f"--override={file.with_name('overrides.txt').as_uri()}"]
+            done = self._uv.with_links("pip", "compile", file, "--output-file", output, *flags, scratch=file.parent)
             if done.status == 0:
                 _require_extras(lines, done.stderr)
                 return output.read_text(encoding="utf-8"), file.parent
@@ -197,6 +214,12 @@ def _require_extras(lines: list[str], warnings: str) -> None:
     for package, extra in re.findall(r"The package `([\w.-]+).*` does not have an extra named `(.*)`", warnings):
         if (package, extra) in asked:
             raise Unavailable(f"no extra: this release of {package} has none named {extra}", "no extra")
+
+
+def _overrides(cell: Cell) -> list[str]:
+    """uv lets one replace every requirement on its package, so the repro's and the user's are given again."""
+    names = set(map(name_of, cell.family.overrides))
+    return [*cell.family.overrides, *(text for text in cell.requirements if name_of(text) in names)]
 
 
 def _runners(cell: Cell) -> list[str]:

@@ -18,7 +18,7 @@ _NOT_SOURCE = ("node_modules", "build", "dist")
 
 def build_wheel(uv: Uv, source: Path, interpreter: Interpreter, target: Path, *flags: str) -> Path:
     """Runs the project's own build, which may write into `source`."""
-    done = uv("build", "--wheel", "--python", interpreter.base, "--out-dir", target, *uv.link_flags, *flags, source)
+    done = uv.with_links("build", "--wheel", "--python", interpreter.base, "--out-dir", target, *flags, source)
     wheel = next(target.glob("*.whl"), None) if done.status == 0 else None
     if wheel is None:
         raise Unavailable(f"does not build: {complaint(done)}", "no build")

@@ -9,7 +9,7 @@ def test_the_printed_header_makes_a_script_part_of_the_corpus(project):
     assert 'builds = ["toy==2.0"]' in project.bisect("--good", "1.0", "--bad", "2.0")["header"]
     project.write("repros/new.py", header + "\nimport toy\ntoy.run()\n")
     project.write("matrix.yaml", f"pythons: {PYTHON}\nprofiles:\n  default: {{builds: toy}}\n")
-    assert "0 surprises in 4 cells" in project.run("check", *project.sources).stdout
+    assert "4 runs, as expected" in project.run("check", *project.sources).stdout
 
 
 def test_the_printed_header_resolves_as_printed(project):
@@ -20,7 +20,7 @@ def test_the_printed_header_resolves_as_printed(project):
     header = project.bisect("--bad", "1.0+build.9", "--with", "dep==2.0")["header"]
     project.write("repros/new.py", header + "\nimport toy\ntoy.run()\n")
     project.write("matrix.yaml", f"pythons: {PYTHON}\nprofiles:\n  default: {{builds: toy}}\n")
-    assert "0 surprises in 4 cells" in project.run("check", *project.sources, "--stacks", "never").stdout
+    assert "4 runs, as expected" in project.run("check", *project.sources, "--stacks", "never").stdout
 
 
 def test_the_printed_header_has_no_hole_at_a_rename_and_leaves_an_unfixed_bug_open(project):

@@ -54,3 +54,17 @@ def test_the_harnesss_own_pytest_is_todays_and_changes_nothing_else(project, ind
     project.write("test_it.py", "def test_it(): pass\n")
     (cell,) = project.matrix("--repro", "test_it.py", status=1)  # this pytest is only a name
     assert cell["installed"] == {"toy": "1.0", "dep": "1.0", "pytest": "2.0"}
+
+
+def test_a_requirement_is_overridden_only_where_it_cannot_be_met(project):
+    project.write("matrix.yaml", "families: {toys: {packages: toy, overrides: dep}}")
+    make_wheel(project.wheels, "1.0", requires=["dep<=2"])
+    make_wheel(project.wheels, "2.0", requires=["dep<=1"])
+    make_wheel(project.wheels, "1.0", name="dep", tag="cp27-cp27mu-linux_x86_64")
+    for version in ("2.0", "3.0"):
+        make_wheel(project.wheels, version, name="dep")
+    cells = project.matrix()
+    assert [(cell["installed"]["dep"], "overridden" in cell["lock_note"]) for cell in cells] == [
+        ("2.0", False),
+        ("3.0", True),
+    ]

@@ -1,0 +1,5 @@
+pythons: ["3.11"]
+families:
+  toys: {packages: toy, offers: toy-opt}
+profiles:
+  default: {builds: toys}

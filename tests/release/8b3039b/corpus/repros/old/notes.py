@@ -1,0 +1,1 @@
+print("Crashed on 2.0 only.")
