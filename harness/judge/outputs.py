@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import groupby
 from typing import Literal
 
 Likeness = Literal["same", "reordered", "different"]
@@ -103,6 +104,15 @@ def against_expected(output: str, expected: str | None, wrong: str | None) -> Li
     if likeness != "reordered":
         return likeness
     return "same" if find(wrong, expected, exactly=exactly) == "different" else "reordered"
+
+
+def is_written_in(code: str, output: str) -> bool:
+    """Whether the code has an output's text, or has all its words and numbers on one line."""
+    if output.strip() in code or find(code, output) == "same":
+        return True
+    values = Counter(token.value for token in tokens_of(output) if token.number is not None or token.text[0].isalnum())
+    lines = groupby(tokens_of(code), key=lambda token: token.line)
+    return bool(values) and any(values <= Counter(token.value for token in line) for _, line in lines)
 
 
 def sorted_rows(output: str) -> list[str]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from harness.judge.judge import Judge
-from harness.judge.outputs import compare, find
+from harness.judge.outputs import compare, is_written_in
 from harness.judge.tracebacks import last_traceback
 from harness.model.judging import Judging
 from harness.model.records import Record, without_numbers
@@ -87,7 +87,7 @@ def spells_out(texts: Iterable[str], judging: Judging) -> set[str]:
     code = "\n".join(texts)
     outputs = filter(None, [judging.expected_output, judging.wrong_output])
     patterns = filter(None, [judging.good_if, judging.fail_on])
-    found = {text for text in outputs if text.strip() in code or find(code, text) != "different"}
+    found = {text for text in outputs if is_written_in(code, text)}
     return found | {pattern for pattern in patterns if re.search(_UNANCHORED.sub("", pattern), code)}
 
 

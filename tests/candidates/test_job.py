@@ -192,3 +192,8 @@ def test_the_one_pass_form_is_kept_if_the_good_build_only_cannot_parse_it(tmp_pa
     job = Job(tester.Tester(runs, bad, good, bug), bad, Output(tmp_path / "small.mlir", "input"), {}, 1, inf, print)
     result = job.with_one_pass(Reduction(tmp_path / "small.mlir", 9, 0, crash, bad, None, 9, finished=True))
     assert bool(result.one_pass) == is_kept and note in result.notes[0]
+
+
+def test_a_shell_script_with_inline_python_is_reduced(lab):
+    result = lab.reduce("def use():\n    pass\n", "echo start\npython -c 'import toy; toy.use()'\n", "bug.sh")
+    assert result.lines == 1 and lab.by_hand(result, "bad") == 128 + signal.SIGABRT

@@ -1,8 +1,9 @@
 import pytest
 
 from harness.judge import judge_for
-from harness.judge.sameness import SameBug, is_own_check, is_silent
-from tests.support.records import record
+from harness.judge.sameness import SameBug, is_own_check, is_silent, spells_out
+from harness.model.judging import Judging
+from tests.support.records import changed, record
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "f.py", line 1, in <module>\n    x\nNameError: x\n'
 CLEAN = record("2", "clean")
@@ -68,3 +69,18 @@ def test_the_repros_own_check_is_told_from_the_builds_error():
     assert is_own_check(error("<env>/numpy/testing.py", "raise AssertionError(x)", "AssertionError"))
     assert not is_own_check(error("<env>/toy.py", "raise ValueError('x')", "ValueError"))
     assert not is_own_check(trap())
+
+
+def test_a_candidate_cannot_meet_an_expected_output_by_printing_it_or_nothing():
+    judging = Judging(expected_output="[('x', 999), ('y', 1)]")
+    assert spells_out(['print([("y", 1), ("x", 999)])'], judging) and not spells_out(["print(rows(999))"], judging)
+    assert spells_out(["print('all fine')"], Judging(good_if="^all fine$"))
+    wrong = record("2", "clean", agreement="different", stdout="[('x', 500)]")
+    bug = SameBug(judge_for(judging=judging), (wrong,), record("1", "clean", agreement="same"))
+    assert [bug.is_shown_by(changed(wrong, stdout=text)) for text in ("[('x', 7)]", "")] == [True, False]
+
+
+def test_with_a_control_and_no_good_build_both_outputs_must_stay():
+    wrong = record("2", "clean", agreement="different", stdout="8", control_output="7")
+    bug = SameBug(judge_for(judging=Judging(control="ref")), (wrong,), None)
+    assert bug.is_shown_by(wrong) and not bug.is_shown_by(changed(wrong, stdout="fast"))

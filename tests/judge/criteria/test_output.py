@@ -1,6 +1,9 @@
 import json
 
+from harness.judge import judge_for
+from harness.model.judging import Judging
 from tests.support.probing import probe
+from tests.support.records import record
 from tests.support.wheels import make_history
 
 
@@ -17,3 +20,13 @@ def test_probe_compares_with_a_saved_run(project):
     project.write("value", "2")
     assert probe(project, code, "--same-output", "--good", "good.json", status=1)["taken_as"] == "bad"
     assert "Give --good" in project.run("probe", "case.py", "--same-output", status=2).stderr
+
+
+def test_rows_that_come_in_any_order_are_compared_sorted():
+    def printing(outputs, rows, runs=2):
+        return record("1", "clean", outputs=tuple(outputs), sorted_outputs=(rows,), counts={"clean": runs})
+
+    judge = judge_for(judging=Judging(same_output=True))
+    varying, steady = judge.with_baseline(printing("ab", "rows")), judge.with_baseline(printing("a", "rows"))
+    assert [varying.rule(printing("c", rows)).meaning for rows in ("rows", "other")] == ["good", "bad"]
+    assert steady.rule(printing("c", "rows")).wants_more and steady.rule(printing("c", "rows", runs=8)).is_bad

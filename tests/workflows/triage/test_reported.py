@@ -1,0 +1,58 @@
+import json
+
+import pytest
+
+from harness.model.builds import Build
+from harness.workflows.triage.reported import release_named
+from tests.support.project import pairs
+from tests.support.wheels import ABORT, RAISE, make_history
+
+HISTORY = [Build("toy", version) for version in ("20240226.813", "20240410.859", "3.5.0", "3.6.0", "3.8.0", "3.9.0rc1")]
+TOOL = """import sys
+if {flag!r} not in sys.argv: sys.exit('Unknown command line argument ' + sys.argv[1])
+print(7 if 'slow' in sys.argv else {value})"""
+
+
+def claiming(**claim):
+    lines = "".join(f"# {key} = {json.dumps(value)}\n" for key, value in claim.items())
+    return f"# /// script\n# [tool.repro-matrix.claim]\n{lines}# ///\n"
+
+
+@pytest.mark.parametrize(
+    ("written", "release"),
+    [
+        ("3.6", "3.6.0"),
+        ("3.6.0rc20250718", "3.6.0"),
+        ("3.9.0rc1", "3.9.0rc1"),
+        ("3.7.0.dev5+g12ab", "3.8.0"),
+        ("4.0", "3.8.0"),
+        ("20240301.820", "20240410.859"),
+        ("main", None),
+    ],
+)
+def test_a_version_as_the_reporter_wrote_it_leads_to_a_release(written, release):
+    build = release_named(written, HISTORY)
+    assert (build and build.version) == release
+
+
+def test_the_reporters_version_goes_first_then_the_newest_then_the_edges_across_a_renamed_flag(quick):
+    builds = [("--old", 7), ("--new", 8), ("--new", 7)]
+    make_history(quick.wheels, [TOOL.format(flag=flag, value=value) for flag, value in builds], tools=["toy-run"])
+    quick.write("bug.sh", claiming(bad="2.0rc5", control="toy-run --new slow") + "toy-run --new fast\n")
+    done = quick.triage("bug.sh")
+    found = json.loads(done.stdout)
+    assert [probe["version"] for probe in found["probes"][:2]] == ["2.0", "3.0"]
+    told = ["Reproduces on toy 2.0", "no known bug", "It passes on toy 3.0, the newest", "broke in toy 2.0"]
+    assert sorted(told, key=done.stderr.index) == told
+    assert (pairs(found), found["reproduces"]) == ([("1.0", "2.0"), ("3.0", "2.0")], True)
+    assert found["claim"]["bad"] == "2.0rc5" and "--new was run as --old where it is refused: 1.0." in found["notes"]
+
+
+def test_the_claimed_failure_is_sought_beside_a_version_that_fails_in_another_way(quick):
+    make_history(quick.wheels, [ABORT, RAISE])
+    quick.write("bug.py", claiming(bad="2.0", error="Aborted (core dumped)") + "import toy\ntoy.run()\n")
+    done = quick.triage("bug.py", status=1)
+    assert "but not as reported" in done.stderr and "Fails on toy 1.0" in done.stderr
+    assert json.loads(done.stdout)["reproduces"] is False
+    overruled = quick.triage("bug.py", "--bad=2.0", "--match=Error", status=1)
+    assert "Fails on toy 2.0" in overruled.stderr and "as reported" not in overruled.stderr
