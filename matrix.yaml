@@ -640,6 +640,7 @@ profiles:
   # Apart from the default, to which their wheels would add 2 GB.
   jaxlib:
     edges: true
+    in-full: get_from_buffer
     builds: jaxlib@latest
 
   llvm-release:

@@ -1,4 +1,4 @@
-"""Writes the tables of corpus.md from results/. Run it as `nox -s docs`; a test fails while they are out of date."""
+"""Writes the tables of the README and corpus.md from results/, as `nox -s docs`. A test holds them up to date."""
 
 from __future__ import annotations
 
@@ -8,10 +8,12 @@ from pathlib import Path
 from harness.analysis.by_build import build_tables
 from harness.analysis.overview import Overview
 from harness.analysis.summaries import STATES, summarise
-from harness.report.markdown import escape
+from harness.analysis.table import table_of
+from harness.report.markdown import escape, table_markdown
 from harness.store.results import Results
 
-PAGE = Path(__file__).with_name("corpus.md")
+ROOT = Path(__file__).parents[1]
+PAGES = (ROOT / "README.md", ROOT / "docs/corpus.md")
 
 
 def _table(columns: list[str], rows: list[list[str]]) -> str:
@@ -21,6 +23,11 @@ def _table(columns: list[str], rows: list[list[str]]) -> str:
 def _link(url: str) -> str:
     found = re.fullmatch(r"https://github\.com/[^/]+/([^/]+)/(?:issues|pull)/(\d+)", url)
     return f"[{found[1]}#{found[2]}]({url})" if found else f"[link]({url})"
+
+
+def compatibility(overview: Overview) -> str:
+    """Of the bug that shows in the most repros."""
+    return table_markdown(table_of(overview, overview.by_bug[0]))
 
 
 def bugs(overview: Overview) -> str:
@@ -48,14 +55,16 @@ def workarounds(overview: Overview) -> str:
     return _table(["Repro", "Workaround", "Measured"], rows)
 
 
-def filled(page: str, results: Path) -> str:
-    """The page, with each table written again between its two comments."""
-    overview = Overview(Results(results))
-    for table in (bugs, workarounds):
+def filled(page: str, overview: Overview) -> str:
+    """The page, with each of its tables written again between its two comments."""
+    for table in (compatibility, bugs, workarounds):
         before, start, rest = page.partition(f"<!-- {table.__name__}: written by nox -s docs -->\n")
-        page = f"{before}{start}{table(overview)}{rest[rest.index('<!-- end -->') :]}"
+        if start:
+            page = f"{before}{start}{table(overview)}{rest[rest.index('<!-- end -->') :]}"
     return page
 
 
 if __name__ == "__main__":
-    PAGE.write_text(filled(PAGE.read_text(encoding="utf-8"), PAGE.parents[1] / "results"), encoding="utf-8")
+    committed = Overview(Results(ROOT / "results"))
+    for path in PAGES:
+        path.write_text(filled(path.read_text(encoding="utf-8"), committed), encoding="utf-8")

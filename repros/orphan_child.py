@@ -2,6 +2,7 @@
 # [tool.repro-matrix]
 # bug = "Use after free when a nested operation outlives its parent in Python"
 # summary = "Keeping only a child of a parsed operation, and reading its name. Bindings that notice raise RuntimeError."
+# note = "The fix ended its first window. It is back from IREE 3.7.0."
 # report = "https://github.com/llvm/llvm-project/issues/63920"
 # fix = "https://github.com/llvm/llvm-project/pull/93339"
 # needs = "iree"

@@ -2,6 +2,7 @@
 # [tool.repro-matrix]
 # bug = "Segfault when a lent buffer is released without the GIL"
 # summary = "Destroying a context that holds a lent buffer while the GIL is released."
+# note = "The fix held until the stable-ABI wheels of IREE and torch-mlir, which Python 3.12 and newer get."
 # fix = "https://github.com/llvm/llvm-project/pull/124832"
 # needs = "mlir-bindings"
 #

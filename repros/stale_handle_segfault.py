@@ -2,6 +2,7 @@
 # [tool.repro-matrix]
 # bug = "Segfault on a stale operation handle after PassManager.run"
 # summary = "Printing an operation that a pass has erased. Bindings that notice raise RuntimeError, which is fine."
+# note = "The fix ended its first window. It is back from IREE 3.7.0."
 # report = "https://github.com/llvm/llvm-project/issues/63916"
 # fix = "https://github.com/llvm/llvm-project/pull/70044"
 # needs = "iree"

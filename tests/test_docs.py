@@ -12,10 +12,12 @@ from runpy import run_path
 import pytest
 from uv import find_uv_bin
 
+from harness.analysis.overview import Overview
 from harness.cli.main import COMMANDS, Parser
 from harness.config.matrix import json_schema
 from harness.model.bisections import Change, Step
 from harness.store.codec import RECORD_FIELDS
+from harness.store.results import Results
 from tests.support.in_process import run_in_process
 from tests.support.project import PYTHON, ROOT, Project
 from tests.support.wheels import ABORT, CLEAN, RAISE, make_wheel
@@ -187,7 +189,10 @@ def test_the_git_bisect_recipe_names_a_commit_and_stops_at_a_typo(reader, script
     assert culprit or "first bad commit" not in done.stdout
 
 
-def test_the_tables_of_the_corpus_are_those_of_the_committed_results():
-    page = (ROOT / "docs/corpus.md").read_text()
-    filled = run_path(str(ROOT / "docs/corpus_tables.py"))["filled"]
-    assert filled(re.sub(r"(?m)^\|.*\n", "", page), ROOT / "results") == page, "run nox -s docs"
+def test_the_tables_of_the_readme_and_the_corpus_are_those_of_the_committed_results():
+    writer, overview = run_path(str(ROOT / "docs/corpus_tables.py")), Overview(Results(ROOT / "results"))
+    for path in writer["PAGES"]:
+        page = path.read_text()
+        emptied = re.sub(r"(?s)(written by nox -s docs -->\n).*?(<!-- end -->)", r"\1\2", page)
+        assert emptied != page
+        assert writer["filled"](emptied, overview) == page, "run nox -s docs"

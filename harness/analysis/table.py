@@ -173,7 +173,7 @@ def _why(record: Record, standing: Standing, symptoms: Symptoms) -> str:
     if ruling.is_bad or (ruling.is_good and not record.failed):
         return ""
     if record.outcome == "unavailable":
-        return f"Cannot run: {record.verdict.reason}"
+        return f"Cannot run: {(record.verdict.reason or '').removeprefix('no companion: ')}"
     if not record.has_verdict:
         return f"No answer: {record.verdict.reason}"
     if not record.failed:

@@ -46,6 +46,13 @@ def what_it_does(record: Record, symptoms: Symptoms) -> str:
     return f"{one} at exit" if record.verdict.phase == "exit" else one
 
 
+def signature_of(record: Record) -> str | None:
+    """Earlier releases stored a hang that outlasted its time in other words."""
+    if record.verdict.signature == "budget ran out" and record.measures.budget:
+        return f"still running after {record.measures.budget:g} s"
+    return record.verdict.signature
+
+
 def _verbs(word: str) -> tuple[str, str]:
     return VERBS.get(word, (f"is {word}", f"are {word}"))
 

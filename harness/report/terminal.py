@@ -20,7 +20,9 @@ from harness.analysis.changes import CELL_KINDS, Changes
 from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview, Topic
 from harness.analysis.summaries import summarise
+from harness.analysis.symptoms import symptom_of
 from harness.analysis.table import BugTable, Entry, table_of
+from harness.judge import known_judge
 from harness.model.bisections import Bisection
 from harness.model.records import Record
 from harness.model.repros import Cell
@@ -79,8 +81,11 @@ class Terminal:
         if self._json_only:
             sys.stdout.write(json.dumps(value, indent=1) + "\n")
 
-    def result(self, record: Record, prefix: str = "", *, judged: bool = False) -> None:
-        """A run that a criterion has yet to be `judged` by is not called clean, since it may be the bug."""
+    def result(self, record: Record, prefix: str = "", *, judged: bool = False, wrong: bool = False) -> None:
+        """A run that a criterion has yet to be `judged` by is not called clean, since it may be the bug.
+
+        One that failed its own check is `wrong`, and not an error.
+        """
         build = f"{record.build.title}  " if record.package else ""
         detail = _own_line(record) + (record.verdict.signature or record.verdict.reason or "")
         times = f" x{record.runs}" if record.runs > 1 else ""
@@ -88,6 +93,8 @@ class Terminal:
         outcome = styled(
             f"{record.label} at exit" if record.verdict.phase == "exit" else record.label, COLOURS[record.outcome]
         )
+        if wrong:
+            outcome = styled("wrong", COLOURS["wrong"])
         if judged and record.outcome == "clean":
             outcome = styled("exit 0")
             detail = f"{record.measures.peak_mb:,} MB" if record.measures.peak_mb else ""
@@ -107,7 +114,8 @@ class Terminal:
             nonlocal done
             done += 1
             if not record.filing.cached and (record.outcome != "unavailable" or record.measures.seconds):
-                self.result(record, f"[{done}/{total}]", judged=bool(cell.repro.judging.kinds))
+                wrong = record.failed and symptom_of(record, known_judge(cell.repro).rule(record)) == "wrong"
+                self.result(record, f"[{done}/{total}]", judged=bool(cell.repro.judging.kinds), wrong=wrong)
             self._board.advance()
 
         with self._board.showing(total):
@@ -138,7 +146,7 @@ class Terminal:
             for sentence in plain_sentences(finding, overview.symptoms):
                 self.show(f"  {apart}{sentence}", "bold" if finding.affected else "")
             if move := adviser.for_bug(finding):
-                self.show(f"  {setting}: {in_one_line(move)}")
+                self.show(f"  {apart}{in_one_line(move)}")
         for workaround in topic.workarounds:
             of_repro = f" of {workaround.repro}" if len(topic.repros) > 1 else ""
             self.show(f"  workaround {workaround.name}{of_repro} {workaround.verdict}: {workaround.summary}")

@@ -21,7 +21,7 @@ def test_an_overview_gives_the_grid_the_finding_the_advice_and_the_workarounds(t
         "toy 1 hang -",
         "toy 2 clean no wheel",
         "toy 1 hangs on Python 3.11; fixed in 2",
-        "toy: Move from toy 1 to toy==2. That has no known bug, against 1. It ran clean on Python 3.11 with toy==2",
+        "Move from toy 1 to toy==2. That has no known bug, against 1. It ran clean on Python 3.11 with toy==2",
         "workaround calm works in 1 of 1 bad cell: calm",
     ]
 

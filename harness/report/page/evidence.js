@@ -64,7 +64,7 @@ function describe(found, beside) {
       found.released && `, released on ${found.released.slice(0, 10)}`,
     ],
     "Other repros": beside.length && beside,
-    Workaround: found.remedy, Phase: found.phase, Signature: found.signature, Reason: found.why, "Last pass": found.last_pass,
+    Workaround: found.remedy, Phase: found.phase, Signature: found.told, Reason: found.why, "Last pass": found.last_pass,
     Runs: runs.reduce((sum, [, number]) => sum + number, 0) > 1 && runs.map(([outcome, number]) => `${number} ${outcome}`).join(", "),
     Took: found.seconds !== null && `${found.seconds.toFixed(1)} s${found.peak_mb ? `, ${found.peak_mb} MB` : ""}`,
     Measured: `${found.measured_at.slice(0, 10)} ${found.measured_at.slice(11, 16)} UTC on ${found.platform}, ${found.system}`,

@@ -13,6 +13,7 @@ from harness.analysis.overview import Overview
 from harness.analysis.table import PythonColumns
 from harness.model.builds import TREE, digest
 from harness.model.records import Record
+from harness.report.sentences import signature_of
 from harness.store.codec import record_fields
 from harness.store.views import cell_key
 from harness.system.text import clip
@@ -71,7 +72,10 @@ def _reading(overview: Overview, record: Record, columns: Mapping[str, PythonCol
         "label": symptoms.label(record),
         "remedy": record.variant.workaround
         and f"{record.variant.workaround}: {repro.workarounds.get(record.variant.workaround, '')}",
-        "why": record.verdict.reason or symptoms.ruling(record).reason,
+        "told": signature_of(record),
+        "why": (record.verdict.reason or symptoms.ruling(record).reason).replace(
+            "the budget ran out", "its time was up"
+        ),
         "stale": symptoms.is_stale(record),
         "command": _command(overview, record, columns[repro.title].name(record)),
     }

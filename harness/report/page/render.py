@@ -41,7 +41,7 @@ from harness.report.page.reduced import reduced_files
 from harness.report.page.signatures import by_signature
 from harness.report.page.timeline import timeline
 from harness.report.page.trying import known_families, reproducer_of
-from harness.report.sentences import plain_sentences, what_it_does
+from harness.report.sentences import plain_sentences, signature_of, what_it_does
 from harness.store.results import Results
 from harness.system.text import count, printable
 
@@ -156,6 +156,7 @@ def render_page(results: Results, overview: Overview, news: Changes | None, stam
         grids=grids_of(overview),
         minors=sorted({minor_of(record.python) for record in overview.records}, key=python_order),
         table_of=table_of,
+        signature_of=signature_of,
         reproducer_of=lambda topic: reproducer_of(overview, topic, families),
         wrong_values=wrong_values,
         link_roles=_link_roles,

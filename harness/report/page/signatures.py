@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from harness.analysis.groups import builds_of, grouped, pythons_of
 from harness.analysis.overview import Overview
 from harness.model.records import Record
+from harness.report.sentences import signature_of
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class FailureGroup:
 def by_signature(overview: Overview) -> list[list[FailureGroup]]:
     """The commonest first."""
     failures = [record for record in overview.records if record.failed and not record.variant.workaround]
-    signatures = grouped(failures, lambda record: (record.symptom, record.verdict.signature)).values()
+    signatures = grouped(failures, lambda record: (record.symptom, signature_of(record))).values()
     return [
         [_group(overview, own) for own in grouped(records, lambda record: record.repro).values()]
         for records in sorted(signatures, key=len, reverse=True)
