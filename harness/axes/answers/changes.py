@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from math import floor
 
+from harness.analysis.symptoms import symptom_of
 from harness.axes.axis import Axis
 from harness.history.refs import compare_link
 from harness.model.bisections import Change
@@ -56,7 +57,9 @@ def closed_change(found: SearchResult, axis: Axis, edge: Edge, notes: Sequence[s
     older, newer = (bad, good) if edge.newer else (good, bad)
     confidence = None if edge.confidence is None else floor(edge.confidence * 1000) / 1000
 
-    symptom = trail.judge.rule(failure).word or failure.symptom
+    symptom = symptom_of(failure, trail.judge.rule(failure))
+    if symptom == failure.outcome:
+        symptom = failure.symptom  # with its phase
     if failure.on_python:
         symptom += f", Python {failure.python}"
     verb = "was fixed" if edge.newer else "broke"

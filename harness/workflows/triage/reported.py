@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from harness.judge import Judge, judge_for
 from harness.model.builds import Build, Family, is_version, version_of
@@ -21,7 +22,6 @@ class Confirmation:
     The `sighting` is the failure to go on with, there or on a build beside it.
     """
 
-    sentence: str
     reproduces: bool | None
     sighting: Sighting | None = None
 
@@ -42,30 +42,51 @@ def release_named(written: str, history: Sequence[Build]) -> Build | None:
 
 
 def confirm(
-    scout: Scout, family: Family, builds: Sequence[Build], reported: Build, python: str, judge: Judge
+    scout: Scout, family: Family, builds: Sequence[Build], reported: Build, pythons: Sequence[str], judge: Judge
 ) -> Confirmation:
-    """`builds` are the releases. Only a failure as the `judge` describes it reproduces the claim."""
+    """`builds` are the releases, and `pythons` those that fit, best first."""
     terminal, written = scout.session.terminal, scout.repro.claim.bad
     if version_of(reported.version).base_version != version_of(written).base_version:
         terminal.warn(f"the report's {written} is no release, so {reported.version} stands in for it")
-    cell = scout.cell(family, reported, python)
+    cell = scout.cell(family, reported, pythons[0])
     (record,) = scout.measure([cell])
     if judge.rule(record).is_good and not judge.criterion.judges_clean_runs:
         record = scout.try_again(cell)
     if judge.shows_bug(record):
-        sentence = f"Reproduces on {place_of(record)}: {ending_of(record, judge)}"
-        terminal.show(sentence, "bold")
-        return Confirmation(sentence, True, Sighting(cell, record))
+        return _reproduced(scout, Sighting(cell, record), judge)
 
     sentence, reproduces = _why_not(record, judge)
     terminal.show(sentence, "bold")
-    older = [build for build in builds if build.order < reported.order][-NEIGHBOURS:]
-    newer = [build for build in builds if build.order > reported.order][:NEIGHBOURS]
-    sighting = scout.look(family, [*older, *newer], [python], judge, described=True) if older or newer else None
+    if record.outcome == "clean" and scout.repro.claim.python != pythons[0]:
+        for python in pythons[1:]:
+            if sighting := scout.look(family, [reported], [python], judge, described=True):
+                return _reproduced(scout, sighting, judge)
+    sighting = _look_nearby(scout, family, builds, reported, pythons[0], judge)
     if not sighting and record.failed and not record.verdict.refusal and not scout.repro.judging.kinds:
         # A wheel has no assertions, so it often fails in another way than the reporter's own build.
         sighting = Sighting(cell, record, is_unlike_claim=True)
-    return Confirmation(sentence, reproduces, sighting)
+    return Confirmation(reproduces, sighting)
+
+
+def _reproduced(scout: Scout, sighting: Sighting, judge: Judge) -> Confirmation:
+    record = sighting.record
+    scout.session.terminal.show(f"Reproduces on {place_of(record)}: {ending_of(record, judge)}", "bold")
+    return Confirmation(True, sighting)
+
+
+def _look_nearby(
+    scout: Scout, family: Family, builds: Sequence[Build], reported: Build, python: str, judge: Judge
+) -> Sighting | None:
+    """The nearest first, and the newest last."""
+    older = [build for build in reversed(builds) if build.order < reported.order][:NEIGHBOURS]
+    newer = [build for build in builds if build.order > reported.order]
+    nearby = [build for pair in zip_longest(older, newer[:NEIGHBOURS]) for build in pair if build]
+    for build in dict.fromkeys([*nearby, *newer[-1:]]):
+        if scout.has_given_up:
+            break
+        if sighting := scout.look(family, [build], [python], judge, described=True):
+            return sighting
+    return None
 
 
 def _why_not(record: Record, judge: Judge) -> tuple[str, bool | None]:
@@ -79,16 +100,16 @@ def _why_not(record: Record, judge: Judge) -> tuple[str, bool | None]:
     return f"Cannot be confirmed on {place}: {_why_skipped(record, judge)}.", None
 
 
-def ask_newest(scout: Scout, sighting: Sighting) -> str | None:
-    """Says whether the newest build has the bug, and returns that. The report's good version is run beside it."""
+def ask_newest(scout: Scout, sighting: Sighting) -> None:
+    """Says whether the newest build has the bug. The report's good version is run beside it."""
     cell, failure = sighting.cell, sighting.record
     if cell.family.is_python:
-        return None
+        return
     terminal, history = scout.session.terminal, scout.session.history(cell.family.name, "--package")[1]
     releases = [build for build in scout.releases(history) if not build.yanked]
     fitting = scout.fitting(cell.family, releases, cell.python) if releases else []
     if not fitting:
-        return None
+        return
     good = release_named(scout.repro.claim.good, history) if scout.is_claimed(cell.family) else None
     builds = [fitting[0], *([good] if good in fitting[1:] and good else [])]
     records = scout.measure([scout.cell(cell.family, build, cell.python) for build in builds])
@@ -98,12 +119,10 @@ def ask_newest(scout: Scout, sighting: Sighting) -> str | None:
     if fitting[0] != releases[-1]:
         which += f" that has a wheel for Python {failure.python}"
     newest = failure if fitting[0].order <= cell.build.order else records[0]
-    sentence = _about_newest(newest, failure, judge, f"{newest.build}, {which}")
-    terminal.show(sentence, "bold")
+    terminal.show(_about_newest(newest, failure, judge, f"{newest.build}, {which}"), "bold")
     for record in records[1:]:
         if judge.shows_bug(record) and record.build != failure.build:
             terminal.show(f"It fails on {record.build} too, which the report calls good.")
-    return sentence
 
 
 def _about_newest(newest: Record, failure: Record, judge: Judge, place: str) -> str:

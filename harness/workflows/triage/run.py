@@ -23,7 +23,7 @@ from harness.system.text import count
 from harness.workflows.bisect.run import Answer, repro_of
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own
-from harness.workflows.triage.reported import Confirmation, ask_newest, ending_of, place_of
+from harness.workflows.triage.reported import ask_newest, ending_of, place_of
 from harness.workflows.triage.scout import Sighting
 from harness.workflows.triage.shrink import shrink
 from harness.workflows.triage.start import Start, find_start, other_starts
@@ -38,7 +38,7 @@ class Triage:
     """All that a triage found.
 
     `answer` has no exhibit where there is nothing to report upstream. `pin` is an environment that ran clean.
-    `confirmation` is of the reporter's version, and `newest` is the sentence about the newest build.
+    `reproduces` is about the reporter's own version, and None if that is not known.
     `failures` are all those of the history, where nothing said which one was meant.
     """
 
@@ -46,14 +46,8 @@ class Triage:
     pin: tuple[str, ...] = ()
     reduced: Reduction | None = None
     known: tuple[Recognised, ...] = ()
-    confirmation: Confirmation | None = None
-    newest: str | None = None
+    reproduces: bool | None = None
     failures: tuple[Failure, ...] = ()
-
-    @property
-    def reproduces(self) -> bool | None:
-        """On the reporter's own version, if that is known."""
-        return self.confirmation.reproduces if self.confirmation else None
 
     @property
     def remarks(self) -> list[str]:
@@ -81,17 +75,16 @@ def triage(session: Session, question: Question, like: Path | None, reports: Pat
     own = None if repro.issue else Own.find(session, question.python, like)
     start = find_start(session, question, repro, own, reports)
 
-    newest = None
     if start.sighting:
         _show_sighting(start, start.sighting)
         _show_known_so_far(terminal, recognise(_all_results(session), corpus, start.sighting.record, repro.source, ()))
-        newest = ask_newest(start.scout, start.sighting)
+        ask_newest(start.scout, start.sighting)
 
     start, answer = find_window(start, other_starts(start, own), repro)
     advice = advice_after(answer.bisection.changes, answer.probes, answer.bisection.python)
     pin = _pin(session, answer, advice)
     reduced = shrink(start.session, question, answer, advice.runs[0] if advice else None, reports / "reduced")
-    found = Triage(answer, pin, reduced, confirmation=start.confirmation, newest=newest)
+    found = Triage(answer, pin, reduced, reproduces=start.confirmation.reproduces if start.confirmation else None)
 
     seen = start.sighting.record if start.sighting else start.own
     if failure := answer.exhibit.failure if answer.exhibit else seen:

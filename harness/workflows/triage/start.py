@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from math import inf
 from pathlib import Path
 
 from harness.axes.question import Question
@@ -20,7 +21,7 @@ from harness.workflows.triage.own import Own
 from harness.workflows.triage.reported import Confirmation, confirm, place_of, release_named
 from harness.workflows.triage.scout import Scout, Sighting
 from harness.workflows.triage.subjects import History, announce, families_of, histories_of, like_own
-from harness.workflows.triage.suspects import by_suspicion
+from harness.workflows.triage.suspects import by_suspicion, depth_in
 
 MOST_SUBJECTS = 3
 SECOND_LOOK_SECONDS = 20.0
@@ -69,7 +70,8 @@ def find_start(session: Session, question: Question, repro: Repro, own: Own | No
     if not question.bad and scout.is_claimed(family):
         reported = release_named(repro.claim.bad, builds)
     if takes_a_bisection:
-        python = next(iter(_pythons(scout, family, _releases(scout, family, builds), own)), None)
+        bad_ones = [reported] if reported else _releases(scout, family, builds)
+        python = next(iter(_pythons(scout, family, bad_ones, own)), None)
         return Start(scout, _asking(question, family, python, reported.version if reported else question.bad))
 
     start = None
@@ -99,13 +101,18 @@ def _judge(question: Question, repro: Repro) -> Judge:
 
 
 def _with_the_likeliest(start: Start, families: list[Family], own: Own | None) -> Start:
-    """The package is the one in whose code the failure arises, whichever was being varied when it was seen."""
+    """The package is the one in whose code the failure arises, whichever was being varied when it was seen.
+
+    The one that a report names stays first, so long as it is on the way there.
+    """
     if not start.sighting or len(families) == 1:
         return start
     failure, varied = start.sighting.record, start.sighting.cell.family
     installed = [f for f in families if f != varied and not failure.environment.installed.keys().isdisjoint(f.packages)]
-    ranked = by_suspicion([varied, *installed], failure, start.session.config, own.snapshot if own else None)
-    if ranked[0] != varied:
+    config, snapshot = start.session.config, own.snapshot if own else None
+    ranked = by_suspicion([varied, *installed], failure, config, snapshot)
+    is_named = start.scout.repro.claim.package and start.scout.is_claimed(varied)
+    if ranked[0] != varied and not (is_named and depth_in(failure, varied, config, snapshot) < inf):
         start = _start_in(start, ranked[0], own, "The failure does not arise in the code of {}.") or start
     assert start.sighting
     others = [family for family in ranked if family != start.sighting.cell.family]
@@ -154,18 +161,21 @@ def _pythons(scout: Scout, family: Family, builds: list[Build], own: Own | None)
 
 
 def _from_report(scout: Scout, history: History, reported: Build, judge: Judge) -> Start:
-    """If the reporter's version passes, the other releases get their turn, and then its retries."""
+    """Where the reporter's version passes, a like failure far from it would be another bug, so none is sought."""
     family, builds = history
     releases = scout.releases(builds)
-    pythons = _pythons(scout, family, [reported], None) or _pythons(scout, family, releases, None)
+    pythons = _pythons(scout, family, [reported], None)
     if not pythons:
+        scout.session.terminal.warn(f"the report's {reported} has no wheel for a Python that is here. See --python.")
         return _search(scout, [history], judge, None, None)
-    confirmation = confirm(scout, family, releases, reported, pythons[0], judge)
+    confirmation = confirm(scout, family, releases, reported, pythons, judge)
     if confirmation.sighting:
-        return replace(_seen(scout, confirmation.sighting, None), confirmation=confirmation)
-    start = _search(scout, [history], judge, None, None)
-    if start.is_last_try and start.question and confirmation.reproduces is False:
-        start = replace(start, question=replace(start.question, bad=reported.version, python=pythons[0]))
+        start = _seen(scout, confirmation.sighting, None)
+    elif confirmation.reproduces is None:
+        start = _search(scout, [history], judge, None, None)
+    else:
+        last_try = _asking(scout.question, family, pythons[0], reported.version)
+        start = Start(scout, replace(last_try, seconds=min(last_try.seconds, SECOND_LOOK_SECONDS)), is_last_try=True)
     return replace(start, confirmation=confirmation)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from math import inf
 
 from harness.judge.frames import first_thread
 from harness.judge.tracebacks import last_traceback
@@ -20,14 +21,16 @@ _CHECKS = ("testing", "_testing")
 
 def by_suspicion(families: Sequence[Family], failure: Record, config: Config, own: Snapshot | None) -> list[Family]:
     """First the one in whose code it arises, then those that called it, and then the rest in the order given."""
-    running = _running_modules(failure)
+    return sorted(families, key=lambda family: depth_in(failure, family, config, own))
 
-    def depth(family: Family) -> int:
-        modules = _modules_of(family, config, own)
-        inside = (at for at, name in enumerate(running) if any(within(name, module) for module in modules))
-        return next(inside, len(running))
 
-    return sorted(families, key=depth)
+def depth_in(failure: Record, family: Family, config: Config, own: Snapshot | None) -> float:
+    """How many frames lie between the failure and the family's code. It is infinite if that was not running."""
+    modules = _modules_of(family, config, own)
+    for depth, name in enumerate(_running_modules(failure)):
+        if any(within(name, module) for module in modules):
+            return depth
+    return inf
 
 
 def _running_modules(failure: Record) -> list[str]:

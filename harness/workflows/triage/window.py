@@ -84,6 +84,8 @@ def _doubts(start: Start, sighting: Sighting, changes: tuple[Change, ...]) -> li
     notes = []
     if sighting.is_unlike_claim:
         notes.append("This is how the reporter's version fails here. The report shows another failure.")
+    elif start.confirmation and not start.confirmation.reproduces:
+        notes.append("The reporter's version did not show this failure here, so it may not be the one that they saw.")
     is_a_guess = start.scout.announces and sighting.record.outcome == "error"
     if is_a_guess and not any(change.good and change.direction == "broke" for change in changes):
         notes.append("No older build passes, so this error may be no bug: only the lack of something that came later.")

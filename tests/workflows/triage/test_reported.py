@@ -1,11 +1,14 @@
 import json
+from unittest.mock import patch
 
 import pytest
 
 from harness.model.builds import Build
+from harness.model.repros import Repeat
 from harness.workflows.triage.reported import release_named
+from harness.workflows.triage.scout import Scout
 from tests.support.project import pairs
-from tests.support.wheels import ABORT, RAISE, make_history
+from tests.support.wheels import ABORT, CLEAN, RAISE, make_history
 
 HISTORY = [Build("toy", version) for version in ("20240226.813", "20240410.859", "3.5.0", "3.6.0", "3.8.0", "3.9.0rc1")]
 TOOL = """import sys
@@ -56,3 +59,11 @@ def test_the_claimed_failure_is_sought_beside_a_version_that_fails_in_another_wa
     assert json.loads(done.stdout)["reproduces"] is False
     overruled = quick.triage("bug.py", "--bad=2.0", "--match=Error", status=1)
     assert "Fails on toy 2.0" in overruled.stderr and "as reported" not in overruled.stderr
+
+
+def test_a_claim_that_does_not_reproduce_is_not_met_by_a_far_older_failure(quick):
+    make_history(quick.wheels, [ABORT, CLEAN, CLEAN, CLEAN])
+    quick.write("bug.py", claiming(bad="4.0", error="Segmentation fault") + "import toy\ntoy.run()\n")
+    with patch("harness.search.ends.RETRIES", 1), patch.object(Scout.try_again, "__defaults__", (Repeat(),)):
+        done = quick.triage("bug.py", status=1)
+    assert "Does not reproduce on toy 4.0" in done.stderr and json.loads(done.stdout)["changes"] == []
