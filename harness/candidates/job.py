@@ -23,7 +23,7 @@ from harness.candidates.reduction import Reduction
 from harness.candidates.services import BuildPrinter, watch
 from harness.candidates.tester import Tester
 from harness.config.kinds.lit import Lit
-from harness.config.repro import read_repro
+from harness.config.repro import code_of, read_repro
 from harness.judge.failures import CRASHES_AND_HANGS
 from harness.judge.frames import top_frames
 from harness.judge.sameness import is_own_check, is_silent
@@ -189,4 +189,5 @@ def _likeness(tester: Tester) -> str:
 
 
 def _lines(repro: Repro) -> int:
-    return sum(len(text.splitlines()) for text in repro.texts.values())
+    """Of all its files, without the header."""
+    return sum(len(text.splitlines()) for text in (code_of(repro), *repro.files.values()))

@@ -16,8 +16,8 @@ class Reduction:
     """A small file that was seen to fail as the original does.
 
     `cell` holds it as it is read from `file`, and `record` is its run there. Neither is in results/. `lines` counts
-    all its files, and `runs` are those on both builds. `passing` is its run on the good build. It is not `finished` if
-    time ran out. `one_pass` is the same crash as one pass of the opt tool.
+    all its files but for the header, and `runs` are those on both builds. `passing` is its run on the good build. It is
+    not `finished` if time ran out. `one_pass` is the same crash as one pass of the opt tool.
     """
 
     file: Path

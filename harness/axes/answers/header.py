@@ -46,14 +46,15 @@ def _dependencies(cell: Cell) -> list[str]:
 
 
 def _settings(cell: Cell, found: SearchResult) -> dict[str, object]:
-    repro, trail = cell.repro, found.trail
+    repro, trail, roles = cell.repro, found.trail, cell.repro.link_roles
     needs = [need for need in repro.needs if need not in repro.tools]
     good = None if trail.baseline is None else trail.summary(trail.baseline).version
     symptom = trail.judge.rule(found.reference).word or found.reference.symptom
     return {
         "bug": repro.bug or f"{repro.name}: {symptom}",
         "summary": repro.summary,
-        "links": list(repro.links),
+        **{role: [link for link, its in roles.items() if its == role] for role in dict.fromkeys(roles.values())},
+        "links": [link for link in repro.links if link not in roles],
         "issue": repro.issue,
         "needs": needs if repro.needs else [cell.family.name],
         "timeout": None if cell.budget == DEFAULT_BUDGET else cell.budget,

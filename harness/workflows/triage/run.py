@@ -70,7 +70,7 @@ class Triage:
 
 def triage(session: Session, question: Question, like: Path | None, reports: Path) -> Triage:
     terminal = session.terminal
-    corpus, _ = load_corpus(session.config.corpus)
+    corpus, _ = load_corpus(session.config.corpus, exclude=session.config.exclude)
     repro = _apart(repro_of(session, question), corpus)
     own = None if repro.issue else Own.find(session, question.python, like)
     start = find_start(session, question, repro, own, reports)
