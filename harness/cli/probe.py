@@ -98,8 +98,8 @@ def _explain(terminal: Terminal, judge: Judge, record: Record, good: Record | No
     ruling = judge.rule(record)
     if judge.criterion.judges_clean_runs and ruling.reason:
         terminal.show(f"bad: {ruling.reason}" if ruling.is_bad else f"no answer: a run {ruling.reason}")
-        difference = judge.criterion.difference(good, record) if good else None
-        terminal.show(difference or "")
+        if good or record.evidence.control_output is not None:  # a control needs no good run
+            terminal.show(judge.criterion.difference(good or record, record) or "")
     elif record.failed and ruling.meaning == "skipped":
         if judge.pattern:
             terminal.say("The failure does not match --match.")
