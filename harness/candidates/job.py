@@ -181,6 +181,8 @@ def _notes(tester: Tester, record: Record, *, finished: bool, is_smallest: bool)
 
 
 def _likeness(tester: Tester) -> str:
+    if tester.bad.repro.judging.control:
+        return "with the same output, and the same from its control"
     if tester.frames:
         return "in the same frames"
     if any(map(is_silent, tester.bug.failures)):

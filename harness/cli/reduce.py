@@ -15,6 +15,7 @@ from harness.cli.values import PYTHON, SECONDS, checked
 from harness.config.corpus import corpus_files
 from harness.config.fields import check_package, check_pattern, check_requirement
 from harness.config.matrix import load_config
+from harness.judge.criteria import criterion_for
 from harness.model.errors import BadInput
 from harness.model.repros import Repro
 from harness.system.text import count
@@ -112,7 +113,9 @@ def run(args: Namespace) -> int:
     terminal.show(f"\n{result.original_lines:,} to {count(result.lines, 'line')}{runs}.", "bold")
     for end, record in ((axis.line.bad, result.record), (axis.line.good, result.passing)):
         if end is not None and record:
-            terminal.show(f"On {axis.line.points[end].label}: {record.description}")
+            is_bad_by_its_criterion = record is result.record and not record.failed
+            ending = criterion_for(result.repro.judging).word if is_bad_by_its_criterion else record.description
+            terminal.show(f"On {axis.line.points[end].label}: {ending}")
     for note in result.notes:
         terminal.show(note)
     terminal.document(result.document)

@@ -130,9 +130,12 @@ def identified(repro: Repro, code: list[str]) -> Repro:
     is_lone = not (repro.files or repro.arguments or repro.rules.shell or repro.form == "pytest")
     how = () if is_lone else (repro.files, repro.arguments, repro.command)
     judged = (repro.judging.identity,) if repro.judging.kinds else ()
+    # A run is compared as it is made, so its record says nothing about any other right output.
+    right = repro.judging.control, repro.judging.expected_output, repro.judging.wrong_output
+    compared = right if any(right) else ()
     return replace(
         repro,
-        code_digest=digest(code, sorted(repro.requirements), *how),
+        code_digest=digest(code, sorted(repro.requirements), *how, *compared),
         digest=digest(repro.filename, repro.source, *how, *judged),
     )
 

@@ -1,10 +1,13 @@
 from itertools import cycle
+from pathlib import Path
 
 import pytest
 
+from harness.config.repro import read_repro
 from harness.model.judging import Judging
 from harness.model.records import Evidence, Verdict
 from harness.model.repros import Repro
+from harness.model.settings import Staging
 from harness.runner.comparing import compare_run
 
 
@@ -38,3 +41,14 @@ def test_a_control_that_fails_gives_no_answer():
 @pytest.mark.parametrize(("further", "expected"), [(["b\na"], "different"), (["b\na", "a\nb"], "same")])
 def test_rows_in_another_order_are_right_only_if_the_order_varies(further, expected):
     assert agreement("b\na", further, expected_output="a\nb").agreement == expected
+
+
+def test_a_record_is_of_one_right_output_and_a_claim_states_one():
+    def read(header="", **judging):
+        return read_repro(Path("bug.py"), f"{header}print(1)\n", Staging(judging=Judging(**judging)))
+
+    assert len({read().code_digest, read(control="a").code_digest, read(expected_output="a").code_digest}) == 3
+    claim = '# /// script\n# [tool.repro-matrix.claim]\n# expected = "2"\n{}# ///\n'
+    assert read(claim.format("")).judging == Judging(expected_output="2")
+    assert read(claim.format(""), fail_on="1").judging == Judging(fail_on="1")
+    assert read(claim.format('# error = "KeyError"\n')).judging == Judging()
