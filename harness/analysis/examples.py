@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from harness.analysis.overview import Overview, Topic
+from harness.model.builds import minor_of
 from harness.model.records import Record
 from harness.model.repros import Repro
 
@@ -37,14 +39,18 @@ def is_published(record: Record) -> bool:
 
 
 def run_to_try(overview: Overview, topic: Topic) -> Record | None:
-    """The bad run that is easiest to repeat: of the lightest repro, and on a late release of the worst-hit family."""
+    """The bad run that is easiest to repeat: of the lightest repro, and on a late release of the worst-hit family.
+
+    Of that release's Pythons it has the one that is run most, which is the likeliest to be at hand.
+    """
+    runs_on = Counter((record.family, minor_of(record.python)) for record in topic.records if record.has_verdict)
 
     def ease(record: Record) -> tuple[object, ...]:
         repro, build = overview.repros[record.repro], record.build
         installs = is_published(record), not record.is_python, not (build.prerelease or build.yanked)
         finding = topic.findings[overview.setting(record)]
-        ends_by_itself = record.outcome != "hang"
-        return *installs, not record.flaky, _lightness(repro), finding.bad_cells, record.order, ends_by_itself
+        usual = runs_on[record.family, minor_of(record.python)]
+        return *installs, not record.flaky, _lightness(repro), finding.bad_cells, record.order, usual
 
     return max(bad_runs(topic), key=ease, default=None)
 

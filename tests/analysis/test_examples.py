@@ -17,7 +17,7 @@ def test_the_run_to_try_is_of_the_lightest_repro_and_a_build_that_uv_can_install
     records = [record("1", "fatal"), record("2", "hang"), record("2", "fatal", "3.13.0")]
     records += [record("3", "fatal", channel="conda-forge"), record("4", "fatal", repro="a")]
     found = asked(run_to_try, tmp_path, records, repros)
-    assert (found.repro, found.version, found.python) == ("bug", "2", "3.13.0")
+    assert (found.repro, found.version, found.python) == ("bug", "2", "3.11.7")
 
 
 @pytest.mark.parametrize(
