@@ -13,7 +13,9 @@ from harness.config.readers.markdown import Part, code_spans
 from harness.config.readers.transcripts import PROMPT, Entry, entries_at_prompts, entry_of
 from harness.config.readers.vocabulary import Vocabulary
 from harness.config.readers.wording import Side, clauses, file_names, is_about_the_expected, side_of, side_of_lead
+from harness.model.errors import BadInput
 
+MOST_BLOCKS = 500
 Content = Literal["python", "commands", "mlir", "text"]
 PYTHON_LABELS = ("python", "py", "python3", "py3", "ipython")
 _MLIR = re.compile(
@@ -89,6 +91,8 @@ def blocks_of(parts: list[Part], vocabulary: Vocabulary) -> list[Block]:
         for number, block in enumerate(found):
             is_led = number == 0 and not block.lead
             blocks.append(replace(block, lead=lead if is_led else block.lead, sequel=sequel if part.is_code else ""))
+        if len(blocks) > MOST_BLOCKS:
+            raise BadInput(f"it has more than the limit of {MOST_BLOCKS} blocks of code.")
     return blocks
 
 
@@ -124,13 +128,13 @@ def _script_above_its_prompt(text: str) -> list[Entry]:
 
 def _is_a_program(entry: Entry) -> bool:
     """Much output parses too, such as `[1, 2]`, `array([1])`, `numpy: 1.2` or `f32=3`. A program does something."""
-    tree = parse_python(entry.source)
+    tree, lines = parse_python(entry.source), entry.source.split("\n")
     for statement in tree.body if tree else ():
         if isinstance(statement, ast.Assign):
             if any(isinstance(node, (ast.Call, ast.List, ast.Dict)) for node in ast.walk(statement.value)):
                 return True
         elif isinstance(statement, ast.Expr):
-            if re.match(r"print\(|\w+(?:\.\w+)+\(", ast.get_source_segment(entry.source, statement) or ""):
+            if re.match(r"\s*(?:print|\w+(?:\.\w+)+)\(", lines[statement.lineno - 1]):
                 return True
         elif not isinstance(statement, ast.AnnAssign):
             return True

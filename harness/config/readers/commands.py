@@ -9,8 +9,9 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from harness.config.readers.vocabulary import Vocabulary
+from harness.model.errors import BadInput
 
-LONGEST_COMMAND = 20_000
+LONGEST_COMMAND, MOST_COMMANDS = 20_000, 500
 _PROMPT = re.compile(
     r"""\s{0,20}(?:\([^()]{1,60}\)\ ){0,2}(?:
         (?:\[[^\]]{1,200}\]|[\w.-]{1,60}@[^$#%]{1,200}|[~/]\S{0,200}\ ?|\w[\w.-]{0,60}:\S{1,200}|bash-[\d.]+)[$#%]
@@ -127,7 +128,7 @@ def _shortened(found: re.Match[str]) -> str:
 
 def is_command(line: str, vocabulary: Vocabulary) -> bool:
     """Whether a line with no prompt starts a program, and is not that program's message or a sentence about it."""
-    if len(line) > LONGEST_COMMAND:
+    if len(line) > LONGEST_COMMAND or not re.search(r"\w-\w|py|sh\b|FileCheck", line):
         return False
     line = tidy(line)
     program = _program(line)
@@ -177,6 +178,8 @@ def commands_in(text: str, vocabulary: Vocabulary) -> tuple[str, list[Command]]:
                 commands.append(command)
                 printed.append([])
             remark = ""
+        if len(commands) > MOST_COMMANDS:
+            raise BadInput(f"a block has more than the limit of {MOST_COMMANDS} commands.")
     outputs = ("\n".join(each).strip("\n") for each in printed[1:])
     return "\n".join(before), [replace(each, printed=output) for each, output in zip(commands, outputs, strict=True)]
 

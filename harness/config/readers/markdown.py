@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from harness.model.errors import BadInput
 
-DEEPEST, MOST_LINES, MOST_BLOCKS = 20, 50_000, 500
+DEEPEST, MOST_LINES = 20, 20_000
 LONGEST_PROSE_LINE = 4000
 _FENCE = re.compile(r"[ \t>]{0,20}(?:```|~~~)[^`]*$")
 _TAG = re.compile(r"</?(?:details|summary|p|b|i|br|div|strong|em|img|sub|h[1-6])\b[^<>\n]{0,300}>", re.IGNORECASE)
@@ -62,8 +62,6 @@ def parts_of(markdown: str, post: int = 0) -> list[Part]:
             if text.strip():
                 parts.append(Part(text, True, line, heading, label.lower(), post))
         is_heading = token.type == "heading_open"
-    if sum(part.is_code for part in parts) > MOST_BLOCKS:
-        raise BadInput(f"it has more than the limit of {MOST_BLOCKS} blocks of code.")
     return parts
 
 

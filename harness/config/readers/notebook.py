@@ -10,9 +10,9 @@ from typing import Any
 
 import nbformat
 
-from harness.config.readers.blocks import Block
+from harness.config.readers.blocks import MOST_BLOCKS, Block
 from harness.config.readers.issue import Issue
-from harness.config.readers.markdown import MOST_BLOCKS, Part
+from harness.config.readers.markdown import Part
 from harness.config.readers.reading import Reading, Report
 from harness.config.readers.transcripts import Entry, without_magics
 from harness.config.readers.vocabulary import Vocabulary

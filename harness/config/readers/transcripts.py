@@ -9,7 +9,9 @@ import textwrap
 from dataclasses import dataclass
 
 from harness.config.mentions import parse_python
+from harness.model.errors import BadInput
 
+MOST_PROMPTS = 500
 PROMPT = re.compile(r"^[ \t]{0,20}(?:>>>|In ?\[[\d ]*\]:)(?: |$)", re.MULTILINE)
 _MAGIC = re.compile(r"\s*(?:!|%%?[a-z])")
 _TIMED = re.compile(r"^(\s*)%time(?:it)? +(?:-\w ?\d+ +)*")
@@ -34,6 +36,8 @@ class Entry:
 
 def entries_at_prompts(text: str) -> list[Entry]:
     """As doctest reads them, once IPython's prompts are Python's, and every line is as doctest wants it."""
+    if len(PROMPT.findall(text)) > MOST_PROMPTS:
+        raise BadInput(f"a block has more than the limit of {MOST_PROMPTS} prompts.")
     lines, in_source, margin = [], False, 0
     for line in textwrap.dedent(text.expandtabs(4)).split("\n"):
         prompt, more = PROMPT.match(line), re.match(r" {0,20}\.\.\.+:?(?: |$)", line)
