@@ -192,8 +192,14 @@ def _behaviour(
 
 def _values(repro: Repro, failure: Record, passing: Record | None, machine: str) -> list[str]:
     """The right output and the wrong one, from the first line in which they differ."""
-    if passing and passing.outcome == "clean" and passing.evidence.stdout.strip():
+    control = []
+    if repro.judging.control and failure.evidence.control_output:
+        source, right = "as these commands give on the same build", failure.evidence.control_output
+        control = [fenced(repro.judging.control, "bash")]
+    elif passing and passing.outcome == "clean" and passing.evidence.stdout.strip():
         source, right = f"as on {passing.build}", passing.evidence.stdout
+    elif repro.judging.expected_output:
+        source, right = "as reported", repro.judging.expected_output
     else:
         return []
     outputs = [text.strip().splitlines() for text in (right, failure.evidence.stdout)]
@@ -204,7 +210,13 @@ def _values(repro: Repro, failure: Record, passing: Record | None, machine: str)
         start = next((n for n, (one, other) in enumerate(zip(*outputs, strict=False)) if one != other), 0)
     expected, actual = ("\n".join(line[:400] for line in lines[start:][:VALUE_LINES]) for lines in outputs)
     on = f"on {failure.build}, {machine.removeprefix('on ')}" if failure.package else machine
-    return [f"**Expected,** {escape(source)}:", fenced(expected), f"**Actual,** {escape(on)}:", fenced(actual)]
+    return [
+        f"**Expected,** {escape(source)}:",
+        *control,
+        fenced(expected),
+        f"**Actual,** {escape(on)}:",
+        fenced(actual),
+    ]
 
 
 def _figures(bisection: Bisection, failure: Record, passing: Record | None) -> tuple[str, str] | None:

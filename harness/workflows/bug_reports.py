@@ -10,6 +10,7 @@ from harness.candidates.reduction import Reduction
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro, name_of
 from harness.model.settings import without_credentials
+from harness.model.spellings import respelled
 from harness.report.bug_report import Extras, bug_report, bug_report_name, unconfirmed_comment
 from harness.report.replay import Replay, listing, packed, standalone_command
 from harness.system.written import Written, first_free
@@ -52,6 +53,7 @@ def write_bug_report(
         silent = passing and replace(passing, evidence=replace(passing.evidence, stdout=""))
         cell, failure, passing = reduced.cell, reduced.record, reduced.passing or silent
         repro = replace(reduced.repro, issue=repro.issue, claim=repro.claim)
+    repro = respelled(repro, failure.evidence.respelled)
     archive = None
     if content := packed(repro):
         archive = path.with_suffix(".tar.gz")
