@@ -470,11 +470,12 @@ class TreeBackend(InstallingBackend):
     def open(self, lock: Lock, *, private: bool = False) -> Iterator[Environment]:
         trees, own = lock.trees, lock.trees[0]
         # Python would write bytecode beside the tree's sources. Forbidding it would slow every import down.
+        # The usual name for the folder tells a confined run's guard that these are no files of the user's.
         bytecode = Shelf(self._disk, f"bytecode-{own.stamp}", f"bytecode of {own.shown}")
         wheels = replace(lock, trees=(), source="", present={})
         with self._wheels.open(wheels, private=private) as base, bytecode.in_use(), scratch_folder() as scripts:
             _write_scripts(trees, base.python, scripts)
-            env = {**base.env, "PYTHONPYCACHEPREFIX": str(bytecode.folder / "bytecode")}
+            env = {**base.env, "PYTHONPYCACHEPREFIX": str(bytecode.folder / "__pycache__")}
             if packages := _packages(trees):
                 env["PYTHONPATH"] = os.pathsep.join(packages)
             places = {folder: "<source>" for tree in trees for folder in tree.outside}

@@ -128,5 +128,9 @@ def _is_device(path: str) -> bool:
 
 def _source_of(bytecode: str) -> str | None:
     """`a/__pycache__/b.cpython-311.pyc.140` is of `a/b.py`. pytest's own kind of bytecode is of no use to Python."""
-    folder, _, name = bytecode.partition("/__pycache__/")
-    return f"{folder}/{name.partition('.')[0]}.py" if ".pyc" in name and "-pytest" not in name else None
+    before, _, after = bytecode.partition("/__pycache__/")
+    mirrored, _, name = after.rpartition("/")  # PYTHONPYCACHEPREFIX has the source's whole path below it
+    if ".pyc" not in name or "-pytest" in name:
+        return None
+    folder = f"/{mirrored}" if mirrored else before
+    return f"{folder}/{name.partition('.')[0]}.py"

@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
+from pathlib import Path
 
 from harness.environments.backend import Environment
 from harness.judge.outputs import sorted_rows
@@ -160,11 +161,16 @@ def with_repro(trial: Trial, repro: Repro, *, is_edited: bool) -> Trial:
 def _save_bytecode(trial: Trial, evidence: Evidence) -> None:
     """A confined run cannot, and each one after it would compile all its imports again. Compiling runs none of them.
 
-    Only in an environment that the harness installed, and in its Python.
+    Only for an environment that the harness installed, and its Python. A build tree's goes to a folder of ours.
     """
     if not (evidence.footprint and trial.site_packages):
         return
     interpreter = os.path.dirname(os.path.dirname(os.path.realpath(trial.python)))
-    ours = (f"{trial.site_packages.resolve()}/", f"{interpreter}/lib/")
-    if sources := sorted(source for source in evidence.footprint.uncompiled if source.startswith(ours)):
-        child.run([trial.python, "-I", "-S", "-m", "compileall", "-qq", *sources], {}, COMPILING_SECONDS)
+    ours = [trial.site_packages.resolve(), Path(interpreter, "lib")]
+    command = [trial.python, "-I", "-S"]
+    if prefix := trial.env.get("PYTHONPYCACHEPREFIX"):
+        command += ["-X", f"pycache_prefix={prefix}"]
+        ours += [Path(folder) for folder in trial.environment_folders if folder]
+    sources = [path for path in sorted(evidence.footprint.uncompiled) if any(map(Path(path).is_relative_to, ours))]
+    if sources:
+        child.run([*command, "-m", "compileall", "-qq", *sources], {}, COMPILING_SECONDS)

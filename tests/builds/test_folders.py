@@ -262,3 +262,13 @@ def test_a_repro_runs_once_on_a_tree_of_several_families(project):
     files = [project.write(f"{name}.mlir", f"// RUN: {program} %s\n").name for name, program in tools.items()]
     found = [(cell["repro"], cell["family"]) for cell in measure(project, *files, "--build=./tree")]
     assert sorted(found) == [("a", "iree-rt"), ("b", "llvm-release"), ("c", "iree"), ("d", "iree")]
+
+
+def test_a_confined_run_gets_its_bytecode_saved_beside_neither_the_tree_nor_the_users_module(project):
+    project.write(f"tree/{COMPILER}/__init__.py", "")
+    project.write("elsewhere/mine.py", "")
+    project.write("bug.py", "import iree.compiler\n__import__('mine')")
+    words = ["bug.py", "--build=./tree", f"--python={PYTHON}", "--env=PYTHONPATH=elsewhere", "--confine"]
+    assert outcomes(measure(project, *words)) == ["clean"]
+    saved = [path for name in ("compiler/__init__", "mine") for path in project.folder.rglob(f"{name}.*.pyc")]
+    assert len(saved) == 1 and saved[0].is_relative_to(project.folder / "cache")

@@ -11,3 +11,8 @@ def test_equal_files_and_their_bytecode_are_stored_once(project):
     for name, distinct in {"data.txt": 1, "__pycache__/helper*": 1, "__pycache__/__init__*": 3}.items():
         assert len(installed(project, name)) == 3
         assert len({path.stat().st_ino for path in installed(project, name)}) == distinct
+
+
+def test_a_confined_run_has_its_bytecode_saved_for_it(project):
+    make_history(project.wheels, [CLEAN])
+    assert outcomes(project.matrix("--confine")) == ["clean"] and installed(project, "__pycache__/__init__*")
