@@ -25,7 +25,7 @@ from tests.support.wheels import ABORT, CLEAN, RAISE, make_wheel
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # What these need cannot be stood in for, so their options are only parsed.
 ONLY_PARSED = ("--scheduler", "nightly", "--archive", "example.com", "~/wheels", "llvm-release", "--package python")
-ONLY_PARSED += ("--source", "repro-matrix upstream", "trees/")
+ONLY_PARSED += ("--source", "repro-matrix upstream", "trees/", "https://github.com")
 LEAK = "kept = b'x' * 10**8"
 # An error serves as the bug wherever it can, since a crash has its native stack taken.
 RELEASES = {
@@ -59,6 +59,7 @@ FILES = {
     "matrix.yaml": MATRIX,
     "my_crash.py": SCRIPT,
     "../my_crash.py": SCRIPT,
+    "issue.md": f"```python\n{USES_NUMPY}```\n\nnumpy 2.0.0",
     "my_result.py": USES_NUMPY,
     "leak.py": USES_RUNTIME,
     "old.txt": "circt==1.105.0\nmsgspec==0.14.2\nnumpy==1.26.4\n",
