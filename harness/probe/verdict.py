@@ -61,6 +61,8 @@ _OBITUARY = re.compile(
 _CHECK_OF_LLVM = re.compile(
     r"error: (?P<directive>[A-Z][\w-]*): (?P<words>(?:expected|excluded) string|is (?:not )?on).*"
 )
+# FileCheck's and pytest's, which come after what went wrong.
+_CLOSING_LINE = re.compile(r"^(?:FileCheck command line:.*|=* ?\d+ (?:failed|error)\b.* in [\d.]+s.*)$", re.MULTILINE)
 _PASS = re.compile(r"^\d+\.\s+(Running pass '.*?')", re.MULTILINE)
 _INTERRUPTS_ITSELF = re.compile(r"raise|kill|interrupt_main|^$")
 _NOISE = [
@@ -143,10 +145,12 @@ def _why_pytest_ran_none(evidence: Evidence, rules: Rules) -> str | None:
         return f"pytest did not start: {normalize(last_words)}"
     if "uncalled" in notes:
         return "pytest lacks a fixture or a plugin that a test needs"
-    if "passed" in notes or traceback or last_traceback(evidence.stdout):  # as of a conftest.py, or of a later step
+    if "passed" in notes or traceback or last_traceback(evidence.stdout):  # as of a conftest.py
+        return None
+    if rules.shell and evidence.status not in (0, LAST_STATUS_OF_PYTEST):  # another step failed
         return None
     if evidence.status and (complaint := _DIAGNOSTIC.search(evidence.stderr)):
-        return None if rules.shell else f"pytest did not start: {normalize(complaint[1])}"
+        return f"pytest did not start: {normalize(complaint[1])}"
     return "all were skipped" if "skipped" in notes else "none was collected"
 
 
@@ -247,7 +251,7 @@ def _message(evidence: Evidence, text: str, phase: Phase, ended: str) -> Verdict
             "error", phase, normalize(_naming_its_check(diagnostic[1], text)), ended, diagnostic=not is_check
         )
     complaints = [line for line in evidence.stdout.splitlines() if _COMPLAINT.search(line)]
-    said = text.partition("\nFileCheck command line:")[0]
+    said = _CLOSING_LINE.sub("", text)
     last_words = said.strip().rpartition("\n")[2] or "".join(complaints[:1])
     return Verdict("error", phase, normalize(last_words) or ended, ended)
 

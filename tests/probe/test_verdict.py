@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from harness.config.kinds.pytest import RULES
 from harness.model.records import OUTCOMES, Evidence
+from harness.model.repros import Rules
 from harness.probe.verdict import verdict_of
 from tests.support.probing import child, run
 from tests.support.wheels import ABORT, SEGFAULT
@@ -122,3 +123,13 @@ def test_last_words_are_the_programs_own(words, after):
 def test_a_pytest_that_is_missing_or_cannot_start_gives_no_verdict(stderr, obstacle):
     verdict = verdict_of(Evidence(1, stderr=stderr), RULES)
     assert (verdict.outcome, verdict.obstacle) == ("unavailable", obstacle)
+
+
+@pytest.mark.parametrize(("status", "outcome"), [(0, "unavailable"), (1, "error")])
+def test_skipped_tests_in_a_shell_hide_no_other_steps_failure(status, outcome):
+    assert verdict_of(Evidence(status, tests=("skipped", "started")), Rules(shell=True)).outcome == outcome
+
+
+def test_pytests_tally_is_no_signature():
+    evidence = Evidence(1, stdout="FAILED t.py::test_it - Failed: no\n1 failed, 2 passed in 0.03s\n", tests=("failed",))
+    assert verdict_of(evidence, RULES).signature.endswith("Failed: no")

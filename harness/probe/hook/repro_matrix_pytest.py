@@ -38,7 +38,7 @@ def pytest_runtest_logreport(report: "Any") -> None:
 
 
 def _complaint(failure: "Any") -> str:
-    return str(getattr(failure, "errorstring", failure)).replace("Failed: ", "").splitlines()[0]
+    return str(getattr(failure, "errorstring", failure)).replace("Failed: ", "")
 
 
 def _step_aside() -> None:
