@@ -10,6 +10,7 @@ from typing import Literal
 from harness.config.mentions import parse_python
 from harness.config.readers.commands import Command, commands_in, is_command
 from harness.config.readers.markdown import Part, code_spans
+from harness.config.readers.symptoms import error_in
 from harness.config.readers.transcripts import PROMPT, Entry, entries_at_prompts, entry_of
 from harness.config.readers.vocabulary import Vocabulary
 from harness.config.readers.wording import Side, clauses, file_names, is_about_the_expected, side_of, side_of_lead
@@ -67,7 +68,9 @@ class Block:
 
     @property
     def is_output(self) -> bool:
-        return self.content == "text" and not self.name and not self.is_wished
+        """Whether it may be what a run printed, and is no file, no wish and no list of versions."""
+        is_a_list = self.part.describes_the_machine and not error_in(self.text)
+        return self.content == "text" and not (self.name or self.is_wished or is_a_list)
 
     @property
     def last_sentence(self) -> str:

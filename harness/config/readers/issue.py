@@ -16,7 +16,7 @@ from harness.config.readers.reading import Reading, Report
 from harness.config.readers.scripts import Script
 from harness.config.readers.steps import Chain
 from harness.config.readers.vocabulary import Vocabulary
-from harness.config.readers.wording import is_about_the_actual
+from harness.config.readers.wording import is_about_a_wrong_value, is_about_the_actual
 from harness.model.claims import Claim
 from harness.system.text import one_line
 
@@ -146,7 +146,9 @@ class Issue:
             last = max(number for number, entry in enumerate(entries) if entry.printed)
             entries = [*scripts.quiet(entries[:last]), entries[last]]
         source = scripts.source_of(entries, echo_last=not (claim.error or claim.hangs or "print(" in script.code))
-        self._add_script(source, place)
+        self._add_script(scripts.showing_its_result(source) if claim.expected or claim.actual else source, place)
+        if twin and script.error and not twin.error:
+            claim = replace(claim, good=self._version_in(twin))
         self._mention_the_others(script, [each for each in found if each is not script and each is not twin], claim)
         return claim
 
@@ -252,10 +254,12 @@ class Issue:
             if fits and block.given_names[:1] == [name] and not is_taken and not symptoms.error_in(block.printed):
                 self.reading.add(name, steps.text_of(block), block.part.place)
                 return True
-        content = self.report.attachment(name)
-        if content is not None:
+        inputs = [block for block in self.blocks if block.content == "mlir"]
+        if (content := self.report.attachment(name)) is not None:
             self.reading.add(name, content, "an attachment")
-        return content is not None
+        elif name.endswith(".mlir") and len(inputs) == 1:
+            self.reading.add(name, inputs[0].text, inputs[0].part.place)
+        return name in self.reading.files
 
     def _file_name(self, ending: str, imports: frozenset[str] = frozenset()) -> str:
         """A script that is named like a module would be imported in its place."""
@@ -268,25 +272,32 @@ class Issue:
 
     def _symptom(self, printed: str, code: str = "") -> Claim:
         """`printed` is what stands with the repro, and counts before anything elsewhere in the report."""
-        wished = [block for block in self.blocks if block.is_wished]
-        others = [block for block in self.blocks if block.is_output and block.side != "good"]
-        comments = re.findall(r"#.*", code)
-        error = next(filter(None, map(symptoms.error_in, [printed, *(block.text for block in others)])), "")
+        outputs = [block for block in self.blocks if block.is_output]
+        sessions = [block for block in self.blocks if not all(command.is_setup for command in block.commands)]
+        failures = (block.printed for block in (*outputs, *sessions) if block.side != "good")
+        error = next(filter(None, map(symptoms.error_in, [printed, *failures])), "")
         hangs = symptoms.says_it_hangs(self.prose)
         if error and not (hangs and re.search(r"KeyboardInterrupt|SIGINT|^ *#0 ", error)):
             return Claim(error=error)
-        seen = (block.text for block in others if is_about_the_actual(block.last_sentence))
-        actual = symptoms.as_a_value(next(seen, printed))
-        expected = next((symptoms.as_a_value(block.text) for block in wished), "")
-        if not expected or symptoms.shows(actual, expected):
-            expected = symptoms.expected_in([self.prose, *comments], actual)
-        if hangs and not (expected and actual):
+        values = _then_and_now(outputs) or self._values(outputs, printed, code)
+        if values.expected and values.actual:
+            return values
+        if hangs:
             return Claim(hangs=True)
-        if not actual and (error := symptoms.error_in_prose("\n".join([self.prose, *comments]))):
-            return Claim(error=error)
+        error = symptoms.error_in_prose("\n".join([self.prose, *re.findall(r"#.*", code)]))
+        return Claim(error=error) if error else values
+
+    def _values(self, outputs: list[Block], printed: str, code: str) -> Claim:
+        """Output with nothing right to set against it is the bug only if the reporter calls it wrong."""
+        words = [self.prose, *re.findall(r"#.*", code)]
+        seen = [block for block in outputs if block.side != "good" and is_about_the_actual(block.last_sentence)]
+        actual = symptoms.as_a_value(seen[0].text if seen else printed, code)
+        expected = next((symptoms.as_a_value(block.text, code) for block in self.blocks if block.is_wished), "")
+        if not expected or symptoms.shows(actual, expected):
+            expected = symptoms.expected_in(words, actual)
         if expected:
-            return Claim(expected=expected, actual=actual or symptoms.actual_in([self.prose, *comments]))
-        return Claim(actual=actual)
+            return Claim(expected=expected, actual=actual or symptoms.actual_in(words))
+        return Claim(actual=actual if seen or is_about_a_wrong_value(self.prose) else "")
 
     def _with_versions(self, claim: Claim, code: str = "") -> Claim:
         reading = self.reading
@@ -332,6 +343,21 @@ class Issue:
         """Of the subject. A lone unknown import has its version read too, for when the user names its package."""
         unknown = self._unknown(mentions)
         return self.vocabulary.names_of(package) if package else {unknown[0].lower()} if len(unknown) == 1 else set()
+
+
+def _then_and_now(outputs: list[Block]) -> Claim:
+    """Two outputs, each introduced by its version, or one as right and one as wrong. The older is the right one."""
+    values = [block for block in outputs if symptoms.as_a_value(block.text)]
+    dated = [block for block in values if versions.age_of(block.last_sentence)]
+    right, wrong = ([block for block in values if block.side == side] for side in ("good", "bad"))
+    if not (right and wrong) and len(dated) == 2:
+        older, newer = sorted(dated, key=lambda block: versions.age_of(block.last_sentence))
+        is_a_fix = older.side == "bad" or newer.side == "good"
+        right, wrong = ([newer], [older]) if is_a_fix else ([older], [newer])
+    if not (right and wrong) or right[0].text == wrong[0].text:
+        return Claim()
+    expected, actual = (symptoms.as_a_value(block.text) for block in (right[0], wrong[0]))
+    return Claim(expected=expected, actual=actual, good=versions.version_in(right[0].last_sentence))
 
 
 def _only_reads(source: str, path: str) -> bool:

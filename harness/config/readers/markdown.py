@@ -32,6 +32,12 @@ class Part:
     post: int = 0
 
     @property
+    def describes_the_machine(self) -> bool:
+        """By its heading. A long one is a title, which may have the same words in it."""
+        is_short = len(self.heading.split()) <= 5
+        return is_short and bool(re.search(r"version|environment|system|setup", self.heading, re.IGNORECASE))
+
+    @property
     def place(self) -> str:
         return f"line {self.line} of comment {self.post}" if self.post else f"line {self.line}"
 

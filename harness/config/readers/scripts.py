@@ -11,7 +11,7 @@ from itertools import zip_longest
 
 from harness.config.mentions import parse_python
 from harness.config.readers.blocks import Block
-from harness.config.readers.symptoms import error_in
+from harness.config.readers.symptoms import error_in, error_in_comments
 from harness.config.readers.transcripts import Entry, echoing
 from harness.config.readers.vocabulary import USUAL_ALIASES, Vocabulary
 from harness.config.readers.wording import is_about_reproducing, is_about_the_expected
@@ -42,7 +42,8 @@ class Script:
 
     @property
     def error(self) -> str:
-        return error_in("\n".join([*(entry.printed for entry in self.entries[-1:]), self.printed]))
+        printed = "\n".join([*(entry.printed for entry in self.entries[-1:]), self.printed])
+        return error_in(printed) or error_in_comments(self.code)
 
     @property
     def code(self) -> str:
@@ -125,6 +126,15 @@ def source_of(entries: list[Entry], *, echo_last: bool = False) -> str:
         is_shown = (entry.printed and not error_in(entry.printed)) or (echo_last and entry is entries[-1])
         sources.append(echoing(entry.source) if is_shown else entry.source)
     return "\n".join(sources)
+
+
+def showing_its_result(source: str) -> str:
+    """A script that only assigns its last value has that printed, since the reporter looked at it."""
+    tree = parse_python(source)
+    match tree.body[-1:] if tree and "print(" not in source else []:
+        case [ast.Assign(targets=[ast.Name(id=name)])]:
+            return f"{source}\nprint({name})"
+    return source
 
 
 def differing(bad: Script, good: Script) -> tuple[list[Entry], str, str] | None:

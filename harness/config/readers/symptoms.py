@@ -14,9 +14,10 @@ _ERROR = re.compile(
       | Assertion\ .{0,300}failed | Segmentation\ fault | \bSIG(?:SEGV|ABRT|FPE|ILL|BUS|TRAP)\b | core\ dumped
       | ^Aborted | Stack\ dump | crash\ backtrace | UNREACHABLE\ executed | panicked\ at | double\ free
       | terminate\ called | ^[ \t]{0,8}\#\d+\ +0x[0-9a-f]+ | ;\ [A-Z]{4,}(?:_[A-Z]+)+; | AddressSanitizer
-      | ^\[FAILED\]""",
+      | ^\[FAILED\] | ^E\ {3,}assert\ """,
     re.VERBOSE | re.MULTILINE,
 )
+_PASTED = re.compile(r"^[\w.]*(?:Error|Exception): |^Traceback |panicked at|^Segmentation fault")
 _HANG = re.compile(
     r"\bhang(?:s|ing)?\b|\bhung\b|deadlock|infinite(?:ly)? loop|\bfreez(?:es|ing)\b|\bstuck\b"
     r"|(?:runs|takes|loops|spins) forever|(?:never|not|n't) (?:end|finish|terminate|complete|return|exit)s?"
@@ -30,7 +31,8 @@ _VALUE = (
 _EXPECTED = re.compile(
     r"(?:should (?:be|return|print|give|output|produce|yield|equal)|(?<!un)(?<!as )expect(?:ed|ing|s)?"
     r"(?: (?:output|result|value|answer)s?)?(?: is| was| to (?:be|get|see))?|correct (?:output|result|value|answer) is"
-    rf"|instead of)[:= *]{{1,5}}(?:{_VALUE})",
+    rf"|instead of|used to (?:be|return|print|give)|previously(?: it)? (?:returned|printed|gave))"
+    rf"[:= *]{{1,5}}(?:{_VALUE})",
     re.IGNORECASE | re.MULTILINE,
 )
 _ACTUAL = re.compile(
@@ -51,6 +53,12 @@ def error_in(output: str) -> str:
         last = max(number for number, line in enumerate(lines) if _ERROR.search(line))
         lines = lines[:6] + lines[max(6, last + 10 - KEPT_LINES) :]
     return "\n".join(lines[:KEPT_LINES])
+
+
+def error_in_comments(code: str) -> str:
+    """A failure that is pasted below its line, as comments."""
+    comments = re.findall(r"^[ \t]*# ?(?!!)(.*)", code, re.MULTILINE)
+    return error_in("\n".join(comments)) if any(map(_PASTED.search, comments)) else ""
 
 
 def error_in_prose(prose: str) -> str:
@@ -94,7 +102,8 @@ def shows(output: str, value: str) -> bool:
     return bool(re.search(rf"(?<![\w.-]){re.escape(value)}(?![\w.])", output))
 
 
-def as_a_value(output: str) -> str:
-    """Output that is short enough to be compared, or else nothing."""
-    output = output.strip("\n").rstrip()
+def as_a_value(output: str, code: str = "") -> str:
+    """Output that is short enough to be compared, or else nothing. Lines of the `code` that it repeats are left out."""
+    repeated = {line.strip() for line in code.split("\n") if "(" in line}
+    output = "\n".join(line for line in output.split("\n") if line.strip() not in repeated).strip("\n").rstrip()
     return output if len(output) <= LONGEST_VALUE and not error_in(output) else ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from math import inf
 
 from harness.config.readers.markdown import Part
 from harness.config.readers.vocabulary import USUAL_ALIASES, Vocabulary
@@ -79,8 +80,7 @@ def mentions_of(names: set[str], parts: list[Part], *, named_only: bool = False)
     for part in parts:
         heading = part.heading.lower()
         is_anothers = re.fullmatch(r"(?!my |your |library |package )\w+ version\W*", heading)
-        listed = bool(re.search(r"version|environment|system|setup", heading))
-        listed = listed and (not is_anothers or any(name in heading for name in names))
+        listed = part.describes_the_machine and (not is_anothers or any(name in heading for name in names))
         # What is asked at a prompt is answered on the next line.
         text = re.sub(r"(?i)(__version__\)?|--version)\n(?:Out\[\d+\]: )?", r"\1 ", part.text)
         text = re.sub(r"\b(\w\w)(?=\.__version__)", lambda alias: USUAL_ALIASES.get(alias[1], alias[1]), text)
@@ -144,9 +144,21 @@ def bad_and_good(mentions: list[Mention]) -> tuple[str, str]:
     return bad, next((version for version in good if version != bad and version not in said_bad), "")
 
 
+def age_of(words: str) -> tuple[float, ...]:
+    """Orders "in 1.6", "in 1.7" and "on master". It is empty for words that name no version."""
+    if re.search(r"\b(?:master|main|nightly|latest|now|HEAD)\b", words):
+        return (inf,)
+    found = _ANY_VERSION.search(words)
+    return tuple(map(int, re.findall(r"\d+", found[1]))) if found else ()
+
+
+def version_in(words: str) -> str:
+    return next((found[1] for found in _ANY_VERSION.finditer(words)), "")
+
+
 def python_of(parts: list[Part]) -> str:
     """What the reporter lists; else what a sentence or a path in a traceback shows."""
-    listed = [part for part in parts if re.search(r"version|environment|system", part.heading, re.IGNORECASE)]
+    listed = [part for part in parts if part.describes_the_machine]
     for part in [*listed, *parts]:
         if re.search(r"python", part.heading, re.I) and (alone := re.fullmatch(r"(3\.\d\d?)(?:\.\d+)?", part.text)):
             return alone[1]

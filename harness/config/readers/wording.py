@@ -59,5 +59,9 @@ def is_about_the_actual(words: str) -> bool:
     return bool(re.search(r"actual|observed|current behaviou?r|instead\W*$|\bI get|\bgot\b", words, re.IGNORECASE))
 
 
+def is_about_a_wrong_value(words: str) -> bool:
+    return bool(re.search(r"\b(?:wrong|incorrect|miscompil|mismatch|unexpected (?:result|output|value))", words, re.I))
+
+
 def is_about_reproducing(words: str) -> bool:
     return bool(re.search(r"repro|example|sample|\bm[cv]*[rw]e\b|minimal|test ?case", words, re.IGNORECASE))

@@ -128,6 +128,13 @@ def test_two_sessions_give_the_right_and_the_wrong_output_of_one_line():
         ),
         (["It returns 3 instead of 4."], {"expected": "4", "actual": "3"}),
         (["It should return `np.ones`, and does not return the right thing."], {}),
+        (["It returns `False`. It used to return `True`."], {"expected": "True", "actual": "False"}),
+        (["on master it gives", fence("2"), "but in 1.6", fence("1")], {"expected": "1", "actual": "2", "good": "1.6"}),
+        (["This is wrong:", fence("np.isin(1, [2]) \n\nnot False at all")], {"actual": "not False at all"}),
+        (["Here is a log.", fence("step 1 of 3")], {}),
+        (["It is wrong.", "### Installed versions", fence("Platform: macOS 13")], {}),
+        ([fence("E       assert 1 == 2")], {"error": "E       assert 1 == 2"}),
+        ([fence("$ ./mine.py\nKeyError: 1")], {"error": "KeyError: 1"}),
         (["The call never returns."], {"hangs": True}),
         (["It hangs. After Ctrl-C:", fence("Traceback (most recent call last):\nKeyboardInterrupt")], {"hangs": True}),
         (["It does not hang. It segfaults."], {"error": "Segmentation fault"}),
@@ -137,6 +144,11 @@ def test_two_sessions_give_the_right_and_the_wrong_output_of_one_line():
 )
 def test_what_goes_wrong(parts, symptom):
     assert read(fence(SCRIPT), *parts).claim == Claim("numpy", **symptom)
+
+
+def test_an_error_may_stand_in_a_comment_and_a_value_in_a_variable():
+    assert read(fence(f"{SCRIPT}\n# PanicException: no columns")).claim.error == "PanicException: no columns"
+    assert code(read(fence("import sympy\ny = sympy.S(1)"), "It gives 1 instead of 2.")).endswith("\nprint(y)")
 
 
 def test_a_script_that_writes_an_input_runs_first():
