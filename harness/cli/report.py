@@ -2,31 +2,44 @@
 
 from __future__ import annotations
 
+import json
+import sys
 from argparse import ArgumentParser, Namespace
 
 from harness.analysis.changes import compare
+from harness.analysis.known.index import BugIndex, Match
+from harness.analysis.known.terms import MOST_CHARACTERS
 from harness.analysis.moves import Adviser, Move
-from harness.analysis.overview import Overview
+from harness.analysis.overview import Overview, Topic
 from harness.cli.options import add_folders, add_json, open_results
 from harness.cli.values import FOLDER
+from harness.config.matrix import bundled
+from harness.model.errors import BadInput
 from harness.report.files import FILES, write_reports
 from harness.report.sentences import sentences
 from harness.report.terminal import Terminal
+from harness.system.text import count, format_size
 
 EXAMPLES = """
 repro-matrix report
 repro-matrix report --baseline old-results --reports site
+repro-matrix report --search 'hangs at exit after export_and_import'
 """
+MOST_BYTES = 100_000_000  # of standard input
+MOST_WEAK = 5  # beside those that have the text's symptom
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--baseline", type=FOLDER, metavar="DIR", help="show the changes since these results")
+    parser.add_argument("--search", metavar="TEXT|-", help="list the known bugs that a text is like, and write nothing")
     add_folders(parser)
     add_json(parser)
 
 
 def run(args: Namespace) -> int:
     terminal = Terminal(json_only=args.json)
+    if args.search is not None:
+        return _search(args, terminal)
     results = open_results(args.results, terminal)
     changes = None
     if args.baseline:
@@ -38,6 +51,57 @@ def run(args: Namespace) -> int:
         files = [str(args.reports / name) for name in FILES]
         terminal.document({"files": files, "conclusions": _conclusions(Overview(results))})
     return 0
+
+
+def _search(args: Namespace, terminal: Terminal) -> int:
+    if args.baseline:
+        raise BadInput("--baseline goes with writing a report, and --search writes none.")
+    text = _standard_input() if args.search == "-" else args.search
+    if not text.strip():
+        raise BadInput("--search needs some text: describe the bug, or give - and pipe in its output.")
+    if len(text) > MOST_CHARACTERS:
+        terminal.warn(f"the text is long, so only its first and last {MOST_CHARACTERS // 2:,} characters were read")
+    results = open_results(args.results, terminal)
+    if not results.records:
+        terminal.say(f"{args.results} holds no records, so these are the bugs that ship with repro-matrix.")
+        results.include(bundled("results"))
+    overview = Overview(results)
+    matches = BugIndex.of(overview).search(text)
+    _show_matches(matches, {topic.title: topic for topic in overview.by_bug}, overview, terminal)
+    listed = [{"bug": m.title, "strong": m.strong, "evidence": m.evidence, "doubt": m.doubt} for m in matches]
+    terminal.document({"matches": listed})
+    return 0
+
+
+def _standard_input() -> str:
+    content = sys.stdin.buffer.read(MOST_BYTES + 1) if sys.stdin else b""
+    if len(content) > MOST_BYTES:
+        raise BadInput(f"--search: the input is larger than the limit of {format_size(MOST_BYTES)}. Give its end.")
+    return content.decode(json.detect_encoding(content), errors="replace")  # PowerShell saves a log as UTF-16
+
+
+def _show_matches(matches: list[Match], topics: dict[str, Topic], overview: Overview, terminal: Terminal) -> None:
+    strong = [match for match in matches if match.strong]
+    for match in strong:
+        topic = topics[match.title]
+        terminal.show(f"Known bug: {match.title}", "bold")
+        terminal.show(f"  Alike in: {', '.join(match.evidence)}")
+        for setting, finding in topic.findings.items():
+            for sentence in sentences(finding, overview.symptoms)[: len(finding.windows)]:
+                terminal.show(f"  {setting}: {sentence}")
+        for link in topic.links:
+            terminal.show(f"  {link}")
+    weak = matches[len(strong) :]
+    shown = [m for place, m in enumerate(weak) if place < MOST_WEAK or (not strong and "symptom" in m.evidence)]
+    if not matches:
+        terminal.show("No known bug matches. If you have a script that shows it, run: repro-matrix triage FILE")
+    elif weak:
+        terminal.show("\nWeaker matches:" if strong else "No strong match. These have something in common with it:")
+    for match in shown:
+        doubt = f"; but {match.doubt}" if match.doubt else ""
+        terminal.show(f"  {match.title} ({', '.join(match.evidence)}{doubt})")
+    if len(shown) < len(weak):
+        terminal.show(f"  --json lists {count(len(weak) - len(shown), 'more bug')}.", "dim")
 
 
 def _conclusions(overview: Overview) -> list[dict[str, object]]:

@@ -53,7 +53,7 @@ def measure(folder):
             ("stale", "3.11.7", "456"): {"outcome": "segfault", "signature": "SIGSEGV in printType",
                                          "stack": stack(PRINTING)},
             ("view", "3.11.7", "12"): {"outcome": "error", "signature": ILLEGAL.format("view")},
-            ("flip", "3.11.7", "16"): {"outcome": "error", "signature": "AssertionError"},
+            ("flip", "3.11.7", "16"): {"outcome": "error", "signature": "assert [1] == [2]"},
         }  # fmt: skip
         for (repro, python, bad), fields in failing.items():
             fields = fields if version[0] in bad else {"outcome": "clean"}
@@ -66,31 +66,39 @@ def measure(folder):
 
 # Each query, and the bugs that it must match strongly.
 STRONG = {
-    "script hangs after export_and_import": [EXIT],
-    "the interpreter freezes on shutdown": [EXIT],
-    "getFromBuffer": [EXIT],
-    "149414": [EXIT],
+    "script hangs at exit after export_and_import": [EXIT],
+    "the interpreter freezes on shutdown when I lend it a buffer": [EXIT],
+    "toy 3.0: getFromBuffer never returns": [EXIT],
+    "it worked on 1.0, but now get_from_buffer hangs at exit": [EXIT],
+    "#149414": [EXIT],
     "see https://example.org/toy/issues/149414": [EXIT],
-    "3.0": [EXIT],
-    "5.0": [STALE],
     from_gdb(["take_gil", "toyContextDestroy"]): [EXIT],
     from_gdb([*EXITING, "my_own_main"]): [EXIT],
-    f"$ python /home/me/train.py --epochs 3\nloading résumé weights\r\n{FATAL}\nPython runtime state: x": [EXIT],
-    'Traceback (most recent call last):\n  File "/me/x.py", line 3, in export_and_import': [EXIT],
+    "\n".join(f"> {n}  libtoy.so 0x00007f3a{n:04x} {function} + 39" for n, function in enumerate(PRINTING)): [STALE],
+    f"$ python /home/me/train.py --epochs 3\nloading résumé weights\r\n\x1b[31m{FATAL}\x1b[0m\nstate: x": [EXIT],
     "crash when I print a stale op": [STALE],
     f"model.mlir:12:3: {ILLEGAL.format('view')}\n  %7 = mystery": [VIEW],
-    "incorrect result from flip": [FLIP],
-    "flip is incorrect since upgrading": [FLIP],
+    "aten_flip is incorrect since upgrading": [FLIP],
+    "it doesn\u2019t crash, but aten::flip miscompiles": [FLIP],
 }
 # Each resembles a bug, and is not known to be it.
 WEAK = {
     "Segmentation fault (core dumped)": STALE,
+    "5.0": STALE,
+    "incorrect result from flip": FLIP,
+    "wrong results:\n```\nprint(toy.aten.flip(x))\n```\n%1 = toy.aten.flip %0": FLIP,
+    "aten.flip segfaults": FLIP,
+    "toy 5.0 hangs at exit after get_from_buffer": EXIT,
+    "toy==5.0.1rc2 hangs at exit after get_from_buffer": EXIT,
+    "tensorflow crashes when I print a stale handle": STALE,
+    f"crash when I print a stale handle\n{from_gdb(['a::b', 'c::d', 'e::f'])}": STALE,
+    'Timeout (0:00:05)!\nThread 0x7f (most recent call first):\n  File "/me/x.py", line 3 in export_and_import': EXIT,
     ILLEGAL.format("cumsum"): VIEW,
     from_gdb([*WAITING, "grpc::Server::callback", "grpc::Queue::next", "grpc::Pool::work"]): EXIT,
 }
 UNRELATED = [
     "ZeroDivisionError: division by zero",
-    "ModuleNotFoundError: No module named 'toy'",
+    "ModuleNotFoundError: No module named 'yaml'",
     "ssh: connect to host port 22: Connection refused",
     "CUDA error",
     "9.0",

@@ -1,26 +1,29 @@
 """The known bugs that a failing run may be of, and what is known of them.
 
-A run has more to go by than a text: its message, its frames, its script, its last pass, and the builds that it fails
-and passes on. A match is strong with two kinds of evidence and no doubt. The outcome is never evidence, though it can
-be a doubt.
+The run goes to the one matcher as a text: all that it printed, and its script. Its symptom and its builds were
+measured, so they are not read from that text.
 """
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from harness.analysis.known.bugs import KnownBug, frames_mark, message_mark
-from harness.analysis.known.index import HOLDS, BugIndex, Match, best_first, rounded, share
-from harness.analysis.known.terms import Terms, api_names
+from harness.analysis.known.bugs import KnownBug, printed_by
+from harness.analysis.known.index import WORDS, BugIndex, Match, best_first
+from harness.analysis.known.packages import Named
+from harness.analysis.known.terms import code_of, read
 from harness.analysis.overview import Overview, Workaround
+from harness.analysis.symptoms import symptom_of
+from harness.judge import Ruling
 from harness.model.bisections import Change
 from harness.model.builds import Build, minor_of
 from harness.model.records import Record
 from harness.model.repros import Repro
 
-SAME_NAMES, NAMES_ALONE = 0.5, 0.75  # the second holds where the run itself left nothing to compare
+# A run that exits 0 is bad by its criterion, which a record does not name.
+BY_A_CRITERION = frozenset(["wrong", "slow", "large"])
+HARD_EVIDENCE = ("message", "frames")
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,9 @@ def recognise(
     """The corpus's bugs that it is, and then those that it only resembles. `changes` are those of its bisection."""
     bad = [Build(change.bad_package or "", change.bad) for change in changes]
     good = [Build(change.good_package or "", change.good) for change in changes if change.good]
+    symptom = overview.symptoms.word(failure) if failure.repro in overview.repros else None
     found = []
-    for match in matches_of(BugIndex.of(overview, corpus), failure, script, bad=bad, good=good):
+    for match in matches_of(BugIndex.of(overview, corpus), failure, script, bad=bad, good=good, symptom=symptom):
         links = dict.fromkeys(link for repro in corpus if repro.title == match.title for link in repro.links)
         found.append(Recognised(match, tuple(links), _workarounds(overview, match.title, script)))
     return found
@@ -48,10 +52,10 @@ def recognise(
 def _workarounds(overview: Overview, title: str, script: str) -> tuple[Workaround, ...]:
     """Where several repros have a workaround of one name, it is worded as for the one most like this script."""
     topic = overview.bug(title)
-    mine = api_names(script)
+    mine = read(code_of(script)).names
 
     def likeness(workaround: Workaround) -> float:
-        theirs = api_names(overview.repros[workaround.repro].source)
+        theirs = read(code_of(overview.repros[workaround.repro].source)).names
         return len(mine & theirs) / max(1, len(mine | theirs))
 
     working = [workaround for workaround in topic.workarounds if workaround.always_works] if topic else []
@@ -60,100 +64,61 @@ def _workarounds(overview: Overview, title: str, script: str) -> tuple[Workaroun
 
 
 def matches_of(
-    index: BugIndex, failure: Record, script: str = "", *, bad: Iterable[Build] = (), good: Iterable[Build] = ()
+    index: BugIndex,
+    failure: Record,
+    script: str = "",
+    *,
+    bad: Iterable[Build] = (),
+    good: Iterable[Build] = (),
+    symptom: str | None = None,
 ) -> list[Match]:
-    """Best first. `failure` may be a clean run that its criterion calls bad.
+    """Best first, without the bugs that share only a symptom. `failure` may be a run that its criterion calls bad.
 
     `script` is its repro's text, best after reducing. `bad` and `good` are other builds that it was run on with the
     same Python, such as a bisection's edges.
     """
+    if symptom not in BY_A_CRITERION:
+        symptom = symptom_of(failure, Ruling("bad"))
+    said = [failure.verdict.signature if failure.outcome != "hang" else "", printed_by(failure)]
+    reading = read("\n".join(filter(None, [*said, failure.evidence.last_pass, code_of(script)])))
+    is_unnamed = symptom in ("clean", "inconclusive")
+    symptoms = BY_A_CRITERION if is_unnamed else frozenset([symptom])
+    reading = replace(
+        reading, symptoms=symptoms, prose=reading.passages
+    )  # `_as_measured` asks more of a script's words
     fails_on = dict.fromkeys(good, False) | dict.fromkeys([failure.build, *bad], True)
-    suspect = _Failure(index, failure, script, fails_on)
-    return best_first(filter(None, map(suspect.compare, index.bugs)))
+    bugs = {bug.title: bug for bug in index.bugs}
+    return best_first(
+        _as_measured(match, bugs[match.title], failure, reading.symptoms, fails_on)
+        for match in index.match(reading, Named())
+        if {WORDS, *HARD_EVIDENCE}.intersection(match.evidence)
+    )
 
 
-class _Failure:
-    """A failure, read once to be compared with each known bug."""
+def _as_measured(
+    match: Match, bug: KnownBug, failure: Record, symptoms: frozenset[str], fails_on: dict[Build, bool]
+) -> Match:
+    """A script has many words that say nothing of its bug, so those count only with a window that is the bug's too."""
+    same_window, window_doubt = _compare_windows(bug, minor_of(failure.python), fails_on)
+    doubt = match.doubt or window_doubt
+    if not symptoms & bug.symptoms or (failure.verdict.phase or "body") not in bug.phases:
+        doubt = "that bug has another symptom"
+    evidence = [kind for kind in match.evidence if kind in HARD_EVIDENCE]
+    is_proven = bool(evidence) or same_window
+    evidence += ["words in the script"] * (WORDS in match.evidence) + ["window"] * same_window
+    return replace(match, strong=is_proven and not doubt, evidence=tuple(evidence), doubt=doubt)
 
-    def __init__(self, index: BugIndex, record: Record, script: str, fails_on: dict[Build, bool]) -> None:
-        self._index, self._record, self._fails_on = index, record, fails_on
-        self._frames, self._names = frames_mark(record), api_names(script)
-        self._bugs_using = Counter(name for bug in index.bugs for name in set().union(*bug.scripts))
-        message = message_mark(record)
-        saying_it = [bug for bug in index.bugs if self._alike(message, bug.messages, HOLDS["strong"])]
-        self._message = message if len(saying_it) <= 1 else {}  # what several bugs say tells none of them
 
-    def compare(self, bug: KnownBug) -> Match | None:
-        message = self._alike(self._message, bug.messages, HOLDS["strong"])
-        frames = self._alike(self._frames, bug.stacks, HOLDS["weak"])
-        names = self._same_names(bug)
-        if not (message or frames or names):
-            return None
-        same_window, window_doubt = self._compare_windows(bug)
-        shares = {
-            "message": message,
-            "frames": frames,
-            "names in the script": names,
-            "pass": 1.0 if self._record.evidence.last_pass in bug.passes else 0.0,
-            "window": 1.0 if same_window else 0.0,
-        }
-        evidence = tuple(kind for kind, amount in shares.items() if amount)
-        shares_a_mark = bool(message or frames)
-        doubt = self._doubt(bug, window_doubt, shares_a_mark=shares_a_mark)
-        strong = (shares_a_mark or names >= NAMES_ALONE) and len(evidence) > 1 and not doubt
-        return Match(bug.title, strong, rounded(sum(shares.values())), evidence, doubt)
-
-    def _doubt(self, bug: KnownBug, window_doubt: str | None, *, shares_a_mark: bool) -> str | None:
-        """The weightiest."""
-        record = self._record
-        if (record.outcome, record.verdict.phase or "body") not in bug.symptoms:
-            return f"that bug has not been seen as {record.symptom}"
-        if self._message and bug.messages and not shares_a_mark:
-            return "that bug gives another message"
-        if window_doubt:
-            return window_doubt
-        if self._frames and bug.stacks and not shares_a_mark:
-            return "that bug has other frames"
-        return None
-
-    def _alike(self, mark: Terms, known: Iterable[Terms], least: float) -> float:
-        """How much two marks have in common, if each has at least this share of the other."""
-        holds = self._index.holds
-        best = max((min(holds(mark, other), holds(other, mark)) for other in known), default=0)
-        return best if best >= least else 0
-
-    def _same_names(self, bug: KnownBug) -> float:
-        """Either script may be the longer, so the share of each in the other counts."""
-        best = 0.0
-        for theirs in bug.scripts:
-            if self._names & self._own_names(bug, theirs):
-                best = max(best, self._share_of_names(theirs, self._names))
-                if len(self._names) > 2:  # fewer would be found in almost any script
-                    best = max(best, self._share_of_names(self._names, theirs))
-        return best if best >= SAME_NAMES else 0
-
-    def _own_names(self, bug: KnownBug, names: set[str]) -> set[str]:
-        """Most of a script is boilerplate. These are its rarest names, from the title's if any of those is rare."""
-        using = self._bugs_using
-        few_bugs = max(1, len(self._index.bugs) / 6)
-        pool = {name for name in names & bug.title_terms if using[name] <= few_bugs} or names
-        fewest = min((using[name] for name in pool), default=0)
-        return {name for name in pool if using[name] == fewest}
-
-    def _share_of_names(self, names: set[str], present: set[str]) -> float:
-        return share({name: self._index.rarity(self._bugs_using[name]) for name in names}, present)
-
-    def _compare_windows(self, bug: KnownBug) -> tuple[bool, str | None]:
-        """Whether the windows are alike, and any build on which they disagree."""
-        python = minor_of(self._record.python)
-        answers = set()
-        for build, fails in self._fails_on.items():
-            has_it = bug.is_in(build, python)
-            if has_it is True and not fails:
-                return False, f"{build} has that bug, and passes this"
-            if has_it is False and fails:
-                return False, f"{build} does not have that bug"
-            answers.add(has_it)
-        share_an_edge = True in answers and False in answers
-        neither_ever_passes = len(self._fails_on) > 1 and answers == {True} and all(bug.builds.values())
-        return share_an_edge or neither_ever_passes, None
+def _compare_windows(bug: KnownBug, python: str, fails_on: dict[Build, bool]) -> tuple[bool, str | None]:
+    """Whether the windows are alike, and any build on which they disagree."""
+    answers = set()
+    for build, fails in fails_on.items():
+        has_it = bug.is_in(build, python)
+        if has_it is True and not fails:
+            return False, f"{build} has that bug, and passes this"
+        if has_it is False and fails:
+            return False, f"{build} does not have that bug"
+        answers.add(has_it)
+    share_an_edge = True in answers and False in answers
+    neither_ever_passes = len(fails_on) > 1 and answers == {True} and all(bug.builds.values())
+    return share_an_edge or neither_ever_passes, None

@@ -29,8 +29,9 @@ function render() {
   }
   const query = state.get("q") ?? "";
   if (query !== shownQuery) {
-    if (byId("q").value.slice(0, known.mostCharacters) !== query) byId("q").value = query;
-    showMatches((shownQuery = query));
+    if (inAddress(byId("q").value) !== query) byId("q").value = query;
+    shownQuery = query;
+    showMatches(byId("q").value);
   }
   sortOverview(state.get("sort"));
   const current = { home: "#", build: "#build=" }[view] ?? `#${view}`;
@@ -104,8 +105,11 @@ if (tables.length) {
   byId("filters").addEventListener("change", (event) => setState({ [event.target.name]: event.target.value }));
   byId("filters").addEventListener("reset", () => setState(Object.fromEntries(FILTERS.map((name) => [name, ""]))));
   byId("build-form").addEventListener("change", (event) => setState(chosenBuild(event.target.name)));
-  byId("q").addEventListener("input", (event) => setState({ q: event.target.value.slice(0, known.mostCharacters) }, true));
   document.querySelector("main").addEventListener("keydown", moveInGrid);
+  byId("q").addEventListener("input", (event) => {
+    shownQuery = null; // two long texts may end alike
+    setState({ q: inAddress(event.target.value) }, true);
+  });
   byId("cards").addEventListener("keydown", moveInLane);
   for (const name of ["focusin", "mouseover"]) byId("cards").addEventListener(name, captionMark);
   byId("download").addEventListener("click", downloadRecords);

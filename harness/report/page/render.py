@@ -46,7 +46,7 @@ from harness.store.results import Results
 from harness.system.text import count, printable
 
 HERE = Path(__file__).parent
-SCRIPTS = ("common.js", "search.js", "builds.js", "grid.js", "evidence.js", "page.js")
+SCRIPTS = ("common.js", "reading.js", "search.js", "builds.js", "grid.js", "evidence.js", "page.js")
 MOST_LISTED = 200
 MOST_SOURCE = 20_000
 

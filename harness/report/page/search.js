@@ -1,133 +1,141 @@
-// Search. This is the reading of a text and the ranking of analysis/known/, with their rules as data.
+// Search: analysis/known/index.py, function for function, and then the list of matches.
 
-const known = data.known;
-const rule = Object.fromEntries(Object.entries(known.rules).map(([name, pattern]) => [name, new RegExp(pattern)]));
-const everywhere = (name) => new RegExp(known.rules[name], "g");
-const [NOISE, TOKEN, TEMPLATE] = ["noise", "token", "template"].map(everywhere);
-const FILLER = new Set(known.filler.split(" "));
-const MOST_MATCHES = 8;
+const MOST_WEAK = 5;
+const MOST_IN_ADDRESS = 2000;
+const WORDS = "words";
+const RARITY = new Map(known.terms.map((term, n) => [term, known.rarity[n]]));
+const termsAt = (places) => places.map((place) => known.terms[place]);
+const entries = known.bugs.map((bug) => ({
+  ...bug,
+  titleTerms: new Set(termsAt(bug.titleTerms)),
+  points: new Map(bug.points.map(([place, points]) => [known.terms[place], points])),
+  names: new Set(termsAt(bug.names)),
+  outputs: bug.outputs.map(([terms, stacks, sampled]) => ({ terms: termsAt(terms), stacks: stacks.map(termsAt), sampled })),
+  windows: new Map(bug.windows),
+}));
 
-function stem(word) {
-  const bare = word.toLowerCase().replaceAll("_", "").replace(rule.ending, "");
-  return bare.replace(/(?<=[a-z]{3})e$/, "").replace(/([a-z])\1$/, "$1");
+const sumOf = (terms, worth = RARITY) => terms.reduce((sum, term) => sum + worth.get(term), 0);
+const innermostOf = (stack) => stack.slice(0, known.reading.innermost);
+const kindsFound = (kinds) => Object.keys(kinds).filter((kind) => kinds[kind]);
+const statesSymptom = (symptoms) => [...symptoms].some((symptom) => symptom !== known.vague);
+
+function wordsOf(entry, passage) {
+  const words = [...passage].filter((term) => entry.points.has(term));
+  const names = [...passage].filter((term) => entry.names.has(term) && !entry.points.has(term));
+  const rarest = names.sort((a, b) => RARITY.get(b) - RARITY.get(a) || (a < b ? -1 : 1)).slice(0, 1);
+  return { score: sumOf(words, entry.points) + sumOf(rarest), words: [...words, ...rarest] };
 }
 
-const linksOf = (token) => (/^\d/.test(token) ? [token] : token.split(/\.|::~?/));
-const pairOf = (links) => links.slice(-2).map(stem).join(".");
+const bestWords = (entry, passages) => passages.map((passage) => wordsOf(entry, passage)).reduce((best, next) => (next.score > best.score ? next : best));
+const areAbout = (entry, words) => words.some((word) => entry.titleTerms.has(word) || (entry.names.has(word) && RARITY.get(word) === known.unique));
 
-// As judge/frames.py has it: what stands between the return type and the parameters.
-function functionIn(declaration) {
-  let depth = 0;
-  const words = [""];
-  for (const character of declaration) {
-    if (depth === 0 && character === "(") break;
-    if (character === "<") depth += 1;
-    else if (character === ">" && depth > 0) depth -= 1;
-    if (depth === 0 && character === " ") words.push("");
-    else words[words.length - 1] += character;
-  }
-  return words.findLast((word) => word) ?? "";
+function likenessOf(output, reading) {
+  const score = sumOf(output.terms.filter((term) => reading.terms.has(term)));
+  return { score, missing: sumOf(output.terms) - score };
 }
 
-function termOfFrame(text) {
-  let name = functionIn(text.replaceAll("(anonymous namespace)::", "").replace(rule.location, ""));
-  while (rule.template.test(name)) name = name.replace(TEMPLATE, "");
-  name = name.split(/[<.@]/)[0];
-  const token = name.match(rule.token)?.[0];
-  return token && !rule.sharedByBugs.test(name) ? pairOf(linksOf(token)) : null;
-}
-
-function termsOf(text) {
-  const terms = new Map();
-  const add = (term, weight) => terms.set(term, Math.max(weight, terms.get(term) ?? 0));
-  let [thread, depthWeight] = [new Set(), known.name];
-  for (const whole of text.replace(/[^\n -~]+/g, " ").slice(0, known.mostCharacters).split("\n")) {
-    const line = whole.slice(0, known.longestLine);
-    const native = line.match(rule.frame);
-    if (native) {
-      if (Number(native[1]) === 0) [thread, depthWeight] = [new Set(), known.name];
-      const name = termOfFrame(native[2]);
-      if (name && !thread.has(name)) {
-        thread.add(name);
-        add(name, depthWeight);
-        depthWeight *= known.fade;
-      }
-      continue;
-    }
-    const frame = line.match(rule.pythonFrame);
-    const share = frame ? known.pythonFrame : 1;
-    for (const token of (frame ? frame[1].replace(TEMPLATE, "") : line).replace(NOISE, " ").match(TOKEN) ?? []) {
-      const links = linksOf(token);
-      for (const word of links) {
-        if (!FILLER.has(word.toLowerCase()) && word.length > 1) add(stem(word), share * (rule.name.test(word) ? known.name : 1));
-      }
-      if (links.length > 1 && links.at(-1).length > 1) add(pairOf(links), share * known.name);
-    }
-  }
-  return terms;
-}
-
-const unpack = (groups) => new Map(groups.flatMap(([weight, terms]) => terms.split(" ").map((term) => [term, weight])));
-const entries = known.bugs.map((bug) => ({ title: bug.title, terms: unpack(bug.terms), marks: bug.marks.map(unpack) }));
-
-const bugsWith = (term) => entries.filter((entry) => entry.terms.has(term)).length;
-
-function weigh(terms) {
-  return [...terms].map(([term, weight]) => {
-    const having = bugsWith(term);
-    const rarity = Math.log(1 + (entries.length - Math.max(1, having) + 0.5) / (Math.max(1, having) + 0.5));
-    return [term, rarity * (weight === 1 && !having ? known.unknownWord : weight)];
+function hasSameFrames(stack, output) {
+  const innermost = innermostOf(stack);
+  return output.stacks.some((theirs) => {
+    const shared = stack.filter((frame) => theirs.includes(frame));
+    const hasMost = 2 * shared.filter((frame) => innermost.includes(frame)).length > innermost.length;
+    const unique = shared.filter((frame) => RARITY.get(frame) === known.unique);
+    return shared.length > 1 && innermostOf(theirs).includes(stack[0]) && hasMost && unique.length > Number(output.sampled);
   });
 }
 
-function shareOf(weights, part) {
-  const sum = (each) => weights.reduce((total, [term, weight]) => total + weight * each(term), 0);
-  return sum(part) / sum(() => 1);
+function doubtOf(entry, reading, named, places) {
+  if (statesSymptom(reading.symptoms) && !entry.symptoms.some((symptom) => reading.symptoms.has(symptom))) {
+    return "that bug has another symptom";
+  }
+  if (named.families.size && entry.families.length && !entry.families.some((family) => named.families.has(family))) {
+    return "that bug has not been seen in this package";
+  }
+  return places.length && places.every((place) => place === "o") ? "that bug is not in this version" : null;
+}
+
+function doubtOfWords(entry, reading, named) {
+  if (named.others.length && !named.families.size) return `that bug has not been seen in ${named.others[0]}`;
+  if (!entry.operations.some((operation) => reading.terms.has(operation))) {
+    const dialects = entry.operations.map((operation) => `${operation.split(".")[0]}.`);
+    const isAnother = (name) => !entry.names.has(name) && dialects.some((dialect) => name.startsWith(dialect));
+    if ([...reading.names].some(isAnother)) return "that bug is about another operation";
+  }
+  const theirs = new Set(entry.outputs.flatMap((output) => output.stacks.flatMap(innermostOf)));
+  const mine = reading.stacks.filter((stack) => 2 * stack.length >= known.reading.innermost);
+  const isSampled = entry.outputs.some((output) => output.sampled);
+  return theirs.size && mine.length && !isSampled && !mine.some((stack) => theirs.has(stack[0])) ? "that bug has other frames" : null;
+}
+
+function candidateOf(entry, reading, named) {
+  const { score: wordScore, words } = bestWords(entry, reading.passages);
+  const prose = bestWords(entry, reading.prose);
+  const likenesses = entry.outputs.filter((output) => output.terms.length).map((output) => likenessOf(output, reading));
+  let { score: outputScore, missing } = likenesses.sort((a, b) => b.score - a.score || a.missing - b.missing)[0] ?? { score: 0, missing: 0 };
+  if (missing && outputScore < known.enough && !reading.hasFrames) outputScore = 0;
+  const agreeing = entry.symptoms.filter((symptom) => reading.symptoms.has(symptom));
+  const proofs = kindsFound({
+    "issue number": entry.issues.some((number) => reading.terms.has(number)),
+    message: entry.messages.some((message) => reading.passages.some((passage) => message.every((term) => passage.has(term)))),
+    frames: reading.stacks.some((stack) => entry.outputs.some((output) => hasSameFrames(stack, output))),
+    [WORDS]: agreeing.length > 0 && areAbout(entry, prose.words) && prose.score >= known.enough,
+  });
+  const places = named.builds.filter(([family]) => entry.windows.has(family)).map(([family, position]) => entry.windows.get(family)[position]);
+  const hints = {
+    symptom: statesSymptom(agreeing),
+    version: places.includes("h"),
+    "some words": !proofs.includes(WORDS) && wordScore >= (areAbout(entry, words) ? known.common : known.enough),
+    "some output": !proofs.length && outputScore >= known.common,
+  };
+  const evidence = [...proofs, ...kindsFound(hints)];
+  if (!evidence.length) return null;
+  const isWordsAlone = proofs.every((proof) => proof === WORDS);
+  const doubt = doubtOf(entry, reading, named, places) ?? (isWordsAlone ? doubtOfWords(entry, reading, named) : null);
+  const score = wordScore + outputScore + known.unique * (hints.symptom + hints.version + proofs.length - Boolean(doubt));
+  const likeness = agreeing.length ? wordScore + outputScore : 0;
+  return { match: { title: entry.title, strong: proofs.length > 0 && !doubt, score, evidence, doubt }, likeness, isWordsAlone, missing };
+}
+
+function among({ match, likeness, isWordsAlone }, candidates) {
+  const isCloser = (other) => !other.isWordsAlone || other.likeness > likeness;
+  return match.strong && isWordsAlone && candidates.some(isCloser) ? { ...match, strong: false, doubt: "another bug is more like it" } : match;
 }
 
 function search(text) {
-  const terms = termsOf(text);
-  const weights = weigh(terms);
-  const matches = [];
-  for (const entry of terms.size ? entries : []) {
-    const score = shareOf(weights, (term) => entry.terms.get(term) ?? 0);
-    const found = [...terms.keys()].filter((term) => entry.terms.has(term));
-    const telling = found.filter((term) => !known.symptoms.includes(term));
-    const pointed = telling.length < found.length && telling.some((term) => entry.terms.get(term) === known.chief && bugsWith(term) <= known.rare);
-    const explains = (shareOf(weights, (term) => entry.terms.has(term)) + score) / 2 + (pointed ? known.pointed : 0);
-    entry.weighed ??= entry.marks.map(weigh);
-    const holds = Math.max(0, ...entry.weighed.map((mark) => shareOf(mark, (term) => terms.has(term))));
-    const other = [...terms].some(([term, weight]) => term.includes(".") && weight === known.name && !entry.terms.has(term));
-    const strong = holds >= known.holds.strong || (explains >= known.explains.strong && telling.length > 0 && !other);
-    if (strong || explains >= known.explains.weak || holds >= known.holds.weak) {
-      const total = score + (holds >= known.holds.weak ? holds : 0);
-      matches.push({ title: entry.title, strong, score: Math.floor(total * 10000 + 0.4321) / 10000 });
-    }
-  }
-  const best = Math.max(0, ...matches.filter((match) => match.strong).map((match) => match.score));
-  for (const match of matches) match.strong &&= match.score >= known.rival * best;
-  return matches.sort((a, b) => b.strong - a.strong || b.score - a.score);
+  const reading = read(text);
+  const named = namedIn(reading);
+  const candidates = entries.map((entry) => candidateOf(entry, reading, named)).filter(Boolean).sort((a, b) => a.missing - b.missing);
+  return candidates.map((candidate) => among(candidate, candidates)).sort((a, b) => b.strong - a.strong || b.score - a.score);
 }
 
-function matchItem({ title, strong }) {
+// A long paste is searched whole, but only its end, where the error is, goes into the address.
+const inAddress = (text) => text.slice(-MOST_IN_ADDRESS);
+
+function matchItem({ title, strong, evidence, doubt }) {
   const row = all("#overview tbody tr").find((each) => each.dataset.bug === title);
   const about = row ? [1, 2, 3].flatMap((n) => [" ", muted([...row.cells[n].cloneNode(true).childNodes])]) : [];
-  return make("li", [bugLink(title), ...about], { className: strong ? "strong" : "weak" });
+  const why = make("div", `Alike in: ${evidence.join(", ")}${doubt ? `; but ${doubt}` : ""}.`, { className: "muted" });
+  return make("li", [bugLink(title), ...about, why], { className: strong ? "strong" : "weak" });
 }
 
 function showMatches(text) {
   const matches = search(text);
   const strong = matches.filter((match) => match.strong);
-  const weak = matches.filter((match) => !match.strong).slice(0, strong.length ? 3 : MOST_MATCHES);
-  const builds = buildsNamedIn(text).slice(0, MOST_MATCHES);
-  const parts = builds.map((build) => make("p", ["Build: ", build]));
+  const weak = matches.slice(strong.length);
+  const shown = weak.filter((match, place) => (strong.length ? place < 2 : place < MOST_WEAK || match.evidence.includes("symptom")));
+  const parts = buildsNamedIn(inAddress(text)).slice(0, MOST_WEAK).map((build) => make("p", ["Build: ", build]));
   if (strong.length) parts.push(make("ul", strong.map(matchItem)));
   if (weak.length) {
     const words = strong.length ? "Weaker matches:" : "No strong match. These have something in common with it, and may be other bugs:";
-    parts.push(make("p", words, { className: "muted" }), make("ul", weak.map(matchItem)));
+    parts.push(make("p", words, { className: "muted" }), make("ul", shown.map(matchItem)));
   }
+  const rest = weak.filter((match) => !shown.includes(match));
+  if (rest.length) parts.push(make("details", [make("summary", count(rest.length, "more bug")), make("ul", rest.map(matchItem))]));
   if (!parts.length && text.trim()) {
     parts.push(make("p", ["No known bug matches. If you have a script that shows it, ", make("code", "repro-matrix triage FILE"), " finds where it began."]));
+  }
+  if (withoutMiddle(text) !== text) {
+    parts.unshift(make("p", `The text is long, so only its first and last ${count(known.reading.mostCharacters / 2, "character")} were read.`));
   }
   byId("matches").replaceChildren(...parts);
 }

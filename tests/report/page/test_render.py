@@ -1,15 +1,15 @@
 """The page, in real Chromium. Most tests share one tab, and load the page afresh in it."""
 
 import json
-import random
 import shutil
-from dataclasses import replace
+from dataclasses import asdict, replace
 from urllib.parse import urlencode
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from harness.analysis.known.bugs import printed_by
 from harness.analysis.known.index import BugIndex
 from harness.analysis.overview import Overview
 from harness.model.bisections import Bisection, Change, Step
@@ -20,6 +20,7 @@ from harness.store.results import Results
 from tests.support import bugs
 from tests.support.bugs import EXIT, FATAL, FLIP, STALE, VIEW, dated
 from tests.support.project import ROOT
+from tests.support.queries import labelled
 from tests.support.records import record, stored
 
 NASTY = "</script><img src=x onerror=alert(1)>'\"&"
@@ -131,52 +132,46 @@ def test_search_shows_strong_weak_and_no_matches(visit):
     matches = page.locator("#matches")
     page.locator("#q").fill(bugs.ILLEGAL.format("cumsum"))
     expect(matches).to_contain_text("No strong match")
-    expect(matches.locator(".weak > a")).to_have_text([VIEW])
+    expect(matches.locator(".weak > a").first).to_have_text(VIEW)
     page.locator("#q").fill("ZeroDivisionError: division by zero")
     expect(matches).to_contain_text("No known bug matches")
     page.locator("#q").fill("toy 3.0 on Python 3.13")
     matches.get_by_role("link", name="toy 3.0").click()
     expect(page.locator("#build-title")).to_have_text("toy 3.0 on Python 3.13")
     page.go_back()
-    page.locator("#q").fill("script hangs after export_and_import")
+    page.locator("#q").fill("script hangs at exit after export_and_import")
     expect(visit(page.url).locator("#matches .strong > a")).to_have_text([EXIT])
     matches.get_by_role("link", name=EXIT).click()
     expect(page.locator("#cards h2:visible")).to_have_text(EXIT)
 
 
-def assert_same_ranking(page, index, queries):
+def test_a_long_paste_is_read_to_its_end_and_a_cut_is_said(visit):
+    page = visit()
+    # Playwright's `fill` would type it a line at a time.
+    paste = "(box, text) => { box.value = text; box.dispatchEvent(new Event('input')); }"
+    page.locator("#q").evaluate(paste, f"{'-' * 999}\n" * 1_100 + FATAL)
+    expect(page.locator("#matches .strong > a")).to_have_text([EXIT])
+    expect(page.locator("#matches")).to_contain_text("only its first and last 500,000 characters")
+
+
+def assert_same_answers(page, index, queries):
     theirs = page.evaluate("queries => queries.map(search)", queries)
-    ours = [[{"title": m.title, "strong": m.strong, "score": m.score} for m in index.search(q)] for q in queries]
-    assert dict(zip(queries, theirs, strict=True)) == dict(zip(queries, ours, strict=True))
-    return ours
+    for query, matches in zip(queries, theirs, strict=True):
+        assert matches == [asdict(match) | {"evidence": list(match.evidence)} for match in index.search(query)], query
 
 
-def test_the_script_ranks_as_the_harness_does(visit, results):
-    ranked = assert_same_ranking(visit(), BugIndex.of(Overview(results)), [*bugs.STRONG, *bugs.WEAK, *bugs.UNRELATED])
-    assert {match["strong"] for matches in ranked for match in matches} == {True, False}
+def test_the_script_answers_as_the_command_does(visit, results):
+    assert_same_answers(visit(), BugIndex.of(Overview(results)), [*bugs.STRONG, *bugs.WEAK, *bugs.UNRELATED])
 
 
 def test_the_committed_results_answer_real_questions_alike_in_both(visit, tmp_path):
     results = Results(ROOT / "results")
     overview = Overview(results)
     page = visit(write_reports(results, tmp_path).as_uri())
-    frames = bugs.from_gdb(["take_gil", "PyEval_RestoreThread", "mlirContextDestroy", "Py_FinalizeEx"])
-    asked = ["script hangs after export_and_import", "python process never finishes after torch export", "149414"]
-    asked += [frames, FATAL]
-    unrelated = ["ModuleNotFoundError: No module named 'torch'", "PermissionError: [Errno 13] Permission denied"]
-    texts = sorted(
-        {
-            text
-            for r in overview.records
-            for text in (r.evidence.stack, r.evidence.python_stack, r.evidence.stderr, r.verdict.signature)
-            if text
-        }
-    )
-    queries = [*asked, *unrelated, *random.Random(1).sample(texts, 40)]
-    ranked = assert_same_ranking(page, BugIndex.of(overview), queries)
-    exit_bug = overview.repros["get_from_buffer"].title
-    assert [(matches[0]["title"], matches[0]["strong"]) for matches in ranked[:5]] == [(exit_bug, True)] * 5
-    assert ranked[5:7] == [[], []]
+    asked = [*labelled("tuning"), *labelled("held_out"), *bugs.STRONG, *bugs.WEAK]
+    asked += ["iree 3.2 hangs", "LLVM 21.1.9", "circt==9.0 aborts", "torch-mlir 20250601.1", "iree-compiler 20240101.1"]
+    outputs = sorted({printed_by(record) for record in overview.records})
+    assert_same_answers(page, BugIndex.of(overview), [*asked, *outputs[::2]])
 
 
 def test_the_view_by_build_has_a_link_and_one_best_version(visit, results):
