@@ -9,7 +9,7 @@ from dataclasses import asdict, replace
 from harness.analysis.overview import Overview
 from harness.cli.options import add_existing, add_folders, open_existing, open_results, running_options
 from harness.cli.values import LINK
-from harness.config.corpus import load_corpus
+from harness.config.corpus import read_corpus
 from harness.config.matrix import bundled, load_config
 from harness.model.errors import BadInput
 from harness.model.repros import Cell, Repro
@@ -126,7 +126,10 @@ def _on_tree(
 def run(args: Namespace) -> int:
     terminal = Terminal(json_only=args.json)
     config = load_config(args.config)
-    repros, errors = load_corpus(config.corpus)
+    corpus = read_corpus(config.corpus, exclude=config.exclude)
+    repros, errors = corpus.repros, corpus.errors
+    for notice in corpus.notices.values():
+        terminal.warn(notice)
     results = open_results(args.results, terminal)
     results.include(bundled("results"))
     if args.build is None:

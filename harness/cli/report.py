@@ -16,7 +16,7 @@ from harness.cli.values import FOLDER
 from harness.config.matrix import bundled
 from harness.model.errors import BadInput
 from harness.report.files import FILES, write_reports
-from harness.report.sentences import sentences
+from harness.report.sentences import plain_sentences, sentences
 from harness.report.terminal import Terminal
 from harness.system.text import count, format_size
 
@@ -86,12 +86,14 @@ def _show_matches(matches: list[Match], topics: dict[str, Topic], overview: Over
         topic = topics[match.title]
         terminal.show(f"Known bug: {match.title}", "bold")
         terminal.show(f"  Alike in: {', '.join(match.evidence)}")
-        for setting, finding in topic.findings.items():
-            for sentence in sentences(finding, overview.symptoms)[: len(finding.windows)]:
-                terminal.show(f"  {setting}: {sentence}")
+        for finding in topic.findings.values():
+            for sentence in plain_sentences(finding, overview.symptoms)[: len(finding.windows)]:
+                terminal.show(f"  {sentence}")
         for link in topic.links:
             terminal.show(f"  {link}")
     weak = matches[len(strong) :]
+    if strong:  # beside an answer, a mere symptom is not worth a line
+        weak = [match for match in weak if not {"symptom", "version"}.issuperset(match.evidence)]
     shown = [m for place, m in enumerate(weak) if place < MOST_WEAK or (not strong and "symptom" in m.evidence)]
     if not matches:
         terminal.show("No known bug matches. If you have a script that shows it, run: repro-matrix triage FILE")

@@ -5,12 +5,18 @@ import zipfile
 
 import pytest
 
+from harness.analysis.overview import Overview
 from harness.cli import affected
 from harness.config.repro import load_repro
+from harness.model.builds import Build, Family
 from harness.model.errors import BadInput
+from harness.model.judging import Judging
+from harness.model.repros import Cell, Repro
+from harness.report.terminal import Terminal
+from harness.workflows.affected import diagnose
 from tests.support.commands import run_here
 from tests.support.project import PYTHON
-from tests.support.records import record, stored
+from tests.support.records import InMemory, record, stored
 
 
 @pytest.fixture
@@ -69,3 +75,37 @@ def test_options_that_cannot_be_meant_are_refused(ask):
         ask("--build", "absent", "--no-index")
     with pytest.raises(BadInput, match="go with --build"):
         ask("--offline")
+
+
+def diagnosed(family, results, build, installed, outcomes, repros):
+    """`outcomes` are the fields of each repro's run here, by repro and workaround."""
+
+    class Here:
+        def measure(self, cell, runs):
+            fields = outcomes[cell.repro.name, cell.variant.workaround]
+            names = {"repro": cell.repro.name, "package": build.package, "family": family.name}
+            return record(build.version, installed=installed, **names, **fields)
+
+    cells = [Cell(repro, "3.11", build, family, 1) for repro in repros]
+    return diagnose(cells, Here(), 1, Overview(results), Terminal())
+
+
+def test_what_must_move_together_does_and_a_renamed_package_is_removed():
+    runtime = Family("rt", ("old-rt", "rt"))
+    family = Family("toy", ("toy",), partners=(runtime,), companions={"aot": ("aot",), "viz": ("viz",)})
+    ran = [record("1", "hang"), record("2", "clean", installed={"toy": "2", "aot": "0.2"}), record("3", "clean")]
+    results = InMemory(ran, builds=[Build("rt", "2", era=1)])  # no runtime goes with toy 3
+    installed = {"toy": "1", "old-rt": "1", "aot": "0.1", "viz": "7"}
+    outcomes = {("bug", None): {"outcome": "hang"}}
+    found = diagnosed(family, results, Build("toy", "1"), installed, outcomes, [Repro("bug", "bug.py", "", "")])
+    (plan,) = found.moves
+    assert plan.requirements == found.bugs[0].advice == ["toy==2", "rt==2", "aot==0.2"]
+    assert (plan.unpinned, plan.remove) == (("viz",), ("old-rt",))
+
+
+def test_a_workaround_that_still_gives_wrong_output_reads_wrong():
+    repro = Repro("bug", "bug.py", "", "", workarounds={"hope": "Hope"}, judging=Judging(fail_on="nan"))
+    outcomes = {("bug", name): {"outcome": "clean", "stdout": "nan"} for name in (None, "hope")}
+    found = diagnosed(Family("toy", ("toy",)), InMemory([]), Build("toy", "1"), {}, outcomes, [repro])
+    assert (found.bugs[0].repros, found.bugs[0].failed_workarounds) == ({"bug": "wrong"}, {"bug": {"hope": "wrong"}})
+    assert [cell["symptom"] for cell in found.fields] == ["wrong"]
