@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.config.bundle import MAX_BYTES
-from harness.config.corpus import find_repro
+from harness.config.corpus import corpus_files, find_repro
 from harness.config.fields import read_limited
-from harness.config.readers import Form, form_of, is_url
+from harness.config.readers import MARKDOWN, NOTEBOOK, Form, form_of, is_url
 from harness.config.repro import MAX_REPRO_BYTES, code_of, load_repro
 from harness.model.builds import digest
 from harness.model.claims import Claim
@@ -32,13 +32,10 @@ SHOWN_LINES = 30
 
 def take(wanted: str, origin: str, config: Config, staging: Staging, terminal: Terminal) -> Repro:
     """`origin` is the option or the line that asked for it."""
-    path = Path(wanted).expanduser()
     if is_url(wanted):
         repro = _from_tracker(wanted, config, staging, terminal)
-    elif os.path.isfile(path) and (form := form_of(path, text := _text_of(path))):
-        repro = _from_file(path, text, form, config, staging, terminal)
     else:
-        repro = find_repro(wanted, config.corpus, origin, staging)
+        repro = _from_disk(wanted, origin, config, staging, terminal)
     if repro.issue and (why := why_not()):
         raise BadInput(f"{repro.filename} is from an issue, so it runs only confined, and {why}. Nothing was run.")
     if is_url(wanted) and not staging.yes:
@@ -46,8 +43,22 @@ def take(wanted: str, origin: str, config: Config, staging: Staging, terminal: T
     return repro
 
 
-def _text_of(path: Path) -> str:
-    return read_limited(path, MAX_REPRO_BYTES).decode(errors="surrogateescape")
+def _from_disk(wanted: str, origin: str, config: Config, staging: Staging, terminal: Terminal) -> Repro:
+    """A folder that has no repro to run may have one report, and its attachments."""
+    path = Path(wanted).expanduser()
+    # A bare word means the corpus's repro of that name, even if a file here has it too.
+    if os.path.isfile(path) and (path.suffix or wanted not in (each.stem for each in corpus_files(config.corpus))):
+        text = read_limited(path, MAX_REPRO_BYTES).decode(errors="surrogateescape")
+        if form := form_of(path, text):
+            return _from_file(path, text, form, config, staging, terminal)
+    try:
+        return find_repro(wanted, config.corpus, origin, staging)
+    except BadInput:
+        files = path.iterdir() if os.path.isdir(path) else ()
+        reports = [file for file in files if file.suffix in (*MARKDOWN, NOTEBOOK) and file.stem.lower() != "readme"]
+        if len(reports) != 1 or not reports[0].is_file():
+            raise
+    return _from_disk(str(reports[0]), origin, config, staging, terminal)
 
 
 def _from_file(path: Path, text: str, form: Form, config: Config, staging: Staging, terminal: Terminal) -> Repro:
@@ -151,7 +162,7 @@ def _show(repro: Repro, terminal: Terminal) -> None:
 def _in_words(claim: Claim) -> list[str]:
     where = [f"{claim.package} {claim.bad}".strip(), claim.python and f"Python {claim.python}"]
     error = claim.error.strip().split("\n")
-    telling = [line for line in error if re.search(r"Error\b|error:|Assertion|fault", line) and "Traceback" not in line]
+    telling = [line for line in error if re.search(r"(?:Error|Exception|error):|Assertion|fault|^E +assert", line)]
     said = {
         "Bad on": ", ".join(filter(None, where)) if claim.bad else "",
         "About": "" if claim.bad else ", ".join(filter(None, where)),

@@ -284,3 +284,8 @@ for family, address in {peers}:
 print(subprocess.run(["cat", home / "thesis"]).returncode)
 """
         assert as_stranger(code, home, confinement=Confinement(peers=None)).stdout == "refused\nrefused\n1\n"
+
+
+def test_a_run_leaves_no_link_where_the_harness_reads_its_files(home):
+    verdict, _ = confined("os.symlink('../thesis', home / 'notes/out')", home, outputs=(str(home / "notes"),))
+    assert verdict.exception == "PermissionError"

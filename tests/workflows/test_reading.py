@@ -47,6 +47,14 @@ def test_a_corrected_copy_is_what_runs_and_is_never_replaced(take, tmp_path):
     assert saved.read_text() == corrected
 
 
+def test_a_folder_may_hold_an_issue_and_its_attachment(take, tmp_path):
+    (folder := tmp_path / "crash").mkdir()
+    (folder / "issue.md").write_text("`iree-import-onnx model.onnx` fails")
+    (folder / "model.onnx").write_bytes(b"\0\xff")
+    repro = take(folder)
+    assert (repro.name, repro.contents["model.onnx"]) == ("crash.sh", b"\0\xff")
+
+
 def test_an_issues_own_header_installs_nothing_and_takes_no_file(take):
     header = '# /// script\n# dependencies = ["evil"]\n# [tool.repro-matrix]\n# files = ["../../../bug.md"]\n# ///\n'
     repro = take("bug.md", fence(header + "import numpy\nnumpy.ones(1)"))

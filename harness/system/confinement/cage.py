@@ -35,7 +35,9 @@ class Cage:
         self._scratch = scratch
         self._has_network = peers is None or bool(peers)
         self._noted: set[tuple[str, str]] = set()
-        self._granted = dict.fromkeys([scratch, *outputs], landlock.EVERYTHING)
+        # The harness reads what is left in `outputs`, and a link there could lead it to any file.
+        self._granted = dict.fromkeys(outputs, landlock.EVERYTHING & ~landlock.MAKE_LINK)
+        self._granted[scratch] = landlock.EVERYTHING
         devices = (f"/dev/{name}" for name in os.listdir("/dev") if name.startswith(DEVICES))
         self._granted |= {device: landlock.WRITE for device in devices if os.path.exists(device)}
         self._readable = None if readable is None else (*filter(os.path.exists, readable), *self._granted)
