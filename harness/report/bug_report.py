@@ -75,19 +75,14 @@ def bug_report(
     script = _script(repro, shown, command)
     behaviour = _behaviour(bisection, repro, failure, passing, shown)
     title = title_of(repro, failure, bisection.unit)
+    confirmation = _confirmation(_claimed(repro, [step.version for step in bisection.trail]), failure, title, extras)
     if not repro.issue:
         heading = f"# {escape(title)} ({escape(str(failure.build) if failure.package else bisection.family)})"
         parts = [heading, about, *script, *behaviour, *window, *_stack_excerpt(failure, shown)]
     elif extras.is_smaller:
-        parts = [
-            _confirmation(repro, failure, title, extras),
-            *window,
-            f"A smaller repro. {about}",
-            *script,
-            *behaviour,
-        ]
+        parts = [confirmation, *window, f"A smaller repro. {about}", *script, *behaviour]
     else:
-        parts = [_confirmation(repro, failure, title, extras), *window, about, *behaviour, _folded("As run", *script)]
+        parts = [confirmation, *window, about, *behaviour, _folded("As run", *script)]
     if extras.one_pass:
         ir, one_pass = extras.one_pass
         parts.append(_folded("In one pass", _output(ir, "mlir"), fenced(one_pass, "shell")))
@@ -102,7 +97,8 @@ def bug_report(
 def unconfirmed_comment(bisection: Bisection, repro: Repro, tried: Sequence[Record], reproduces: bool | None) -> str:
     """For an issue whose window was not found. It says what was run, and no more."""
     headings = {True: "This reproduces", False: "This does not reproduce", None: "This could not be confirmed"}
-    version = f" on {repro.claim.package} {repro.claim.bad}" if repro.claim.bad else ""
+    claimed = _claimed(repro, [record.version for record in tried])
+    version = f" on {claimed}" if claimed else ""
     platforms = ", ".join(sorted({record.environment.platform for record in tried} - {""}))
     heading = f"**{escape(headings[reproduces] + version)}.**"
     rows = dict.fromkeys(
@@ -134,11 +130,16 @@ def _without_advice(notes: Sequence[str]) -> list[str]:
     return [" ".join(kept) for kept in sentences if any(kept)]
 
 
-def _confirmation(repro: Repro, failure: Record, title: str, extras: Extras) -> str:
+def _claimed(repro: Repro, versions_run: Sequence[str | None]) -> str:
+    """The reporter's build. A nightly, or a version that is not on the index, had a release run in its place."""
+    claimed = f"{repro.claim.package} {repro.claim.bad}".strip() if repro.claim.bad else ""
+    return claimed if not claimed or repro.claim.bad in versions_run else f"the release nearest to {claimed}"
+
+
+def _confirmation(claimed: str, failure: Record, title: str, extras: Extras) -> str:
     """The reporter's own version is spoken of only if it was run."""
-    claimed = f"{repro.claim.package} {repro.claim.bad}".strip()
     seen = f"{failure.build}, Python {failure.python}" if failure.package else f"Python {failure.python}"
-    if extras.reproduces is None or not repro.claim.bad:
+    if extras.reproduces is None or not claimed:
         return f"**This reproduces on {escape(seen)}:** {escape(title)}"
     if extras.reproduces:
         return f"**This reproduces on {escape(claimed)}:** {escape(title)}"
@@ -271,7 +272,10 @@ def _for_a_maintainer(change: Change, failure: Record) -> Change:
     added, removed = (tuple(name for name in each if name in named) for each in (symbols.added, symbols.removed))
     linked = Symbols(added[:MOST_SYMBOLS], removed[:MOST_SYMBOLS])
     upstream = tuple(replace(pinned, notes=tuple(_without_advice(pinned.notes))) for pinned in change.upstream)
-    return replace(change, symbols=linked, upstream=upstream, notes=tuple(_without_advice(change.notes)))
+    sentence = re.sub(r"^\S+ \([^()]*\) (?=broke|was fixed)", "It ", change.sentence)  # the file's name is ours
+    return replace(
+        change, sentence=sentence, symbols=linked, upstream=upstream, notes=tuple(_without_advice(change.notes))
+    )
 
 
 def _edge(change: Change) -> str:

@@ -52,7 +52,8 @@ def message_of(failure: Record) -> str:
     is_ours = failure.outcome == "hang" or signature == failure.verdict.reason or re.match(r"SIG[A-Z]+", signature)
     if is_ours or not re.search(r"\w", signature):
         return ""
-    return max(failure.verdict.detail or "", signature, key=len)
+    # An exception's detail has the lines that raised it run into its message.
+    return signature if failure.verdict.exception else max(failure.verdict.detail or "", signature, key=len)
 
 
 def _symptom(failure: Record, unit: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from harness.model.bisections import Bisection, Change, Step
 from harness.model.claims import Claim
 from harness.model.commits import Range, Suspect, Symbols
+from harness.model.judging import Judging
 from harness.model.repros import Repro, Rules
 from harness.report.bug_report import Extras, bug_report, unconfirmed_comment
 from harness.report.replay import packed, standalone_command
@@ -118,11 +119,23 @@ def test_an_issue_gets_a_comment():
     repro = replace(with_input("%0 = toy.sub %a, %b\n"), issue="issue.md", claim=Claim("toy", "2.0rc1"))
     extras = Extras(pin=["toy==1.0"], reproduces=True, is_smaller=True, workarounds=[["--no-fold"]])
     text = report(repro, record("2.0", "hang", budget=30), extras=extras)
-    assert text.startswith("**This reproduces on toy 2.0rc1:** toy hangs on toy.sub\n\n**It broke in 2.0.**")
+    assert text.startswith(
+        "**This reproduces on the release nearest to toy 2.0rc1:** toy hangs on toy.sub\n\n**It broke in 2.0.**"
+    )
     assert text.index("**Pin** toy==1.0") < text.index("-no-fold") < text.index("A smaller repro") < text.index("```")
 
     elsewhere = report(repro, record("3.0", "hang", budget=30), extras=Extras(reproduces=False))
-    assert elsewhere.startswith("**This does not reproduce on toy 2.0rc1.** On toy 3.0, Python 3.11.7: toy hangs")
+    assert elsewhere.startswith(
+        "**This does not reproduce on the release nearest to toy 2.0rc1.** On toy 3.0, Python 3.11.7: toy hangs"
+    )
     nowhere = unconfirmed_comment(replace(WINDOW, answer="No build fails."), repro, [record("2.0", "clean")], False)
-    assert nowhere.startswith("**This does not reproduce on toy 2.0rc1.** No build fails.")
+    assert nowhere.startswith("**This does not reproduce on the release nearest to toy 2.0rc1.** No build fails.")
+    exact = unconfirmed_comment(WINDOW, repro, [record("2.0rc1", "clean")], False)
+    assert exact.startswith("**This does not reproduce on toy 2.0rc1.**")
     assert "| toy 2.0 | 3.11.7 | exit status 0 |" in nowhere
+
+
+def test_a_control_is_shown_with_what_it_printed():
+    repro = replace(with_input(""), judging=Judging(control="toy-compile --safe in.mlir"))
+    text = report(repro, record("2.0", "clean", stdout="3\n", control_output="-3\n"))
+    assert "same build:\n\n```bash\ntoy-compile --safe in.mlir\n```\n\n```text\n-3\n```" in text
