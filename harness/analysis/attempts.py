@@ -65,11 +65,16 @@ def nowhere(name: str, records: Sequence[Record], *, fails_at_home: bool, out_of
 def try_again(records: Sequence[Record]) -> str | None:
     """Why finding no failure proves nothing, if some cells could not be fetched or run for a reason that may pass."""
     cells = distinct(records)
-    open_cells = [record for record in cells if record.outcome == "inconclusive" and not record.measures.cut_short]
+    open_cells = list(filter(_may_work_next_time, cells))
     if not open_cells:
         return None
     share = f"{len(open_cells):,} of {count(len(cells), 'environment')}"
     return f"{share} could not be fetched or run ({open_cells[-1].verdict.reason}). Try again."
+
+
+def _may_work_next_time(record: Record) -> bool:
+    """A run that was stopped at a limit would be again, and one that exited 0 lacks only something to compare with."""
+    return record.outcome == "inconclusive" and not record.measures.cut_short and record.evidence.exit_status != 0
 
 
 def _cause(records: Sequence[Record]) -> str:

@@ -159,7 +159,7 @@ class Adviser:
         return move if no_worse else Move.staying(last.build, before, declined=move)
 
     def nearest_without(self, title: str, failures: Sequence[Record], mine: Installed) -> Advice | None:
-        """The closest build with no more known bugs on which the scripts that failed here ran clean on this Python."""
+        """The closest build that is no worse, on which the scripts that failed here ran clean on this Python."""
         table = self.tables.get(mine.setting)
         if table is None or title not in table.findings:
             return None
@@ -172,10 +172,9 @@ class Adviser:
             if (minor_of(record.python), record.environment.platform) == (python, platform)
             and record.filing.code_digest in scripts
         }
-        most = len(self._bugs_at([mine], [mine.build], python).has)
-        ways = [
-            way for way in ways_out_of(finding.standings, cases) if len(table.summary(way.build, python).has) <= most
-        ]
+        before = self._bugs_at([mine], [mine.build], python)
+        ways = ways_out_of(finding.standings, cases)
+        ways = [way for way in ways if table.summary(way.build, python).is_no_worse_than(before)]
         return choose(nearest_first(ways, mine.build))
 
     def to_pin(self, failure: Record, advice: Advice) -> Move:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
+from harness.analysis.attempts import try_again
 from harness.analysis.findings import Finding, Neighbour, Window
 from harness.analysis.groups import grouped, pythons_of
 from harness.analysis.standings import Standing, case_of
@@ -162,6 +163,8 @@ def _about_the_rest(finding: Finding, versions: Callable[[Sequence[Standing]], s
         said.append(f"fails in another way ({', '.join(outcomes)}) on {versions(failing)}")
     if refusing := [standing for standing in others if standing.refuses]:
         said.append(f"does not reach the code on {versions(refusing)}: {refusing[-1].failures[0].verdict.signature}")
+    if not finding.affected and (why := try_again(finding.records)):
+        said.append(f"no answer yet: {why.removesuffix('.')}")
     return said
 
 

@@ -18,7 +18,7 @@ def said(found):
         ("H.H.", ["bad on 1: hang on 3.11; fixed in 2", "bad on 3: hang on 3.11; clean on 2; fixed in 4"]),
         ("HE", ["bad on 1: hang on 3.11; 2 fails in another way", "fails in another way (error) on 2"]),
         (". .", ["clean on 1, 3, with Python 3.11"]),
-        ("?", ["unknown, because no cell reached a verdict: why"]),
+        ("?", ["no answer yet: 1 of 1 environment could not be fetched or run (why). Try again"]),
     ],
 )
 def test_sentences(row, expected):
@@ -52,4 +52,11 @@ def test_plain_sentences_name_the_package_and_the_python():
     assert plain_sentences(found, SYMPTOMS) == [
         "toy 2 to 3 hang on Python 3.11, and die with a fatal error at exit on Python 3.13; clean on 1; fixed in 4",
         "fails in another way (error) on toy 5",
+    ]
+
+
+def test_a_history_with_builds_that_could_not_be_fetched_is_to_be_tried_again():
+    assert said(finding(".?")) == [
+        "clean on 1, with Python 3.11",
+        "no answer yet: 1 of 2 environments could not be fetched or run (why). Try again",
     ]
