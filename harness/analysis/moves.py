@@ -31,10 +31,12 @@ class Move:
     before: BuildBugs
     after: BuildBugs
     declined: Move | None = None
+    # Whether, that one bug aside, there is a better build than the start.
+    has_better_build: bool = False
 
     @classmethod
-    def staying(cls, start: Build, bugs: BuildBugs, declined: Move | None = None) -> Move:
-        return cls(start, None, bugs, bugs, declined)
+    def staying(cls, start: Build, bugs: BuildBugs) -> Move:
+        return cls(start, None, bugs, bugs)
 
     @property
     def stay(self) -> bool:
@@ -156,7 +158,11 @@ class Adviser:
         no_worse = [option for option in options if option.bugs.is_no_worse_than(before)]
         best = (no_worse or options)[-1]
         move = Move(last.build, choose([best.way], by_patch=finding_in_all.by_patch), before, best.bugs)
-        return move if no_worse else Move.staying(last.build, before, declined=move)
+        if no_worse:
+            return move
+        overall = self.for_build(table.setting, last.build)
+        has_better_build = overall is not None and not overall.stay
+        return replace(Move.staying(last.build, before), declined=move, has_better_build=has_better_build)
 
     def nearest_without(self, title: str, failures: Sequence[Record], mine: Installed) -> Advice | None:
         """The closest build that is no worse, on which the scripts that failed here ran clean on this Python."""

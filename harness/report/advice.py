@@ -16,10 +16,10 @@ def headline(move: Move, start: str | None = None) -> str:
         return f"{verb} from {start} to {move.advice.requirement}. {_counts(move)}"
     if declined := move.declined:
         kind = "a downgrade" if declined.downgrade else "a later build"
-        return (
-            f"Stay on {start}, unless this bug is the one that stops you. "
-            f"It is absent from {declined.target}, which is {kind}. {_counts(declined)}"
-        )
+        verdict = f"Stay on {start}, unless this bug is the one that stops you."
+        if move.has_better_build:
+            verdict = f"There are better builds than {start}, but none of them is known to be without this bug."
+        return f"{verdict} It is absent from {declined.target}, which is {kind}. {_counts(declined)}"
     if not move.before.has:
         return f"Stay on {start}. It has no known bug."
     return f"Stay on {start}. It has {count(len(move.before.has), 'known bug')}, and no build is known to do better."

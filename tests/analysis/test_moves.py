@@ -50,6 +50,13 @@ def test_a_way_out_of_one_bug_into_two_is_named_and_not_advised():
     ]
 
 
+def test_a_bugs_view_does_not_say_to_stay_on_a_build_that_its_own_view_leaves():
+    overview = Overview(InMemory(runs(a="H. ", b="HH.", c=".H.", d=".H.")))
+    adviser = Adviser(overview)
+    assert adviser.for_build("toy", Build("toy", "1")).target.version == "3"
+    assert headline(adviser.for_bug(overview.bug("a").findings["toy"])).startswith("There are better builds than toy 1")
+
+
 def test_advice_after_a_few_cells_counts_the_bugs_of_all():
     results = InMemory(runs(a=".H", b="H.", c="H."))
     some = Overview(results, runs(a=".H"))
