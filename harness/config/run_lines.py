@@ -128,6 +128,8 @@ def _as_bash(where: str, line: str, commands: list[Any]) -> str:
         return _render(ShUtil.ShParser(line, pipefail=True).parse(), commands)
     except AttributeError:  # lit trips over its own warning about this
         raise BadInput(f"{where}: cannot read the RUN line: a quote or an escape is never closed.") from None
+    except TypeError:  # lit takes an operator for the file of a redirection
+        raise BadInput(f"{where}: cannot read the RUN line: a redirection names no file.") from None
     except (ValueError, AssertionError) as error:
         raise BadInput(f"{where}: cannot read the RUN line: {error}.") from None
 

@@ -74,3 +74,8 @@ def test_what_cannot_be_run_is_refused(text, message):
 def test_a_percent_sign_that_is_no_substitution_stays():
     command = read_run_lines("a.mlir", "// RUN: grep -e %arg0 -e %%shape -e %0 %s\nfunc @f(%arg0: i1)\n").command
     assert command == ("grep", "-e", "%%arg0", "-e", "%%shape", "-e", "%%0", "%s")
+
+
+def test_a_redirection_with_no_file_is_refused():
+    with pytest.raises(BadInput, match="a redirection names no file"):
+        read_run_lines("a.mlir", "// RUN: toy-opt %s > ;\n")

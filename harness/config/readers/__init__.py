@@ -36,7 +36,10 @@ def form_of(path: Path, text: str) -> Form | None:
     if text.startswith("#!") and not _PYTHON_PROMPT.search(text):
         return None
     first = next((line for line in text.splitlines() if line.strip() and not line.startswith("#")), "")
-    if _FENCE.match(text.lstrip()) or _SHELL_PROMPT.match(first):
+    if _FENCE.match(text.lstrip()):
+        is_one_block = len(_FENCE.findall(text)) <= 2 and text.rstrip().endswith(("```", "~~~"))
+        return "paste" if is_one_block else "issue"
+    if _SHELL_PROMPT.match(first):
         return "paste"
     if suffix in (".sh", ".bash", ".mlir", ".ll") or re.search(r"RUN:.*%s", text) or parse_python(text):
         return None

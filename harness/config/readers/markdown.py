@@ -43,7 +43,7 @@ class Part:
 
 
 def code_spans(prose: str) -> list[str]:
-    return [found[2].strip() for found in _CODE_SPAN.finditer(prose)]
+    return [found[2].strip() for found in _CODE_SPAN.finditer(prose) if found[2].strip()]
 
 
 def parts_of(markdown: str, post: int = 0) -> list[Part]:

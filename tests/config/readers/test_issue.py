@@ -205,7 +205,20 @@ def test_a_mangled_report_gives_plain_file_names_or_a_clear_error():
     """Reports are cut, joined and sprinkled with what their syntaxes take for a mark."""
     chance = random.Random(1)
     samples = ["\n\n".join(parts) for parts in (*INPUTS.values(), *SCRIPTS.values())]
-    marks = [*"`'\"\\#$>(|&;\t\r\x0c\u2028", "```", "\n", ">>> ", "... ", "<<E", "../", "<pre>", "<!--", " -c ", "cat "]
+    marks = [
+        *"`'\"\\#$>(|&;\t\r\x0c\u2028",
+        "```",
+        "\n",
+        ">>> ",
+        "... ",
+        "<<E",
+        "../",
+        "<pre>",
+        "<!--",
+        " -c ",
+        "cat ",
+        "` `",
+    ]
     for _ in range(400):
         text = "\n\n".join(chance.sample(samples, 2))
         for _ in range(chance.randrange(8)):
