@@ -1,7 +1,7 @@
 """Turns a report as it was posted into files and a claim. docs/issues.md says what is read, and how.
 
     markdown.py -> parts -> blocks.py -> scripts, commands, inputs, outputs -> steps.py, scripts.py -> the repro
-                                                                           -> versions.py, symptoms.py -> the claim
+                                                                           -> claims.py -> the claim
 
 issue.py joins those steps, and saving.py writes the result. Only this file is imported for an ordinary repro.
 """

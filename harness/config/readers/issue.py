@@ -5,22 +5,22 @@ from __future__ import annotations
 import re
 import sys
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
 from textwrap import dedent
 
-from harness.config.mentions import Mentions, in_python, in_shell
-from harness.config.readers import scripts, steps, symptoms, versions
+from harness.config.mentions import in_python
+from harness.config.readers import scripts, steps
 from harness.config.readers.blocks import Block, blocks_of, unfenced
+from harness.config.readers.claims import ClaimReader, Uses
+from harness.config.readers.inputs import add_named_files
 from harness.config.readers.markdown import Part, parts_of
 from harness.config.readers.reading import Reading, Report
 from harness.config.readers.scripts import Script
 from harness.config.readers.steps import Chain
 from harness.config.readers.vocabulary import Vocabulary
-from harness.config.readers.wording import is_about_a_wrong_value, is_about_the_actual
 from harness.model.claims import Claim
 from harness.system.text import one_line
 
-MOST_COMMENTS_TRIED = 20
+MOST_COMMENTS_TRIED, MOST_SPARE_SCRIPTS = 20, 5
 
 
 def read_issue(report: Report, vocabulary: Vocabulary) -> Reading:
@@ -76,6 +76,7 @@ class Issue:
         is_titled = first and first.heading and re.match(r"\s*# ", self.report.posts[0].removeprefix("\ufeff"))
         self.reading = Reading(title=one_line(first.text)[:200] if first and is_titled else "")
         self.prose = "\n".join(part.text for part in self.parts if not part.is_code)
+        self.claims = ClaimReader(self.vocabulary, self.parts, self.later, self.blocks, self.report.repository)
 
     def read(self) -> Reading:
         chains = steps.chains_of(steps.steps_in(self.blocks, self.vocabulary), self.blocks)
@@ -83,25 +84,22 @@ class Issue:
         if claim is None:
             claim = self._from_python()
         if self.reading.entry:
-            self._add_named_files()
-            self.reading.claim = self._with_versions(claim)
+            add_named_files(self.reading, [*self.named, *self.blocks], self.report)
+            self.reading.claim = self.claims.with_versions(claim, Uses.of(self.reading))
         return self.reading
-
-    # The repro
 
     def _from_commands(self, chains: list[Chain]) -> Claim | None:
         """None if all that they do is to run the report's Python, which is then read as such."""
         reading = self.reading
         bad, control = steps.choose(chains, reading)
         only = bad.last.command if len(bad.steps) == 1 and control is None else None
-        if only and only.program == "python" and only.text.startswith("python"):
-            words = only.words
-            code = only.document if words[1:2] in (["-"], ["<<"]) else words[2] if words[1:-1] == ["-c"] else None
-            if code:
-                self._add_script(code, bad.last.block.part.place)
-                return self._symptom(bad.last.printed)
-            if len(words) == 2 and self._is_shown(words[1]):
-                return self._from_python(words[1], bad.last.printed)
+        if only and only.text.startswith("python "):
+            match only.words[1:], only.document:
+                case (["-c", code], _) | (["-" | "<<", *_], str(code)):
+                    self._add_script(code, bad.last.block.part.place)
+                    return self.claims.symptom(bad.last.printed)
+                case [file], _ if self._is_shown(file):
+                    return self._from_python(file, bad.last.printed)
         inputs = [block for block in self.blocks if block.content == "mlir"]
         if not any(step.command.inputs or re.search(r"<<|^echo|^printf| -c ", step.command.text) for step in bad.steps):
             if inputs:
@@ -113,12 +111,10 @@ class Issue:
         reading.entry = name
         bad = steps.with_inputs(bad, self.blocks, self.report, reading)
         reading.add(name, _shell_script(bad), bad.last.block.part.place)
-        claim = self._symptom(bad.last.printed)
+        claim = self.claims.symptom(bad.last.printed)
         if control and not (claim.error or claim.hangs):
-            commands = steps.with_inputs(control, self.blocks, self.report, reading).text
-            return replace(
-                claim, control=" &&\n".join(commands.split("\n")) if "<<" not in commands else commands, expected=""
-            )
+            commands = steps.with_inputs(control, self.blocks, self.report, reading).as_one_command
+            return Claim(actual=claim.actual, control=commands)
         return claim
 
     def _is_shown(self, name: str) -> bool:
@@ -138,17 +134,17 @@ class Issue:
         if twin and not script.error and (difference := scripts.differing(script, twin)):
             entries, expected, actual = difference
             self._add_script(scripts.source_of(entries), place)
-            return Claim(expected=expected, actual=actual, good=self._version_in(twin))
+            return Claim(expected=expected, actual=actual, good=self.claims.version_of(twin))
         entries = script.entries
         shown = next((entry.printed for entry in reversed(entries) if entry.printed), "")
-        claim = self._symptom(script.error or shown or printed or script.printed, script.code)
+        claim = self.claims.symptom(script.error or shown or printed or script.printed, script.code)
         if claim.expected and shown and script.blocks[-1].at_a_prompt:
             last = max(number for number, entry in enumerate(entries) if entry.printed)
             entries = [*scripts.quiet(entries[:last]), entries[last]]
         source = scripts.source_of(entries, echo_last=not (claim.error or claim.hangs or "print(" in script.code))
         self._add_script(scripts.showing_its_result(source) if claim.expected or claim.actual else source, place)
         if twin and script.error and not twin.error:
-            claim = replace(claim, good=self._version_in(twin))
+            claim = replace(claim, good=self.claims.version_of(twin))
         self._mention_the_others(script, [each for each in found if each is not script and each is not twin], claim)
         return claim
 
@@ -159,24 +155,16 @@ class Issue:
     def _is_the_good_one(self, script: Script, twin: Script) -> bool:
         if script.error or twin.error:
             return not script.error
-        if script.blocks[-1].side != twin.blocks[-1].side and not self._version_in(twin):
+        if script.blocks[-1].side != twin.blocks[-1].side and not self.claims.version_of(twin):
             return script.blocks[-1].side == "good" or twin.blocks[-1].side == "bad"
-        bad = self._with_versions(Claim(), script.code).bad
-        return bool(bad) and self._version_in(twin) == bad != self._version_in(script)
-
-    def _version_in(self, script: Script) -> str:
-        """The one that its own text or its lead names."""
-        block = script.blocks[0]
-        names = self._names(self._subject(script.code, in_python(script.code), ""), in_python(script.code))
-        parts = [block.part, Part(block.lead[-100:], False, 0, "version")]
-        return next((mention.version for mention in versions.mentions_of(names, parts)), "") if names else ""
+        bad = self.claims.with_versions(Claim(), Uses.of_script(script.code)).bad
+        return bool(bad) and self.claims.version_of(twin) == bad != self.claims.version_of(script)
 
     def _mention_the_others(self, script: Script, others: list[Script], claim: Claim) -> None:
         """Where nothing tells the scripts apart, and no symptom could confirm a guess, the user must choose."""
         imported = {f"{module}.py" for module in in_python(script.code).imports}
-        rivals = [other for other in others if other.merit >= 0 and imported.isdisjoint(other.blocks[0].given_names)][
-            :5
-        ]
+        unused = [other for other in others if imported.isdisjoint(other.blocks[0].given_names)]
+        rivals = [other for other in unused if other.merit >= 0][:MOST_SPARE_SCRIPTS]
         names = [self._file_name(f"_{number}.py") for number, _ in enumerate(rivals, 2)]
         for name, other in zip(names, rivals, strict=True):
             self.reading.add(name, scripts.source_of(other.entries), other.blocks[0].part.place)
@@ -209,14 +197,13 @@ class Issue:
         if test := next((block for block in inputs if re.search(r"// *RUN:", block.text)), None):
             self.reading.entry = self._file_name(".mlir")
             self.reading.add(self.reading.entry, test.text, test.part.place)
-            return self._symptom("")
-        attached = [name for name in self.report.attachment_names if name.endswith(".py") and name in self.prose]
-        attached = attached or [
-            name for name in self.report.attachment_names if self.report.repository and name.endswith(".py")
-        ]
+            return self.claims.symptom("")
+        attached = [name for name in self.report.attachment_names if name.endswith(".py")]
+        if not self.report.repository:  # any script may lie beside a saved issue
+            attached = [name for name in attached if name in self.prose]
         if len(attached) == 1 and (content := self.report.attachment(attached[0])):
             self._add_script(content.decode(errors="replace").removeprefix("\ufeff"), "an attachment")
-            return self._symptom("")
+            return self.claims.symptom("")
         if inputs:
             name = self._file_name(".mlir")
             self.reading.add(name, inputs[0].text, inputs[0].part.place)
@@ -227,145 +214,12 @@ class Issue:
         self.reading.lacks("it has no code to run: no Python, and no command of a tool that matrix.yaml knows.")
         return Claim()
 
-    def _add_named_files(self) -> None:
-        """The modules and the data that the Python names, with the reporter's folders taken off their paths."""
-        reading = self.reading
-        pending = [name for name in reading.files if name.endswith(".py") and name not in reading.spare]
-        while pending:
-            script = pending.pop()
-            source = reading.files[script].decode(errors="replace")
-            mentions = in_python(source)
-            for path in sorted(mentions.paths | {f"{module}.py" for module in mentions.imports}):
-                name = PurePosixPath(path.replace("\\", "/")).name
-                if not re.fullmatch(r"\w[\w .+-]{0,200}\.\w{1,12}", name) or "://" in path or name == reading.entry:
-                    continue
-                if name not in reading.files and self._add_file(name) and name.endswith(".py"):
-                    pending.append(name)
-                if name in reading.files:
-                    source = source.replace(path, name)
-                elif _only_reads(source, path):
-                    self.reading.lacks(steps.missing(name, reading.places[script]))
-            reading.add(script, source, reading.places[script])
-
-    def _add_file(self, name: str) -> bool:
-        for block in [*self.named, *self.blocks]:
-            is_taken = block.content == "python" and block.part.place in self.reading.places.values() and not block.name
-            fits = (block.content == "python") == name.endswith(".py") and block.content != "commands"
-            if fits and block.given_names[:1] == [name] and not is_taken and not symptoms.error_in(block.printed):
-                self.reading.add(name, steps.text_of(block), block.part.place)
-                return True
-        inputs = [block for block in self.blocks if block.content == "mlir"]
-        if (content := self.report.attachment(name)) is not None:
-            self.reading.add(name, content, "an attachment")
-        elif name.endswith(".mlir") and len(inputs) == 1:
-            self.reading.add(name, inputs[0].text, inputs[0].part.place)
-        return name in self.reading.files
-
     def _file_name(self, ending: str, imports: frozenset[str] = frozenset()) -> str:
         """A script that is named like a module would be imported in its place."""
         stem = self.report.name
         is_taken = stem in sys.stdlib_module_names or self.vocabulary.is_module(stem) or f"{stem}{ending}" in self.prose
         is_taken = is_taken or any(module.partition(".")[0] == stem for module in imports)
         return f"{stem}_repro{ending}" if is_taken else f"{stem}{ending}"
-
-    # The claim
-
-    def _symptom(self, printed: str, code: str = "") -> Claim:
-        """`printed` is what stands with the repro, and counts before anything elsewhere in the report."""
-        outputs = [block for block in self.blocks if block.is_output]
-        sessions = [block for block in self.blocks if not all(command.is_setup for command in block.commands)]
-        failures = (block.printed for block in (*outputs, *sessions) if block.side != "good")
-        error = next(filter(None, map(symptoms.error_in, [printed, *failures])), "")
-        hangs = symptoms.says_it_hangs(self.prose)
-        if error and not (hangs and re.search(r"KeyboardInterrupt|SIGINT|^ *#0 ", error)):
-            return Claim(error=error)
-        values = _then_and_now(outputs) or self._values(outputs, printed, code)
-        if values.expected and values.actual:
-            return values
-        if hangs:
-            return Claim(hangs=True)
-        error = symptoms.error_in_prose("\n".join([self.prose, *re.findall(r"#.*", code)]))
-        return Claim(error=error) if error else values
-
-    def _values(self, outputs: list[Block], printed: str, code: str) -> Claim:
-        """Output with nothing right to set against it is the bug only if the reporter calls it wrong."""
-        words = [self.prose, *re.findall(r"#.*", code)]
-        seen = [block for block in outputs if block.side != "good" and is_about_the_actual(block.last_sentence)]
-        actual = symptoms.as_a_value(seen[0].text if seen else printed, code)
-        expected = next((symptoms.as_a_value(block.text, code) for block in self.blocks if block.is_wished), "")
-        if not expected or symptoms.shows(actual, expected):
-            expected = symptoms.expected_in(words, actual)
-        if expected:
-            return Claim(expected=expected, actual=actual or symptoms.actual_in(words))
-        return Claim(actual=actual if seen or is_about_a_wrong_value(self.prose) else "")
-
-    def _with_versions(self, claim: Claim, code: str = "") -> Claim:
-        reading = self.reading
-        texts = {
-            name: content.decode(errors="replace")
-            for name, content in reading.files.items()
-            if name not in reading.spare
-        }
-        mentions = in_python(code)
-        for name, text in texts.items():
-            if name.endswith(".py"):
-                mentions |= in_python(text)
-            elif name == reading.entry:
-                mentions |= in_shell(text if name.endswith(".sh") else "\n".join(re.findall("RUN:(.*)", text)))
-        package = self._subject(code or texts[reading.entry], mentions, claim.error)
-        names = self._names(package, mentions)
-        found = (versions.mentions_of(names, self.parts) or versions.mentions_of(names, self.later)) if names else []
-        bad, good = versions.bad_and_good([each for each in found if each.version != claim.good])
-        # Where builds come from is for `triage` to choose, unless the report has a version to confirm.
-        is_open = self.vocabulary.is_family(package) and not bad
-        python = versions.python_of([*self.parts, *self.later])
-        return replace(claim, package="" if is_open else package, bad=bad, good=claim.good or good, python=python)
-
-    def _subject(self, code: str, mentions: Mentions, error: str) -> str:
-        programs = (
-            {line.split()[0] for line in code.split("\n") if line.split()}
-            if self.reading.entry.endswith(".sh")
-            else set()
-        )
-        packages = self.vocabulary.packages_for({*mentions.imports, *programs}, mentions.tools)
-        if self._unknown(mentions) and not any(map(self.vocabulary.is_family, packages)):
-            packages += self._unknown(mentions)
-        subject = versions.subject_of(packages, self.parts, code, error, self.report.repository, self.vocabulary)
-        return "" if subject in self._unknown(mentions) else subject
-
-    def _unknown(self, mentions: Mentions) -> list[str]:
-        """Imports that matrix.yaml has no package for. A report cannot have them installed."""
-        modules = {name.partition(".")[0] for name in mentions.imports} - sys.stdlib_module_names
-        known = {name.partition(".")[0] for name in mentions.imports if self.vocabulary.packages_for([name], [])}
-        return sorted(module for module in modules - known if module and f"{module}.py" not in self.reading.files)
-
-    def _names(self, package: str, mentions: Mentions) -> set[str]:
-        """Of the subject. A lone unknown import has its version read too, for when the user names its package."""
-        unknown = self._unknown(mentions)
-        return self.vocabulary.names_of(package) if package else {unknown[0].lower()} if len(unknown) == 1 else set()
-
-
-def _then_and_now(outputs: list[Block]) -> Claim:
-    """Two outputs, each introduced by its version, or one as right and one as wrong. The older is the right one."""
-    values = [block for block in outputs if symptoms.as_a_value(block.text)]
-    dated = [block for block in values if versions.age_of(block.last_sentence)]
-    right, wrong = ([block for block in values if block.side == side] for side in ("good", "bad"))
-    if not (right and wrong) and len(dated) == 2:
-        older, newer = sorted(dated, key=lambda block: versions.age_of(block.last_sentence))
-        is_a_fix = older.side == "bad" or newer.side == "good"
-        right, wrong = ([newer], [older]) if is_a_fix else ([older], [newer])
-    if not (right and wrong) or right[0].text == wrong[0].text:
-        return Claim()
-    expected, actual = (symptoms.as_a_value(block.text) for block in (right[0], wrong[0]))
-    return Claim(expected=expected, actual=actual, good=versions.version_in(right[0].last_sentence))
-
-
-def _only_reads(source: str, path: str) -> bool:
-    """Whether the one thing that the script does with a file is to load it."""
-    reads = re.search(
-        rf"\b(?:read|load|scan)\w*\(r?['\"]{re.escape(path)}['\"]|open\(['\"]{re.escape(path)}['\"]\)", source
-    )
-    return bool(reads) and source.count(path) == 1 and "try:" not in source
 
 
 def _shell_script(chain: Chain) -> str:

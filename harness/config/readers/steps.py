@@ -53,6 +53,12 @@ class Chain:
         return "\n".join(step.command.text for step in self.steps)
 
     @property
+    def as_one_command(self) -> str:
+        """It ends at the first step that fails, unless a loop or a here-document leaves no place for &&."""
+        is_plain = "<<" not in self.text and "done" not in self.programs
+        return " &&\n".join(step.command.text for step in self.steps) if is_plain else self.text
+
+    @property
     def programs(self) -> list[str]:
         return [step.command.program for step in self.steps if not step.command.is_a_setting]
 

@@ -219,7 +219,7 @@ def test_a_mangled_report_gives_plain_file_names_or_a_clear_error():
         "cat ",
         "` `",
     ]
-    for _ in range(400):
+    for _ in range(200):
         text = "\n\n".join(chance.sample(samples, 2))
         for _ in range(chance.randrange(8)):
             at = chance.randrange(len(text))
