@@ -40,7 +40,10 @@ def _fails_a_check(record: Record) -> bool:
     traceback = last_traceback(record.evidence.stderr) or last_traceback(record.evidence.stdout)
     if traceback and traceback.exception == "AssertionError":
         return traceback.raised_by_repro or bool(_COMPARISON.search(traceback.message))
-    return signature.startswith("assert ") or bool(_COMPARISON.search(signature))
+    if signature.startswith("assert ") or _COMPARISON.search(signature):
+        return True
+    # iree-run-module reports on stdout, so a compiler's warning on stderr may have become the signature.
+    return not (traceback or record.verdict.diagnostic) and bool(_COMPARISON.search(record.evidence.stdout))
 
 
 def shown_fields(record: Record, title: str, ruling: Ruling) -> Fields:

@@ -42,6 +42,7 @@ def traceback(file, message):
         ("wrong", {"signature": "[FAILED] result[0]: element at index 0 (4) does not match the expected (8)"}),
         ("wrong", {"signature": "error: CHECK-NEXT: expected string not found in input"}),
         ("wrong", {"signature": 'error: Couldn\'t match "arith.shrsi".'}),
+        ("wrong", {"signature": "a warning", "stdout": "[FAILED] result[0]: 4 does not match the expected (8)"}),
         ("wrong", {"stderr": traceback("bug.py", "AssertionError")}),
         ("wrong", {"stderr": traceback("<env>/numpy/testing.py", "AssertionError: \nArrays are not equal")}),
         ("error", {"stderr": traceback("<env>/toy/core.py", "AssertionError: rank must be static")}),

@@ -101,6 +101,7 @@ UNRELATED = [
     "ModuleNotFoundError: No module named 'yaml'",
     "ssh: connect to host port 22: Connection refused",
     "CUDA error",
+    "a.mlir:7:14: warning: a stale handle\nmay crash when printing\n  %0 = x\n  ^",
     "9.0",
     "149415",
     "the of and",

@@ -46,6 +46,8 @@ RULES = {
     "wrapper": r"(subprocess|__main__)\.py$",
     "file": r"\b\w{1,80}\.(?:py|mlir)\b|/bin/[\w-]{1,80}$",
     "fence": r"^(```|~~~)",
+    # A compiler's warning, up to the caret under its line. It may go on for a page about things that did not happen.
+    "warning": r": warning: (?:(?!error: )[^^]){0,5000}\^",
     "code": r"^\$ |^[\w.%:#, ]{1,80} = \S|[{}]$|^(return|func\.func) [%@]",
     "token": r"[A-Za-z_]\w*(?:(?:\.|::~?|-)[A-Za-z_]\w*)*|\b\d{4,}\b(?!\.\d)",
     "link": r"\.|::~?",
@@ -151,6 +153,7 @@ def _lines(text: str) -> list[str]:
         half = MOST_CHARACTERS // 2
         text = f"{text[:half]}\n{text[-half:]}"
     plain = re.sub(r"[^\n\r\x1b -~]+", " ", text.replace("\u2019", "'"))
+    plain = _RULE["warning"].sub("\n", plain)
     return [_RULE["bareFrame"].sub(r"#\1", _RULE["clutter"].sub("", line)) for line in re.split(r"[\r\n]+", plain)]
 
 

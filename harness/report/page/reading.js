@@ -69,7 +69,7 @@ function withoutMiddle(text) {
 
 function linesOf(text) {
   const plain = withoutMiddle(text).replaceAll("\u2019", "'").replace(/[^\n\r\x1b -~]+/g, " ");
-  return plain.split(/[\r\n]+/).map((line) => line.replace(every.clutter, "").replace(rule.bareFrame, "#$1"));
+  return plain.replace(every.warning, "\n").split(/[\r\n]+/).map((line) => line.replace(every.clutter, "").replace(rule.bareFrame, "#$1"));
 }
 
 const filesIn = (text) => findAll("file", text).map((name) => `file ${name}`);
