@@ -49,6 +49,8 @@ _CHILD_ENDED = re.compile(
 _FAILED_CHECK = re.compile(
     r"error: (?:[A-Z][A-Z0-9_-]+: |Couldn't match|Matched excluded|(?:un)?expected (?:error|remark))"
 )
+# It ends with a line of the input and a caret under that. A later step may be what failed.
+_COMPILERS_WARNING = re.compile(r"^\S+: (?:warning|note|remark): (?:.*\n){1,40}?[ ~]*\^[ ~]*$", re.MULTILINE)
 _COMPLAINT = re.compile(r"\b(?:fail(?:ed|ure)?|error|mismatch)\b", re.IGNORECASE)
 _NO_COMMAND = re.compile(r"(\S+: (?:command )?not found|\S+: No such file or directory|FileCheck: this check needs .*)")
 _NO_MAIN_MODULE = re.compile(r"^\S*python[\d.]*t?: No module named '?(\w+)'?$", re.MULTILINE)
@@ -251,7 +253,7 @@ def _message(evidence: Evidence, text: str, phase: Phase, ended: str) -> Verdict
             "error", phase, normalize(_naming_its_check(diagnostic[1], text)), ended, diagnostic=not is_check
         )
     complaints = [line for line in evidence.stdout.splitlines() if _COMPLAINT.search(line)]
-    said = _CLOSING_LINE.sub("", text)
+    said = _COMPILERS_WARNING.sub("", _CLOSING_LINE.sub("", text))
     last_words = said.strip().rpartition("\n")[2] or "".join(complaints[:1])
     return Verdict("error", phase, normalize(last_words) or ended, ended)
 

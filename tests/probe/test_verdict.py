@@ -133,3 +133,9 @@ def test_skipped_tests_in_a_shell_hide_no_other_steps_failure(status, outcome):
 def test_pytests_tally_is_no_signature():
     evidence = Evidence(1, stdout="FAILED t.py::test_it - Failed: no\n1 failed, 2 passed in 0.03s\n", tests=("failed",))
     assert verdict_of(evidence, RULES).signature.endswith("Failed: no")
+
+
+def test_a_compilers_warning_is_not_why_a_later_step_failed():
+    warning = "a.mlir:1:1: warning: while creating CPU target:\nDefaulting to a generic CPU.\n\nfunc.func @f() {\n^\n"
+    evidence = Evidence(status=1, stdout="[FAILED] result[0]: 2 is not 1\n", stderr=warning)
+    assert verdict_of(evidence).signature == "[FAILED] result[0]: 2 is not 1"
