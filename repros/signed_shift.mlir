@@ -11,6 +11,12 @@
 // builds = ["iree-compiler>=20240828.999", "iree-base-compiler<=3.12.0"]
 // outcome = "error"
 // match = "does not match the expected"
+//
+// [[tool.repro-matrix.expect]]
+// # These lack the operation, or its dialect.
+// builds = "iree-compiler<=20240724.964"
+// outcome = "error"
+// unrelated = true
 // ///
 func.func @eighth(%x: !torch.vtensor<[5],si32>) -> !torch.vtensor<[5],si32> {
   %bits = torch.constant.int 3

@@ -13,7 +13,7 @@
 # needs = "turbine"
 # timeout = 120
 # memory-mb = 1500
-# note = "torch-mlir has no turbine, so turbine_linear runs on IREE alone."
+# note = "torch-mlir has no turbine, and iree-turbine cannot be imported on Python 3.9."
 # workarounds.collect = "Drop every reference to the module, then call gc.collect() before exit"
 # workarounds.function = "Keep the module and its context inside a function, never in a global"
 #

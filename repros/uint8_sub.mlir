@@ -8,9 +8,15 @@
 // fix = "https://github.com/llvm/torch-mlir/pull/4601"
 //
 // [[tool.repro-matrix.expect]]
-// builds = ["iree-compiler>=20240828.999", "iree-base-compiler<=3.12.0"]
+// builds = ["iree-compiler>=20231113.707", "iree-base-compiler<=3.12.0"]
 // outcome = "error"
 // match = "does not match the expected"
+//
+// [[tool.repro-matrix.expect]]
+// # These lack the torch dialect, or cannot compile it.
+// builds = "iree-compiler<=20231004.665"
+// outcome = "error"
+// unrelated = true
 // ///
 func.func @center(%pixels: !torch.vtensor<[3],ui8>, %mean: !torch.vtensor<[3],f32>) -> !torch.vtensor<[3],f32> {
   %alpha = torch.constant.int 1

@@ -14,6 +14,8 @@ from harness.analysis.symptoms import Symptoms
 from harness.model.builds import Build, minor_of, python_order
 from harness.model.records import Record
 
+LONGEST_REASON = 200
+
 
 class PythonColumns:
     """The columns for one bug's records: one for each minor version of Python.
@@ -173,7 +175,7 @@ def _why(record: Record, standing: Standing, symptoms: Symptoms) -> str:
     if ruling.is_bad or (ruling.is_good and not record.failed):
         return ""
     if record.outcome == "unavailable":
-        return f"Cannot run: {(record.verdict.reason or '').removeprefix('no companion: ')}"
+        return f"Cannot run: {_in_short(record.verdict.reason or '')}"
     if not record.has_verdict:
         return f"No answer: {record.verdict.reason}"
     if not record.failed:
@@ -183,3 +185,8 @@ def _why(record: Record, standing: Standing, symptoms: Symptoms) -> str:
     if record.verdict.refusal:
         return f"The repro does not reach the code: {record.verdict.signature}"
     return f"Another failure, and not this bug: {record.verdict.signature}"
+
+
+def _in_short(reason: str) -> str:
+    """A solver's whole account is left to the cell's evidence."""
+    return reason.partition(": ")[0] if len(reason) > LONGEST_REASON else reason.removeprefix("no companion: ")

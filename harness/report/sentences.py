@@ -31,7 +31,7 @@ def plain_sentences(finding: Finding, symptoms: Symptoms) -> list[str]:
     """One for each window, and then some about the builds that are in none. Each names its package."""
     said = [_about_window(_what_goes_wrong(finding, each, symptoms), finding, each) for each in finding.windows]
     said += _about_the_rest(finding, _named_versions)
-    return said or [f"{finding.setting} is unknown, because no run reached a verdict: {_last_reason(finding)}"]
+    return said or [f"nothing is known of {finding.setting}, because no run reached a verdict: {_last_reason(finding)}"]
 
 
 def sentences(finding: Finding, symptoms: Symptoms) -> list[str]:

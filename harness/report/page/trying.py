@@ -60,6 +60,7 @@ def reproducer_of(overview: Overview, topic: Topic, families: Mapping[str, Famil
         return Reproducer(repro, files, run)
     family = families.get(run.family or "", NO_FAMILY)
     python = run.python if run.is_python else PythonColumns(topic.records, overview.symptoms).name(run)
+    run = replace(run, measures=replace(run.measures, budget=run.measures.budget or repro.budget))
     commands = standalone_command(
         _double_quoted(repro), run, _launcher(repro, run, python, family), family.stand_ins, None
     )

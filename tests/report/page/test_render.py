@@ -238,7 +238,7 @@ def test_a_timeline_mark_can_be_followed_by_keyboard_and_mouse(visit):
     marks, caption = page.locator(".lane a:visible"), page.locator(".caption:visible")
     states = marks.evaluate_all("marks => marks.map(mark => mark.className.slice(5))")
     assert states == ["clean", "bad", "bad inferred", "bad", "clean", "clean", "clean"]
-    page.locator(".trying a:visible").last.focus()
+    page.locator(".trying summary:visible").last.focus()
     page.keyboard.press("Tab")
     expect(caption).to_have_text("toy 2.0, 2025-02-01: has the bug (hang on 3.11, fatal on 3.13)")
     page.keyboard.press("Enter")
