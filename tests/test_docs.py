@@ -18,7 +18,6 @@ from harness.config.matrix import json_schema
 from harness.model.bisections import Change, Step
 from harness.store.codec import RECORD_FIELDS
 from harness.store.results import Results
-from tests.support.in_process import run_in_process
 from tests.support.project import PYTHON, ROOT, Project
 from tests.support.wheels import ABORT, CLEAN, RAISE, make_wheel
 
@@ -124,7 +123,7 @@ def test_the_commands_of_a_page_work(reader, page, monkeypatch):
             import_module(f"harness.cli.{words[0]}").configure(parser)
             assert parser.parse_known_args(words[1:])[1] == [], line
         else:
-            run_in_process(reader, *(PYTHON if word in ("3.11", "3.12", "3.13") else word for word in words))
+            reader.run(*(PYTHON if word in ("3.11", "3.12", "3.13") else word for word in words))
 
 
 def test_the_files_that_the_examples_run_are_in_the_repository():

@@ -1,13 +1,5 @@
-import pytest
-
-from tests.support.in_process import InProcessProject
 from tests.support.project import PYTHON, outcomes
 from tests.support.wheels import ABORT, SCRIPT, make_wheel
-
-
-@pytest.fixture
-def project(tmp_path):
-    return InProcessProject(tmp_path / "project")
 
 
 def test_a_wrong_expectation_fails_the_check_and_changes_no_verdict(corpus):

@@ -1,11 +1,7 @@
-from functools import partial
-
-from tests.support.in_process import run_in_process
 from tests.support.wheels import ABORT, CLEAN, RAISE, SEGFAULT, make_history
 
 
 def test_shards_merged_in_any_order_equal_one_run(project, monkeypatch):
-    monkeypatch.setattr(project, "run", partial(run_in_process, project))
     make_history(project.wheels, [CLEAN, ABORT, CLEAN, RAISE, SEGFAULT, CLEAN, CLEAN])
     project.matrix()
     sizes = [len(project.matrix("--shard", f"{n}/3", "--results", f"r{n}", "--reports", "scrap")) for n in (1, 2, 3)]

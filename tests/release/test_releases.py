@@ -5,7 +5,6 @@ regenerated.
 """
 
 import json
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,7 +15,6 @@ from harness.config.corpus import load_corpus
 from harness.config.matrix import load_config
 from harness.store.codec import decode, encode
 from tests.release import scenario
-from tests.support.in_process import run_in_process
 from tests.support.project import PYTHON
 from tests.support.records import holds
 
@@ -99,7 +97,6 @@ def fields_of(value, path=""):
 
 def test_every_json_document_still_has_its_fields(project, monkeypatch):
     """The newest release's project holds all that the older ones' did, so one run of each command serves for all."""
-    monkeypatch.setattr(project, "run", partial(run_in_process, project))
     scenario.set_up(project, RELEASES[-1])
     documents = scenario.documents(project)
     assert documents.keys() == {path.stem for path in RELEASES[-1].glob("documents/*")} == COMMANDS.keys()
@@ -123,7 +120,7 @@ def test_its_results_merge_and_make_a_report(release, tmp_path, monkeypatch, cap
 )
 def test_check_still_passes_on_its_corpus(project, release, bad):
     scenario.set_up_corpus(project, release)
-    checked = run_in_process(project, "check", "--json", "--python", PYTHON, "--stacks", "never", *project.sources)
+    checked = project.run("check", "--json", "--python", PYTHON, "--stacks", "never", *project.sources)
     cells = json.loads(checked.stdout)["cells"]
     assert {(cell["repro"], cell["version"]) for cell in cells if cell["outcome"] != "clean"} == {
         (name, "2.0") for name in bad

@@ -1,6 +1,5 @@
 """Bisections for tests: in this process on builds that are made up, or by the real command with less patience."""
 
-import sys
 from types import SimpleNamespace
 
 from harness.axes.question import Question
@@ -9,17 +8,8 @@ from harness.model.builds import NO_FAMILY, Build
 from harness.model.repros import Cell, Repro
 from harness.workflows.bisect.bisector import Bisector
 from tests.support.lines import ending, repeated
-from tests.support.project import Project
 
 REPRO = Repro("bug", "bug.py", "", "")
-HASTY = "from harness.search import narrow; narrow.SAMPLE_SECONDS = 0; import harness.__main__"
-
-
-class HastyProject(Project):
-    """One whose searches confirm an edge with the least runs, and do not go on sampling it for seconds."""
-
-    def start(self, *words, command=(sys.executable, "-c", HASTY), **options):
-        return super().start(*words, command=command, **options)
 
 
 def ignore(*_, **__):

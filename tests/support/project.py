@@ -1,14 +1,20 @@
 """A folder in which the real command is run, as a user would run it."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 import pytest
+
+from harness.cli.main import main
 
 ROOT = Path(__file__).parents[2]
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -51,13 +57,39 @@ class Project:
         return subprocess.Popen([*command, *map(str, words)], cwd=self.folder, env=self.env, **pipes | options)
 
     def run(self, *words, status=0, **options):
+        """In this process, since starting the harness is half of a small command's time.
+
+        It gets a process of its own if there are `options` for that. uv and the repros always have theirs.
+        """
+        done = self._run_apart(words, options) if options else self._run_here(words)
+        shown = done.stdout + done.stderr
+        assert status is None or done.returncode == status, f"{words}\n{shown}"
+        assert "harness/cli" not in done.stderr and "fault in the harness" not in shown, shown
+        return done
+
+    def _run_here(self, words):
+        """A bisection confirms its pair with the fewest runs, and does not go on for a second more."""
+        with (
+            chdir(self.folder),
+            patch.dict(os.environ, self.env, clear=True),
+            patch.object(tempfile, "tempdir", self.env.get("TMPDIR")),
+            patch("gc.freeze"),
+            patch("harness.search.narrow.SAMPLE_SECONDS", 0),
+            redirect_stdout(io.StringIO()) as stdout,
+            redirect_stderr(io.StringIO()) as stderr,
+        ):
+            try:
+                status = main(list(map(str, words)))
+            except SystemExit as early:  # after --help
+                status = early.code
+        return subprocess.CompletedProcess(words, status, stdout.getvalue(), stderr.getvalue())
+
+    def _run_apart(self, words, options):
         with self.start(*words, **options) as process:
             try:
                 stdout, stderr = process.communicate(timeout=400)
             finally:
                 process.kill()
-        assert status is None or process.returncode == status, stdout + stderr
-        assert "harness/cli" not in stderr and "fault in the harness" not in stdout + stderr, stderr
         return subprocess.CompletedProcess(words, process.returncode, stdout, stderr)
 
     def json(self, *words, **options):

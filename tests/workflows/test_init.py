@@ -5,13 +5,12 @@ import sys
 
 from ruamel.yaml import YAML
 
-from tests.support.in_process import run_in_process
 from tests.support.project import PYTHON, ROOT
 from tests.support.wheels import make_wheel
 
 
 def written_by_init(project):
-    return json.loads(run_in_process(project, "init", "--json").stdout)["written"]
+    return json.loads(project.run("init", "--json").stdout)["written"]
 
 
 def test_it_overwrites_nothing_and_the_action_checks_what_it_wrote(project):
@@ -31,7 +30,7 @@ def test_it_overwrites_nothing_and_the_action_checks_what_it_wrote(project):
 
 def test_the_workflow_of_a_subfolder_is_at_the_top_of_the_repository(project):
     (project.folder / ".git").mkdir()
-    written = json.loads(run_in_process(project, "init", "qa/my: bugs", "--json").stdout)["written"]
+    written = json.loads(project.run("init", "qa/my: bugs", "--json").stdout)["written"]
     assert written[-1] == ".github/workflows/repros-qa-my-bugs.yml"
     step = YAML(typ="safe").load(project.folder / written[-1])["jobs"]["check"]["steps"][-1]
     assert step["with"] == {"working-directory": "qa/my: bugs"}

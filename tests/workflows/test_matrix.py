@@ -2,17 +2,9 @@
 
 import csv
 
-import pytest
-
 from harness import load_records
-from tests.support.in_process import InProcessProject
 from tests.support.project import PYTHON, outcomes
 from tests.support.wheels import ABORT, CLEAN, DEADLOCK, RAISE, SEGFAULT, make_history, make_wheel
-
-
-@pytest.fixture
-def project(tmp_path):
-    return InProcessProject(tmp_path / "project")
 
 
 def test_every_outcome_reaches_the_table_the_records_and_the_dataframe(project):

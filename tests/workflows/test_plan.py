@@ -1,13 +1,7 @@
 import pytest
 
-from tests.support.in_process import InProcessProject
 from tests.support.project import PYTHON, outcomes
 from tests.support.wheels import make_history
-
-
-@pytest.fixture
-def project(tmp_path):
-    return InProcessProject(tmp_path / "project")
 
 
 def test_a_script_of_the_standard_library_needs_no_build(project):

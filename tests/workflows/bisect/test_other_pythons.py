@@ -2,8 +2,7 @@ import shutil
 
 import pytest
 
-from tests.support.in_process import InProcessProject
-from tests.support.project import pairs
+from tests.support.project import Project, pairs
 from tests.support.wheels import ABORT, CLEAN, make_wheel
 
 pytestmark = pytest.mark.skipif(not shutil.which("python3.13"), reason="needs Pythons 3.11 and 3.13")
@@ -11,7 +10,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("python3.13"), reason="needs Py
 
 def bisect(tmp_path, body):
     """Only 3.0 has a wheel for 3.13."""
-    project = InProcessProject(tmp_path)
+    project = Project(tmp_path)
     project.write("matrix.yaml", 'pythons: ["3.11", "3.13"]\n')
     make_wheel(project.wheels, "1.0", CLEAN, tag="cp311-none-any")
     make_wheel(project.wheels, "2.0", ABORT, tag="cp311-none-any")

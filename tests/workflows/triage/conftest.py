@@ -2,11 +2,10 @@ from unittest.mock import patch
 
 import pytest
 
-from tests.support.in_process import InProcessProject
-from tests.support.project import PYTHON
+from tests.support.project import PYTHON, Project
 
 
-class Quick(InProcessProject):
+class Quick(Project):
     """A project whose triage stops short of the reduction."""
 
     def triage(self, *words, status=0):

@@ -10,9 +10,8 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from tests.support.bisecting import HastyProject
 from tests.support.probing import deny_landlock
-from tests.support.project import PYTHON, eventually, pairs
+from tests.support.project import PYTHON, Project, eventually, pairs
 from tests.support.wheels import ABORT, CLEAN, RAISE, make_history, make_wheel
 
 MATRIX = f"""
@@ -38,7 +37,7 @@ LONG = "import json\nimport toy\n\nrows = [1, 2, 3]\nprint(json.dumps(rows))\nto
 
 @pytest.fixture
 def folder(tmp_path):
-    project = HastyProject(tmp_path / "project")
+    project = Project(tmp_path / "project")
     project.write("matrix.yaml", MATRIX)
     project.write("repros/.keep", "")
     project.write("long.py", LONG)
