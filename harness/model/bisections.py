@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from harness.model.commits import Culprit, Range, Suspect, Symbols, suspect_lines
+from harness.model.locations import Location
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Change:
     upstream: tuple[Range, ...] = ()
     suspects: tuple[Suspect, ...] = ()
     culprit: Culprit | None = None
+    location: Location | None = None
 
     @property
     def details(self) -> list[str]:
