@@ -18,6 +18,15 @@ families:
     env: {MLIR_BINDINGS: iree.compiler}
     repository: https://github.com/iree-org/iree
     commit-file: iree/compiler/version.py
+    toolchain:
+      compiler: iree-compile
+      runner: iree-run-module
+      module: --module
+      function: --function
+      input: --input
+      expected: --expected_output
+      output: --output
+      tolerance: --expected_{type}_threshold
     # Each row is one flag, newest spelling first, as `iree-compile --help-hidden` lists it from 20231113.707 to 3.14.0.
     renamed:
       - [--iree-rocm-target, --iree-hip-target, --iree-rocm-target-chip]

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from harness.config.fields import Many, Package, Pattern, Python, RequirementText, Section, Specifier, Url, validate
 from harness.config.kinds import SUFFIXES
 from harness.config.yaml_tree import YamlTree
-from harness.model.builds import Family, RefRule, TreeLayout, UpstreamPin
+from harness.model.builds import Family, RefRule, Toolchain, TreeLayout, UpstreamPin
 from harness.model.errors import BadInput, suggest
 from harness.model.repros import name_of
 from harness.model.settings import Config, Profile
@@ -92,6 +92,19 @@ class TreeSection(Section):
         return scripts
 
 
+class ToolchainSection(Section):
+    """How a family's IR is compiled and run."""
+
+    compiler: str = Field(description="The tool that compiles IR.")
+    runner: str = Field(description="The tool that runs what was compiled.")
+    module: str = Field(description="The runner's flag for the compiled file.")
+    function: str = Field(description="Its flag for the function to call.")
+    input: str = Field(description="Its flag for one argument.")
+    expected: str = Field(description="Its flag for what one result should be.")
+    output: str = Field(description="Its flag for where one result is written.")
+    tolerance: str = Field(description="Its flag for how far a result may be off. {type} is filled in, as with f32.")
+
+
 class FamilySection(Section):
     """One history of builds."""
 
@@ -104,6 +117,7 @@ class FamilySection(Section):
     companions: dict[str, Many[Package]] = Field({}, description="For a need, packages that move with the build.")
     stand_ins: dict[str, str] = Field({}, description="For another family's tool, its own that can replace it.")
     renamed: list[Spellings] = Field([], description="For each renamed flag, its spellings.")
+    toolchain: ToolchainSection | None = Field(None, description="How its IR is compiled and run.")
     modules: Many[str] = Field([], description="The imports that its builds provide.")
     in_step: Many[Package] = Field([], description="Families installed at the same version if a repro uses them.")
     triggers: dict[str, str] = Field({}, description="For an import, the need that it implies.")
@@ -291,6 +305,7 @@ def _family(name: str, section: FamilySection) -> Family:
         source="conda" if section.conda else "index",
         stand_ins=section.stand_ins,
         renamed=tuple(map(tuple, section.renamed)),
+        toolchain=Toolchain(**dict(section.toolchain)) if section.toolchain else None,
         commit_pattern=section.commit_pattern,
         upstream=tuple(map(_pin, section.upstream)),
         tree=_layout(section.tree) if section.tree else None,

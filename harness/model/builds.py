@@ -163,6 +163,23 @@ class TreeLayout:
 
 
 @dataclass(frozen=True)
+class Toolchain:
+    """The tool that compiles a family's IR, the one that runs the result, and the runner's flags.
+
+    In `tolerance`, {type} stands for a type of element such as f32.
+    """
+
+    compiler: str
+    runner: str
+    module: str
+    function: str
+    input: str
+    expected: str
+    output: str
+    tolerance: str
+
+
+@dataclass(frozen=True)
 class Family:
     """One history of builds. A package that matrix.yaml does not name is a family of its own.
 
@@ -196,6 +213,7 @@ class Family:
     tree: TreeLayout | None = None
     overrides: tuple[str, ...] = ()
     renamed: tuple[tuple[str, ...], ...] = ()
+    toolchain: Toolchain | None = None
 
     @property
     def is_python(self) -> bool:
