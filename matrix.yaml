@@ -27,6 +27,11 @@ families:
       expected: --expected_output
       output: --output
       tolerance: --expected_{type}_threshold
+      # A build that lacks one of these goes on to the next.
+      phases: [start, input, abi, preprocessing, global-optimization, dispatch-creation, flow, stream,
+               executable-sources, executable-configurations, executable-targets, hal, vm]
+      stop-after: --compile-to
+      start-after: --compile-from
     # Each row is one flag, newest spelling first, as `iree-compile --help-hidden` lists it from 20231113.707 to 3.14.0.
     renamed:
       - [--iree-rocm-target, --iree-hip-target, --iree-rocm-target-chip]

@@ -103,6 +103,15 @@ class ToolchainSection(Section):
     expected: str = Field(description="Its flag for what one result should be.")
     output: str = Field(description="Its flag for where one result is written.")
     tolerance: str = Field(description="Its flag for how far a result may be off. {type} is filled in, as with f32.")
+    phases: Many[str] = Field([], description="The compiler's phases, in order. The first only reads the input.")
+    stop_after: str = Field("", description="The compiler's flag to print the module after a phase, and stop.")
+    start_after: str = Field("", description="Its flag to go on from the module that a phase left.")
+
+    @model_validator(mode="after")
+    def _phases_have_flags(self) -> Self:
+        if self.phases and not (self.stop_after and self.start_after):
+            raise BadInput("phases need the two flags, stop-after and start-after.")
+        return self
 
 
 class FamilySection(Section):
@@ -305,11 +314,15 @@ def _family(name: str, section: FamilySection) -> Family:
         source="conda" if section.conda else "index",
         stand_ins=section.stand_ins,
         renamed=tuple(map(tuple, section.renamed)),
-        toolchain=Toolchain(**dict(section.toolchain)) if section.toolchain else None,
+        toolchain=_toolchain(section.toolchain) if section.toolchain else None,
         commit_pattern=section.commit_pattern,
         upstream=tuple(map(_pin, section.upstream)),
         tree=_layout(section.tree) if section.tree else None,
     )
+
+
+def _toolchain(section: ToolchainSection) -> Toolchain:
+    return replace(Toolchain(**dict(section)), phases=tuple(section.phases))
 
 
 def _layout(section: TreeSection) -> TreeLayout:

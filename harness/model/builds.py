@@ -166,7 +166,8 @@ class TreeLayout:
 class Toolchain:
     """The tool that compiles a family's IR, the one that runs the result, and the runner's flags.
 
-    In `tolerance`, {type} stands for a type of element such as f32.
+    In `tolerance`, {type} stands for a type of element such as f32. The compiler goes through its `phases` in order.
+    With the flag `stop_after` it prints the module that one leaves, and with `start_after` it goes on from there.
     """
 
     compiler: str
@@ -177,6 +178,9 @@ class Toolchain:
     expected: str
     output: str
     tolerance: str
+    phases: tuple[str, ...] = ()
+    stop_after: str = ""
+    start_after: str = ""
 
 
 @dataclass(frozen=True)

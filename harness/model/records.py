@@ -21,6 +21,8 @@ VERDICTS = ("clean", *FAILURES)
 OUTCOMES = (*VERDICTS, "unavailable", "inconclusive")
 AFTER_EVERY_RELEASE = Version("999999999999")
 
+HAND_OVER = "hand-over"  # how the option starts that a cell has if its build finishes what another one began
+
 Stop = Literal["deadlock", "budget", "wall", "memory", "processes", "slow"]
 Agreement = Literal["same", "different", "unknown"]
 Progress = Literal["body", "atexit", "teardown"]
@@ -284,6 +286,11 @@ class Record:
     @property
     def is_tree(self) -> bool:
         return TREE in self.variant.options
+
+    @property
+    def is_hand_over(self) -> bool:
+        """Whether its build only finished compiling what another had begun. It then says nothing about that build."""
+        return any(option.startswith(HAND_OVER) for option in self.variant.options)
 
     @property
     def tree_name(self) -> str:

@@ -50,6 +50,8 @@ class Limits:
     width: int = 1
     # Whether a bad end that passes is run again, in case the bug is flaky.
     retry_bad_end: bool = True
+    # Whether the two sides of an edge are run again. A search that only says where to search next does without.
+    confirm: bool = True
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,7 @@ class Narrowing:
 
     def _confirmation(self, edges: list[Edge]) -> Round | None:
         """Repeats on either side of each edge, to catch a bug that only seems steady. A flaky search has made them."""
-        if self.flaky:
+        if self.flaky or not self._limits.confirm:
             return None
         samples = {edge.bad: SAMPLE_BAD for edge in edges if edge.good is not None}  # the slower ones first
         samples |= {edge.good: SAMPLE_GOOD for edge in edges if edge.good is not None}
