@@ -27,11 +27,52 @@ families:
       expected: --expected_output
       output: --output
       tolerance: --expected_{type}_threshold
+      device: --device
       # A build that lacks one of these goes on to the next.
       phases: [start, input, abi, preprocessing, global-optimization, dispatch-creation, flow, stream,
                executable-sources, executable-configurations, executable-targets, hal, vm]
       stop-after: --compile-to
       start-after: --compile-from
+    python-api:
+      ir: iree.compiler.ir
+      passes: iree.compiler.passmanager
+      importer: iree.compiler.extras.fx_importer
+      session: iree.compiler.api.ctypes_dl
+      implied-flags:
+        - --iree-input-type=auto
+        - --iree-vm-bytecode-module-output-format=flatbuffer-binary
+        - --iree-llvm(cpu)?-embedded-linker-path=.*
+        - --mlir-print-debuginfo
+        - --mlir-print-op-on-diagnostic=false
+    # Another backend is listed only where it serves the same device.
+    switches:
+      - {flags: --iree-opt-level=O2}
+      - {flags: --iree-opt-data-tiling=false}
+      - {flags: --iree-opt-data-tiling=true}
+      - {flags: [--iree-opt-const-eval=false, --iree-opt-const-expr-hoisting=false]}
+      - {flags: --iree-dispatch-creation-fuse-multi-use=false}
+      - {flags: --iree-dispatch-creation-enable-aggressive-fusion=true}
+      - {flags: --iree-stream-partitioning-favor=debug}
+      - {flags: --iree-llvmcpu-enable-ukernels=none, when: '.*=llvm-cpu'}
+      - {flags: --iree-llvmcpu-disable-vector-peeling, when: '.*=llvm-cpu'}
+      - {flags: --iree-llvmcpu-disable-distribution, when: '.*=llvm-cpu'}
+      - {flags: --iree-hal-target-backends=vmvx, when: --iree-hal-target-backends=llvm-cpu}
+      - {flags: --iree-hal-target-backends=llvm-cpu, when: --iree-hal-target-backends=vmvx}
+      - {flags: --iree-hal-local-target-device-backends=vmvx, when: --iree-hal-local-target-device-backends=llvm-cpu}
+      - {flags: --iree-hal-local-target-device-backends=llvm-cpu, when: --iree-hal-local-target-device-backends=vmvx}
+      - {flags: --iree-codegen-llvmgpu-use-vector-distribution=false, when: &gpu '.*=(rocm|hip|cuda|amdgpu)'}
+      - {flags: --iree-codegen-llvmgpu-use-reduction-vector-distribution=false, when: *gpu}
+      - {flags: --iree-codegen-llvmgpu-use-igemm=false, when: *gpu}
+      - {flags: --iree-codegen-llvmgpu-use-tile-and-fuse-matmul=false, when: *gpu}
+    # These say what is compiled, for which device and how far. Without one, a run may pass by doing something else.
+    keep-flags:
+      - --iree-hal-(local-)?target-
+      - --iree-(rocm|hip|cuda|vulkan|metal)-target(-chip)?=
+      - --iree-llvmcpu-target-triple
+      - --iree-input-type
+      - --compile-(to|from|mode)
+      - --output-format
+      - --split-input-file
     # Each row is one flag, newest spelling first, as `iree-compile --help-hidden` lists it from 20231113.707 to 3.14.0.
     renamed:
       - [--iree-rocm-target, --iree-hip-target, --iree-rocm-target-chip]
@@ -113,6 +154,7 @@ families:
     nightly: https://iree.dev/pip-release-links.html
     offers: [iree-run-module, iree-benchmark-module, iree-dump-module, iree-create-parameters, iree-dump-parameters]
     modules: iree.runtime
+    python-api: {runtime: iree.runtime}
     in-step: iree
     repository: https://github.com/iree-org/iree
     commit-file: iree/_runtime_libs/version.py
@@ -138,6 +180,7 @@ families:
     stand-ins: {mlir-opt: torch-mlir-opt}
     modules: torch_mlir
     env: {MLIR_BINDINGS: torch_mlir}
+    python-api: {ir: torch_mlir.ir, passes: torch_mlir.passmanager, importer: torch_mlir.extras.fx_importer}
     tree:
       tools: [bin, python_packages/torch_mlir/torch_mlir/_mlir_libs]
       # Built inside LLVM's tree; and built on its own, or installed.

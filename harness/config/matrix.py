@@ -13,10 +13,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from harness.config.fields import Many, Package, Pattern, Python, RequirementText, Section, Specifier, Url, validate
 from harness.config.kinds import SUFFIXES
 from harness.config.yaml_tree import YamlTree
-from harness.model.builds import Family, RefRule, Toolchain, TreeLayout, UpstreamPin
+from harness.model.builds import Family, PythonApi, RefRule, Toolchain, TreeLayout, UpstreamPin
 from harness.model.errors import BadInput, suggest
 from harness.model.repros import name_of
 from harness.model.settings import Config, Profile
+from harness.model.workarounds import Switch, Switches
 
 FORMAT = 1
 EmptyIsNone = BeforeValidator(lambda value: {} if value == [] else value)
@@ -103,6 +104,7 @@ class ToolchainSection(Section):
     expected: str = Field(description="Its flag for what one result should be.")
     output: str = Field(description="Its flag for where one result is written.")
     tolerance: str = Field(description="Its flag for how far a result may be off. {type} is filled in, as with f32.")
+    device: str = Field("", description="Its flag for the device to run on.")
     phases: Many[str] = Field([], description="The compiler's phases, in order. The first only reads the input.")
     stop_after: str = Field("", description="The compiler's flag to print the module after a phase, and stop.")
     start_after: str = Field("", description="Its flag to go on from the module that a phase left.")
@@ -112,6 +114,24 @@ class ToolchainSection(Section):
         if self.phases and not (self.stop_after and self.start_after):
             raise BadInput("phases need the two flags, stop-after and start-after.")
         return self
+
+
+class PythonApiSection(Section):
+    """Where a script's calls of a family's compiler can be watched."""
+
+    ir: str = Field("", description="The module of MLIR's bindings that has Operation.")
+    passes: str = Field("", description="The one that has PassManager.")
+    importer: str = Field("", description="The module of torch-mlir's FX importer.")
+    session: str = Field("", description="The module that defines a Session and an Invocation like IREE's.")
+    runtime: str = Field("", description="The module that has a VmContext like IREE's.")
+    implied_flags: Many[Pattern] = Field([], description="Flags that the API adds, and the tool does without.")
+
+
+class SwitchSection(Section):
+    """Flags of the compiler that may avoid a bug."""
+
+    flags: Many[str] = Field(min_length=1, description="They replace the user's own of the same names.")
+    when: Pattern = Field("", description="It is tried only if one of the user's flags starts so.")
 
 
 class FamilySection(Section):
@@ -127,6 +147,9 @@ class FamilySection(Section):
     stand_ins: dict[str, str] = Field({}, description="For another family's tool, its own that can replace it.")
     renamed: list[Spellings] = Field([], description="For each renamed flag, its spellings.")
     toolchain: ToolchainSection | None = Field(None, description="How its IR is compiled and run.")
+    python_api: PythonApiSection | None = Field(None, description="Where a script's calls can be watched.")
+    switches: list[SwitchSection] = Field([], description="Flags of its compiler to try as workarounds.")
+    keep_flags: Many[Pattern] = Field([], description="How the flags start that no workaround leaves out.")
     modules: Many[str] = Field([], description="The imports that its builds provide.")
     in_step: Many[Package] = Field([], description="Families installed at the same version if a repro uses them.")
     triggers: dict[str, str] = Field({}, description="For an import, the need that it implies.")
@@ -315,6 +338,10 @@ def _family(name: str, section: FamilySection) -> Family:
         stand_ins=section.stand_ins,
         renamed=tuple(map(tuple, section.renamed)),
         toolchain=_toolchain(section.toolchain) if section.toolchain else None,
+        python_api=_python_api(section.python_api) if section.python_api else PythonApi(),
+        switches=Switches(
+            tuple(Switch(tuple(each.flags), each.when) for each in section.switches), tuple(section.keep_flags)
+        ),
         commit_pattern=section.commit_pattern,
         upstream=tuple(map(_pin, section.upstream)),
         tree=_layout(section.tree) if section.tree else None,
@@ -323,6 +350,11 @@ def _family(name: str, section: FamilySection) -> Family:
 
 def _toolchain(section: ToolchainSection) -> Toolchain:
     return replace(Toolchain(**dict(section)), phases=tuple(section.phases))
+
+
+def _python_api(section: PythonApiSection) -> PythonApi:
+    modules = {role: module for role, module in section if module and role != "implied_flags"}
+    return PythonApi(modules, tuple(section.implied_flags))
 
 
 def _layout(section: TreeSection) -> TreeLayout:

@@ -12,6 +12,8 @@ from functools import cache
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
+from harness.model.workarounds import Switches
+
 Order = tuple[int, Version, str, tuple[int, ...], str, str]
 
 CONDA_FORGE = "conda-forge"
@@ -181,6 +183,18 @@ class Toolchain:
     phases: tuple[str, ...] = ()
     stop_after: str = ""
     start_after: str = ""
+    device: str = ""
+
+
+@dataclass(frozen=True)
+class PythonApi:
+    """Where a script's calls of a family's compiler can be watched: the `modules`, by what each one is.
+
+    `implied_flags` are patterns for those that the API adds to every call, and that the tool does without.
+    """
+
+    modules: dict[str, str] = field(default_factory=dict)
+    implied_flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -218,6 +232,8 @@ class Family:
     overrides: tuple[str, ...] = ()
     renamed: tuple[tuple[str, ...], ...] = ()
     toolchain: Toolchain | None = None
+    python_api: PythonApi = field(default_factory=PythonApi)
+    switches: Switches = field(default_factory=Switches)
 
     @property
     def is_python(self) -> bool:

@@ -22,6 +22,7 @@ OUTCOMES = (*VERDICTS, "unavailable", "inconclusive")
 AFTER_EVERY_RELEASE = Version("999999999999")
 
 HAND_OVER = "hand-over"  # how the option starts that a cell has if its build finishes what another one began
+OTHER_FLAGS = "other flags"  # and the one that it has if the harness changed its compiler's flags
 
 Stop = Literal["deadlock", "budget", "wall", "memory", "processes", "slow"]
 Agreement = Literal["same", "different", "unknown"]
@@ -291,6 +292,11 @@ class Record:
     def is_hand_over(self) -> bool:
         """Whether its build only finished compiling what another had begun. It then says nothing about that build."""
         return any(option.startswith(HAND_OVER) for option in self.variant.options)
+
+    @property
+    def is_experiment(self) -> bool:
+        """Whether the harness changed how the repro is compiled. Only its verdict is wanted, and no table shows it."""
+        return any(option.startswith((HAND_OVER, OTHER_FLAGS)) for option in self.variant.options)
 
     @property
     def tree_name(self) -> str:

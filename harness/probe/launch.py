@@ -18,6 +18,7 @@ from harness.system.child import scratch_folder
 
 HOOKS = Path(__file__).parent / "hook"
 PYTEST_PLUGIN = "repro_matrix_pytest"
+WATCH_VARIABLE = "REPRO_MATRIX_CALLS"  # holds the orders for hook/calls
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,8 @@ def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
         env["PATH"] = os.pathsep.join(
             [tools, *_provided(trial, tools, root / "bin"), trial.env.get("PATH", os.defpath)]
         )
+        if WATCH_VARIABLE in env:
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HOOKS / "calls"), env.get("PYTHONPATH")]))
         command = trial.repro.words(trial.workaround)
         if "pytest" in (trial.repro.tools if trial.repro.rules.shell else trial.repro.rules.packages):
             _add_pytest_plugin(root / "pytest", env)

@@ -22,7 +22,7 @@ class Investigator:
     policy: Stacks
 
     def investigate(self, trial: Trial, record: Record, scrub: Scrubber) -> Record:
-        if self.policy == "never" or record.is_hand_over:
+        if self.policy == "never" or record.is_experiment:
             return record
         if record.outcome in ("fatal", "segfault"):
             record = self._with_frames(trial, record, scrub)

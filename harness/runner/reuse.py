@@ -63,7 +63,7 @@ class Reuse:
             pattern in (*record.evidence.matched, *record.evidence.missed) for pattern in cell.patterns
         ):
             return False
-        if not record.failed or record.is_hand_over or self._options.stacks == "never":
+        if not record.failed or record.is_experiment or self._options.stacks == "never":
             return True
         could_have_more = record.outcome != "error" or bool(cell.repro.compilers)
         tool_has_come = record.evidence.missing_tool and shutil.which(record.evidence.missing_tool)

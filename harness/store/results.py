@@ -27,8 +27,8 @@ class Results:
     """All that a results folder holds, and the one file in it that this run appends to.
 
     `records` are oldest first. `repros` are by name and digest, and `warnings` name lines that could not be read.
-    `upstreams` has the latest answer of the `upstream` command for each repro. `hand_overs` are the records of the
-    searches for a pass. They say nothing about a build, so they are kept apart, and only to be reused.
+    `upstreams` has the latest answer of the `upstream` command for each repro. `experiments` are the records of the
+    searches for a pass or a workaround. They say nothing about a build, so they are kept apart, and only to be reused.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -37,7 +37,7 @@ class Results:
         self.folder = folder
         self.run = f"{now()[:19].replace(':', '').replace('-', '')}Z-{secrets.token_hex(4)}"
         self.records: list[Record] = []
-        self.hand_overs: list[Record] = []
+        self.experiments: list[Record] = []
         self.repros: dict[tuple[str, str], Repro] = {}
         self.bisections: list[Bisection] = []
         self.upstreams: dict[str, Upstream] = {}
@@ -149,7 +149,7 @@ class Results:
         match entry:
             case Record() if not entry.filing.id or entry.filing.id not in self._ids:
                 self._ids.add(entry.filing.id)
-                (self.hand_overs if entry.is_hand_over else self.records).append(entry)
+                (self.experiments if entry.is_experiment else self.records).append(entry)
             case Repro():
                 same_bytes = self.repros.get((entry.name, entry.digest))
                 if same_bytes is None or entry.noted_at >= same_bytes.noted_at:

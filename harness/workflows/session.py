@@ -54,7 +54,8 @@ class Session:
             fresh=options.fresh,
             nightly=choices.nightly,
         )
-        measurer = Measurer.installing(options, cache, sources.backends, capacity, results.records)
+        earlier = [*results.records, *results.experiments]
+        measurer = Measurer.installing(options, cache, sources.backends, capacity, earlier)
         cells = Cells(sources, choices, config.imports, terminal.warn)
         prefetcher = Prefetcher(measurer, resolving=not options.archive)
         local = Local(prefetcher, capacity.jobs, terminal.under_way)
