@@ -8,6 +8,7 @@ import pytest
 
 from harness.config.matrix import bundled, load_config
 from harness.config.repro import read_repro
+from harness.model.lit import run_lines
 from harness.model.settings import Staging
 from harness.model.steps import read_steps, script_of
 
@@ -74,3 +75,11 @@ def test_a_computed_word_is_still_computed_after_an_edit(tmp_path):
 
 def test_a_python_script_has_none(tmp_path):
     assert steps_of(tmp_path, "s.py", "print('iree-compile a.mlir')\n").compiles == ()
+
+
+def test_run_lines_are_read_back_as_the_words_that_they_were_written_from(tmp_path):
+    flags = ("--a=1 2", "--b=\"x\" \\ 'y'", "--c=5%", "--d=%size", "(e)", "--f=$g*", *(f"--long{n}" for n in range(30)))
+    text = run_lines(["iree-compile", *flags, "%s", "|", "iree-run-module", "--input=@%S/a.npy"], ["true"])
+    steps = steps_of(tmp_path, "a.mlir", text)
+    assert (steps.compiles[0].flags, steps.runs[0].inputs) == (flags, ("@a.npy",))
+    assert max(map(len, text.splitlines())) <= 120
