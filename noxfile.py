@@ -92,7 +92,9 @@ for command_name, command_summary in COMMANDS.items():
 @nox.session
 def tests(session: nox.Session) -> None:
     """Run the tests. Arguments go to pytest."""
-    session.run(tools(session, "dev") / "pytest", *(session.posargs or ["-n", "3"]), external=True)
+    session.run(
+        tools(session, "dev") / "pytest", *(session.posargs or ["-n", "4", "--dist", "worksteal"]), external=True
+    )
 
 
 @nox.session

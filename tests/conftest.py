@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -12,6 +14,15 @@ settings.load_profile("seeded")
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def real_project(project, tmp_path_factory):
+    """One that reaches the package index. All such tests of a run share a cache, since real wheels are large."""
+    of_this_worker = tmp_path_factory.getbasetemp()
+    of_this_run = of_this_worker.parent if "PYTEST_XDIST_WORKER" in os.environ else of_this_worker
+    project.env = {**os.environ, "REPRO_MATRIX_CACHE_DIR": str(of_this_run / "real-cache")}
+    return project
 
 
 @pytest.fixture

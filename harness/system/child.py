@@ -18,7 +18,9 @@ from typing import Any, Self
 from harness.model.errors import Inconclusive, Interrupted
 from harness.system.scratch import marked_folder
 
-KEEPER = str(Path(__file__).with_name("keeper.py"))
+KEEPER_FOLDER = str(Path(__file__).parent)
+# An import uses bytecode. As a script, the keeper would be compiled again for every child.
+START_KEEPER = "import sys; sys.path.append(sys.argv.pop(1)); import keeper; keeper.main()"
 HEAD_BYTES, TAIL_BYTES = 16 * 1024, 128 * 1024
 FREEZE_SECONDS = 10
 
@@ -159,7 +161,7 @@ class Child:
         self._report, report = os.pipe()
         try:
             self.keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", KEEPER, str(control), str(report)],
+                [sys.executable, "-I", "-S", "-c", START_KEEPER, KEEPER_FOLDER, str(control), str(report)],
                 env=_keepers_variables() if confinement else None,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,

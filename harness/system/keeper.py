@@ -1,6 +1,6 @@
 """Runs one command and sees to it that nothing the command started outlives it.
 
-This file is a program of its own, run as `python -I -S keeper.py CONTROL REPORT` with two pipes. It
+This file is a program of its own, which child.py starts with two pipes as its arguments, CONTROL and REPORT. It
 reads the job from CONTROL, and writes `pid N`, then `errno N` or else its times and `status N`, to REPORT.
 When the command ends, or CONTROL says `quit` or is closed (which even SIGKILL of the harness does), it kills
 every descendant. It imports little, because it starts once per run.
@@ -55,7 +55,6 @@ def attempt(action: "Callable[..., T]", *args: object) -> "T | None":
 
 def load(module: str) -> "Any":
     """One that lies beside this file. Going through the harness's package would import much more."""
-    sys.path.append(os.path.dirname(__file__))
     __import__(module)
     return sys.modules[module]
 
@@ -233,7 +232,3 @@ def main() -> None:
 
         shutil.rmtree(scratch, ignore_errors=True)
     os._exit(0)
-
-
-if __name__ == "__main__":
-    main()

@@ -12,7 +12,7 @@ import time
 import pytest
 
 from harness.cli.main import COMMANDS, main
-from tests.support.project import ROOT, eventually, outcomes, with_tmpfs
+from tests.support.project import COMMAND, ROOT, eventually, outcomes, with_tmpfs
 from tests.support.wheels import ABORT, CLEAN, RAISE, SEGFAULT, make_history, make_wheel
 
 BODIES, EXPECTED = [CLEAN, ABORT, RAISE, SEGFAULT], ["clean", "fatal", "error", "segfault"]
@@ -111,7 +111,7 @@ def test_kills_at_random_moments_always_end_in_the_undisturbed_table(project, se
     make_history(project.wheels, BODIES)
     table = project.folder / "reports/compatibility.md"
     started = time.monotonic()
-    assert outcomes(project.matrix()) == EXPECTED
+    assert outcomes(project.matrix(command=COMMAND)) == EXPECTED  # a process, like those that will be killed
     duration, undisturbed = time.monotonic() - started, table.read_text()
     rng = random.Random(seed)
     slices = list(range(seed, KILLS, HALVES))

@@ -71,11 +71,11 @@ def test_nothing_is_left_when_the_harness_gives_up_on_a_process_that_is_held():
 
 def test_a_crash_has_its_registers_though_its_thread_was_killed_just_as_they_were_read(tmp_path, monkeypatch):
     """The moment is microseconds long, so a copy of the keeper's tracer is made to fail that first read."""
-    folder = Path(child_module.KEEPER).parent
+    folder = Path(child_module.KEEPER_FOLDER)
     shutil.copy(folder / "keeper.py", tmp_path)
     lose_first = "_read, _lost = registers, ['']\nregisters = lambda tid: _lost.pop() if _lost else _read(tid)\n"
     (tmp_path / "tracer.py").write_text((folder / "tracer.py").read_text() + lose_first)
-    monkeypatch.setattr(child_module, "KEEPER", str(tmp_path / "keeper.py"))
+    monkeypatch.setattr(child_module, "KEEPER_FOLDER", str(tmp_path))
     failures = []
     with traced("os.abort()", lambda status, states: failures.append((status, len(states)))) as child:
         assert (child.wait(30), failures) == (-signal.SIGABRT, [(-signal.SIGABRT, 1)])

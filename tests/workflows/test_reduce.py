@@ -93,18 +93,17 @@ def test_a_hand_written_file_keeps_its_name_and_a_machine_that_cannot_confine_is
 
 
 @pytest.mark.index
-def test_real_ir_is_reduced_by_the_builds_bindings_and_replayed_as_one_pass(project):
-    project.env = {**os.environ, "REPRO_MATRIX_CACHE_DIR": str(project.folder / "cache")}
+def test_real_ir_is_reduced_by_the_builds_bindings_and_replayed_as_one_pass(real_project):
     kind = "tensor<4xf32>"
     extra = f"func.func @idle(%x: {kind}) -> {kind} {{\n%y = stablehlo.tanh %x : {kind}\nreturn %y : {kind}\n}}\n"
-    project.write(
+    real_project.write(
         "bug.mlir", (ROOT / "repros/resource_reshape.mlir").read_text().replace("func.func", extra + "func.func", 1)
     )
-    done = project.run(
+    done = real_project.run(
         "reduce", "bug.mlir", "--package=iree", "--bad=3.6.0", "--python=3.11", "--stacks=never", "--json"
     )
     result = json.loads(done.stdout)
-    whole, alone = ((project.folder / each["file"]).read_text() for each in (result, result["one_pass"]))
+    whole, alone = ((real_project.folder / each["file"]).read_text() for each in (result, result["one_pass"]))
     assert result["lines"] <= 14 and "tanh" not in whole and "stablehlo.reshape" in whole
     assert alone.startswith("// RUN: iree-opt") and "iree-stablehlo-canonicalize" in alone
     assert result["one_pass"]["record"]["signature"] == result["record"]["signature"]
