@@ -16,13 +16,14 @@ MAX_FILES, MAX_BYTES = 200, 50_000_000
 class Bundle:
     """The files that go along with a repro, by their paths below `folder`.
 
-    `mentions` gathers what they name that is not among them.
+    `mentions` gathers what they name that is not among them. `limits` are on their number and their bytes.
     """
 
-    def __init__(self, folder: Path, entry: str) -> None:
+    def __init__(self, folder: Path, entry: str, limits: tuple[int, int] | None = None) -> None:
         self.files: dict[str, str] = {}
         self.mentions = Mentions()
         self._folder, self._entry = folder, entry
+        self._most_files, self._most_bytes = limits or (MAX_FILES, MAX_BYTES)
         self._bytes = 0
 
     def follow(self, mentions: Mentions, base: Path = Path()) -> None:
@@ -85,8 +86,9 @@ class Bundle:
             return
         try:
             self._bytes += path.stat().st_size
-            if len(self.files) >= MAX_FILES or self._bytes > MAX_BYTES:
-                limit = f"{MAX_FILES} files" if self._bytes <= MAX_BYTES else f"{MAX_BYTES // 10**6} MB"
+            is_too_large = self._bytes > self._most_bytes
+            if len(self.files) >= self._most_files or is_too_large:
+                limit = f"{self._most_bytes // 10**6} MB" if is_too_large else f"{self._most_files:,} files"
                 raise BadInput(
                     f"{self._folder / self._entry}: with {name}, it is past the limit of {limit}. "
                     "Move it to a folder with only what it needs, or have it read large data by an absolute path."

@@ -35,6 +35,8 @@ class Change:
     suspects: tuple[Suspect, ...] = ()
     culprit: Culprit | None = None
     location: Location | None = None
+    tests: tuple[str, ...] = ()
+    triage: str | None = None
 
     @property
     def details(self) -> list[str]:

@@ -48,6 +48,7 @@ class Evidence:
     Either it ended with `status` (negative for a signal), or the supervisor `stopped` it.
     `steps` are the statuses, from 126 up, of a shell's commands. `quiet_seconds` is the time that it would have taken
     on an idle machine. Only a confined run has a `footprint`. `tests` say what became of pytest's, if it started.
+    A run of a suite also has the `journal` of its tests.
     """
 
     status: int | None = None
@@ -70,6 +71,7 @@ class Evidence:
     python_stack: str | None = None
     libraries: tuple[str, ...] = ()
     footprint: Footprint | None = None
+    journal: str = ""
 
 
 @dataclass(frozen=True)
@@ -96,13 +98,16 @@ class Variant:
     """What sets a cell apart from the others of the same repro, Python and build. Variants are never compared.
 
     `extras` are the requirements that the user added, `env` their variables as they may be shown, and `options` all
-    else. A new way to vary a cell is a field here, with a default, which records then store.
+    else. `test` is the id of one test of a `suite`. A new way to vary a cell is a field here, with a default, which
+    records then store.
     """
 
     workaround: str | None = None
     extras: tuple[str, ...] = ()
     env: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
+    suite: str | None = None
+    test: str | None = None
 
     @property
     def asked(self) -> tuple[str, ...]:
@@ -161,6 +166,8 @@ class KeptEvidence:
     not_compared: str | None = None
     control_output: str | None = None
     respelled: tuple[tuple[str, str], ...] = ()
+    after: tuple[str, ...] = ()
+    xfail: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,6 +184,7 @@ class Measures:
     outputs: tuple[str, ...] = ()
     cut_short: str | None = None
     sorted_outputs: tuple[str, ...] = ()
+    suite_size: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -350,6 +358,7 @@ def pool(records: Sequence[Record]) -> Record:
     like = [record for record in records if record.outcome == telling.outcome]
     evidence = replace(
         telling.evidence,
+        after=max((record.evidence.after for record in like), key=len),
         matched=tuple(dict.fromkeys(pattern for record in like for pattern in record.evidence.matched)),
         missed=tuple(dict.fromkeys(pattern for record in like for pattern in record.evidence.missed)),
     )
@@ -357,6 +366,7 @@ def pool(records: Sequence[Record]) -> Record:
         telling.measures,
         counts=dict(counts),
         outputs=tuple(dict.fromkeys(output for record in like for output in record.measures.outputs)),
+        suite_size=max(filter(None, (record.measures.suite_size for record in records)), default=None),
         sorted_outputs=tuple(dict.fromkeys(output for record in like for output in record.measures.sorted_outputs)),
         timings=tuple(seconds for record in records for seconds in record.measures.timings),
         peaks_mb=tuple(peak for record in records for peak in record.measures.peaks_mb),

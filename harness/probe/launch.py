@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from harness.model.confinement import Confinement
 from harness.model.errors import Unavailable
 from harness.model.repros import Repro
+from harness.model.suites import Selection
 from harness.probe import file_check
 from harness.system.child import scratch_folder
 
 HOOKS = Path(__file__).parent / "hook"
-PYTEST_PLUGIN = "repro_matrix_pytest"
+PYTEST_PLUGIN, SUITE_PLUGIN = "repro_matrix_pytest", "repro_matrix_suite"
 WATCH_VARIABLE = "REPRO_MATRIX_CALLS"  # holds the orders for hook/calls
 
 
@@ -29,6 +31,7 @@ class Trial:
     The environment's tools are beside its Python and in `tool_folders`, and may be `stand_ins` for the repro's.
     With a `confinement` it changes nothing outside its scratch folder.
     `environment_folders` hold none of the user's files. `site_packages` is known if the harness installed it.
+    A run of a suite has the `selection` of its tests.
     """
 
     repro: Repro
@@ -46,6 +49,7 @@ class Trial:
     confinement: Confinement | None = None
     environment_folders: tuple[str, ...] = ()
     site_packages: Path | None = None
+    selection: Selection | None = None
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,11 @@ class Stage:
         notes = self.root / "pytest" / "tests"
         return tuple(sorted(set(notes.read_text(errors="replace").split()))) if notes.exists() else ()
 
+    @property
+    def journal(self) -> Path:
+        """That of hook/repro_matrix_suite.py."""
+        return self.root / "pytest" / "journal"
+
 
 @contextmanager
 def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
@@ -89,7 +98,7 @@ def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
             env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HOOKS / "calls"), env.get("PYTHONPATH")]))
         command = trial.repro.words(trial.workaround)
         if "pytest" in (trial.repro.tools if trial.repro.rules.shell else trial.repro.rules.packages):
-            _add_pytest_plugin(root / "pytest", env)
+            _add_pytest_plugins(root / "pytest", env, trial.selection)
         if trial.repro.rules.shell:
             for tool in set(trial.repro.needs).intersection(trial.repro.tools):
                 _find_tool(tool, tools, trial)
@@ -107,11 +116,16 @@ def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
         yield Stage(root, command, env)
 
 
-def _add_pytest_plugin(folder: Path, env: dict[str, str]) -> None:
+def _add_pytest_plugins(folder: Path, env: dict[str, str], selection: Selection | None) -> None:
     """Through variables, so that the command is still one that a user can run."""
     _write(folder / f"{PYTEST_PLUGIN}.py", (HOOKS / f"{PYTEST_PLUGIN}.py").read_bytes())
+    if selection:
+        _write(folder / f"{SUITE_PLUGIN}.py", (HOOKS / f"{SUITE_PLUGIN}.py").read_bytes())
+        _write(folder / "selection.json", json.dumps(asdict(selection)).encode())
+        _write(folder / "journal", b"")
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(folder)]))
-    env["PYTEST_PLUGINS"] = ",".join(filter(None, [PYTEST_PLUGIN, env.get("PYTEST_PLUGINS")]))
+    ours = [SUITE_PLUGIN, PYTEST_PLUGIN] if selection else [PYTEST_PLUGIN]
+    env["PYTEST_PLUGINS"] = ",".join(filter(None, [*ours, env.get("PYTEST_PLUGINS")]))
 
 
 def _write(path: Path, content: bytes) -> None:

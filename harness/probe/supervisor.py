@@ -44,7 +44,7 @@ def supervise(
     """`on_stderr` takes that stream in place of the search for the trial's patterns.
 
     `headway` counts the steps that the run has made. Its budget starts again at each, but one that is still
-    making them after a whole budget is stopped, as slow.
+    making them after a whole budget is stopped, as slow. A suite's steps are its tests, and it may take any number.
     """
     attempt = partial(_supervise, want_stack=want_stack, on_stderr=on_stderr, on_idle=on_idle, headway=headway)
     if trial.confinement:
@@ -103,7 +103,7 @@ def _supervise(
         ) as child,
     ):
         scene = Scene(trial, stage)
-        watch = _Watch(child, trial, headway)
+        watch = _Watch(child, trial, (lambda: stage.journal.stat().st_size) if trial.selection else headway)
         stopped = watch.until_done(on_idle)
         status = child.status  # now, because a run that was stopped may still end while the keeper is asked
         progress = STAGES[child.last_mark()]
@@ -121,6 +121,7 @@ def _supervise(
             missed=tuple(sorted(set(trial.patterns) - found)),
             steps=stage.steps,
             tests=stage.tests,
+            journal=_without_scratch(stage.journal.read_text(errors="replace"), stage) if trial.selection else "",
             budget=watch.allowed,
             cpu_seconds=round(child.usage["cpu"] / 1e9, 3) if child.usage else None,
             quiet_seconds=round(watch.quiet_seconds, 4),
@@ -149,6 +150,7 @@ class _Watch:
         self._charged_before_step = 0.0
         self.sampler = Sampler(child.keeper.pid)
         self.started = time.monotonic()
+        self._capped_since = self.started
         self.window = deque([Sample(self.started, {}, {})])
         self.peak = 0
         self._charged = 0.0
@@ -211,10 +213,12 @@ class _Watch:
             return "slow"
         if self._headway and self._headway() != self._steps:
             self._steps, self._charged_before_step = self._headway(), self._charged
-            if self._charged > self.allowed:
+            if self.trial.selection:
+                self._capped_since = sample.at
+            elif self._charged > self.allowed:
                 return "slow"
         if self._charged - self._charged_before_step > self.allowed:
             return "budget"
-        if sample.at - self.started > budget.wall_cap(self.allowed):
+        if sample.at - self._capped_since > budget.wall_cap(self.allowed):
             return "wall"
         return None

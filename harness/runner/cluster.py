@@ -22,9 +22,11 @@ from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.model.settings import Options, without_credentials
+from harness.model.suites import SuiteCell
 from harness.runner.capacity import Capacity
 from harness.runner.measurer import Measurer
 from harness.runner.recording import blank_record, no_verdict
+from harness.runner.suites import measure_suite
 from harness.sources.locations import find_locations
 from harness.system.child import pause
 from harness.system.files import local_path
@@ -53,14 +55,17 @@ class Task:
     earlier: tuple[Record, ...]
 
 
-def work(task: Task) -> list[Record]:
-    """Runs on a worker, with the worker's own cache, interpreters and index settings."""
+def work(task: Task) -> list[list[Record]]:
+    """Each cell's records. Runs on a worker, with the worker's own cache, interpreters and index settings."""
     if task.identity != identity():
         raise Inconclusive(f"a worker runs repro-matrix {identity()}, and the client {task.identity}")
     own = Cache(task.options, find_locations(task.options))
     backends = Sources(own, fresh=task.options.fresh, say=logging.info, warn=logging.info).backends
     measurer = Measurer.installing(task.options, own, backends, _shared_capacity(), task.earlier)
-    records = [measurer.measure(cell, task.runs) for cell in task.cells]
+    records = [
+        measure_suite(measurer, cell, task.runs) if isinstance(cell, SuiteCell) else [measurer.measure(cell, task.runs)]
+        for cell in task.cells
+    ]
     own.trim()
     return records
 
@@ -129,7 +134,10 @@ class Cluster:
                 )
 
     def measure(self, cells: list[Cell], runs: int, *, reuse: bool = True) -> Iterator[tuple[Cell, Record]]:
-        """Only the client stores records, so a task that Dask runs again after a loss is never counted twice."""
+        """Only the client stores records, so a task that Dask runs again after a loss is never counted twice.
+
+        A suite's cell comes once for each of its tests.
+        """
         groups: dict[object, list[Cell]] = defaultdict(list)
         for cell in cells:
             groups[cell.environment].append(cell)
@@ -142,9 +150,9 @@ class Cluster:
                     records = future.result()
                 except Exception as error:
                     cause = Inconclusive(_describe(error))
-                    records = [no_verdict(blank_record(cell), cause, Scrubber({})) for cell in group]
+                    records = [[no_verdict(blank_record(cell), cause, Scrubber({}))] for cell in group]
                 future.release()
-                yield from zip(group, records, strict=True)
+                yield from ((cell, record) for cell, own in zip(group, records, strict=True) for record in own)
             pause(0.1)
             try:
                 last_seen = time.monotonic() if not pending or self.workers else last_seen

@@ -17,11 +17,14 @@ from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat
 from harness.model.settings import Options
 from harness.model.spellings import renamed_flags, respelled
+from harness.model.suites import SuiteCell
 from harness.runner.capacity import Capacity
 from harness.runner.investigate import Investigator
 from harness.runner.recording import blank_record, no_verdict, with_lock, with_run
 from harness.runner.reuse import Reuse
 from harness.runner.run import Runner, with_repro
+from harness.runner.shadowing import without_source_of_builds
+from harness.runner.tests import SuiteRun
 from harness.system.text import Scrubber, now
 
 
@@ -75,7 +78,10 @@ class Measurer:
         return self.known(cell, runs) or pool(self.run(cell, Repeat(runs), reuse=True))
 
     def run(self, cell: Cell, repeat: Repeat, lock: Lock | None = None, *, reuse: bool = False) -> list[Record]:
-        """One record for each distinct result. A failure of ours is a record too, so it stops no other cell."""
+        """One record for each distinct result, or for each test of a suite.
+
+        A failure of ours is a record too, so it stops no other cell.
+        """
         base = blank_record(cell)
         base = replace(base, filing=replace(base.filing, measured_at=now()))
         try:
@@ -109,6 +115,9 @@ class Measurer:
             return records if environment.still_intact() else None
 
     def _run_private(self, cell: Cell, lock: Lock, base: Record, repeat: Repeat) -> list[Record]:
+        if isinstance(cell, SuiteCell):
+            with self.backend.open(lock, private=True) as environment:
+                return self._observe(cell, environment, base, repeat)
         records: list[Record] = []
         started = time.monotonic()
         while repeat.remaining(len(records), any(r.failed for r in records), time.monotonic() - started):
@@ -121,6 +130,9 @@ class Measurer:
         if environment.site_packages:
             commit = installed_commit(cell.family, environment.site_packages)
             base = replace(base, publication=replace(base.publication, commit=commit))
+        if isinstance(cell, SuiteCell):
+            trial = without_source_of_builds(cell, trial)
+            return SuiteRun(cell, trial, base, self.runner, self.investigator, scrub).records(repeat.least)
         records = []
         for run in self.runner.repeat(trial, repeat, scrub, renamed_flags(cell)):
             as_run = with_repro(trial, respelled(trial.repro, run.respelled), is_edited=bool(run.respelled))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from harness.model.builds import Lock, digest, minor_of
 from harness.model.records import Record
@@ -13,7 +14,15 @@ from harness.model.settings import Options
 from harness.model.spellings import renamed_flags
 from harness.probe import file_check
 from harness.probe.verdict import REVISION
-from harness.store.views import standing
+from harness.store.views import newest_per_cell, standing
+
+
+@dataclass(frozen=True)
+class StoredTests:
+    """The records that can stand for a suite's tests on one build. `all_tests` are known once it has run as a whole."""
+
+    records: dict[str, Record] = field(default_factory=dict)
+    all_tests: tuple[str, ...] = ()
 
 
 class Reuse:
@@ -25,8 +34,12 @@ class Reuse:
     def __init__(self, cache_id: str, earlier: Iterable[Record], options: Options) -> None:
         self._cache_id, self._options = cache_id, options
         self._earlier: dict[object, list[Record]] = defaultdict(list)
+        self._tests: dict[object, list[Record]] = defaultdict(list)
         for record in () if options.fresh else earlier:
-            if record.has_verdict:
+            if record.variant.suite:
+                for key in (record.filing.key, _portable_key(record), record.filing.repro_digest):
+                    self._tests[key].append(record)
+            elif record.has_verdict:
                 self._earlier[record.filing.key].append(record)
                 self._earlier[_portable_key(record)].append(record)
 
@@ -50,8 +63,28 @@ class Reuse:
         return self._find(self.key(cell, lock), cell, runs)
 
     def from_anywhere(self, cell: Cell, blank: Record, runs: int) -> Record | None:
-        is_portable = self._options.only_new and cell.python == minor_of(blank.python)  # no patch release was asked for
-        return self._find(_portable_key(blank), cell, runs) if is_portable else None
+        return self._find(_portable_key(blank), cell, runs) if self._is_portable(cell, blank) else None
+
+    def has_tests_of(self, cell: Cell) -> bool:
+        return cell.repro.digest in self._tests
+
+    def tests_from_here(self, cell: Cell, lock: Lock) -> StoredTests:
+        return self._find_tests(self.key(cell, lock), cell)
+
+    def tests_from_anywhere(self, cell: Cell, blank: Record) -> StoredTests:
+        return self._find_tests(_portable_key(blank), cell) if self._is_portable(cell, blank) else StoredTests()
+
+    def _is_portable(self, cell: Cell, blank: Record) -> bool:
+        return self._options.only_new and cell.python == minor_of(blank.python)  # no patch release was asked for
+
+    def _find_tests(self, key: object, cell: Cell) -> StoredTests:
+        """That a test was skipped stands too. A run that was stopped as it stored them does not list them all."""
+        earlier = self._tests.get(key, [])
+        usable = (r for r in newest_per_cell(earlier) if r.outcome != "inconclusive" and self._is_enough(r, cell))
+        listed = [record for record in earlier if record.measures.suite_size]
+        tests = tuple(dict.fromkeys(record.repro for record in listed if record.filing.run == listed[-1].filing.run))
+        is_whole = listed and len(tests) == listed[-1].measures.suite_size
+        return StoredTests({record.repro: record.as_cached() for record in usable}, tests if is_whole else ())
 
     def _find(self, key: object, cell: Cell, runs: int) -> Record | None:
         found = standing(self._earlier[key]) if key in self._earlier else None

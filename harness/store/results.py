@@ -29,6 +29,7 @@ class Results:
     `records` are oldest first. `repros` are by name and digest, and `warnings` name lines that could not be read.
     `upstreams` has the latest answer of the `upstream` command for each repro. `experiments` are the records of the
     searches for a pass or a workaround. They say nothing about a build, so they are kept apart, and only to be reused.
+    `tests` are the records of suites, which have tables of their own.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -38,6 +39,7 @@ class Results:
         self.run = f"{now()[:19].replace(':', '').replace('-', '')}Z-{secrets.token_hex(4)}"
         self.records: list[Record] = []
         self.experiments: list[Record] = []
+        self.tests: list[Record] = []
         self.repros: dict[tuple[str, str], Repro] = {}
         self.bisections: list[Bisection] = []
         self.upstreams: dict[str, Upstream] = {}
@@ -59,7 +61,8 @@ class Results:
         """Reads another folder's entries too, without copying them."""
         for path in sorted(folder.glob("*.jsonl")):
             self._read(path)
-        self.records.sort(key=lambda record: (record.filing.measured_at, record.filing.id))
+        for records in (self.records, self.tests):
+            records.sort(key=lambda record: (record.filing.measured_at, record.filing.id))
         self._latest = {cell_key(record, record.python): record for record in self.records}
         self.bisections.sort(key=lambda bisection: bisection.measured_at)
 
@@ -149,7 +152,10 @@ class Results:
         match entry:
             case Record() if not entry.filing.id or entry.filing.id not in self._ids:
                 self._ids.add(entry.filing.id)
-                (self.experiments if entry.is_experiment else self.records).append(entry)
+                if entry.variant.suite:
+                    self.tests.append(entry)
+                else:
+                    (self.experiments if entry.is_experiment else self.records).append(entry)
             case Repro():
                 same_bytes = self.repros.get((entry.name, entry.digest))
                 if same_bytes is None or entry.noted_at >= same_bytes.noted_at:

@@ -31,20 +31,23 @@ def pytest_collectreport(report: "Any") -> None:
 
 
 def pytest_runtest_logreport(report: "Any") -> None:
-    if report.failed and _complaint(report.longrepr).startswith(CANNOT_CALL):
+    if why_uncalled(report):
         _note("uncalled")
     elif report.when == "call" or not report.passed:
         _note(report.outcome)
 
 
-def _complaint(failure: "Any") -> str:
-    return str(getattr(failure, "errorstring", failure)).replace("Failed: ", "")
+def why_uncalled(report: "Any") -> str:
+    failure = report.longrepr if report.failed else ""
+    complaint = str(getattr(failure, "errorstring", failure)).replace("Failed: ", "")
+    return complaint.partition("\n")[0] if complaint.startswith(CANNOT_CALL) else ""
 
 
 def _step_aside() -> None:
     sys.path[:] = [entry for entry in sys.path if entry != HERE]
-    for name, separator, ours in (("PYTHONPATH", os.pathsep, HERE), ("PYTEST_PLUGINS", ",", __name__)):
-        others = [entry for entry in os.environ.pop(name, "").split(separator) if entry not in (ours, "")]
+    ours = (HERE, __name__, "repro_matrix_suite", "")
+    for name, separator in (("PYTHONPATH", os.pathsep), ("PYTEST_PLUGINS", ",")):
+        others = [entry for entry in os.environ.pop(name, "").split(separator) if entry not in ours]
         if others:
             os.environ[name] = separator.join(others)
 
