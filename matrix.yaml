@@ -29,7 +29,7 @@ families:
       tolerance: --expected_{type}_threshold
       device: --device
       # A build that lacks one of these goes on to the next.
-      phases: [start, input, abi, preprocessing, global-optimization, dispatch-creation, flow, stream,
+      phases: [input, abi, preprocessing, global-optimization, dispatch-creation, flow, stream,
                executable-sources, executable-configurations, executable-targets, hal, vm]
       stop-after: --compile-to
       start-after: --compile-from

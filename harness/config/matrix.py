@@ -105,7 +105,7 @@ class ToolchainSection(Section):
     output: str = Field(description="Its flag for where one result is written.")
     tolerance: str = Field(description="Its flag for how far a result may be off. {type} is filled in, as with f32.")
     device: str = Field("", description="Its flag for the device to run on.")
-    phases: Many[str] = Field([], description="The compiler's phases, in order. The first only reads the input.")
+    phases: Many[str] = Field([], description="The compiler's phases, in order.")
     stop_after: str = Field("", description="The compiler's flag to print the module after a phase, and stop.")
     start_after: str = Field("", description="Its flag to go on from the module that a phase left.")
 
