@@ -6,11 +6,15 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from harness.candidates.runs import Runs
 from harness.candidates.services import opt_tool
+from harness.config.kinds.lit import Lit
+from harness.config.repro import read_repro
 from harness.model.records import Record
-from harness.model.repros import Cell
+from harness.model.repros import Cell, Repro
+from harness.model.settings import Staging
 from harness.reduce.mlir.schedule import tidy
 from harness.system.child import scratch_folder
 
@@ -37,6 +41,11 @@ def one_pass_texts(runs: Runs, cell: Cell, failure: Record) -> Iterator[str]:
     others = [word for word in cell.repro.command[1:] if re.match(r"--?[\w-]+=", word) and "pipeline" not in word]
     if others and not cell.repro.rules.shell:
         yield f"// RUN: {tool} {flag} {shlex.join(others)} %s\n{ir}"
+
+
+def as_repro(text: str, cell: Cell, path: Path = Path("one_pass.mlir")) -> Repro:
+    """One of those texts. It is a stranger's if the cell's repro is."""
+    return replace(read_repro(path, text, Staging(), kind=Lit()), issue=cell.repro.issue)
 
 
 def _from_reproducer(runs: Runs, cell: Cell) -> tuple[str, str] | None:

@@ -18,6 +18,7 @@ from harness.config.matrix import load_config
 from harness.model.errors import BadInput
 from harness.workflows.bisect.run import Answer, bisect
 from harness.workflows.bug_reports import write_bug_report
+from harness.workflows.locate.run import Locator
 from harness.workflows.session import Session
 
 EXAMPLES = """
@@ -26,6 +27,7 @@ repro-matrix bisect my_crash.py --package msgspec --bad 0.15.0
 repro-matrix bisect my_crash.py --package python --good 3.12.1 --bad 3.12.8
 repro-matrix bisect my_crash.py --good old.txt --bad new.txt
 repro-matrix bisect crash.mlir --good builds/7 --bad builds/13
+repro-matrix bisect uint8_sub --good 3.13.0 --bad 3.12.0 --pass
 repro-matrix bisect leak.py --package iree --bad 3.4.0 --larger-than 3x
 repro-matrix bisect --good 3.2.0 --bad 3.6.0 --suspects
 repro-matrix bisect my_crash.py --package my-package --bad 2.0 --commit --source ~/my-package
@@ -40,6 +42,7 @@ def _package(text: str) -> str:
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="also FILE::TEST, a folder, or a name in the corpus")
     parser.add_argument("--repro", metavar="FILE", help="the same as FILE")
+    parser.add_argument("--pass", dest="locate", action="store_true", help="go on to the operation and the pass")
     add_search(parser)
     add_measuring(parser)
 
@@ -128,7 +131,8 @@ def run(args: Namespace) -> int:
     if args.file and args.repro:
         raise BadInput("give FILE or --repro, not both.")
     session = session_of(args)
-    answer = bisect(session, replace(question_of(args), repro=args.file or args.repro))
+    question = replace(question_of(args), repro=args.file or args.repro)
+    answer = bisect(session, question, locate=Locator(session, question, args.reports) if args.locate else None)
     terminal = session.terminal
     terminal.bisection(answer.bisection)
     if answer.header:

@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from harness.history.symbols import is_named_in_source
 from harness.judge.frames import first_thread
 from harness.model.commits import Symbols
+from harness.model.locations import Location
 from harness.model.records import Record
 from harness.model.repros import Repro
 
 MOST_FRAMES = 24
+MOST_PASSES = 12
 _PYTHON_FRAME = re.compile(r'File "(?:[^"\n]*/)?([^"/\n]+)", line \d+,? in (\S+)')
 # They are in most failures, scripts or commit messages, and so join none to another.
 _IDLE = frozenset(
@@ -33,6 +35,7 @@ class Clues:
     """All that a failure gives to look for.
 
     `added` and `removed` are symbols. `functions` and `files` are those of the stacks. All are best first.
+    `passes` are those that the bug may show in.
 
     `calls` are the functions that the repro names. `message` and `repro` are the terms of those texts, and `places`
     the words of the libraries that changed.
@@ -42,7 +45,7 @@ class Clues:
     removed: tuple[str, ...] = ()
     functions: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
-    last_pass: str | None = None
+    passes: tuple[str, ...] = ()
     calls: frozenset[str] = field(default_factory=frozenset)
     message: frozenset[str] = field(default_factory=frozenset)
     repro: frozenset[str] = field(default_factory=frozenset)
@@ -66,7 +69,14 @@ def terms_in(text: str) -> frozenset[str]:
     return frozenset(words_in(text) | {name for name in names_in(text) if words_in(name)})
 
 
-def clues_of(failure: Record, passing: Record, repro: Repro, symbols: Symbols | None, own: Iterable[str]) -> Clues:
+def clues_of(
+    failure: Record,
+    passing: Record,
+    repro: Repro,
+    symbols: Symbols | None,
+    own: Iterable[str],
+    location: Location | None = None,
+) -> Clues:
     """`own` are the package's names, which prove nothing. Where a fix is a diagnostic, `passing` has its words."""
     symbols = symbols or Symbols()
     printed = _PYTHON_FRAME.findall(failure.evidence.stderr + failure.evidence.stdout)
@@ -78,13 +88,14 @@ def clues_of(failure: Record, passing: Record, repro: Repro, symbols: Symbols | 
     functions = [*_native_functions(failure), *(function for _, function in frames if function.isidentifier())]
     code = "\n".join(line for line in repro.source.splitlines() if not line.lstrip().startswith(repro.comment))
     message = " ".join(_message(record) for record in (failure, passing) if record.failed)
+    location, failing = location or Location(), tuple(filter(None, [failure.evidence.last_pass]))
     idle = terms_in(" ".join(own))
     return Clues(
         added=tuple(filter(is_named_in_source, symbols.added)),
         removed=tuple(filter(is_named_in_source, symbols.removed)),
         functions=tuple(dict.fromkeys(name for name in functions if len(name) > 3 and name not in _IDLE))[:MOST_FRAMES],
         files=tuple(dict.fromkeys(file for file, _ in frames if file != "__init__.py")),
-        last_pass=failure.evidence.last_pass,
+        passes=location.passes[:MOST_PASSES] or failing,
         calls=frozenset(name for name in re.findall(r"\.(\w{4,})\(", code) if name not in _IDLE),
         message=terms_in(re.sub(r"\S*/\S*|\S+:\d+:\d+:", " ", message)) - idle,
         repro=terms_in(code) - idle,

@@ -79,7 +79,7 @@ class _Match:
 
 def sought_in_diffs(clues: Clues) -> set[str]:
     names = {term for term in clues.message | clues.repro if not _is_word(term)}
-    return {*clues.added, *clues.removed, *clues.functions, *names, *filter(None, [clues.last_pass])}
+    return {*clues.added, *clues.removed, *clues.functions, *names, *clues.passes}
 
 
 def rank(commits: Sequence[CommitFacts], clues: Clues) -> list[Ranked]:
@@ -135,8 +135,9 @@ def _matches(facts: CommitFacts, clues: Clues) -> Iterator[_Match]:
     code = list(filter(is_code, facts.paths))
     files = {path.rpartition("/")[2] for path in code}
     yield from (_Match("file", name, _by_place(place)) for place, name in enumerate(clues.files) if name in files)
-    if clues.last_pass and _touches_pass(facts, code, clues.last_pass):
-        yield _Match("pass", clues.last_pass)
+    for name in clues.passes:
+        if _touches_pass(facts, code, name):
+            yield _Match("pass", name, 1 / len(clues.passes))
     yield from (_Match("call", name) for name in touched.called)
     subject = facts.message.partition("\n")[0]
     loud, quiet = terms_in(subject), terms_in(facts.message[:4000]) | words_in(" ".join(code[:20]))

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-# What a location's passes do: turn right IR into wrong IR, crash or give an error, never end, or take the time.
-Effect = Literal["wrong", "fails", "hangs", "slow"]
+# What a location's passes do: turn right IR into wrong IR, crash or give an error, never end, take the time,
+# or make a program that is slow.
+Effect = Literal["wrong", "fails", "hangs", "slow", "slow code"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Location:
     effect: Effect = "wrong"
     phase: str | None = None
     diff: str | None = None
+    against_good: str | None = None
     command: str | None = None
     ir: str | None = None
     hand_overs: int = 0

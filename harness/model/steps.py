@@ -148,7 +148,7 @@ def _path(word: str) -> str:
     return word if "$" in word or plain.startswith("-") else plain
 
 
-def _take(words: list[str], flag: str) -> list[str]:
+def take(words: list[str], flag: str) -> list[str]:
     """Removes each `FLAG=VALUE` and `FLAG VALUE` from the words, and returns the values. One dash does for two."""
     values, kept = [], []
     rest = iter(words)
@@ -164,7 +164,7 @@ def _take(words: list[str], flag: str) -> list[str]:
 
 def _compile_step(command: Command, feeder: Command | None, files: Collection[str]) -> CompileStep:
     words = list(command.words[1:])
-    outputs = [_path(name) for name in _take(words, "-o") if name != PIPE]
+    outputs = [_path(name) for name in take(words, "-o") if name != PIPE]
     output = outputs[-1] if outputs else _path(command.writes or PIPE)
     source = _source_among(words, files)
     if source:
@@ -185,9 +185,9 @@ def _source_among(words: Sequence[str], files: Collection[str]) -> str | None:
 
 def _run_step(command: Command, feeder: Command | None, names: Toolchain, compiles: Sequence[CompileStep]) -> RunStep:
     words = list(command.words[1:])
-    *libraries, module = _take(words, names.module) or [PIPE]  # the last is the one whose function is called
-    functions = _take(words, names.function)
-    inputs, expected, outputs = (tuple(_take(words, flag)) for flag in (names.input, names.expected, names.output))
+    *libraries, module = take(words, names.module) or [PIPE]  # the last is the one whose function is called
+    functions = take(words, names.function)
+    inputs, expected, outputs = (tuple(take(words, flag)) for flag in (names.input, names.expected, names.output))
     module = _path(command.reads if module == PIPE and command.reads else module)
     if module == PIPE:
         makers = [step for step in compiles if step.command is feeder]

@@ -62,10 +62,15 @@ class LastDump:
         if self._dump is None:
             return None, None
         title, _, rest = self._dump.decode(errors="replace").partition("\n")
-        named = _NAME.search(title)
         ir = _AFTER_IR.split(rest, maxsplit=1)[0]
         cut = "\n// [... cut ...]" if ir == rest and len(self._dump) == MAX_IR_BYTES else ""
-        return (named[1] or named[2] if named else title.partition(" ")[0]), ir.strip() + cut
+        return name_in(title), ir.strip() + cut
+
+
+def name_in(title: str) -> str:
+    """The pass's argument, from what follows "IR Dump Before" or "After". A pass that has none goes by its class."""
+    named = _NAME.search(title.partition(" ('")[0])
+    return named[1] or named[2] if named else title.partition(" ")[0]
 
 
 class _PassBegan(Exception):

@@ -24,10 +24,12 @@ from harness.analysis.symptoms import symptom_of
 from harness.analysis.table import BugTable, Entry, table_of
 from harness.judge import known_judge
 from harness.model.bisections import Bisection
+from harness.model.locations import Location
 from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.report.advice import in_one_line
 from harness.report.charts import Chart, chart_of, charts_of
+from harness.report.locations import listings_of, remarks_of, sentences_of
 from harness.report.progress import Board
 from harness.report.sentences import plain_sentences
 from harness.system.text import count, one_line, printable, without_userinfo
@@ -251,6 +253,17 @@ class Terminal:
                 self.show(indent(change.difference, "    "))
         for note in bisection.notes:
             self.show(note)
+        for change in bisection.changes:
+            if change.location:
+                self.location(change.location, f"{change.bad_package} {change.bad}")
+
+    def location(self, location: Location, build: str) -> None:
+        self.show(f"\nWhere it goes wrong in {build}", "bold")
+        for line in (*sentences_of(location), *remarks_of(location)):
+            self.show(f"  {line}")
+        for listing in listings_of(location):
+            self.show(f"  {listing.title}:")
+            self.show(indent(listing.text, "    "))
 
     def changes(self, changes: Changes) -> None:
         for kind, transitions in changes.kinds.items():

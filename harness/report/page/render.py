@@ -22,6 +22,7 @@ from harness.analysis.changes import BUG_KINDS, CELL_KINDS, Changes, bug_changes
 from harness.analysis.examples import wrong_values
 from harness.analysis.groups import grouped
 from harness.analysis.known.index import BugIndex
+from harness.analysis.located import locations_of
 from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview, Topic
 from harness.analysis.runs import last_run, record_of_step
@@ -31,7 +32,7 @@ from harness.model.bisections import Bisection, Change, Step
 from harness.model.builds import Build, digest, minor_of, python_order
 from harness.model.commits import name_of_repository, short
 from harness.model.records import OUTCOMES, Record
-from harness.report import stacks
+from harness.report import locations, stacks
 from harness.report.advice import headline
 from harness.report.charts import chart_of, charts_of
 from harness.report.grids import grids_of
@@ -176,6 +177,8 @@ def render_page(results: Results, overview: Overview, news: Changes | None, stam
         chart_of=chart_of,
         charts_of=charts_of,
         stacks=stacks,
+        locations=locations,
+        locations_of=lambda topic: locations_of(overview, topic, results.bisections),
         name_of_repository=name_of_repository,
         short=short,
         plain_details=_plain_details,

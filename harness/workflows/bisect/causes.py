@@ -138,7 +138,7 @@ def _narrow(
         if narrowed.answered:
             (found_change,) = narrowed.found_changes
             change = replace(found_change.change, notes=(*found_change.change.notes, *notes))
-            return FoundChange(change, found_change.pair), narrowed.exhibit
+            return replace(found_change, change=change), narrowed.exhibit
         notes.append(f"It was not narrowed further: {narrowed.sentence}")
 
     old, new = axis.mixer.versions(name)

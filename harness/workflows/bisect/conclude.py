@@ -33,10 +33,11 @@ class Exhibit:
 
 @dataclass(frozen=True)
 class FoundChange:
-    """A change, and the two releases that it lies between, if it does."""
+    """A change, and the two releases that it lies between, if it does. The `exhibit` has its own cells and records."""
 
     change: Change
     pair: Pair | None = None
+    exhibit: Exhibit | None = None
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,8 @@ def conclude(
         failure = trail.failure(edge.bad)
         assert failure
         if edge.good is None:
-            found_changes.append(FoundChange(open_change(found, axis, edge)))
             exhibits.append(Exhibit(axis.cell(edge.bad), failure))
+            found_changes.append(FoundChange(open_change(found, axis, edge), exhibit=exhibits[-1]))
             given = axis.line.good
             if given is not None and edge.newer == (given > found.anchor):
                 all_sure = False
@@ -103,8 +104,8 @@ def conclude(
             environments = environments or isolation.environments
             continue
         change = closed_change(found, axis, edge, [isolation.note] if isolation.note else [])
-        found_changes.append(FoundChange(change, pair_at(found, axis, edge)))
         exhibits.append(Exhibit(axis.cell(edge.bad), failure, trail.summary(edge.good), axis.cell(edge.good)))
+        found_changes.append(FoundChange(change, pair_at(found, axis, edge), exhibits[-1]))
         notes += _about_more_changes(found, edge)
 
     if not found_changes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -19,12 +20,14 @@ from harness.workflows.bisect.with_git import GitSteps, with_commits
 from harness.workflows.session import Session
 
 
-def look_inside(bisector: Bisector, repositories: Repositories, conclusion: Conclusion) -> list[Change]:
-    """The conclusion's changes, each with all that can be found out about its two builds."""
+def look_inside(
+    bisector: Bisector, repositories: Repositories, conclusion: Conclusion, known: Sequence[Change]
+) -> list[Change]:
+    """The conclusion's changes as they are `known` so far, each with all that can be found out about its two builds."""
     families = {each.pair.family.name for each in conclusion.found_changes if each.pair}
     changes = []
-    for found_change in conclusion.found_changes:
-        change, pair = found_change.change, found_change.pair
+    for found_change, so_far in zip(conclusion.found_changes, known, strict=True):
+        change, pair = so_far, found_change.pair
         if pair:
             older = _origin_of(bisector.session, pair.family, pair.older)
             newer = _origin_of(bisector.session, pair.family, pair.newer)

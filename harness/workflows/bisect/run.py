@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from harness.axes.answers.header import corpus_header
 from harness.axes.question import Question
 from harness.axes.registry import choose_axis
 from harness.config.repro import load_command
-from harness.model.bisections import Bisection
+from harness.model.bisections import Bisection, Change
 from harness.model.builds import digest
 from harness.model.errors import BadInput, abridge
 from harness.model.judging import Judging
@@ -29,16 +30,25 @@ from harness.workflows.session import Session
 
 @dataclass(frozen=True)
 class Answer:
-    """All that a bisection gives. `header` would add the repro to the corpus, and `exhibit` is for a bug report."""
+    """All that a bisection gives. `header` would add the repro to the corpus, and `exhibit` is for a bug report.
+
+    `exhibits` has one for each change, where it has cells of its own.
+    """
 
     repro: Repro
     bisection: Bisection
     probes: list[Record]
     header: str | None = None
     exhibit: Exhibit | None = None
+    exhibits: tuple[Exhibit | None, ...] = ()
 
 
-def bisect(session: Session, question: Question, repro: Repro | None = None) -> Answer:
+# Gives the changes back with their locations, from the exhibit of each.
+Locate = Callable[[Sequence[Change], Sequence[Exhibit | None]], list[Change]]
+
+
+def bisect(session: Session, question: Question, repro: Repro | None = None, locate: Locate | None = None) -> Answer:
+    """With `locate`, it goes on to the operation and the pass. A pass is evidence for suspects, so they follow."""
     repro = repro or repro_of(session, question)
     question = _checked(question, repro)
     bisector = Bisector(session, question, repro)
@@ -50,7 +60,11 @@ def bisect(session: Session, question: Question, repro: Repro | None = None) -> 
         session.prefetcher.start(load_renderer)
         with session.terminal.progress(None):
             conclusion = with_other_pythons(bisector, find_cause(bisector, axis))
-            changes = look_inside(bisector, repositories, conclusion)
+            changes = [each.change for each in conclusion.found_changes]
+            exhibits = tuple(each.exhibit for each in conclusion.found_changes)
+            if locate and conclusion.answered:
+                changes = locate(changes, exhibits)
+            changes = look_inside(bisector, repositories, conclusion, changes)
     scale = conclusion.trail.judge.criterion.scale
     bisection = Bisection(
         repro=repro.name,
@@ -68,7 +82,7 @@ def bisect(session: Session, question: Question, repro: Repro | None = None) -> 
     session.results.add_bisection(bisection)
     session.cache.trim()
     exhibit = conclusion.exhibit if conclusion.answered else None
-    return Answer(repro, bisection, bisector.probes, _header(conclusion, repro, question), exhibit)
+    return Answer(repro, bisection, bisector.probes, _header(conclusion, repro, question), exhibit, exhibits)
 
 
 def _sentence(conclusion: Conclusion, probes: list[Record]) -> str:

@@ -41,7 +41,7 @@ class GitSteps:
         address = newer.repository or older.repository
         self._older, self._newer = replace(older, repository=address), replace(newer, repository=address)
         own = [*pair.family.packages, *pair.family.modules]
-        self._clues = clues_of(pair.failure, pair.passing, bisector.repro, change.symbols, own)
+        self._clues = clues_of(pair.failure, pair.passing, bisector.repro, change.symbols, own, change.location)
         self._lineups: list[Lineup] = []
 
     def run(self) -> Change:

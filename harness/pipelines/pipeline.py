@@ -1,0 +1,101 @@
+"""What the two kinds of pipeline provide."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from harness.model.spellings import Respelled
+from harness.model.steps import CompileStep, Steps
+from harness.pipelines.tools import Tools
+
+READING = "reading the input"  # the label of the first stop
+# Flags that change what a tool prints, or whether it is content. A module is made without them.
+_OF_THE_OUTPUT = (
+    "mlir-print-",
+    "mlir-elide-",
+    "mlir-timing",
+    "mlir-disable-threading",
+    "mlir-pass-statistics",
+    "dump-pass-pipeline",
+    "emit-bytecode",
+    "emit-mlir-bytecode",
+    "verify-diagnostics",
+)
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One run of a pass. `name` is its argument, and `options` are in braces, if they are known.
+
+    Where it stands in the pipeline is either `nesting`, the operations from the module inwards, or else only the kind
+    of `operation` that it ran on.
+    """
+
+    name: str
+    options: str = ""
+    nesting: tuple[str, ...] = ()
+    operation: str = "builtin.module"
+
+    def within(self, nesting: Sequence[str]) -> str:
+        """As text for --pass-pipeline."""
+        return "".join(f"{name}(" for name in nesting) + self.name + self.options + ")" * len(nesting)
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A place in the bad build's pipeline. With `flags`, the good build finishes the `module` that it has there.
+
+    `module` is made when it is called, and may raise NotPrinted. `last` is the pass that made it, if one did.
+    """
+
+    label: str
+    flags: tuple[str, ...]
+    module: Callable[[], str]
+    last: Pass | None = None
+    phase: str | None = None
+
+
+@dataclass(frozen=True)
+class Pipeline(ABC):
+    """The passes of one compile `step`, among a repro's `steps`. The bad build wants some flags `respelled`."""
+
+    steps: Steps
+    step: CompileStep
+    bad: Tools
+    good: Tools
+    respelled: Respelled = ()
+
+    @abstractmethod
+    def stops(self) -> list[Stop]:
+        """In order, from the module as it was read to the one that the last pass leaves."""
+
+    def within(self, start: Stop | None, stops: Sequence[Stop]) -> list[Stop]:
+        """A stop after each pass on the way from `start` through these `stops`."""
+        return list(stops)
+
+    def made_by_good(self, start: Stop, stop: Stop) -> Sequence[Stop]:
+        """The stops that the good build passes through by itself between these two, if it can be asked."""
+        return ()
+
+    def for_a_module(self, flags: Sequence[str]) -> tuple[str, ...]:
+        return flags_for_a_module(flags, self.respelled)
+
+
+def flags_for_a_module(flags: Sequence[str], respelled: Respelled) -> tuple[str, ...]:
+    """Those with which a build that wants these spellings prints a module whole."""
+    spellings = dict(respelled)
+    parts = (flag.partition("=") for flag in without_printing(flags))
+    return tuple(spellings.get(name, name) + equals + value for name, equals, value in parts)
+
+
+def without_printing(flags: Sequence[str]) -> tuple[str, ...]:
+    return tuple(flag for flag in flags if not flag.lstrip("-").startswith(_OF_THE_OUTPUT))
+
+
+def tidy_options(options: str) -> str:
+    """MLIR prints a blank for each option that is empty."""
+    tidy = re.sub(r" +(?=\}$)|(?<=^\{) +|(?<= ) +", "", options)
+    return "" if tidy == "{}" else tidy

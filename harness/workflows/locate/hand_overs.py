@@ -1,0 +1,120 @@
+"""Runs the searches of one pipeline: first among its phases, and then among the passes that those leave."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from harness.axes.axis import NoCell
+from harness.axes.passes import End, Passes
+from harness.judge import Judge, Ruling
+from harness.model.errors import Inconclusive
+from harness.model.records import Record, pool
+from harness.model.repros import Cell, Repeat
+from harness.pipelines.pipeline import Stop
+from harness.runner.recording import blank_record, no_verdict
+from harness.search import halving
+from harness.search.bisection import Search
+from harness.search.line import Limits, NoAnswer, Round
+from harness.search.trail import Trail
+from harness.workflows.session import Session
+
+MOST_HAND_OVERS = 60  # modules that are tried in one search. It takes so many only where nearly all are skipped.
+MEANINGS = {"good": "no bug", "bad": "the bug shows"}
+
+
+@dataclass(frozen=True)
+class Span:
+    """What a search leaves. The module at `start` is right, and the one at the last of `stops` is wrong.
+
+    `start` is None if even the first stop was not seen to be right. If the span `is_open`, the last was not seen to be
+    wrong, and only the bad build's own whole run is. A search that `was_cut` ran out of time or of hand-overs.
+    """
+
+    start: Stop | None
+    stops: Sequence[Stop]
+    good: End
+    bad: End
+    is_open: bool
+    was_cut: bool
+
+
+@dataclass
+class HandOvers:
+    """The runner of one change's searches. `tried` has the options of the distinct cells that were run or recalled."""
+
+    session: Session
+    judge: Judge
+    limits: Limits
+    deadline: float
+    tried: dict[tuple[str, ...], list[Record]] = field(default_factory=dict)
+
+    def search(self, axis: Passes, *, confirm: bool) -> Span:
+        search = Search(axis.line, self.judge, replace(self.limits, confirm=confirm))
+        trail, cells = search.trail, dict[int, Cell]()
+        for position, end in axis.ends.items():
+            trail.add(position, [end.record])
+        was_cut = False
+        try:
+            for current in search.rounds():
+                has_run = sum(map(trail.has_run, axis.line.span)) - len(axis.ends)
+                is_new = not all(map(trail.has_run, current.requests))
+                if was_cut := is_new and (has_run >= MOST_HAND_OVERS or time.monotonic() > self.deadline):
+                    break
+                self._run_round(axis, trail, current, cells)
+        except NoAnswer as why:
+            raise Inconclusive(f"the builds did not behave as before ({str(why).rstrip('.')})") from None
+
+        is_flaky = trail.flaky or self.limits.assume_flaky
+        edge = halving.edge([trail.tally(position) for position in axis.line.span], flaky=is_flaky)
+        if edge.good is None or (edge.confidence or 1) < self.limits.confidence:
+            raise Inconclusive("runs of one module disagree, and more of them did not settle it")
+        self.judge = trail.judge  # it may have a baseline now
+        failure = trail.failure(edge.bad)
+        assert failure
+        stops = axis.stops[edge.good : edge.bad]
+        good = axis.ends.get(edge.good) or End(cells[edge.good], trail.summary(edge.good))
+        bad = axis.ends.get(edge.bad) or End(cells[edge.bad], failure)
+        return Span(axis.stop(edge.good), stops, good, bad, edge.bad in axis.ends, was_cut)
+
+    def rule(self, cell: Cell) -> Ruling:
+        """Of one hand-over outside a search."""
+        return self.judge.rule(pool(self._measure(cell, Repeat(self.judge.criterion.least_runs), reuse=True)))
+
+    def _run_round(self, axis: Passes, trail: Trail, current: Round, cells: dict[int, Cell]) -> None:
+        for position, repeat in current.requests.items():
+            is_first = not trail.has_run(position)
+            try:
+                cell = cells[position] = cells.get(position) or axis.cell(position)
+            except NoCell as missing:
+                records = [no_verdict(blank_record(missing.cell), missing.cause, self.session.measurer.scrubber())]
+            else:
+                records = self._measure(replace(cell, stop_after=current.stop_after), repeat, reuse=is_first)
+            trail.add(position, records)
+            if is_first:
+                self._say(trail, position)
+
+    def _measure(self, cell: Cell, repeat: Repeat, *, reuse: bool) -> list[Record]:
+        session, key = self.session, cell.variant.options
+        if reuse and key in self.tried:
+            return self.tried[key]
+        known = session.measurer.known(cell, repeat.least) if reuse else None
+        records = [known] if known else [record for _, own in session.local.run([(cell, repeat)]) for record in own]
+        if not records[0].is_hand_over:
+            return records  # of an end, which has its own in the results
+        if not known:
+            records = [session.results.add(record) for record in records]
+        self.tried[key] = [*self.tried.get(key, []), *records]
+        return records
+
+    def _say(self, trail: Trail, position: int) -> None:
+        record = trail.summary(position)
+        ruling = trail.judge.rule(record)
+        words = MEANINGS.get(ruling.meaning) or f"skipped: {record.verdict.reason or ruling.reason}"
+        if ruling.figure:
+            words = f"{ruling.figure:g} {trail.judge.criterion.scale.unit}"
+        elif ruling.meaning == "skipped" and record.has_verdict:
+            words = f"skipped: {ruling.reason}"
+        cached = " (cached)" if record.filing.cached else ""
+        self.session.terminal.say(f"  after {trail.points[position].label}: {words[:200]}{cached}")

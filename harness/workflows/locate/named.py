@@ -1,0 +1,53 @@
+"""The operation of a bug that has no wrong value to follow: the one that an error names, or the only one there is."""
+
+from __future__ import annotations
+
+import re
+
+from harness.model.locations import Operation, Operations
+from harness.model.records import Record
+from harness.model.repros import Repro
+
+MOST_IN_A_GROUP = 3
+_OPERATION = re.compile(r'\s*(?:%[^=]*= )?"?([a-z_]\w*(?:\.\w+)+)')
+_ERROR = re.compile(r"^(\S+?):(\d+):\d+: error: ", re.MULTILINE)
+# What every input has, and what only feeds another operation.
+_FRAME = re.compile(r"\.(?:module|func|return|yield)$")
+_FEEDER = re.compile(r"constant|\.literal$|\.empty$|\.ListConstruct$")
+
+
+def named_operation(repro: Repro, failure: Record, reduced: Repro | None) -> Operations | None:
+    """`reduced` is a smaller repro with the same bug."""
+    operations = operations_in(repro)
+    if failure.verdict.diagnostic and (error := _ERROR.search(failure.evidence.stderr)):
+        place = error[1].removeprefix("./"), int(error[2])
+        if named := [each for each in operations if (each.file, each.line) == place]:
+            return Operations(named[0])
+    if len(own := _working(operations)) == 1:
+        return Operations(own[0])
+    left = _working(operations_in(reduced)) if reduced else []
+    if not 0 < len(left) <= MOST_IN_A_GROUP:
+        return None
+    group = tuple(dict.fromkeys(_in_the_original(each.name, operations) for each in left))
+    return Operations(group[0], group if len(group) > 1 else ())
+
+
+def operations_in(repro: Repro) -> list[Operation]:
+    """Those that start a line of its IR, as printed IR has them."""
+    found = []
+    for file, text in repro.texts.items():
+        lines = text.partition("\n{-#")[0].split("\n") if file.endswith(".mlir") else []
+        for number, line in enumerate(lines, 1):
+            if (named := _OPERATION.match(line[:2000])) and not _FRAME.search(named[1]):
+                found.append(Operation(named[1], number, file))
+    return found
+
+
+def _working(operations: list[Operation]) -> list[Operation]:
+    return [each for each in operations if not _FEEDER.search(each.name)] or operations
+
+
+def _in_the_original(name: str, operations: list[Operation]) -> Operation:
+    """It has a line only if no other there has its name."""
+    namesakes = [each for each in operations if each.name == name]
+    return namesakes[0] if len(namesakes) == 1 else Operation(name)

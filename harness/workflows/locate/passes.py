@@ -1,0 +1,87 @@
+"""Which pass a bug shows in. There are three ways to tell, by what kind of bug it is."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection
+from contextlib import ExitStack
+from dataclasses import replace
+
+from harness.axes.passes import End
+from harness.axes.question import Question
+from harness.candidates.reduction import Reduction
+from harness.candidates.services import opt_tool
+from harness.judge.hand_overs import HandOverJudge
+from harness.model.errors import Inconclusive, Unavailable
+from harness.model.locations import Location
+from harness.model.repros import Cell
+from harness.model.steps import CompileStep, Steps, read_steps, toolchain_of
+from harness.pipelines.listed import Listed
+from harness.pipelines.phases import Phases
+from harness.pipelines.pipeline import Pipeline
+from harness.pipelines.tools import NotPrinted, Tools
+from harness.probe.confining import why_not
+from harness.search.line import Limits
+from harness.workflows.bisect.conclude import Exhibit
+from harness.workflows.locate.failing import failing_pass, with_failing_command
+from harness.workflows.locate.hand_overs import HandOvers
+from harness.workflows.locate.slow import slow_pass
+from harness.workflows.locate.wrong_ir import find_wrong_ir
+from harness.workflows.session import Session
+
+
+def find_pass(
+    session: Session, question: Question, exhibit: Exhibit, reduced: Reduction | None, focus: Collection[str]
+) -> Location:
+    """Where it cannot tell, the location says why. A diff shows the lines that have a text of `focus`."""
+    cell, failure = exhibit.cell, exhibit.failure
+    if failure.failed and failure.evidence.last_pass and not cell.repro.judging.slower_than:
+        location = failing_pass(failure)
+        return location if why_not() else with_failing_command(location, session, cell, failure, reduced)
+    if why := why_not():
+        return Location(why_no_pass=f"its runs could not be kept from your files: {why}")
+    try:
+        with ExitStack() as held:
+            return _by_running(session, question, exhibit, focus, held)
+    except (NotPrinted, Inconclusive, Unavailable) as cause:
+        return Location(why_no_pass=str(cause).rstrip("."))
+
+
+def _by_running(
+    session: Session, question: Question, exhibit: Exhibit, focus: Collection[str], held: ExitStack
+) -> Location:
+    cell, failure, passing = exhibit.cell, exhibit.failure, exhibit.passing
+    judging, steps = cell.repro.judging, read_steps(cell.repro.as_run(), cell.family)
+    if not steps.compiles:
+        raise Inconclusive("none of the repro's commands is a compiler or an opt tool")
+    if judging.larger_than:
+        raise Inconclusive("memory is not traced to a pass")
+    bad = _tools(session, cell, held)
+    good = _tools(session, exhibit.passing_cell, held) if exhibit.passing_cell and passing else None
+    is_about_time = judging.slower_than or failure.evidence.proof == "budget"
+    if is_about_time and (slow := slow_pass(steps, bad, good, failure, passing)):
+        return slow
+    if not (good and passing):
+        raise Inconclusive("no build is known to be good, so none can finish what the bad one began")
+
+    session.terminal.say(f"Looking for the pass: {cell.build} begins to compile, and {good.cell.build} finishes.")
+    is_flaky = question.flaky or failure.flaky
+    limits = Limits(question.confidence, question.seconds, is_flaky)
+    searches = HandOvers(session, HandOverJudge.of(judging, failure), limits, time.monotonic() + question.seconds)
+    pipelines = [_pipeline(steps, step, bad, good, exhibit) for step in steps.compiles]
+    location = find_wrong_ir(searches, pipelines, End(good.cell, passing), End(cell, failure), focus)
+    return replace(location, hand_overs=len(searches.tried), effect="slow code" if judging.slower_than else "wrong")
+
+
+def _tools(session: Session, cell: Cell, held: ExitStack) -> Tools:
+    environment = held.enter_context(session.backends.open(session.backends.resolve(cell)))
+    return Tools(session.measurer, cell, environment, opt_tool(cell.family, cell.repro))
+
+
+def _pipeline(steps: Steps, step: CompileStep, bad: Tools, good: Tools, exhibit: Exhibit) -> Pipeline:
+    respelled, toolchain = exhibit.failure.evidence.respelled, toolchain_of(bad.cell.family)
+    if step.tool.endswith("-opt"):
+        return Listed(steps, step, bad, good, respelled)
+    if not (toolchain and toolchain.phases):
+        raise Inconclusive(f"matrix.yaml lists no phases for {step.tool}")
+    return Phases(steps, step, bad, good, respelled, toolchain=toolchain)
