@@ -43,6 +43,8 @@ def run(args: Namespace) -> int:
         answer,
         args.reports,
         reduced=found.reduced,
+        captured=found.captured.exhibit,
+        workarounds=found.workarounds.found,
         remarks=found.remarks,
         links=found.links,
         pin=found.pin,
@@ -55,6 +57,9 @@ def run(args: Namespace) -> int:
         {
             **document_of(answer, path),
             "reduced": found.reduced and found.reduced.document,
+            "captured": found.captured.file and str(found.captured.file),
+            "why_not_captured": found.captured.why_not,
+            **found.workarounds.document,
             "known": [known.match.title for known in found.known],
             "pin": found.pin,
             "claim": answer.repro.claim.stated,

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from types import NoneType
 from typing import Annotated, Any, TypeVar, get_args
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -144,7 +145,10 @@ def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
     inner: Any = fields[str(location[0])]
     rest = location[1:]
     while not (isinstance(inner, type) and issubclass(inner, BaseModel)):
-        inner, rest = get_args(inner)[-1], rest[1:]  # a list's index, or a mapping's key
+        if NoneType in get_args(inner):  # a section that may be left out
+            inner = get_args(inner)[0]
+        else:
+            inner, rest = get_args(inner)[-1], rest[1:]  # a list's index, or a mapping's key
     return _keys_at(inner, rest)
 
 

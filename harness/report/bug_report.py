@@ -16,8 +16,9 @@ from harness.model.builds import minor_of
 from harness.model.commits import Symbols
 from harness.model.records import Record
 from harness.model.repros import Repro
+from harness.model.workarounds import FlagChange
 from harness.report.charts import amount
-from harness.report.markdown import escape, fenced
+from harness.report.markdown import bullets, escape, fenced
 from harness.report.replay import Replay, ShownScript, listing, script_block, without_weights
 from harness.report.stacks import native_excerpt, python_excerpt
 from harness.report.titles import message_of, title_of
@@ -39,6 +40,15 @@ _ADVICE = re.compile(
 
 
 @dataclass(frozen=True)
+class Original:
+    """The script that a report's lit file was captured from, with its own failure and command."""
+
+    repro: Repro
+    failure: Record
+    command: Replay
+
+
+@dataclass(frozen=True)
 class Extras:
     """What a triage adds to a bisection's report.
 
@@ -52,9 +62,10 @@ class Extras:
     links: Sequence[str] = ()
     one_pass: tuple[str, str] | None = None
     pin: Sequence[str] = ()
-    workarounds: Sequence[Sequence[str]] = ()
+    workarounds: Sequence[FlagChange] = ()
     reproduces: bool | None = None
     is_smaller: bool = False
+    original: Original | None = None
 
 
 def bug_report(
@@ -86,6 +97,8 @@ def bug_report(
     if extras.one_pass:
         ir, one_pass = extras.one_pass
         parts.append(_folded("In one pass", _output(ir, "mlir"), fenced(one_pass, "shell")))
+    if extras.original:
+        parts.append(_as_a_script(extras.original))
     parts += [
         _folded("One command, for an empty folder", fenced(command.whole, "sh")),
         _folded("Output and stacks", *_evidence(failure, shown)),
@@ -148,7 +161,22 @@ def _confirmation(claimed: str, failure: Record, title: str, extras: Extras) -> 
 
 def _remedies(extras: Extras) -> list[str]:
     lines = [f"**Pin** {escape(extras.pin[0])}, where it ran clean."] if extras.pin else []
-    return lines + [f"**Workaround:** {escape(' '.join(flags))}" for flags in extras.workarounds]
+    if extras.workarounds:
+        heading = "**Workarounds.** With each of these, the original passed on the bad build:"
+        lines.append(f"{heading}\n{bullets(map(str, extras.workarounds))}")
+    return lines
+
+
+def _as_a_script(original: Original) -> str:
+    repro, failure, command = original.repro.as_run(), original.failure, original.command
+    shown = listing(repro, script_block(repro, failure, command.pins))
+    where = command.archive or "the command below it"
+    files = [
+        *_files(repro, shown, where, folds=False),
+        fenced(command.whole if command.archive else command.short, "shell"),
+    ]
+    message = shown.renumbered(message_of(failure) or failure.description)
+    return _folded(f"As a script: {repro.filename}, which the builds were bisected with", *files, _output(message))
 
 
 def _script(repro: Repro, shown: ShownScript, command: Replay) -> list[str]:
@@ -156,7 +184,7 @@ def _script(repro: Repro, shown: ShownScript, command: Replay) -> list[str]:
     return [*_files(repro, shown, where), fenced(command.short, "shell")]
 
 
-def _files(repro: Repro, shown: ShownScript, where: str) -> list[str]:
+def _files(repro: Repro, shown: ShownScript, where: str, *, folds: bool = True) -> list[str]:
     """Commands come after their inputs. What cannot be shown whole is in `where`."""
     own = {repro.filename: shown.text}
     texts = repro.files | own if repro.form == "shell" else own | repro.files
@@ -172,7 +200,7 @@ def _files(repro: Repro, shown: ShownScript, where: str) -> list[str]:
         room -= len(text)
         if text != whole:
             parts.append(escape(f"The data in {name} is cut short here. The whole file is in {where}."))
-        if lines > lines_left:
+        if folds and lines > lines_left:
             parts.append(_folded(f"{name} ({count(lines, 'line')})", fenced(text, language)))
         else:
             parts += [escape(f"{name}:"), fenced(text, language)]

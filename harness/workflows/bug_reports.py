@@ -11,11 +11,15 @@ from harness.model.records import Record
 from harness.model.repros import Cell, Repro, name_of
 from harness.model.settings import without_credentials
 from harness.model.spellings import respelled
-from harness.report.bug_report import Extras, bug_report, bug_report_name, unconfirmed_comment
+from harness.model.workarounds import FlagChange
+from harness.report.bug_report import Extras, Original, bug_report, bug_report_name, unconfirmed_comment
 from harness.report.replay import Replay, listing, packed, standalone_command
 from harness.system.written import Written, first_free
+from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer
 from harness.workflows.session import Session
+
+ARCHIVE, SCRIPT_ARCHIVE = ".tar.gz", ".script.tar.gz"
 
 
 def write_bug_report(
@@ -24,14 +28,17 @@ def write_bug_report(
     folder: Path,
     *,
     reduced: Reduction | None = None,
+    captured: Exhibit | None = None,
     remarks: Sequence[str] = (),
     links: Sequence[str] = (),
     pin: Sequence[str] = (),
-    workarounds: Sequence[Sequence[str]] = (),
+    workarounds: Sequence[FlagChange] = (),
     reproduces: bool | None = None,
     tried: Sequence[Record] = (),
 ) -> Path | None:
     """The original's window, around the `reduced` repro if there is one. None if there is nothing to report.
+
+    A script that was `captured` as a lit file is shown in both forms.
 
     An issue gets a comment even then, of what was `tried`, and whether it `reproduces` on the reporter's version.
     """
@@ -45,27 +52,38 @@ def write_bug_report(
         return path
     path = first_free(
         folder / bug_report_name(answer.bisection, exhibit.failure),
-        lambda path: written.is_free(path) and written.is_free(path.with_suffix(".tar.gz")),
+        lambda path: all(written.is_free(path.with_suffix(suffix)) for suffix in (".md", ARCHIVE, SCRIPT_ARCHIVE)),
     )
     cell, repro, failure, passing = exhibit.cell, answer.repro, exhibit.failure, exhibit.passing
+    script = None
+    if captured:
+        repro = respelled(repro, failure.evidence.respelled)
+        archive = _archive(written, repro, path.with_suffix(SCRIPT_ARCHIVE))
+        script = Original(repro, failure, _replay(session, cell, repro, failure, archive))
+        cell, failure, passing = captured.cell, captured.failure, captured.passing
+        repro = replace(cell.repro, issue=repro.issue, claim=repro.claim)
     if reduced:
         # What the original printed on the good build says nothing of the reduced file.
         silent = passing and replace(passing, evidence=replace(passing.evidence, stdout=""))
         cell, failure, passing = reduced.cell, reduced.record, reduced.passing or silent
         repro = replace(reduced.repro, issue=repro.issue, claim=repro.claim)
     repro = respelled(repro, failure.evidence.respelled)
-    archive = None
-    if content := packed(repro):
-        archive = path.with_suffix(".tar.gz")
-        written.write(archive, content)
-    command = _replay(session, cell, repro, failure, archive)
+    command = _replay(session, cell, repro, failure, _archive(written, repro, path.with_suffix(ARCHIVE)))
     one_pass = None
     if reduced and (alone := reduced.one_pass):
         one_pass = listing(alone.repro).text, _replay(session, cell, alone.repro, alone.record, None).short
     is_smaller = bool(reduced and reduced.lines < reduced.original_lines)
-    extras = Extras(remarks, links, one_pass, pin, workarounds, reproduces, is_smaller)
+    extras = Extras(remarks, links, one_pass, pin, workarounds, reproduces, is_smaller, script)
     written.write(path, bug_report(answer.bisection, repro, failure, passing, command, extras))
     return path
+
+
+def _archive(written: Written, repro: Repro, path: Path) -> Path | None:
+    """None if its files are small enough for the report itself."""
+    if content := packed(repro):
+        written.write(path, content)
+        return path
+    return None
 
 
 def _replay(session: Session, cell: Cell, repro: Repro, failure: Record, archive: Path | None) -> Replay:

@@ -68,6 +68,7 @@ BOMB = "a0: &a0 [x, x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 5}
         (CLEAN.replace("    builds: [toys]", "    repros: x"), r":6: the key 'builds' is missing"),
         (CLEAN.replace("profiles", "  more: {packages: toy-compiler}\nprofiles"), r":5: .* already in the family toys"),
         (CLEAN.replace("profiles", "    refs: {ref: '{2}'}\nprofiles"), r":5: .*\{2\} cannot be filled in"),
+        (CLEAN.replace("profiles", "    python-api: {sesion: x}\nprofiles"), r":5: .*'sesion'\. Nearest: session"),
         (CLEAN + "format: 2\n", r":8: this release reads format 1"),
         (CLEAN + "corpus: gone\n", r":8: there is no folder"),
         ("- a list\n", r":1: the file should hold keys"),

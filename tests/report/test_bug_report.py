@@ -6,6 +6,7 @@ from harness.model.claims import Claim
 from harness.model.commits import Range, Suspect, Symbols
 from harness.model.judging import Judging
 from harness.model.repros import Repro, Rules
+from harness.model.workarounds import FlagChange
 from harness.report.bug_report import Extras, bug_report, unconfirmed_comment
 from harness.report.replay import packed, standalone_command
 from tests.report.test_replay import QUOTES, paste
@@ -117,7 +118,7 @@ def test_weights_are_cut_and_any_report_fits_in_an_issue():
 
 def test_an_issue_gets_a_comment():
     repro = replace(with_input("%0 = toy.sub %a, %b\n"), issue="issue.md", claim=Claim("toy", "2.0rc1"))
-    extras = Extras(pin=["toy==1.0"], reproduces=True, is_smaller=True, workarounds=[["--no-fold"]])
+    extras = Extras(pin=["toy==1.0"], reproduces=True, is_smaller=True, workarounds=[FlagChange(("--no-fold",))])
     text = report(repro, record("2.0", "hang", budget=30), extras=extras)
     assert text.startswith(
         "**This reproduces on the release nearest to toy 2.0rc1:** toy hangs on toy.sub\n\n**It broke in 2.0.**"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from harness.analysis.advice import Advice, advice_after
@@ -15,12 +15,16 @@ from harness.candidates.reduction import Reduction
 from harness.config.corpus import load_corpus
 from harness.config.matrix import bundled
 from harness.judge import judge_for
+from harness.model.records import Record
 from harness.model.repros import Repro
+from harness.model.workarounds import Workarounds
 from harness.report.advice import pin_warnings
 from harness.report.terminal import Terminal
 from harness.store.results import Results
 from harness.system.text import count
+from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer, repro_of
+from harness.workflows.capture import Captured, capture
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own
 from harness.workflows.triage.reported import ask_newest, ending_of, place_of
@@ -29,6 +33,7 @@ from harness.workflows.triage.shrink import shrink
 from harness.workflows.triage.start import Start, find_start, other_starts
 from harness.workflows.triage.survey import Failure, list_failures
 from harness.workflows.triage.window import find_window
+from harness.workflows.triage.workarounds import find_workarounds
 
 MOST_ALIKE, LINKS_FOR_EACH_BUG = 2, 2
 
@@ -48,6 +53,8 @@ class Triage:
     known: tuple[Recognised, ...] = ()
     reproduces: bool | None = None
     failures: tuple[Failure, ...] = ()
+    captured: Captured = field(default_factory=Captured)
+    workarounds: Workarounds = field(default_factory=Workarounds)
 
     @property
     def remarks(self) -> list[str]:
@@ -57,7 +64,8 @@ class Triage:
         if reduced is None:
             return remarks
         if reduced.lines < reduced.original_lines:
-            remarks.append(f"Reduced from {count(reduced.original_lines, 'line')}.")
+            origin = f" of IR that {self.answer.repro.filename} compiles" if self.captured.exhibit else ""
+            remarks.append(f"Reduced from {count(reduced.original_lines, 'line')}{origin}.")
         remarks += reduced.notes
         if bisection.unit:
             remarks.append("What is compared below was measured on the original.")
@@ -83,12 +91,13 @@ def triage(session: Session, question: Question, like: Path | None, reports: Pat
     start, answer = find_window(start, other_starts(start, own), repro)
     advice = advice_after(answer.bisection.changes, answer.probes, answer.bisection.python)
     pin = _pin(session, answer, advice)
-    reduced = shrink(start.session, question, answer, advice.runs[0] if advice else None, reports / "reduced")
-    found = Triage(answer, pin, reduced, reproduces=start.confirmation.reproduces if start.confirmation else None)
+    found = Triage(answer, pin, reproduces=start.confirmation.reproduces if start.confirmation else None)
+    if exhibit := answer.exhibit or (start.sighting and Exhibit(start.sighting.cell, start.sighting.record)):
+        found = _look_closer(start.session, question, found, exhibit, advice.runs[0] if advice else None, reports)
 
     seen = start.sighting.record if start.sighting else start.own
     if failure := answer.exhibit.failure if answer.exhibit else seen:
-        script = reduced.repro.source if reduced else repro.source
+        script = found.reduced.repro.source if found.reduced else repro.source
         matches = recognise(_all_results(session), corpus, failure, script, answer.bisection.changes)
         _show_known(terminal, matches)
         found = replace(found, known=tuple(known for known in matches if known.match.strong))
@@ -96,6 +105,18 @@ def triage(session: Session, question: Question, like: Path | None, reports: Pat
         start.scout.announces = False
         found = replace(found, failures=tuple(list_failures(start.scout, start.sighting, answer.probes)))
     return found
+
+
+def _look_closer(
+    session: Session, question: Question, found: Triage, exhibit: Exhibit, pin: Record | None, reports: Path
+) -> Triage:
+    """The steps at one edge. An error on every build gets no report, but flags may avoid it all the same."""
+    captured = capture(session, exhibit, reports / "captured")
+    reduced = None
+    if found.answer.exhibit:
+        reduced = shrink(session, question, found.answer, captured, pin, reports / "reduced")
+    workarounds = find_workarounds(session, question, exhibit, captured)
+    return replace(found, captured=captured, reduced=reduced, workarounds=workarounds)
 
 
 def _apart(repro: Repro, corpus: list[Repro]) -> Repro:

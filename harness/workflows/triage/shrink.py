@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from harness.analysis.attempts import distinct
 from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
+from harness.capture.cells import lit_cell
 from harness.model.builds import Build, minor_of
 from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.records import Record, pool
@@ -18,27 +20,40 @@ from harness.probe.confining import why_not
 from harness.system.text import count
 from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer
+from harness.workflows.capture import Captured
 from harness.workflows.reduce import ReduceRequest, reduce, show_file
 from harness.workflows.session import Session
 
+# A repro's cell on a Python and a build.
+CellOf = Callable[[Repro, str, Build], Cell]
 
-def shrink(session: Session, question: Question, answer: Answer, pin: Record | None, folder: Path) -> Reduction | None:
+
+def shrink(
+    session: Session, question: Question, answer: Answer, captured: Captured, pin: Record | None, folder: Path
+) -> Reduction | None:
     """Into `folder`. Nobody asked for it, so it is made only where its candidates can be confined.
 
-    `pin` is the original's clean run on the build to pin.
+    `pin` is the original's clean run on the build to pin. A script that was `captured` is reduced as that lit file.
     """
-    terminal, exhibit = session.terminal, answer.exhibit
+    terminal, exhibit = session.terminal, captured.exhibit or answer.exhibit
     if exhibit is None:
         return None
     if why := why_not():
         terminal.show(f"\nNot reduced, since its edited versions could not be kept from your files: {why}.", "bold")
         terminal.show(f"To reduce it all the same, with your own rights: {_reduce_command(question, exhibit)}")
         return None
-    terminal.say(f"\nReducing {answer.repro.name}.")
+    terminal.say(f"\nReducing {exhibit.cell.repro.name}.")
+
+    def cell_of(repro: Repro, python: str, build: Build) -> Cell:
+        cell = session.cells.make(repro, python, exhibit.cell.family, build, exhibit.cell.features)
+        return lit_cell(repro, cell) if captured.exhibit else cell
+
     try:
         request = _request(question, exhibit, folder)
-        result = reduce(session, replace(request, pin=_pin_cell(session, request, pin)))
-        result = replace(result, notes=(*result.notes, *_differences(session, result, answer, pin)))
+        if captured.exhibit:  # a pattern was for what the script prints
+            request = replace(request, source=captured.file, match=None)
+        result = reduce(session, replace(request, pin=_pin_cell(session, request, pin, cell_of)))
+        result = replace(result, notes=(*result.notes, *_differences(session, result, answer, pin, cell_of)))
     except (BadInput, Inconclusive, Unavailable) as cause:
         terminal.show(f"Not reduced: {cause}")
         return None
@@ -69,7 +84,7 @@ def _request(question: Question, exhibit: Exhibit, folder: Path) -> ReduceReques
     )
 
 
-def _pin_cell(session: Session, request: ReduceRequest, pin: Record | None) -> Cell | None:
+def _pin_cell(session: Session, request: ReduceRequest, pin: Record | None, cell_of: CellOf) -> Cell | None:
     """None if that is the good build anyway. Between environments or Pythons there is one edge, so it always is."""
     bad, good = request.bad, request.good
     if not (pin and good) or pin.build == good.build or pin.package not in bad.family.packages:
@@ -78,7 +93,7 @@ def _pin_cell(session: Session, request: ReduceRequest, pin: Record | None) -> C
         return None
     build = next(build for build in session.history(bad.family.name, "--package")[1] if build == pin.build)
     python = bad.python if pin.python == session.backends.interpreter(bad).version else minor_of(pin.python)
-    return session.cells.make(bad.repro, python, bad.family, build, bad.features)
+    return cell_of(bad.repro, python, build)
 
 
 def _source(question: Question, repro: Repro) -> Path | None:
@@ -100,7 +115,7 @@ def _reduce_command(question: Question, exhibit: Exhibit) -> str:
     return f"{command}, and any other options that you gave here."
 
 
-def _differences(session: Session, result: Reduction, answer: Answer, pin: Record | None) -> list[str]:
+def _differences(session: Session, result: Reduction, answer: Answer, pin: Record | None, cell_of: CellOf) -> list[str]:
     """The window is the original's, and the result has run at one edge. Says where it differs at the others."""
     cell, shown, changes = result.cell, result.record, answer.bisection.changes
     if cell.held is not None or cell.family.is_python or cell.build.tree or shown.flaky or not shown.failed:
@@ -111,7 +126,7 @@ def _differences(session: Session, result: Reduction, answer: Answer, pin: Recor
     steady = [record for record in distinct(answer.probes) if record.python == shown.python and not record.flaky]
     before = {record.build: record.symptom for record in steady if record.build in edges}
     builds = [build for build in session.history(cell.family.name, "--package")[1] if build in before]
-    cells = [session.cells.make(result.repro, cell.python, cell.family, build, cell.features) for build in builds]
+    cells = [cell_of(result.repro, cell.python, build) for build in builds]
     if cells:
         session.terminal.say("Running the result at the window's other edges.")
     found = []

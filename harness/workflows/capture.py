@@ -1,0 +1,150 @@
+"""From a script that shows a bug to a lit file that shows the same on the same builds."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from harness import __version__
+from harness.candidates.runs import Runs
+from harness.capture.calls import Call, Compilation, read_calls
+from harness.capture.cells import LitCells, lit_cell
+from harness.capture.search import Search
+from harness.capture.watching import can_be_watched, is_script, watched
+from harness.judge import judge_for
+from harness.model.builds import digest
+from harness.model.confinement import Confinement
+from harness.model.errors import BadInput, Inconclusive, Unavailable
+from harness.model.records import Record
+from harness.model.spellings import respelled
+from harness.model.steps import toolchain_of
+from harness.probe.confining import why_not
+from harness.store.codec import record_fields, record_from_fields
+from harness.system.child import scratch_folder
+from harness.system.files import read_json, write_json
+from harness.workflows.bisect.conclude import Exhibit
+from harness.workflows.session import Session
+
+FLAKY_TRIES = 5
+
+
+@dataclass(frozen=True)
+class Captured:
+    """What was taken from a script: the `exhibit` of a lit `file`, or else `why_not`, which can follow "because".
+
+    `flags` are those of each of its calls of the compiler. There are none unless it showed its bug as it was watched.
+    For a repro that needs no capture, all is empty.
+    """
+
+    exhibit: Exhibit | None = None
+    file: Path | None = None
+    why_not: str | None = None
+    flags: tuple[tuple[str, ...], ...] = ()
+
+
+def capture(session: Session, exhibit: Exhibit, folder: Path) -> Captured:
+    """Into `folder`. It says what it found, and is remembered for as long as the file is unchanged."""
+    bad, terminal = exhibit.cell, session.terminal
+    if not (is_script(bad) and can_be_watched(bad.family)):
+        return Captured()
+    if exhibit.failure.verdict.phase == "exit":
+        return Captured(why_not="it fails as Python exits, and not in a call of the compiler")
+    if why := why_not():
+        return Captured(why_not=f"no run can be confined here: {why}")
+    cells = LitCells(bad, exhibit.passing_cell)
+    try:
+        path = _memory(session, cells, folder)
+        captured = None if session.options.fresh else _restored(read_json(path), cells)
+        if captured is None:
+            with terminal.progress(None), terminal.under_way(bad):
+                captured = _capture(session, exhibit, cells, folder)
+            write_json(path, _stored(captured))
+    except (BadInput, Inconclusive, Unavailable) as cause:
+        captured = Captured(why_not=str(cause).rstrip("."))
+    if captured.exhibit:
+        terminal.show(f"\nCaptured as a lit file, which shows the bug without the script: {captured.file}", "bold")
+    elif captured.flags:
+        terminal.show(f"\nNot captured as a lit file, because {captured.why_not}. Going on with the script.")
+    return captured
+
+
+def terms_for_a_script(session: Session) -> Confinement:
+    """A script that is only watched is still the user's own, so it keeps the network unless --confine closes that."""
+    return Confinement(peers=frozenset() if session.options.confine else None)
+
+
+def _capture(session: Session, exhibit: Exhibit, cells: LitCells, folder: Path) -> Captured:
+    with scratch_folder() as notes, Runs(session.measurer, Confinement()) as runs:
+        calls = _calls(session, exhibit, notes)
+        toolchain = toolchain_of(cells.bad.family)
+        compilations = (call for call in calls if isinstance(call, Compilation))
+        flags = tuple(
+            dict.fromkeys(each.flags for each in compilations if toolchain and each.tool == toolchain.compiler)
+        )
+        try:
+            found = Search(runs, cells, exhibit.failure).find(calls)
+        except Inconclusive as reason:
+            return Captured(why_not=str(reason), flags=flags)
+    file = cells.save(found.lit, folder)
+    return Captured(_exhibit(cells, file, found.failure, found.passing), file, flags=flags)
+
+
+def _calls(session: Session, exhibit: Exhibit, notes: Path) -> list[Call]:
+    """Those of a run that ends as the bug does. Raises Inconclusive if there is no such run."""
+    script, failure = exhibit.cell, exhibit.failure
+    script = replace(script, repro=respelled(script.repro, failure.evidence.respelled))
+    with Runs(session.measurer, replace(terms_for_a_script(session), outputs=(str(notes),))) as runs:
+        for _ in range(FLAKY_TRIES if failure.flaky else 1):
+            (notes / "notes").unlink(missing_ok=True)
+            record = runs.run(watched(script, folder=notes))
+            if _ends_as_the_bug(record, exhibit):
+                return read_calls(notes, script.family)
+    raise Inconclusive(f"when its calls were noted, it gave {record.description}")
+
+
+def _ends_as_the_bug(record: Record, exhibit: Exhibit) -> bool:
+    """One run cannot judge a time, nor an output against a good build's. The lit file is judged in full."""
+    judge = judge_for(judging=exhibit.cell.repro.judging).with_bad_end([exhibit.failure])
+    if judge.criterion.pools or judge.criterion.relative:
+        return record.outcome == "clean" or record.outcome == exhibit.failure.outcome
+    ruling = judge.rule(record)
+    return record.outcome == exhibit.failure.outcome and (ruling.is_bad or ruling.differs)
+
+
+def _exhibit(cells: LitCells, file: Path, failure: Record, passing: Record | None) -> Exhibit:
+    lit = cells.read(file)
+    return Exhibit(lit_cell(lit, cells.bad), failure, passing, cells.good and lit_cell(lit, cells.good))
+
+
+def _memory(session: Session, cells: LitCells, folder: Path) -> Path:
+    """One file for each question. Nothing that could change the answer is left out of its name."""
+    bad = cells.bad
+    locks = [session.measurer.backend.resolve(cell) for cell in (bad, cells.good) if cell]
+    environments = [(lock.identity, lock.interpreter.identity) for lock in locks]
+    how = bad.env, bad.budget, session.options.confine, session.options.stacks
+    key = digest(__version__, bad.repro.digest, environments, how, str(folder.absolute()))
+    return session.cache.folder / "captures" / f"{key}.json"
+
+
+def _stored(captured: Captured) -> dict[str, object]:
+    stored: dict[str, object] = {"why_not": captured.why_not, "flags": captured.flags}
+    if (exhibit := captured.exhibit) and captured.file:
+        stored |= {"file": str(captured.file), "digest": exhibit.cell.repro.digest}
+        stored["records"] = [record and record_fields(record) for record in (exhibit.failure, exhibit.passing)]
+    return stored
+
+
+def _restored(stored: Any, cells: LitCells) -> Captured | None:
+    """None if there is nothing, or the lit file is no longer as it was left."""
+    with suppress(TypeError, KeyError, ValueError, OSError, BadInput):
+        flags = tuple(map(tuple, stored["flags"]))
+        if stored["why_not"]:
+            return Captured(why_not=stored["why_not"], flags=flags)
+        file = Path(stored["file"])
+        failure, passing = (fields and record_from_fields(fields).as_cached() for fields in stored["records"])
+        exhibit = _exhibit(cells, file, failure, passing)
+        if exhibit.cell.repro.digest == stored["digest"]:
+            return Captured(exhibit, file, flags=flags)
+    return None
