@@ -25,6 +25,7 @@ from harness.system.text import count
 from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer, repro_of
 from harness.workflows.capture import Captured, capture
+from harness.workflows.locate.run import locate
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own
 from harness.workflows.triage.reported import ask_newest, ending_of, place_of
@@ -112,11 +113,10 @@ def _look_closer(
 ) -> Triage:
     """The steps at one edge. An error on every build gets no report, but flags may avoid it all the same."""
     captured = capture(session, exhibit, reports / "captured")
-    reduced = None
-    if found.answer.exhibit:
-        reduced = shrink(session, question, found.answer, captured, pin, reports / "reduced")
+    reduced = shrink(session, question, found.answer, captured, pin, reports / "reduced")
+    answer = locate(session, question, found.answer, reports, captured=captured.exhibit, reduced=reduced)
     workarounds = find_workarounds(session, question, exhibit, captured)
-    return replace(found, captured=captured, reduced=reduced, workarounds=workarounds)
+    return replace(found, answer=answer, captured=captured, reduced=reduced, workarounds=workarounds)
 
 
 def _apart(repro: Repro, corpus: list[Repro]) -> Repro:

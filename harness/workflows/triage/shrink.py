@@ -36,7 +36,7 @@ def shrink(
     `pin` is the original's clean run on the build to pin. A script that was `captured` is reduced as that lit file.
     """
     terminal, exhibit = session.terminal, captured.exhibit or answer.exhibit
-    if exhibit is None:
+    if not (answer.exhibit and exhibit):
         return None
     if why := why_not():
         terminal.show(f"\nNot reduced, since its edited versions could not be kept from your files: {why}.", "bold")
