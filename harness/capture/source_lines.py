@@ -17,6 +17,7 @@ _STRING_OR_LOCATION = re.compile(rf"{_STRING}|(?P<location>(?<![=,]) loc\()")  #
 _STRING_OR_BRACKET = re.compile(rf"{_STRING}|[()]")
 _PLACE_OR_ALIAS = re.compile(r'"(?P<file>[^"\\]+\.py)":(?P<line>\d+)|#loc\d*')
 _OF_A_LIBRARY = re.compile(r"/(?:site|dist)-packages/|/lib/python3")
+_CONSTANT = re.compile(r'\s*%\S+ = "?[\w.]*(?:constant|literal)')
 _WHOLE_OPERATION = re.compile(r"\s*%[^=]+ = [^/]*[\w>)]\s*")
 _NEXT_OPERATION = re.compile(r"\s*(?:%[^=]+ = |(?:\w+\.)?(?:return|yield)\b)")
 
@@ -45,7 +46,8 @@ def _shortened(ir: str, scripts: Mapping[str, str]) -> str:
     pieces, done = [], 0
     for start, end in _locations(body):
         is_of_an_operation = body[end : end + 1] == "\n"  # and not of a block's argument
-        place = place_in(body[start:end]) if is_of_an_operation else None
+        is_constant = _CONSTANT.match(body, body.rfind("\n", 0, start) + 1)  # a weight gets the function's first line
+        place = place_in(body[start:end]) if is_of_an_operation and not is_constant else None
         pieces += [body[done:start], _location(*place, scripts) if place else ""]
         done = end
     shortened = "".join([*pieces, body[done:]])

@@ -94,7 +94,7 @@ def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
         env["PATH"] = os.pathsep.join(
             [tools, *_provided(trial, tools, root / "bin"), trial.env.get("PATH", os.defpath)]
         )
-        if WATCH_VARIABLE in env:
+        if WATCH_VARIABLE in env and not trial.repro.rules.shell:  # a script's control is left as it is
             env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HOOKS / "calls"), env.get("PYTHONPATH")]))
         command = trial.repro.words(trial.workaround)
         if "pytest" in (trial.repro.tools if trial.repro.rules.shell else trial.repro.rules.packages):

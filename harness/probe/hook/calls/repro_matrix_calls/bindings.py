@@ -40,18 +40,25 @@ def watch_printing(notes: Notes, ir: Any) -> None:
 
 
 def watch_passes(notes: Notes, passmanager: Any) -> None:
-    run = passmanager.PassManager.run
+    parse, run = passmanager.PassManager.parse, passmanager.PassManager.run
+    # A pipeline is printed with every option of this release, and another may lack some. So the script's text is kept.
+    as_written: dict[str, str] = {}
+
+    def parsed(pipeline: str, *others: Any, **options: Any) -> Any:
+        manager = parse(pipeline, *others, **options)
+        as_written[str(manager)] = " ".join(pipeline.split())
+        return manager
 
     def watched(self: Any, operation: Any, *others: Any, **options: Any) -> Any:
         if not notes.are_wanted:
             return run(self, operation, *others, **options)
         text = operation.operation.get_asm(binary=True, enable_debug_info=True)
-        call = notes.begin("passes", flags=[f"--pass-pipeline={self}"], ir=notes.keep(text))
+        call = notes.begin("passes", flags=[f"--pass-pipeline={as_written.get(str(self), self)}"], ir=notes.keep(text))
         result = run(self, operation, *others, **options)
         notes.end(call, failed=False)
         return result
 
-    passmanager.PassManager.run = watched
+    passmanager.PassManager.parse, passmanager.PassManager.run = staticmethod(parsed), watched
 
 
 def watch_importer(notes: Notes, importer: Any) -> None:
