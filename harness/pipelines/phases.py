@@ -18,6 +18,8 @@ from harness.pipelines.tools import NotPrinted, Tools
 class Phases(Pipeline):
     """Its stops are the ends of the phases. A module from the middle of one is finished by doing that phase again."""
 
+    has_phases = True
+
     toolchain: Toolchain = field(kw_only=True)
 
     def stops(self) -> list[Stop]:

@@ -6,6 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from harness.model.spellings import Respelled
 from harness.model.steps import CompileStep, Steps
@@ -61,6 +62,9 @@ class Stop:
 @dataclass(frozen=True)
 class Pipeline(ABC):
     """The passes of one compile `step`, among a repro's `steps`. The bad build wants some flags `respelled`."""
+
+    # Whether its stops are the ends of phases, with passes `within` them.
+    has_phases: ClassVar[bool] = False
 
     steps: Steps
     step: CompileStep

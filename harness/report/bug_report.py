@@ -18,6 +18,7 @@ from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.model.workarounds import FlagChange
 from harness.report.charts import amount
+from harness.report.locations import listings_of, remarks_of, sentences_of
 from harness.report.markdown import bullets, escape, fenced
 from harness.report.replay import Replay, ShownScript, listing, script_block, without_weights
 from harness.report.stacks import native_excerpt, python_excerpt
@@ -82,7 +83,8 @@ def bug_report(
     changes = [_for_a_maintainer(change, failure) for change in bisection.changes]
     links = (f"<{link}>" for link in extras.links if not re.search("[<>]", link))
     about = " ".join([*map(escape, _without_advice(extras.remarks)), *links])
-    window = [*map(_edge, changes), *map(escape, _without_advice(bisection.notes)), *_remedies(extras)]
+    places = [part for change in changes for part in _location(change, has_one_pass=bool(extras.one_pass))]
+    window = [*map(_edge, changes), *map(escape, _without_advice(bisection.notes)), *places, *_remedies(extras)]
     script = _script(repro, shown, command)
     behaviour = _behaviour(bisection, repro, failure, passing, shown)
     title = title_of(repro, failure, bisection.unit)
@@ -313,6 +315,23 @@ def _edge(change: Change) -> str:
     lines += [f"upstream changes: {pinned.compare}" for pinned in change.upstream if pinned.compare]
     sentence = change.sentence.replace(f": {change.reason}", "") if change.reason else change.sentence
     return "\n".join([f"**{escape(sentence)}**", *(f"- {_with_links(line)}" for line in lines)])
+
+
+def _location(change: Change, *, has_one_pass: bool) -> list[str]:
+    """Its sentences, with the diffs and the command folded below them."""
+    location = change.location
+    if location is None:
+        return []
+    sentences = _without_advice([*sentences_of(location), *remarks_of(location)])
+    where = f"**{escape(f'Where it goes wrong in {change.bad_package} {change.bad}:')}**\n{bullets(sentences)}"
+    if has_one_pass and location.effect in ("fails", "hangs"):  # the reduction's own form is shown
+        return [where]
+    shown = [
+        part for each in listings_of(location) for part in (escape(f"{each.title}:"), fenced(each.text, each.language))
+    ]
+    if location.ir:
+        shown += ["The file that it reads:", fenced(location.ir, "mlir")]
+    return [where, _folded(f"The IR at {' '.join(location.passes)}", *shown)]
 
 
 def _stack_excerpt(failure: Record, shown: ShownScript) -> list[str]:

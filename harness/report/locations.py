@@ -15,7 +15,7 @@ _EFFECTS: dict[Effect, str] = {
     "slow": "The time goes to {}",
     "slow code": "The IR first gives slow code after {}",
 }
-_CAUTION = "The fault may lie in a folder or a pattern that the pass only runs."
+_CAUTION = "The fault itself may lie in a folder that the pass runs, or in a later pass that only this IR sets off."
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from harness.model.locations import Operation, Operations
 from harness.model.records import Record
@@ -11,6 +12,7 @@ from harness.model.repros import Repro
 MOST_IN_A_GROUP = 3
 _OPERATION = re.compile(r'\s*(?:%[^=]*= )?"?([a-z_]\w*(?:\.\w+)+)')
 _ERROR = re.compile(r"^(\S+?):(\d+):\d+: error: ", re.MULTILINE)
+_SOURCE = re.compile(r"(.+?):(\d+)")
 # What every input has, and what only feeds another operation.
 _FRAME = re.compile(r"\.(?:module|func|return|yield)$")
 _FEEDER = re.compile(r"constant|\.literal$|\.empty$|\.ListConstruct$")
@@ -30,6 +32,19 @@ def named_operation(repro: Repro, failure: Record, reduced: Repro | None) -> Ope
         return None
     group = tuple(dict.fromkeys(_in_the_original(each.name, operations) for each in left))
     return Operations(group[0], group if len(group) > 1 else ())
+
+
+def in_the_script(operations: Operations, script: Repro) -> Operations:
+    """Of a lit file that was captured. The user's input is the script, so each has its line there, if that is known."""
+
+    def moved(operation: Operation) -> Operation:
+        place = _SOURCE.match(operation.source or "")
+        return (
+            replace(operation, file=place[1], line=int(place[2])) if place and place[1] in script.texts else operation
+        )
+
+    first = operations.first and moved(operations.first)
+    return replace(operations, first=first, group=tuple(map(moved, operations.group)))
 
 
 def operations_in(repro: Repro) -> list[Operation]:

@@ -52,8 +52,6 @@ def _by_running(
 ) -> Location:
     cell, failure, passing = exhibit.cell, exhibit.failure, exhibit.passing
     judging, steps = cell.repro.judging, read_steps(cell.repro.as_run(), cell.family)
-    if not steps.compiles:
-        raise Inconclusive("none of the repro's commands is a compiler or an opt tool")
     if judging.larger_than:
         raise Inconclusive("memory is not traced to a pass")
     bad = _tools(session, cell, held)

@@ -2,35 +2,44 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
 from harness.model.bisections import Change
+from harness.model.builds import Build
 from harness.model.errors import BadInput
 from harness.model.locations import Location, Operations
+from harness.model.repros import Cell
+from harness.model.steps import read_steps
 from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer
-from harness.workflows.locate.named import named_operation
+from harness.workflows.capture import Captured, capture
+from harness.workflows.locate.named import in_the_script, named_operation
 from harness.workflows.locate.one_pass import saved
 from harness.workflows.locate.passes import find_pass
 from harness.workflows.session import Session
+
+NO_COMPILER = "the repro runs no compiler or opt tool that the harness can follow"
 
 
 @dataclass(frozen=True)
 class Locator:
     """Finds locations, and writes their files below `reports`.
 
-    For one of the bad builds, a lit file may have been `captured` already, and the repro `reduced`.
+    `captured` has what is known to come of the repro on each bad build, and on one it may have been `reduced`.
+    Unless a location `is_asked` for, a repro that compiles nothing gets none, and no reason.
     """
 
     session: Session
     question: Question
     reports: Path
-    captured: Exhibit | None = None
+    captured: dict[Build, Captured] = field(default_factory=dict)
     reduced: Reduction | None = None
+    is_asked: bool = True
 
     def __call__(self, changes: Sequence[Change], exhibits: Sequence[Exhibit | None]) -> list[Change]:
         """An edge with no good build says less, so it gets a location only if there is no other."""
@@ -42,41 +51,58 @@ class Locator:
                 located[number] = replace(changes[number], location=self.locate(exhibit))
         return located
 
-    def locate(self, exhibit: Exhibit) -> Location:
-        session, build = self.session, exhibit.cell.build
-        reduced = self.reduced if self.reduced and self.reduced.cell.build == build else None
-        shown = self.captured if self.captured and self.captured.cell.build == build else exhibit
+    def locate(self, exhibit: Exhibit) -> Location | None:
+        cell, captured = exhibit.cell, self._captured(exhibit)
+        if not (self.is_asked or cell.repro.compilers or captured.exhibit or captured.flags):
+            return None
+        if captured.why_not:
+            why = f"the script was not captured as IR: {captured.why_not}"
+            return Location(why_no_pass=why, why_no_operation=why)
+        shown = captured.exhibit or exhibit
+        if not (read_steps(shown.cell.repro, cell.family).compiles or shown.failure.evidence.last_pass):
+            return Location(why_no_pass=NO_COMPILER, why_no_operation=NO_COMPILER)
+        reduced = self.reduced if self.reduced and self.reduced.cell.build == cell.build else None
         operations = self._operations(shown, reduced)
+        if captured.exhibit:
+            operations = in_the_script(operations, cell.repro)
         focus = [operations.first.name] if operations.first else []
-        location = _with_operations(find_pass(session, self.question, shown, reduced, focus), operations)
-        try:
-            location, path = saved(location, shown.cell, self.reports / "passes")
-        except (BadInput, OSError) as cause:
-            return replace(location, command=None, ir=None, notes=(*location.notes, f"Its IR was not saved: {cause}"))
-        if path:
-            session.terminal.say(f"The IR that the pass is given: {path}")
-        return location
+        location = find_pass(self.session, self.question, shown, reduced, focus)
+        return self._saved(_with_operations(location, operations), shown.cell)
+
+    def _captured(self, exhibit: Exhibit) -> Captured:
+        """Each build's own importer may make other IR of a script, so a second edge has a folder of its own."""
+        build, folder = exhibit.cell.build, self.reports / "captured"
+        if build not in self.captured:
+            own = folder / re.sub(r"[^\w.]", "_", build.version) if self.captured else folder
+            self.captured[build] = capture(self.session, exhibit, own)
+        return self.captured[build]
 
     def _operations(self, exhibit: Exhibit, reduced: Reduction | None) -> Operations:
         named = named_operation(exhibit.cell.repro, exhibit.failure, reduced.repro if reduced else None)
         return named or Operations(why_none="nothing in the failure names one, and the input has several")
 
+    def _saved(self, location: Location, cell: Cell) -> Location:
+        try:
+            location, path = saved(location, cell, self.reports / "passes")
+        except (BadInput, OSError) as cause:
+            self.session.terminal.warn(f"The IR that the pass is given was not saved: {cause}")
+            return replace(location, command=None, ir=None)
+        if path:
+            self.session.terminal.say(f"The IR that the pass is given: {path}")
+        return location
+
 
 def locate(
-    session: Session,
-    question: Question,
-    answer: Answer,
-    reports: Path,
-    *,
-    captured: Exhibit | None = None,
-    reduced: Reduction | None = None,
+    session: Session, question: Question, answer: Answer, reports: Path, captured: Captured, reduced: Reduction | None
 ) -> Answer:
-    """For a bisection that has been shown and stored without its locations. It shows them, and stores it again."""
-    bisection, locator = answer.bisection, Locator(session, question, reports, captured, reduced)
-    if not answer.exhibit:
+    """For a bisection that has been shown and stored. It shows the locations, and stores it again with them."""
+    bisection, exhibit = answer.bisection, answer.exhibit
+    if not exhibit:
         return answer
+    locator = Locator(session, question, reports, {exhibit.cell.build: captured}, reduced, is_asked=False)
     if not bisection.changes:
-        session.terminal.location(locator.locate(answer.exhibit), answer.exhibit.cell.build.title)
+        if location := locator.locate(exhibit):
+            session.terminal.location(location, exhibit.cell.build.title)
         return answer
     changes = tuple(locator(bisection.changes, answer.exhibits))
     for change, before in zip(changes, bisection.changes, strict=True):

@@ -19,6 +19,8 @@ from harness.workflows.locate.narrowing import narrowed, own_flags
 from harness.workflows.locate.one_pass import command_of
 
 IN_READING = "the module is wrong as soon as the bad build has read and printed it"
+OUT_OF_TIME = "the time limit passed, though the same command goes on from here"
+OTHER_VALUES = "Finished by the good build, the wrong module gives other wrong values than in the bad build."
 AFTER_THE_PASSES = (
     "the good build finishes even the bad one's last module without the bug. "
     "So it lies in what comes after the passes: writing the output, or running it"
@@ -29,16 +31,23 @@ def find_wrong_ir(
     searches: HandOvers, pipelines: Sequence[Pipeline], good: End, bad: End, focus: Collection[str]
 ) -> Location:
     """Of a repro that compiles several times, each step is searched in turn. Diffs show the lines with `focus`."""
+    unsure: list[tuple[Pipeline, Span]] = []
     for pipeline in pipelines:
-        stops = pipeline.stops()
-        has_phases = any(stop.phase for stop in stops)
-        span = searches.search(Passes(pipeline, stops, good, bad), confirm=not has_phases)
-        if span.stops and (not span.is_open or pipeline is pipelines[-1]):
-            location = (
-                _among_passes(searches, pipeline, span, focus) if has_phases else _at(searches, pipeline, span, focus)
-            )
-            return replace(location, notes=(*location.notes, *_other_values(span, bad)))
-    return Location(why_no_pass=AFTER_THE_PASSES)
+        span = searches.search(Passes(pipeline, pipeline.stops(), good, bad), confirm=not pipeline.has_phases)
+        if not span.is_open:
+            return _in_span(searches, pipeline, span, bad, focus)
+        if span.stops:
+            unsure.append((pipeline, span))
+    return _in_span(searches, *unsure[0], bad, focus) if unsure else Location(why_no_pass=AFTER_THE_PASSES)
+
+
+def _in_span(searches: HandOvers, pipeline: Pipeline, span: Span, bad: End, focus: Collection[str]) -> Location:
+    if not pipeline.has_phases:
+        return _at(searches, pipeline, span, focus)
+    location = _among_passes(searches, pipeline, span, focus)
+    if compare(span.bad.record.evidence.stdout, bad.record.evidence.stdout) == "same":
+        return location
+    return replace(location, notes=(*location.notes, OTHER_VALUES))
 
 
 def _among_passes(searches: HandOvers, pipeline: Pipeline, phases: Span, focus: Collection[str]) -> Location:
@@ -46,6 +55,8 @@ def _among_passes(searches: HandOvers, pipeline: Pipeline, phases: Span, focus: 
     if not any(stop.phase for stop in phases.stops):
         return Location(why_no_pass=IN_READING)
     known = Location(phase=None if phases.is_open else _phases_of(phases.stops))
+    if phases.was_cut:
+        return replace(known, why_no_pass=OUT_OF_TIME)
     try:
         stops = pipeline.within(phases.start, phases.stops)
     except NotPrinted as why:
@@ -65,7 +76,9 @@ def _at(
 ) -> Location:
     """`right` is the end of a phase, up to which all is well."""
     if span.start is None and span.is_open:
-        return Location(why_no_pass="the good build got through none of the bad one's modules")
+        return Location(
+            why_no_pass=OUT_OF_TIME if span.was_cut else "the good build got through none of the bad one's modules"
+        )
     if not any(stop.last for stop in span.stops):
         return Location(why_no_pass=IN_READING)
     notes: list[str] = []
@@ -109,9 +122,3 @@ def _with_ir(
     if not (alone and pipeline.bad.opt):
         return location
     return replace(location, command=command_of(pipeline.bad.cell, pipeline.bad.opt, alone.flags), ir=before)
-
-
-def _other_values(span: Span, bad: End) -> list[str]:
-    if compare(span.bad.record.evidence.stdout, bad.record.evidence.stdout) == "same" or not span.stops[-1].phase:
-        return []
-    return ["Finished by the good build, the wrong module gives other wrong values than in the bad build."]

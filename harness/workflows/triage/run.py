@@ -114,7 +114,7 @@ def _look_closer(
     """The steps at one edge. An error on every build gets no report, but flags may avoid it all the same."""
     captured = capture(session, exhibit, reports / "captured")
     reduced = shrink(session, question, found.answer, captured, pin, reports / "reduced")
-    answer = locate(session, question, found.answer, reports, captured=captured.exhibit, reduced=reduced)
+    answer = locate(session, question, found.answer, reports, captured, reduced)
     workarounds = find_workarounds(session, question, exhibit, captured)
     return replace(found, answer=answer, captured=captured, reduced=reduced, workarounds=workarounds)
 

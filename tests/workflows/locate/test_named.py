@@ -1,0 +1,31 @@
+from harness.model.locations import Operation
+from harness.model.repros import Repro
+from harness.workflows.locate.named import named_operation
+from tests.support.records import record
+
+CRASH = record("1.0", "segfault")
+
+
+def lit(*lines):
+    return Repro("a", "a.mlir", "\n".join(["// RUN: toy-opt a.b", "func.func @f() {", *lines, "  return", "}"]), "")
+
+
+def test_an_error_names_the_operation_on_its_line_but_not_one_of_another_file():
+    repro = lit("  %0 = toy.add %a", '  %1:2 = "toy.split"(%0)')
+    error = record("1.0", "error", diagnostic=True, stderr="a.mlir:4:10: error: failed to legalize")
+    assert named_operation(repro, error, None).first == Operation("toy.split", 4, "a.mlir")
+    elsewhere = record("1.0", "error", diagnostic=True, stderr="b.mlir:4:10: error: failed to legalize")
+    assert named_operation(repro, elsewhere, None) is None
+
+
+def test_constants_count_only_where_there_is_nothing_else():
+    constant = "  %0 = arith.constant 1"
+    assert named_operation(lit(constant, "  %1 = toy.neg %0"), CRASH, None).first.name == "toy.neg"
+    assert named_operation(lit(constant), CRASH, None).first.name == "arith.constant"
+
+
+def test_what_a_reduction_left_has_a_line_only_if_no_other_has_its_name():
+    repro = lit("  %0 = toy.add %a", "  %1 = toy.neg %0", "  %2 = toy.add %1", "  %3 = toy.abs %2")
+    found = named_operation(repro, CRASH, lit("  %0 = toy.neg %a", "  %1 = toy.add %0"))
+    assert found.group == (Operation("toy.neg", 4, "a.mlir"), Operation("toy.add"))
+    assert named_operation(repro, CRASH, repro) is None

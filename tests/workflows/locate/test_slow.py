@@ -1,0 +1,33 @@
+from types import SimpleNamespace
+
+from harness.model.builds import NO_FAMILY
+from harness.model.repros import Repro
+from harness.model.steps import read_steps
+from harness.workflows.locate.slow import slow_pass
+from tests.support.records import record
+
+STEPS = read_steps(Repro("a", "a.mlir", "", "", command=("toy-opt", "%s"), form="lit"), NO_FAMILY)
+
+
+def slow(before, after, *, more_seconds):
+    def tools(seconds):
+        return SimpleNamespace(
+            cell=SimpleNamespace(build="toy 1.0"), follow=lambda _, __, times, **___: times.seconds.update(seconds)
+        )
+
+    failure, passing = record("2.0", "clean", seconds=20 + more_seconds), record("1.0", "clean", seconds=20)
+    return slow_pass(STEPS, tools(after), tools(before), failure, passing)
+
+
+def test_it_is_the_pass_that_grew_and_not_the_one_that_takes_longest():
+    location = slow({"link": 15, "fold": 1}, {"link": 15, "fold": 9}, more_seconds=8)
+    assert (location.passes, location.effect) == (("fold",), "slow")
+
+
+def test_no_pass_is_named_if_all_grew_alike():
+    location = slow(dict.fromkeys("abc", 1), dict.fromkeys("abc", 4), more_seconds=9)
+    assert location.passes == () and "spread" in location.why_no_pass
+
+
+def test_time_that_is_not_the_compilers_is_left_to_hand_overs():
+    assert slow({"fold": 1}, {"fold": 2}, more_seconds=9) is None
