@@ -15,7 +15,7 @@ from harness.config.header import TOOL, find_block
 from harness.config.kinds import KINDS
 from harness.config.kinds.lit import Lit
 from harness.config.mentions import Mentions, in_python, in_shell
-from harness.config.repro import load_repro
+from harness.config.repro import code_of, load_repro
 from harness.model.builds import within
 from harness.model.repros import DEFAULT_BUDGET, Cell, Repro, name_of
 from harness.reduce.candidate import Candidate
@@ -57,9 +57,16 @@ def with_control_of(cell: Cell, filename: str) -> Cell:
 
 
 def read_result(file: Path, original: Repro) -> Repro:
-    """A reduced file, read as the same kind of repro as the original."""
+    """A reduced file, read as the same kind of repro as the original, unless a script has become a lit file."""
+    if file.suffix != Path(original.filename).suffix:
+        return load_repro(file)
     kind = next(kind for kind in KINDS if kind.name == original.form)
     return load_repro(file, test=original.name.partition("::")[2], kind=kind)
+
+
+def lines_of(repro: Repro) -> int:
+    """Of all its files, without the header."""
+    return sum(len(text.splitlines()) for text in (code_of(repro), *repro.files.values()))
 
 
 def _run_lines(repro: Repro) -> list[str]:

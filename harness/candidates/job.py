@@ -12,6 +12,7 @@ from harness.candidates.cells import (
     candidate_of,
     cell_for,
     header_for,
+    lines_of,
     read_result,
     unused_requirements,
     with_control_of,
@@ -19,17 +20,17 @@ from harness.candidates.cells import (
 from harness.candidates.one_pass import is_one_pass_already, one_pass_texts
 from harness.candidates.output import Output
 from harness.candidates.progress import Progress
-from harness.candidates.reduction import Reduction
+from harness.candidates.reduction import Reduction, ending_notes
 from harness.candidates.services import BuildPrinter, watch
 from harness.candidates.tester import Tester
 from harness.config.kinds.lit import Lit
-from harness.config.repro import code_of, read_repro
+from harness.config.repro import read_repro
 from harness.judge.failures import CRASHES_AND_HANGS
 from harness.judge.frames import top_frames
 from harness.judge.sameness import is_own_check, is_silent
 from harness.model.errors import Inconclusive
 from harness.model.records import Record, pool
-from harness.model.repros import Cell, Repeat, Repro
+from harness.model.repros import Cell, Repeat
 from harness.model.settings import Staging
 from harness.reduce.candidate import Candidate
 from harness.reduce.plan import Tools, reduce_all
@@ -143,12 +144,12 @@ class Job:
             if record := tester.confirm(candidate, cell):
                 return Reduction(
                     file=file,
-                    lines=_lines(repro),
+                    lines=lines_of(repro),
                     runs=tester.runs.count,
                     record=record,
                     cell=cell,
                     passing=tester.passed.get(candidate.key, tester.bug.passing),
-                    original_lines=_lines(original),
+                    original_lines=lines_of(original),
                     finished=finished,
                     notes=_notes(tester, record, finished=finished, is_smallest=candidate is history[-1]),
                 )
@@ -156,11 +157,7 @@ class Job:
 
 
 def _notes(tester: Tester, record: Record, *, finished: bool, is_smallest: bool) -> tuple[str, ...]:
-    notes = []
-    if not finished:
-        notes.append("The time limit passed, so it may shrink further. The same command goes on from here.")
-    if not is_smallest:
-        notes.append("A smaller version did not fail again when it was confirmed, so this one was kept.")
+    notes = ending_notes(finished=finished, is_smallest=is_smallest)
     if tester.tries > 1:
         notes.append(
             f"The bug is flaky: the original showed it in {tester.rate:.0%} of runs, so each candidate had "
@@ -188,8 +185,3 @@ def _likeness(tester: Tester) -> str:
     if any(map(is_silent, tester.bug.failures)):
         return "in the same way, though with no message and no steady stack that could be another bug"
     return "with the very same message"
-
-
-def _lines(repro: Repro) -> int:
-    """Of all its files, without the header."""
-    return sum(len(text.splitlines()) for text in (code_of(repro), *repro.files.values()))

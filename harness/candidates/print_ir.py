@@ -1,8 +1,9 @@
 """Run by the Python under test: has the build parse, verify and print each file N.in of a folder, as N.out.
 
-usage: print_ir.py FOLDER generic|custom bindings MODULE
-       print_ir.py FOLDER generic|custom tool PROGRAM
+usage: print_ir.py FOLDER custom|generic|located bindings MODULE
+       print_ir.py FOLDER custom|generic|located tool PROGRAM
 
+The located form is the generic one with each operation's location.
 A file is deleted before it is read, so that one that crashes the build is not met again at the next start.
 """
 
@@ -16,8 +17,14 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+FLAGS = {
+    "custom": [],
+    "generic": ["--mlir-print-op-generic"],
+    "located": ["--mlir-print-op-generic", "--mlir-print-debuginfo"],
+}
 
-def through_bindings(text: str, module: str, generic: bool) -> str:
+
+def through_bindings(text: str, module: str, form: str) -> str:
     ir = import_module(f"{module}.ir")
     context = ir.Context()
     context.allow_unregistered_dialects = True
@@ -30,7 +37,7 @@ def through_bindings(text: str, module: str, generic: bool) -> str:
                 import_module(f"{module}.dialects.{dialect}").register_dialect(context)
     parsed = ir.Module.parse(text, context)  # which verifies it too
     KEPT.append(parsed)
-    return str(parsed.operation.get_asm(print_generic_op_form=generic))
+    return str(parsed.operation.get_asm(print_generic_op_form=form != "custom", enable_debug_info=form == "located"))
 
 
 def is_known(context: object, dialect: str) -> bool:
@@ -40,8 +47,8 @@ def is_known(context: object, dialect: str) -> bool:
         return False
 
 
-def through_tool(text: str, program: str, generic: bool) -> str:
-    command = [program, "--allow-unregistered-dialect", *(["--mlir-print-op-generic"] if generic else [])]
+def through_tool(text: str, program: str, form: str) -> str:
+    command = [program, "--allow-unregistered-dialect", *FLAGS[form]]
     return subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
 
 
@@ -53,6 +60,6 @@ if __name__ == "__main__":
         source = path.read_text(encoding="utf-8")
         path.unlink()
         with suppress(Exception):
-            printed = (through_tool if way == "tool" else through_bindings)(source, name, form == "generic")
+            printed = (through_tool if way == "tool" else through_bindings)(source, name, form)
             path.with_suffix(".out").write_text(printed, encoding="utf-8")
     os._exit(0)

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from harness.candidates.cells import read_result
 from harness.candidates.reduction import Reduction
 from harness.config.repro import load_repro
 from harness.model.confinement import Confinement
+from harness.model.locations import Operations
 from harness.model.repros import Cell
 from harness.reduce.candidate import Candidate
+from harness.reduce.mlir.program import ProgramCandidate
 from harness.store.codec import record_fields, record_from_fields
 from harness.system.files import read_json, write_json
 
@@ -30,7 +35,11 @@ class Progress:
 
     def save(self, candidate: Candidate) -> None:
         if sum(map(len, candidate.files.values())) <= LARGEST:
-            write_json(self.path, {"files": candidate.files, "dropped": _without_addresses(candidate.dropped)})
+            dropped, is_program = _without_addresses(candidate.dropped), isinstance(candidate, ProgramCandidate)
+            write_json(self.path, {"files": candidate.files, "dropped": dropped, "is_program": is_program})
+
+    def forget(self) -> None:
+        self.path.unlink(missing_ok=True)
 
     def save_result(self, result: Reduction) -> None:
         write_json(self.path, {**self._saved(), "result": _stored(result)})
@@ -39,8 +48,28 @@ class Progress:
         saved = self._saved()
         with suppress(KeyError, TypeError):
             files = {name: str(saved["files"][name]) for name in original.files if name in saved["files"]}
-            if original.entry in files:
+            if original.entry in files and not saved.get("is_program"):
                 return Candidate(original.entry, files, original.requirements).without_requirements(saved["dropped"])
+        return None
+
+    def files(self) -> dict[str, str]:
+        """Of the smallest candidate so far, if that is a program, whose files are not the original's."""
+        saved = self._saved()
+        return {name: str(text) for name, text in saved["files"].items()} if saved.get("is_program") else {}
+
+    def save_cut(self, positions: Sequence[int]) -> None:
+        """How far the search for the operation has come: which of the whole program's steps are left."""
+        write_json(self.path, {"cut": list(positions)})
+
+    def cut(self) -> list[int]:
+        return list(self._saved().get("cut", ()))
+
+    def save_operations(self, operations: Operations) -> None:
+        write_json(self.path, {**self._saved(), "operations": asdict(operations)})
+
+    def operations(self) -> Operations | None:
+        with suppress(KeyError, ValueError):
+            return TypeAdapter(Operations).validate_python(self._saved()["operations"])
         return None
 
     def result(self, bad: Cell) -> Reduction | None:

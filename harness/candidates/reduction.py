@@ -53,3 +53,12 @@ class Reduction:
             "notes": self.notes,
             "one_pass": self.one_pass and self.one_pass.document,
         }
+
+
+def ending_notes(*, finished: bool, is_smallest: bool) -> list[str]:
+    notes = []
+    if not finished:
+        notes.append("The time limit passed, so it may shrink further. The same command goes on from here.")
+    if not is_smallest:
+        notes.append("A smaller version did not fail again when it was confirmed, so this one was kept.")
+    return notes

@@ -63,12 +63,13 @@ class Runs:
         """One run of the user's own repro, as `matrix` would make it. Never for a candidate."""
         return self._run(original)[0]
 
-    def run_for_files(self, cell: Cell, folder: Path, *, prelude: str = "", counted: bool = True) -> None:
-        """A run whose outcome does not matter, only what it leaves in `folder`. A helper of ours is not `counted`."""
+    def run_for_files(self, cell: Cell, folder: Path, *, prelude: str = "", counted: bool = True) -> Record:
+        """A run that is made for what it leaves in `folder`. A helper of ours is not `counted`."""
         confinement = self.confinement and replace(self.confinement, outputs=(str(folder),))
-        self._run(replace(cell, confinement=confinement), prelude=prelude)
+        record, _ = self._run(replace(cell, confinement=confinement), prelude=prelude)
         with self._counting:
             self.count += counted
+        return record
 
     def measure(self, cell: Cell, repeat: Repeat) -> list[Record]:
         """As `matrix` would: whole records, with their stacks and last passes."""

@@ -42,14 +42,21 @@ class BuildPrinter:
         self._runs = runs
         self._ways = [way for cell in cells for way in _ways(cell)]
         self._way: _Way | None = None
-        self._known: dict[tuple[str, bool], str | None] = {}
+        self._known: dict[tuple[str, str], str | None] = {}
 
     def __call__(self, texts: list[str], *, generic: bool) -> list[str | None]:
-        keys = [(digest(text), generic) for text in texts]
+        return self._in_form(texts, "generic" if generic else "custom")
+
+    def with_locations(self, texts: list[str]) -> list[str | None]:
+        """In the generic form. An operation that had no location has that of its place in the text."""
+        return self._in_form(texts, "located")
+
+    def _in_form(self, texts: list[str], form: str) -> list[str | None]:
+        keys = [(digest(text), form) for text in texts]
         if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in self._known}:
             printed: list[str | None] = [None] * len(new)
             for way in [self._way] if self._way else self._ways:
-                if any(printed := self._print(way, list(new.values()), generic)):
+                if any(printed := self._print(way, list(new.values()), form)):
                     self._way = way
                     break
             self._known |= dict(zip(new, printed, strict=True))
@@ -57,12 +64,12 @@ class BuildPrinter:
         self._known = {key: text for key, text in self._known.items() if len(text or "") < 20_000}
         return answers
 
-    def _print(self, way: _Way, texts: list[str], generic: bool) -> list[str | None]:
+    def _print(self, way: _Way, texts: list[str], form: str) -> list[str | None]:
         source = Path(__file__).with_name("print_ir.py").read_text()
         with scratch_folder() as folder:
             for number, text in enumerate(texts):
                 (folder / f"{number}.in").write_text(text, encoding="utf-8", errors="replace")
-            words = (str(folder), "generic" if generic else "custom", way.kind, way.name)
+            words = (str(folder), form, way.kind, way.name)
             cell = replace(way.cell, repro=Repro("print_ir", "print_ir.py", source, "", arguments=words))
             left = len(texts)
             while left:

@@ -10,6 +10,7 @@ from packaging.requirements import Requirement
 from harness.axes.axis import Axis
 from harness.axes.question import Question
 from harness.axes.registry import choose_axis
+from harness.candidates.programs import calls_in
 from harness.cli.options import add_measuring, open_session
 from harness.cli.values import PYTHON, SECONDS, checked
 from harness.config.corpus import corpus_files
@@ -18,6 +19,7 @@ from harness.config.matrix import load_config
 from harness.judge.criteria import criterion_for
 from harness.model.errors import BadInput
 from harness.model.repros import Repro
+from harness.model.steps import read_steps
 from harness.system.text import count
 from harness.workflows.bisect.run import repro_of
 from harness.workflows.reduce import DEFAULT_SECONDS, ReduceRequest, reduce, show_file
@@ -88,7 +90,8 @@ def request_of(args: Namespace, session: Session, axis: Axis) -> ReduceRequest:
     assert line.bad is not None
     bad = axis.cell(line.bad)
     name = Path(bad.repro.filename)
-    if args.output and args.output.suffix != name.suffix:
+    may_become_lit = bool(calls_in(read_steps(bad.repro, bad.family)))
+    if args.output and args.output.suffix not in (name.suffix, ".mlir" if may_become_lit else name.suffix):
         raise BadInput(f"--output: the suffix says how a file is run, so {args.output.name} must end as {name} does.")
     return ReduceRequest(
         bad=bad,

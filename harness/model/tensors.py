@@ -65,6 +65,11 @@ class Tensor:
         return bool(np.isfinite(self.array).all())
 
     @property
+    def is_whole(self) -> bool:
+        """Whether it has only whole numbers, and such small ones that no type of float rounds them."""
+        return bool(((self.array == np.round(self.array)) & (np.abs(self.array) <= 256)).all())
+
+    @property
     def is_splat(self) -> bool:
         """Whether all its elements are alike, to the bit."""
         content = self.array.tobytes()

@@ -32,8 +32,10 @@ class Candidate:
 
     @property
     def size(self) -> tuple[int, ...]:
-        """Orders candidates by how much there is to read."""
-        return self.lines, len(self.files), sum(map(len, self.files.values())), len(self.requirements)
+        """Orders candidates by how much there is to read. The sum of the digits puts 1xf32 before 8xf32."""
+        texts = self.files.values()
+        digits = sum(digit * text.count(str(digit)) for text in texts for digit in range(10))
+        return self.lines, len(self.files), sum(map(len, texts)), len(self.requirements), digits
 
     def with_text(self, name: str, text: str) -> Candidate:
         return replace(self, files={**self.files, name: text})

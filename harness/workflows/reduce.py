@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness import __version__
 from harness.candidates.cells import candidate_of
 from harness.candidates.job import Job
+from harness.candidates.operation import Flags
 from harness.candidates.original import Original, study
 from harness.candidates.output import Output
+from harness.candidates.programs import may_have_wrong_values
 from harness.candidates.progress import Progress
 from harness.candidates.reduction import Reduction
 from harness.candidates.runs import Runs
+from harness.candidates.value_job import ValueJob
 from harness.judge import judge_for
 from harness.model.builds import digest
 from harness.model.confinement import Confinement
-from harness.model.errors import BadInput
+from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.probe.confining import why_not
@@ -35,6 +39,7 @@ class ReduceRequest:
 
     `source` is the repro's own file. `failure` is the bug, if it has been seen already. If `output` is taken, the next
     free name is used, unless the user has `chosen` it. The result must pass on the build to `pin`, as on the good one.
+    With no good build, `right_flags` are those with which the bad one's compiler was seen to avoid the bug.
     """
 
     bad: Cell
@@ -47,6 +52,7 @@ class ReduceRequest:
     flaky: bool = False
     seconds: float = DEFAULT_SECONDS
     pin: Cell | None = None
+    right_flags: Flags | None = None
 
 
 def reduce(session: Session, request: ReduceRequest) -> Reduction:
@@ -55,24 +61,45 @@ def reduce(session: Session, request: ReduceRequest) -> Reduction:
     original = original_of(request)
     output = Output(request.output, bad.repro.digest, _inputs(request), request.chosen)
     progress = _progress(session, request, output.free_for(candidate).path)
-    if not session.options.fresh and (result := progress.result(bad)):
+    if result := progress.result(bad):
         terminal.say("The reduction is as an earlier run left it. --fresh does it again.")
         return result
 
     with open_runs(session) as runs, terminal.progress(None), terminal.under_way(bad):
         tester = study(runs, original)
         deadline = time.monotonic() + request.seconds
-        output = output.free_for(candidate)
         job = Job(tester, bad, output, session.config.imports, session.local.jobs, deadline, terminal.say)
-        result = job.run(progress, None if session.options.fresh else progress.candidate(candidate))
+        if tester.tries == 1 and all(may_have_wrong_values(bad, failure) for failure in tester.bug.failures):
+            result = _by_values(session, request, job, progress)
+        else:
+            result = _by_text(job, progress)
         if result.finished:
-            result = job.with_one_pass(result)
             progress.save_result(result)
     if runs.excesses:
         rejected = count(len(runs.excesses), "candidate")
         terminal.say(f"Rejected as less safe than the original: {rejected}. The first {runs.excesses[0]}.")
     session.cache.trim()
     return replace(result, runs=runs.count)
+
+
+def _by_text(job: Job, progress: Progress) -> Reduction:
+    original, name = candidate_of(job.cell), Path(job.cell.repro.filename)
+    if job.output.path.suffix != name.suffix:
+        raise BadInput(f"--output: {name} cannot become a lit file, so {job.output.path.name} must end as it does.")
+    job = replace(job, output=job.output.free_for(original))
+    result = job.run(progress, progress.candidate(original))
+    return job.with_one_pass(result) if result.finished else result
+
+
+def _by_values(session: Session, request: ReduceRequest, job: Job, progress: Progress) -> Reduction:
+    searched = search_progress(session, request.bad, request.good, request.right_flags)
+    try:
+        return ValueJob(job, progress, searched, request.right_flags).run()
+    except Inconclusive as cause:
+        note = f"It was not cut at its values, because {cause}."
+    job.say(note)
+    result = _by_text(job, progress)
+    return replace(result, notes=(*result.notes, note))
 
 
 def open_runs(session: Session) -> Runs:
@@ -109,13 +136,24 @@ def _inputs(request: ReduceRequest) -> list[Path]:
 
 
 def _progress(session: Session, request: ReduceRequest, output: Path) -> Progress:
+    how = request.match, request.flaky, session.options.confine, bool(why_not()), str(output.absolute())
+    return _progress_of(session, request.bad, [request.good, request.pin], (how, request.right_flags))
+
+
+def search_progress(session: Session, bad: Cell, good: Cell | None, right_flags: Flags | None) -> Progress:
+    """Of the search for the operation, which a bisection and a reduction share."""
+    return _progress_of(session, bad, [good], ("operation", right_flags))
+
+
+def _progress_of(session: Session, bad: Cell, others: Sequence[Cell | None], how: object) -> Progress:
     """One for each question. Nothing that could change the answer is left out of its name."""
-    bad, backend = request.bad, session.measurer.backend
-    locks = [backend.resolve(cell) for cell in (bad, request.good, request.pin) if cell]
+    locks = [session.measurer.backend.resolve(cell) for cell in (bad, *others) if cell]
     environments = [(lock.identity, lock.interpreter.identity) for lock in locks]
-    how = bad.env, bad.budget, request.match, request.flaky, session.options.confine, bool(why_not())
-    key = digest(__version__, bad.repro.digest, environments, how, str(output.absolute()))
-    return Progress(session.cache.folder / "reductions" / f"{key}.json")
+    key = digest(__version__, bad.repro.digest, environments, bad.env, bad.budget, how)
+    progress = Progress(session.cache.folder / "reductions" / f"{key}.json")
+    if session.options.fresh:
+        progress.forget()
+    return progress
 
 
 def show_file(terminal: Terminal, title: str, result: Reduction) -> None:

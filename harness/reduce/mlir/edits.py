@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Set
 from functools import partial
 
 from harness.reduce.mlir.generic import Block, Op, Value
-from harness.reduce.mlir.mending import functions, references, remove, returns, substitute, symbol_of
+from harness.reduce.mlir.mending import functions, is_uninitialised, references, remove, returns, substitute, symbol_of
 
 Site = tuple[str, Callable[[], object]]
 _RESOURCE = re.compile(r"dense_resource<([^<>]*)>")
@@ -107,13 +107,14 @@ def bypasses(top: Op) -> Iterator[Site]:
 
     replaced: dict[Value, Value] = {}  # an earlier value may have been bypassed itself
     steps = {op for _, op in _steps(top)}
+    undefined = {value for op in steps if is_uninitialised(op) for value in op.results}
     for block in reversed([block for op in top.walk() for block in op.blocks]):
         earlier = {value.type: value for value in reversed(block.arguments)}
         for op in list(block.ops):
-            at_hand = earlier | {value.type: value for value in reversed(op.operands)}
+            at_hand = earlier | {value.type: value for value in reversed(op.operands) if value not in undefined}
             if op in steps and op.operands and op.results and all(value.type in at_hand for value in op.results):
                 yield str(op.number), partial(bypass, block, op, {value: at_hand[value.type] for value in op.results})
-            earlier = {value.type: value for value in op.results} | earlier
+            earlier = {value.type: value for value in op.results if value not in undefined} | earlier
 
 
 def blocks(top: Op) -> Iterator[Site]:

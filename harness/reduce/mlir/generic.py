@@ -12,6 +12,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+from harness.model.tensors import Tensor
+from harness.reduce.mlir.locations import without_locations
+
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|->| [<>]= |[][(){}<>,]')
 _OP = re.compile(r'(?:(%[^"]*) = )?"([^"]+)"\(([^)]*)\)(\[[^\]]*\])?(.*)')
 _LABEL = re.compile(r"(\^[\w$.-]+)(?:\((.*)\))?:\s*(?://.*)?")
@@ -20,9 +23,13 @@ _numbers = count()
 
 @dataclass(eq=False)
 class Value:
-    """A result or a block argument. It is known by identity, and gets a name only when it is printed."""
+    """A result or a block argument. It is known by identity, and gets a name only when it is printed.
+
+    `data` is what it holds when the function runs, where that is known.
+    """
 
     type: str
+    data: Tensor | None = None
 
 
 @dataclass(eq=False)
@@ -38,7 +45,8 @@ class Block:
 class Op:
     """An operation of any dialect.
 
-    `number` names it for good, in every copy. A property or an attribute that has no value maps to "".
+    `number` names it for good, in every copy. A property or an attribute that has no value maps to "". Its
+    `location` is what its `loc(...)` held, and `line` is where it stands in the user's file. Neither is printed.
     """
 
     name: str
@@ -49,6 +57,8 @@ class Op:
     attributes: dict[str, str] = field(default_factory=dict)
     regions: list[list[Block]] = field(default_factory=list)
     number: int = field(default_factory=_numbers.__next__)
+    location: str = ""
+    line: int | None = None
 
     @property
     def blocks(self) -> list[Block]:
@@ -58,6 +68,11 @@ class Op:
     def settings(self) -> ChainMap[str, str]:
         """Older releases keep among the attributes what newer ones call properties."""
         return ChainMap(self.properties, self.attributes)
+
+    def set(self, name: str, value: str) -> None:
+        """Changes one of its `settings`, wherever it is kept."""
+        holder = self.properties if name in self.properties else self.attributes
+        holder[name] = value
 
     def walk(self) -> Iterator[Op]:
         yield self
@@ -69,7 +84,7 @@ class Op:
         """`values` maps the originals to their copies, and gains the missing ones."""
 
         def mapped(some: list[Value]) -> list[Value]:
-            return [values.setdefault(value, Value(value.type)) for value in some]
+            return [values.setdefault(value, replace(value)) for value in some]
 
         def copied(block: Block) -> Block:
             return Block(block.label, mapped(block.arguments), [op.copy(values, renumber=renumber) for op in block.ops])
@@ -96,8 +111,9 @@ class Module:
     top: Op
     after: str
 
-    def copy(self) -> Module:
-        return replace(self, top=self.top.copy({}))
+    def copy(self, values: dict[Value, Value] | None = None) -> Module:
+        """`values` gains the copy of each."""
+        return replace(self, top=self.top.copy({} if values is None else values))
 
     def __str__(self) -> str:
         return "\n".join([self.before, *_lines(self.top, {}), self.after])
@@ -145,25 +161,29 @@ def _dictionary(text: str, opening: str) -> tuple[dict[str, str], str]:
 
 def parse(text: str) -> Module:
     """Raises ValueError for a text that is not in the generic form."""
+    text, locations = without_locations(text)
     lines = text.split("\n")
     start = next((number for number, line in enumerate(lines) if line.startswith('"')), None)
     if start is None:
         raise ValueError("there is no operation")
-    rest = iter(lines[start:])
-    parser = _Parser(rest)
-    top = parser.op(next(rest), ChainMap())
+    parser = _Parser(lines, start, locations)
+    top = parser.op(lines[start], ChainMap())
     for op, names, scope in parser.uses:  # only now, as a value may be used above its definition
         if any(name not in scope for name in names):
             raise ValueError(f"{op.name} uses a value that is not defined")
         op.operands = [scope[name] for name in names]
-    return Module("\n".join(lines[:start]), top, "\n".join(rest))
+    return Module("\n".join(lines[:start]), top, "\n".join(lines[parser.at + 1 :]))
 
 
 class _Parser:
-    """Builds operations from lines. `uses` are their operands' names, to be looked up once all is read."""
+    """Builds operations from lines, and is `at` the one that it read last.
 
-    def __init__(self, lines: Iterator[str]) -> None:
-        self._lines = lines
+    `uses` are their operands' names, to be looked up once all is read.
+    """
+
+    def __init__(self, lines: list[str], start: int, locations: dict[int, str]) -> None:
+        self._lines, self._locations = lines, locations
+        self.at = start
         self.uses: list[tuple[Op, list[str], ChainMap[str, Value]]] = []
 
     def op(self, line: str, scope: ChainMap[str, Value]) -> Op:
@@ -176,6 +196,7 @@ class _Parser:
         op.properties, rest = _dictionary(rest, "<{")
         if rest == "({":
             rest = self._regions(op, scope)
+        op.location = self._locations.get(self.at, "")
         op.attributes, rest = _dictionary(rest, "{")
         signature = rest.removeprefix(": ")
         results = signature[_closing(signature) :].removeprefix(" -> ")
@@ -195,8 +216,9 @@ class _Parser:
     def _regions(self, op: Op, outer: ChainMap[str, Value]) -> str:
         """Reads them to their end, and returns the rest of that line."""
         op.regions, scope = [[]], outer.new_child()
-        for line in map(str.strip, self._lines):
-            region = op.regions[-1]
+        while self.at + 1 < len(self._lines):
+            self.at += 1
+            line, region = self._lines[self.at].strip(), op.regions[-1]
             if line.startswith("})"):
                 return line[2:]
             if line == "}, {":

@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterator
 from harness.reduce.mlir.generic import Op, Value, signature
 
 _REFERENCE = re.compile(r'@(?:"([^"]*)"|([\w$.-]+))')
+_UNINITIALISED = re.compile(r"\.(?:(?:new_)?empty|undef|poison|alloc_tensor)")
 PER_VALUE = ("arg_attrs", "res_attrs", "tied_operands")  # lists that go by position in the signature
 
 
@@ -23,6 +24,11 @@ def references(op: Op) -> set[str]:
     """The symbols that it names itself."""
     texts = (text for text in op.settings.values() if "@" in text)
     return {quoted or bare for text in texts for quoted, bare in _REFERENCE.findall(text)}
+
+
+def is_uninitialised(op: Op) -> bool:
+    """Whether it makes a value that may hold anything."""
+    return bool(_UNINITIALISED.search(op.name))
 
 
 def functions(top: Op) -> Iterator[Op]:
@@ -85,6 +91,13 @@ def _forget(op: Op, names: Collection[str]) -> None:
         op.attributes.pop(name, None)
 
 
+def retype(function: Op) -> None:
+    """Gives it the type of its arguments and of what it returns."""
+    exits = returns(function)
+    function.set("function_type", signature(function.blocks[0].arguments, exits[0].operands if exits else []))
+    _forget(function, PER_VALUE)
+
+
 def _mend_function(function: Op, top: Op, used_before: set[Value]) -> list[Op]:
     """Returns the callers that it changed."""
     entry, exits = function.blocks[0], returns(function)
@@ -114,9 +127,7 @@ def _mend_function(function: Op, top: Op, used_before: set[Value]) -> list[Op]:
     if (len(kept_inputs), len(kept_outputs)) == shape and not (gained or missing):
         return []
     entry.arguments = [*(entry.arguments[number] for number in kept_inputs), *missing]
-    holder = function.properties if "function_type" in function.properties else function.attributes
-    holder["function_type"] = signature(entry.arguments, exits[0].operands if exits else [])
-    _forget(function, PER_VALUE)
+    retype(function)
 
     # Each call follows the new signature, which may leave its own function in need of mending.
     callers = []

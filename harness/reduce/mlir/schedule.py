@@ -7,51 +7,75 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from textwrap import dedent
+from typing import TypeVar
 
 from harness.reduce.choosing import FEW_NEEDED, LIKELY_SAFE, PassRunner, named
 from harness.reduce.language import Context, Language, Printer
-from harness.reduce.mlir import edits
+from harness.reduce.mlir import constants, edits, shapes
 from harness.reduce.mlir.generic import Module, Op, parse
 from harness.reduce.mlir.mending import mend, references, sweep, used
 from harness.reduce.problem import Taken
 from harness.reduce.subject import Subject
 
+T = TypeVar("T")
 Finder = Callable[[Op], Iterator[edits.Site]]
 BATCH, BATCH_CHARACTERS = 12, 2_000_000  # starting the build costs far more than verifying a small text
+MOST_RESIZINGS = 8  # that fail in a row
 
 
 class _MlirPasses:
     """Edits a module, and keeps it in step with the subject, which has the build's own print of it."""
 
     def __init__(self, subject: Subject, printer: Printer, module: Module) -> None:
-        self._subject, self._printer, self._module = subject, printer, module
+        self._subject, self._printer, self.module = subject, printer, module
         self.runner = PassRunner()
 
     def first(self, candidates: Iterable[Module]) -> Taken | None:
         offered: list[Module] = []
-        waiting = iter(candidates)
-        as_many_as_fit = BATCH_CHARACTERS // (len(self._subject.text) + 1)
-        size = max(2, min(BATCH, as_many_as_fit))
 
-        def verified() -> Iterator[str | None]:
-            while batch := list(islice(waiting, size)):
-                offered.extend(batch)
-                for text in self._printer([str(module) for module in batch], generic=False):
-                    tidied = tidy(text or "")
-                    yield tidied or None
+        def texts() -> Iterator[str | None]:
+            for module, text in printed(self._printer, candidates, str, len(self._subject.text)):
+                offered.append(module)
+                yield text
 
-        found = self._subject.first(verified())
+        found = self._subject.first(texts())
         if found is not None:
-            self._module = offered[found.position]
+            self.module = offered[found.position]
         return found
 
     def run(self, find: Finder, needed: float = FEW_NEEDED, name: str = "", *, sweeping: bool = False) -> None:
         chooser = self.runner.chooser(name or find.__name__, needed)
         while True:
-            sites = list(named(find(self._module.top)))
-            edit = partial(edited, self._module, find, sweeping)
+            sites = list(named(find(self.module.top)))
+            edit = partial(edited, self.module, find, sweeping)
             if not chooser.step(sites, edit, self.first):
                 return
+
+
+def printed(
+    printer: Printer, items: Iterable[T], generic_form: Callable[[T], str], characters: int
+) -> Iterator[tuple[T, str | None]]:
+    """Each item with the build's print of it, or None if it does not verify. `characters` is about how long each is."""
+    waiting = iter(items)
+    size = max(2, min(BATCH, BATCH_CHARACTERS // (characters + 1)))
+    while batch := list(islice(waiting, size)):
+        texts = printer(list(map(generic_form, batch)), generic=False)
+        yield from ((item, tidy(text or "") or None) for item, text in zip(batch, texts, strict=True))
+
+
+def shrink_shapes(printer: Printer, module: Module, take: Callable[[Module], bool], focus: shapes.Focus = ()) -> bool:
+    """Offers ever less bold resizings until one is taken. False if none is, as where the bug needs a tile's size."""
+    plans = ((name, shapes.resize(module, way, focus)) for name, ways in shapes.resizings(module.top) for way in ways)
+    possible = ((name, smaller) for name, smaller in plans if smaller)
+    tried: set[str] = set()
+    for (name, smaller), text in printed(printer, possible, lambda plan: str(plan[1]), len(str(module))):
+        if text and name not in tried:  # of a plan's ways, only the first that verifies is worth a run
+            if take(smaller):
+                return True
+            tried.add(name)
+        if len(tried) == MOST_RESIZINGS:
+            break
+    return False
 
 
 def edited(module: Module, find: Finder, sweeping: bool, chosen: list[str]) -> Module:
@@ -95,10 +119,10 @@ def reduce_mlir(subject: Subject, printer: Printer, message: str = "") -> bool:
     passes.run(edits.symbols, 1.0)
     if subject.text == original:
         # Nothing has held yet. If printing alone loses the bug, then nothing ever will.
-        (printed,) = printer([str(module)], generic=False)
-        if printed is None:
+        (again,) = printer([str(module)], generic=False)
+        if again is None:
             return False
-        if tidy(printed) != original and subject.first([tidy(printed)]) is None:
+        if tidy(again) != original and subject.first([tidy(again)]) is None:
             return False
     while True:
         passes.run(edits.outer_operations, name="operations")
@@ -116,6 +140,9 @@ def reduce_mlir(subject: Subject, printer: Printer, message: str = "") -> bool:
     passes.runner = PassRunner()
     passes.run(edits.attributes, LIKELY_SAFE)
     passes.run(edits.data, LIKELY_SAFE)
+    while shrink_shapes(printer, passes.module, lambda smaller: bool(passes.first([smaller]))):
+        pass
+    passes.run(partial(constants.small_literals, passes.module), LIKELY_SAFE, "literals")
     return True
 
 

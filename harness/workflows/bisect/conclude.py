@@ -23,12 +23,16 @@ from harness.workflows.bisect.isolate import Isolation
 
 @dataclass(frozen=True)
 class Exhibit:
-    """What a bug report shows: the cells and the records on either side of the first change."""
+    """What a bug report shows: the cells and the records on either side of the first change.
+
+    Where no build passes, `right_flags` may be those with which the bad one's compiler was seen to avoid the bug.
+    """
 
     cell: Cell
     failure: Record
     passing: Record | None = None
     passing_cell: Cell | None = None
+    right_flags: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)

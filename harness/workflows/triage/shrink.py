@@ -81,6 +81,7 @@ def _request(question: Question, exhibit: Exhibit, folder: Path) -> ReduceReques
         match=question.match,
         flaky=question.flaky,
         seconds=question.seconds,
+        right_flags=exhibit.right_flags,
     )
 
 
@@ -120,8 +121,8 @@ def _differences(session: Session, result: Reduction, answer: Answer, pin: Recor
     cell, shown, changes = result.cell, result.record, answer.bisection.changes
     if cell.held is not None or cell.family.is_python or cell.build.tree or shown.flaky or not shown.failed:
         return []
-    edges = {Build(change.bad_package or "", change.bad) for change in changes}
-    edges |= {Build(change.good_package or "", change.good) for change in changes if change.good}
+    bad_edges = {Build(change.bad_package or "", change.bad) for change in changes}
+    edges = bad_edges | {Build(change.good_package or "", change.good) for change in changes if change.good}
     edges -= {record.build for record in (shown, result.passing, pin) if record}
     steady = [record for record in distinct(answer.probes) if record.python == shown.python and not record.flaky]
     before = {record.build: record.symptom for record in steady if record.build in edges}
@@ -132,6 +133,8 @@ def _differences(session: Session, result: Reduction, answer: Answer, pin: Recor
     found = []
     for _, records in session.local.run([(replace(each, confinement=result.confinement), Repeat()) for each in cells]):
         build, symptom = records[0].build, pool(records).symptom
-        if symptom != before[build]:
+        # An original that exits 0 with wrong values has become a file that checks them.
+        is_checked_now = build in bad_edges and (before[build], symptom) == ("clean", shown.symptom)
+        if symptom != before[build] and not is_checked_now:
             found.append(f"On {build} the reduced file gives {symptom}, where the original gives {before[build]}.")
     return sorted(found)
