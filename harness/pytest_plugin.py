@@ -55,7 +55,10 @@ def _planned(config: pytest.Config) -> tuple[Session, Plan]:
         parser = Parser(prog="repro-matrix check", allow_abbrev=False)
         check.configure(parser)
         try:
-            session, plan = matrix.plan_for(parser.parse_args(shlex.split(config.getoption("--matrix"))))
+            args = parser.parse_args(shlex.split(config.getoption("--matrix")))
+            if args.suite or args.junit or args.baseline or args.bisect:
+                raise BadInput("--matrix: --suite, --junit, --baseline and --bisect are only for `repro-matrix check`.")
+            session, plan = matrix.plan_for(args)
         except (BadInput, Inconclusive) as error:
             pytest.exit(str(error), 2 if isinstance(error, BadInput) else 1)
         config.stash[PLANNED] = session, plan

@@ -11,6 +11,7 @@ from packaging.requirements import Requirement
 
 from harness.analysis.symptoms import fields_of
 from harness.axes.question import Question
+from harness.cli import suites
 from harness.cli.options import add_measuring, open_session, update_reports
 from harness.cli.values import PYTHON, SECONDS, between, checked
 from harness.config.fields import check_package, check_pattern, check_requirement
@@ -27,6 +28,7 @@ repro-matrix bisect my_crash.py --package msgspec --bad 0.15.0
 repro-matrix bisect my_crash.py --package python --good 3.12.1 --bad 3.12.8
 repro-matrix bisect my_crash.py --good old.txt --bad new.txt
 repro-matrix bisect crash.mlir --good builds/7 --bad builds/13
+repro-matrix bisect --suite tests --package iree --good 3.8.0 --bad 3.14.0
 repro-matrix bisect uint8_sub --good 3.13.0 --bad 3.12.0 --pass
 repro-matrix bisect leak.py --package iree --bad 3.4.0 --larger-than 3x
 repro-matrix bisect --good 3.2.0 --bad 3.6.0 --suspects
@@ -44,6 +46,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--repro", metavar="FILE", help="the same as FILE")
     parser.add_argument("--pass", dest="locate", action="store_true", help="go on to the operation and the pass")
     add_search(parser)
+    suites.add_suite(parser)
     add_measuring(parser)
 
 
@@ -130,6 +133,8 @@ def document_of(answer: Answer, bug_report: Path | None) -> dict[str, object]:
 def run(args: Namespace) -> int:
     if args.file and args.repro:
         raise BadInput("give FILE or --repro, not both.")
+    if suite := suites.suite_of(args):
+        return suites.bisect(session_of(args), suite, question_of(args), args)
     session = session_of(args)
     question = replace(question_of(args), repro=args.file or args.repro)
     answer = bisect(session, question, locate=Locator(session, question, args.reports) if args.locate else None)

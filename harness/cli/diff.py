@@ -30,9 +30,10 @@ def run(args: Namespace) -> int:
     if args.reports:
         check_folder(args.reports)
     old, new = (open_results(folder, terminal, must_exist=True) for folder in (args.old, args.new))
-    changes = compare(old.records, new.records)
+    of_repros = compare(old.records, new.records)
+    changes = compare([*old.records, *old.tests], [*new.records, *new.tests]) if new.tests else of_repros
     before, after = Overview(old), Overview(new)
-    bugs = bug_changes(changes, after)
+    bugs = bug_changes(of_repros, after)
     if args.markdown:
         terminal.show(changes_markdown(changes, bugs).rstrip())
     else:
@@ -46,6 +47,6 @@ def run(args: Namespace) -> int:
     named = [{"bug": bug.title, "change": bug.kind, "where": bug.where} for bug in bugs]
     terminal.document({**listed, "added": changes.added, "missing": changes.missing, "bugs": named})
     if args.reports:
-        terminal.say(f"Report: {write_reports(new, args.reports, changes)}")
+        terminal.say(f"Report: {write_reports(new, args.reports, of_repros)}")
     got_worse = changes.kinds["regressed"] or any(bug.kind == "came" for bug in bugs)
     return 1 if got_worse else 0

@@ -6,19 +6,23 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 
 from harness.analysis.overview import Overview
+from harness.cli import suites
 from harness.cli.options import add_measuring, open_session, update_reports
 from harness.cli.repro_options import judged_fields
 from harness.cli.values import PYTHON, between
 from harness.config.matrix import load_config
+from harness.model.suites import Suite
 from harness.workflows.matrix import MatrixRun, run_matrix
 from harness.workflows.plan import Plan, Request, choose_profile, make_plan, skipped_lines
 from harness.workflows.session import Session
+from harness.workflows.suites.matrix import shortfall_of
 
 EXAMPLES = """
 repro-matrix matrix --profile quick
 repro-matrix matrix my_crash.py --build 'msgspec>=0.14.2,<=0.15.1' --python 3.11
 repro-matrix matrix --run 'iree-opt --canonicalize input.mlir' --build iree@latest:3
 repro-matrix matrix input.mlir --build ../iree-build
+repro-matrix matrix --suite tests --build iree@latest:3 --python 3.11
 """
 
 
@@ -36,19 +40,19 @@ def configure(parser: ArgumentParser) -> None:
     add("--repro", action="append", default=[], metavar="NAME|FILE|FOLDER", help="also FILE::TEST")
     add("--python", type=PYTHON, action="append", default=[], metavar="3.11|PATH")
     add("--build", action="append", default=[], metavar="REQUIREMENT|DIR", help="also FAMILY, or NAME@latest[:N]")
-    add("--good", metavar="VERSION|DIR", help="the build that --same-output or a factor compares with")
+    add("--good", metavar="VERSION|DIR", help="the build that --same-output, a factor or a suite compares with")
     add("--workarounds", action=BooleanOptionalAction, help="measure workarounds where a repro fails")
     add("--repeat", type=between(int, 1, 10_000), default=1, metavar="N", help="runs of each cell")
     add("--only-new", action="store_true", help="skip cells that any machine has measured")
     add("--shard", type=_shard, metavar="I/N", help="measure only this part of the matrix")
     add("--scheduler", metavar="ADDRESS", help="measure on this Dask cluster")
+    suites.add_suite(parser, with_junit=True)
     add_measuring(parser)
 
 
-def plan_for(args: Namespace) -> tuple[Session, Plan]:
-    request = Request(
-        args.profile, (*args.named, *args.repro), tuple(args.python), tuple(args.build), args.shard, args.workarounds
-    )
+def plan_for(args: Namespace, suite: Suite | None = None) -> tuple[Session, Plan]:
+    repros = (*args.named, *args.repro)
+    request = Request(args.profile, repros, tuple(args.python), tuple(args.build), args.shard, args.workarounds, suite)
     config = load_config(args.config)
     profile = choose_profile(config, request)
     session = open_session(args, config, nightly=profile.nightly, only_new=args.only_new, good=args.good)
@@ -66,16 +70,19 @@ def document(measured: MatrixRun, overview: Overview) -> dict[str, object]:
     }
 
 
-def finish(session: Session, plan: Plan, measured: MatrixRun, args: Namespace) -> int:
+def finish(session: Session, plan: Plan, shortfall: str | None, args: Namespace) -> int:
     session.results.folder.mkdir(parents=True, exist_ok=True)  # so that an empty shard can be merged
     update_reports(session, args.reports)
-    for problem in filter(None, [*plan.errors, measured.shortfall]):
+    for problem in filter(None, [*plan.errors, shortfall]):
         session.terminal.error(problem)
-    return 2 if plan.errors else int(bool(measured.shortfall))
+    return 2 if plan.errors else int(bool(shortfall))
 
 
 def run(args: Namespace) -> int:
-    session, plan = plan_for(args)
+    suite = suites.suite_of(args)
+    session, plan = plan_for(args, suite)
+    if suite:
+        return finish(session, plan, shortfall_of(suites.matrix(session, suite, plan, args)), args)
     for line in skipped_lines(plan.skipped):
         session.terminal.warn(f"not run: {line}")
     measured = run_matrix(session, plan, args.repeat, args.scheduler)
@@ -83,4 +90,4 @@ def run(args: Namespace) -> int:
     overview = Overview(session.results, records)
     session.terminal.overview(overview)
     session.terminal.document(document(measured, overview))
-    return finish(session, plan, measured, args)
+    return finish(session, plan, measured.shortfall, args)

@@ -25,7 +25,8 @@ def run(args: Namespace) -> int:
     terminal = Terminal(json_only=args.json)
     for warning in merge(args.folders, args.results):
         terminal.warn(warning)
-    records = len(Results(args.results).records)
+    merged = Results(args.results)
+    records = len(merged.records) + len(merged.tests)
     terminal.show(f"{args.results} now holds {count(records, 'record')}.")
     terminal.document({"records": records})
     return 0

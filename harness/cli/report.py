@@ -44,7 +44,7 @@ def run(args: Namespace) -> int:
     changes = None
     if args.baseline:
         changes = compare(open_results(args.baseline, terminal, must_exist=True).records, results.records)
-    if not results.records:
+    if not (results.records or results.tests):
         terminal.warn(f"{args.results} holds no records yet")
     terminal.show(f"Report: {write_reports(results, args.reports, changes)}")
     if args.json:

@@ -7,8 +7,10 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
+from harness.judge.tracebacks import last_traceback
 from harness.model.records import FAILURES, Evidence, Verdict
 from harness.model.repros import Rules
 from harness.model.suites import Selection, encloses
@@ -32,6 +34,12 @@ class Ending:
     @property
     def failed(self) -> bool:
         return self.verdict.outcome in FAILURES
+
+    @cached_property
+    def line(self) -> str | None:
+        """The source of the test's own line that an exception came through."""
+        traceback = last_traceback(self.evidence.stdout) if self.verdict.exception else None
+        return traceback.own_frame.source if traceback and traceback.own_frame else None
 
     @property
     def went_wrong(self) -> bool:

@@ -12,6 +12,7 @@ from pathlib import Path
 from harness import __version__
 from harness.analysis.changes import Changes, bug_changes, since_last_run
 from harness.analysis.overview import Overview
+from harness.analysis.suites.table import current_records, tables_of
 from harness.model.errors import BadInput
 from harness.report.markdown import changes_markdown
 from harness.store.results import Results
@@ -86,18 +87,22 @@ def write_reports(results: Results, folder: Path, changes: Changes | None = None
     """`changes` are by default those that the latest run made. Returns the page."""
     from harness.report import tables  # a cached run writes nothing, and need not import these
     from harness.report.page.render import render_page
+    from harness.report.suites import tables_markdown
 
     check_folder(folder)
     overview = Overview(results)
     changes = changes or since_last_run(results.records)
     news = changes_markdown(changes, bug_changes(changes, overview)) + "\n" if changes else ""
+    tests = current_records(results.tests)
+    suites = tables_of(tests)
+    of_suites = tables_markdown(suites)
     contents: tuple[Callable[[], str], ...] = (
         lambda: tables.compatibility_csv(overview),
-        lambda: tables.compatibility_markdown(overview),
-        lambda: tables.records_csv(overview),
-        lambda: tables.records_json(overview),
-        lambda: news + tables.conclusions_markdown(overview),
-        lambda: render_page(results, overview, changes, _stamp(results), folder),
+        lambda: tables.compatibility_markdown(overview, of_suites),
+        lambda: tables.records_csv(overview, tests),
+        lambda: tables.records_json(overview, tests),
+        lambda: news + tables.conclusions_markdown(overview, of_suites),
+        lambda: render_page(results, overview, changes, _stamp(results), folder, suites),
     )
     for name, content in zip(FILES, contents, strict=True):
         write_atomic(folder / name, content())

@@ -15,6 +15,7 @@ from tabulate import tabulate
 
 from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview
+from harness.analysis.suites.failures import fields_of_test
 from harness.analysis.symptoms import SHOWN_FIELDS
 from harness.model.builds import python_order
 from harness.model.records import Record
@@ -74,18 +75,18 @@ def compatibility_csv(overview: Overview) -> str:
     return _csv([*ROW, *pythons], rows)
 
 
-def records_csv(overview: Overview) -> str:
+def records_csv(overview: Overview, tests: Sequence[Record] = ()) -> str:
     columns = [name for name in SHOWN_FIELDS if name not in LONG]
-    return _csv(columns, map(overview.fields, in_table_order(overview.records)))
+    return _csv(columns, chain(map(overview.fields, in_table_order(overview.records)), map(fields_of_test, tests)))
 
 
-def records_json(overview: Overview) -> str:
-    lines = ",\n".join(json.dumps(overview.fields(record)) for record in overview.records)
+def records_json(overview: Overview, tests: Sequence[Record] = ()) -> str:
+    lines = ",\n".join(map(json.dumps, chain(map(overview.fields, overview.records), map(fields_of_test, tests))))
     return f'{{"cells": [\n{lines}\n]}}\n'
 
 
-def conclusions_markdown(overview: Overview) -> str:
-    parts, adviser = [], Adviser(overview)
+def conclusions_markdown(overview: Overview, of_suites: str = "") -> str:
+    parts, adviser = [of_suites] if of_suites else [], Adviser(overview)
     for topic in overview.by_bug:
         lines = []
         for setting, finding in topic.findings.items():
@@ -99,8 +100,8 @@ def conclusions_markdown(overview: Overview) -> str:
     return "\n\n".join(["## Conclusions", *(parts or ["Nothing has been measured yet."])]) + "\n"
 
 
-def compatibility_markdown(overview: Overview) -> str:
-    parts = ["# Compatibility", conclusions_markdown(overview).rstrip()]
+def compatibility_markdown(overview: Overview, of_suites: str = "") -> str:
+    parts = ["# Compatibility", conclusions_markdown(overview, of_suites).rstrip()]
     pythons, all_rows = compatibility(overview)
     for repro, group in groupby(all_rows, key=lambda row: row["repro"]):
         rows = list(group)

@@ -134,9 +134,12 @@ class Cluster:
                 )
 
     def measure(self, cells: list[Cell], runs: int, *, reuse: bool = True) -> Iterator[tuple[Cell, Record]]:
-        """Only the client stores records, so a task that Dask runs again after a loss is never counted twice.
+        return ((cell, records[0]) for cell, records in self.measure_each(cells, runs, reuse=reuse))
 
-        A suite's cell comes once for each of its tests.
+    def measure_each(self, cells: list[Cell], runs: int, *, reuse: bool = True) -> Iterator[tuple[Cell, list[Record]]]:
+        """Each cell's record, or one for each test of its suite.
+
+        Only the client stores records, so a task that Dask runs again after a loss is never counted twice.
         """
         groups: dict[object, list[Cell]] = defaultdict(list)
         for cell in cells:
@@ -152,7 +155,7 @@ class Cluster:
                     cause = Inconclusive(_describe(error))
                     records = [[no_verdict(blank_record(cell), cause, Scrubber({}))] for cell in group]
                 future.release()
-                yield from ((cell, record) for cell, own in zip(group, records, strict=True) for record in own)
+                yield from zip(group, records, strict=True)
             pause(0.1)
             try:
                 last_seen = time.monotonic() if not pending or self.workers else last_seen

@@ -37,11 +37,15 @@ class Reuse:
         self._tests: dict[object, list[Record]] = defaultdict(list)
         for record in () if options.fresh else earlier:
             if record.variant.suite:
-                for key in (record.filing.key, _portable_key(record), record.filing.repro_digest):
-                    self._tests[key].append(record)
+                self.add_test(record)
             elif record.has_verdict:
                 self._earlier[record.filing.key].append(record)
                 self._earlier[_portable_key(record)].append(record)
+
+    def add_test(self, record: Record) -> None:
+        """One command may want a suite twice, as a check does that goes on to bisect."""
+        for key in (record.filing.key, _portable_key(record), record.filing.repro_digest):
+            self._tests[key].append(record)
 
     def key(self, cell: Cell, lock: Lock) -> str:
         how = (

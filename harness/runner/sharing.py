@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from harness.model.records import Verdict
 from harness.model.suites import Selection, encloses
@@ -81,9 +82,8 @@ class Sharing:
                 if item not in results or not any(each.went_wrong for each in results[item].endings):
                     results[item] = result
         for test in wanted or ():
-            if test not in results:
-                outer = next((name for name in shared.endings if encloses(name, test)), None)
-                results[test] = results[outer] if outer else Result([shared.exits[0].ending_of(test)])
+            if test not in results and not any(encloses(outer, test) for outer in shared.endings):
+                results[test] = Result([shared.exits[0].ending_of(test)])
         return results or {self._suite: Result([not_run("none was collected")])}
 
     def behind(self, test: str, after: Sequence[str]) -> Result:
@@ -91,7 +91,7 @@ class Sharing:
         process = self._run(Selection((*after, test), alone=True), True)
         if process.died_in in after:
             return Result([not_run(f"it needs {process.died_in}, which ended the process")])
-        return Result([process.at_exit or process.ending_of(test)], tuple(after))
+        return Result([process.at_exit or process.ending_of(test)])
 
     def _share(self, wanted: Sequence[str] | None) -> _Shared:
         shared, items = _Shared(), None if wanted is None else tuple(wanted)
@@ -224,10 +224,10 @@ class Sharing:
 
 def _end_alike(one: Ending, other: Ending) -> bool:
     """Whatever their words, which may hold a random name. A death in a shared process has lost its words altogether."""
-    first, second = one.verdict, other.verdict
-    if one.failed and other.failed and not (first.exception and second.exception):
-        return first.exception == second.exception
-    return (first.outcome, first.exception) == (second.outcome, second.exception)
+    if not (one.failed and other.failed):
+        return one.verdict.outcome == other.verdict.outcome
+    traits = attrgetter("verdict.exception", "line", "in_teardown")
+    return bool(traits(one) == traits(other)) and (one.verdict.outcome == "hang") == (other.verdict.outcome == "hang")
 
 
 def _unknown(why: str) -> Result:

@@ -46,12 +46,13 @@ from importlib.metadata import version
 print(version("{package}"))
 """
 WORKFLOW = """\
-name: repros
+# Fails only for what is new since the last night, bisects that, and puts its bug reports in the job's summary.
+name: {name}
 
 on:
   pull_request:
   schedule:
-    - cron: "17 5 * * 1"
+    - cron: "17 5 * * *"
   workflow_dispatch:
 
 permissions:
@@ -64,8 +65,37 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - name: Fetch the earlier results
+        uses: actions/cache/restore@v5
+        with:
+          path: ${{{{ runner.temp }}}}/results
+          key: {name}.${{{{ github.run_id }}}}.${{{{ github.run_attempt }}}}
+          restore-keys: {name}.
+      - name: Start from none on the first night
+        run: mkdir -p "$RUNNER_TEMP/results"
       - uses: {action}
-{inputs}"""
+        with:
+          working-directory: {folder}
+          # Add --suite tests to watch a suite in place of repros/, and --nightly for nightly builds.
+          arguments: >-
+            --baseline '${{{{ runner.temp }}}}/results' --results '${{{{ runner.temp }}}}/results'
+            --reports '${{{{ runner.temp }}}}/reports' --only-new --bisect
+          # To have each night's new failures posted, give the permission `issues: write`, and add:
+          # open-issue: ${{{{ github.event_name == 'schedule' }}}}
+      # Not a pull request's, or its own failures would be known ones at its next push.
+      - name: Keep the results
+        if: ${{{{ !cancelled() && github.event_name != 'pull_request' }}}}
+        uses: actions/cache/save@v5
+        with:
+          path: ${{{{ runner.temp }}}}/results
+          key: {name}.${{{{ github.run_id }}}}.${{{{ github.run_attempt }}}}
+      - name: Keep the page and the bug reports
+        if: ${{{{ !cancelled() }}}}
+        uses: actions/upload-artifact@v7
+        with:
+          name: reports
+          path: ${{{{ runner.temp }}}}/reports
+"""
 
 
 def project_name(folder: Path) -> str | None:
@@ -92,21 +122,20 @@ def repository_of(folder: Path) -> Path | None:
 
 
 def _workflow(folder: Path) -> tuple[Path, str]:
-    """Its file, which GitHub reads only at the top of a repository, and the action's inputs that lead to the folder."""
+    """Its file, which GitHub reads only at the top of a repository, and the way from there to the folder."""
     top = repository_of(folder)
     if top is None or top == folder.resolve():
-        return folder / ".github/workflows/repros.yml", ""
+        return folder / ".github/workflows/repros.yml", "."
     below = folder.resolve().relative_to(top).as_posix()
     if "${{" in below:
         raise BadInput(f"GitHub would read the name {below} as an expression. Choose another folder.")
     name = re.sub(r"\W+", "-", f"repros-{below}")  # a repository may have several corpora
-    inputs = f"        with:\n          working-directory: {json.dumps(below, ensure_ascii=False)}\n"
-    return Path(os.path.relpath(top), f".github/workflows/{name}.yml"), inputs
+    return Path(os.path.relpath(top), f".github/workflows/{name}.yml"), json.dumps(below, ensure_ascii=False)
 
 
 def start_corpus(folder: Path, package: str | None, action: str) -> tuple[list[Path], list[Path]]:
     """The files that were written, and those that were there already. A corpus that has repros gets no example."""
-    workflow, inputs = _workflow(folder)
+    workflow, below = _workflow(folder)
     templates = {folder / "matrix.yaml": MATRIX, folder / "repros/example.py": REPRO, workflow: WORKFLOW}
     written, kept = [], []
     if any((folder / "repros").glob("*")):
@@ -116,7 +145,9 @@ def start_corpus(folder: Path, package: str | None, action: str) -> tuple[list[P
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with path.open("x", encoding="utf-8") as file:
-                file.write(template.format(package=package or "packaging", action=action, inputs=inputs))
+                file.write(
+                    template.format(package=package or "packaging", action=action, folder=below, name=workflow.stem)
+                )
             written.append(path)
         except FileExistsError:
             kept.append(path)

@@ -113,7 +113,7 @@ def _measure_locally(session: Session, cells: list[Cell], runs: int) -> Iterator
     known = [(cell, record) for cell, record in answers if record]
     todo = [cell for cell, record in answers if not record]
     cached = sum(record.filing.cached for _, record in known)
-    download = _download(session.backends.downloads(todo))
+    download = download_of(session.backends.downloads(todo))
     session.terminal.say(
         f"{'Workarounds' if cells[0].variant.workaround else 'Plan'}: {_extent(cells)}: {len(todo):,} to run, "
         f"{cached:,} cached, {len(known) - cached:,} unavailable. Download: {download}."
@@ -129,6 +129,6 @@ def _extent(cells: list[Cell]) -> str:
     return f"{count(len(cells), 'cell')} ({', '.join(parts)})"
 
 
-def _download(sizes: list[int | None]) -> str:
+def download_of(sizes: list[int | None]) -> str:
     unsized = f", and {count(sizes.count(None), 'wheel')} of unlisted size" if None in sizes else ""
     return f"about {format_size(sum(filter(None, sizes)))}{unsized}" if sizes else "nothing"

@@ -18,13 +18,17 @@ from harness.model.builds import PYTHON, Family, version_of
 from harness.model.errors import BadInput, Unavailable, suggest
 from harness.model.repros import Cell, Repro
 from harness.model.settings import MAX_CELLS, Config, Profile
+from harness.model.suites import Suite
 from harness.runner.schedule import shard
 from harness.workflows.session import Session
 
 
 @dataclass(frozen=True)
 class Request:
-    """What the options ask a matrix to measure. Each list that is given replaces the profile's."""
+    """What the options ask a matrix to measure. Each list that is given replaces the profile's.
+
+    A `suite` takes the place of the repros.
+    """
 
     profile: str | None = None
     repros: tuple[str, ...] = ()
@@ -32,6 +36,7 @@ class Request:
     builds: tuple[str, ...] = ()
     shard: tuple[int, int] | None = None
     workarounds: bool | None = None
+    suite: Suite | None = None
 
 
 @dataclass(frozen=True)
@@ -156,6 +161,8 @@ def _why_not(session: Session, cell: Cell) -> str | None:
 
 def _named_repros(session: Session, profile: Profile, request: Request) -> list[Repro]:
     """Those that the options or the profile name. With none, the whole corpus is meant."""
+    if request.suite:
+        return [request.suite.repro]
     staging = session.choices.staging
     wanted = dict.fromkeys(request.repros, "--repro")
     if not (wanted or staging.command):
@@ -172,7 +179,9 @@ def _selectors(profile: Profile, request: Request, named: list[Repro]) -> dict[s
     """Each with the place where it was given."""
     if request.builds:
         return dict.fromkeys(request.builds, "--build")
-    if named and not request.profile and all(map(_needs_no_build, named)):
+    if request.suite and (profile.edges or not profile.builds):  # a suite has no header to take edges from
+        raise BadInput("--suite: name the builds to run it on, as with --build iree@latest:3.")
+    if named and not (request.profile or request.suite) and all(map(_needs_no_build, named)):
         return {PYTHON.name: "--build"}
     return profile.builds
 

@@ -120,7 +120,8 @@ def _ending(reports: "list[Any]") -> "dict[str, object]":
         if report.skipped and not is_xfail:
             why = report.longrepr[2] if isinstance(report.longrepr, tuple) else text
             return {"skipped": re.sub("^Skipped", "skipped", why)}
-        if is_xfail and re.search(r"^[\w.]*XFailed\b", text, re.MULTILINE):  # it was not run, or gave up
+        has_no_failure = is_xfail and (text in report.wasxfail or re.search(r"(?m)^[\w.]*XFailed\b", text))
+        if has_no_failure:  # it was not run, or called pytest.xfail()
             return {"skipped": f"xfail: {report.wasxfail}"}
         return {
             "failure": text if len(text) < 2 * KEPT_CHARACTERS else _cut(text),

@@ -17,7 +17,7 @@ async function downloadRecords(event) {
   if (location.protocol !== "file:") return;
   event.preventDefault();
   const { whole, places, records, cells: number } = await loadRecords();
-  if (!whole) return location.assign("records.json");
+  if (!whole || data.suites.length) return location.assign("records.json");
   const cells = [];
   places.forEach((place, n) => (cells[place] = rowOf(records, n)));
   cells.length = number; // the rest are bisections' steps

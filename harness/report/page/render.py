@@ -7,6 +7,7 @@ import hashlib
 import json
 import re
 import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -26,6 +27,7 @@ from harness.analysis.located import locations_of
 from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview, Topic
 from harness.analysis.runs import last_run, record_of_step
+from harness.analysis.suites.table import SuiteTable
 from harness.analysis.summaries import STATES, newest_builds, summarise
 from harness.analysis.table import table_of
 from harness.model.bisections import Bisection, Change, Step
@@ -40,15 +42,18 @@ from harness.report.page.builds import builds_document
 from harness.report.page.evidence import cell_namer, embed
 from harness.report.page.reduced import reduced_files
 from harness.report.page.signatures import by_signature
+from harness.report.page.suites import suites_document
 from harness.report.page.timeline import timeline
 from harness.report.page.trying import known_families, reproducer_of
 from harness.report.sentences import plain_sentences, signature_of, what_it_does
+from harness.report.suites import sections_of, tally_line, upgrade_sentences
 from harness.store.results import Results
 from harness.system.text import count, printable
 
 HERE = Path(__file__).parent
-SCRIPTS = ("common.js", "reading.js", "search.js", "builds.js", "grid.js", "evidence.js", "page.js")
+SCRIPTS = ("common.js", "reading.js", "search.js", "builds.js", "grid.js", "evidence.js", "suites.js", "page.js")
 MOST_LISTED = 200
+MOST_TESTS_LISTED = 50
 MOST_SOURCE = 20_000
 
 
@@ -120,7 +125,14 @@ def _as_script_text(document: object) -> Markup:
     return Markup(json.dumps(document, separators=(",", ":")).replace("<", "\\u003c"))
 
 
-def render_page(results: Results, overview: Overview, news: Changes | None, stamp: str, folder: Path) -> str:
+def render_page(
+    results: Results,
+    overview: Overview,
+    news: Changes | None,
+    stamp: str,
+    folder: Path,
+    suites: Sequence[SuiteTable] = (),
+) -> str:
     """`folder` is where the page goes, and holds the reduced scripts."""
     cell_id, adviser = cell_namer(overview), Adviser(overview)
     tables = adviser.tables
@@ -135,12 +147,21 @@ def render_page(results: Results, overview: Overview, news: Changes | None, stam
 
     families, bisections = known_families(), _bisections(results)
     step_ids, step_records = _steps(results, overview, bisections)
-    data = {"known": BugIndex.of(overview).document(), "buildTables": builds_document(adviser, cell_id)}
+    data = {
+        "known": BugIndex.of(overview).document(),
+        "buildTables": builds_document(adviser, cell_id),
+        "suites": suites_document(suites),
+    }
     script = "\n".join((HERE / name).read_text(encoding="utf-8") for name in SCRIPTS)
     page = _environment().get_template("page.html")
     return page.render(
         overview=overview,
         stamp=stamp,
+        suites=suites,
+        suite_sections=sections_of,
+        upgrade_sentences=upgrade_sentences,
+        tally_line=tally_line,
+        most_tests=MOST_TESTS_LISTED,
         summaries=sorted(summaries, key=lambda summary: STATES.index(summary.state)),
         states=STATES,
         tables=tables,

@@ -120,14 +120,14 @@ class Bisector:
         """The positions of a later search are numbered on from the earlier ones'."""
         start = 1 + max((step.position for step in self.steps), default=-1)
         for (position, held), records in self._tries.items():
-            step = _step(trail, position, records)
+            step = step_of(trail, position, records)
             version = label.format(step.version)
             self.steps.append(
                 replace(step, version=version, held=held and axis.is_published, position=start + position)
             )
 
 
-def _step(trail: Trail, position: int, records: Sequence[Record]) -> Step:
+def step_of(trail: Trail, position: int, records: Sequence[Record]) -> Step:
     pooled = pool(records)
     ruling = trail.judge.rule(pooled)
     return Step(

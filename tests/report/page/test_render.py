@@ -22,6 +22,7 @@ from tests.support.bugs import EXIT, FATAL, FLIP, STALE, VIEW, dated
 from tests.support.project import ROOT
 from tests.support.queries import labelled
 from tests.support.records import record, stored
+from tests.support.suites import history, of_test
 
 NASTY = "</script><img src=x onerror=alert(1)>'\"&"
 LLVM = "https://github.com/llvm/llvm-project"
@@ -349,3 +350,21 @@ def test_empty_and_partial_results_give_a_useful_page(visit, tmp_path):
     results = stored(tmp_path, [record("1.0", "inconclusive", reason="the disk is full")])
     visit(write_reports(results, tmp_path).as_uri()).locator("#overview a").click()
     expect(page.locator(".card:visible")).to_contain_text("the disk is full")
+
+
+def test_a_suite_shows_its_changes_first_and_draws_only_some_of_its_rows(visit, tmp_path):
+    rows = {f"t.py::many[{number}]": "pp" for number in range(120)} | {"t.py::known": "ff"}
+    nasty = [of_test("1.0", NASTY, "p"), of_test("2.0", NASTY, "f", signature=NASTY, stderr=NASTY)]
+    results = stored(tmp_path, [record("1.0", "hang"), *history(rows), *nasty])
+    page = visit(write_reports(results, tmp_path / "reports").as_uri())
+    expect(page.locator("main :is(h2, h3)").nth(1)).to_have_text("From 1.0 to 2.0: 1 newly fails")
+    names = page.locator(".tests tbody th")
+    expect(names).to_have_text([NASTY])
+    page.locator(".tests button").click()
+    expect(page.locator(".opened pre")).to_have_text(NASTY)
+    page.get_by_label("Tests", exact=True).select_option("all")
+    expect(names).to_have_count(100)
+    page.get_by_role("button", name="Show more").click()
+    expect(names).to_have_count(122)
+    page.get_by_label("Id or message has").fill("valueerror")
+    expect(names).to_have_text(["t.py::known"])

@@ -1,0 +1,1 @@
+"""The steps of `matrix`, `check` and `bisect` for a suite of tests."""
