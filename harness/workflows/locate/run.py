@@ -20,6 +20,7 @@ from harness.workflows.bisect.run import Answer
 from harness.workflows.capture import Captured, capture
 from harness.workflows.locate.named import in_the_script, named_operation
 from harness.workflows.locate.one_pass import saved
+from harness.workflows.locate.operation import find_operation
 from harness.workflows.locate.passes import find_pass
 from harness.workflows.session import Session
 
@@ -78,8 +79,11 @@ class Locator:
         return self.captured[build]
 
     def _operations(self, exhibit: Exhibit, reduced: Reduction | None) -> Operations:
+        by_values = find_operation(self.session, exhibit, self.question.seconds)
+        if by_values and by_values.first:
+            return by_values
         named = named_operation(exhibit.cell.repro, exhibit.failure, reduced.repro if reduced else None)
-        return named or Operations(why_none="nothing in the failure names one, and the input has several")
+        return named or by_values or Operations(why_none="nothing in the failure names one, and the input has several")
 
     def _saved(self, location: Location, cell: Cell) -> Location:
         try:
