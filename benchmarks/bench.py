@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -78,6 +79,11 @@ class Bench:
     def remove(self, *names: str) -> None:
         for name in names:
             shutil.rmtree(self.folder / name, ignore_errors=True)
+
+
+def cpu_seconds() -> float:
+    """Of this process, and of all that it has waited for."""
+    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
 def require_same(what: str, ours: object, theirs: object) -> None:

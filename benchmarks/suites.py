@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-import resource
 from collections.abc import Callable, Iterator
 from statistics import median
 
-from benchmarks.bench import Bench, Row, require_same
+from benchmarks.bench import Bench, Row, cpu_seconds, require_same
 
 FILES, TESTS_IN_A_FILE, RUNS, TARGET = 10, 100, 3, 1.2
 # The terms of each test's sum. A test that calls a compiler takes longer still, and one that does nothing is the worst.
@@ -60,6 +59,6 @@ def _pytest(bench: Bench, python: str) -> float:
 
 def _with_cpu(run: Callable[[], float]) -> tuple[float, float]:
     """The seconds that a command took, and those of CPU that it and all its children used."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    before = cpu_seconds()
     seconds = run()
-    return seconds, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return seconds, cpu_seconds() - before

@@ -27,10 +27,12 @@ from harness.model.records import Record, pool
 from harness.model.repros import Repeat, Repro
 from harness.model.steps import toolchain_of
 from harness.model.tensors import Tensor, element_named
+from harness.model.workarounds import FlagChange
 from harness.probe.verdict import normalize
 from harness.system.child import scratch_folder
 
 MOST_CALLS, MOST_COMPILATIONS = 6, 3  # that are tried, and of those that one run may have come from
+NO_RIGHT_VALUES = "no build is known to give the right values"
 BYTECODE = b"ML\xefR"
 
 
@@ -45,11 +47,15 @@ class Found:
 
 @dataclass(frozen=True)
 class Search:
-    """The search for one script, whose `failure` is the bug. `cells` have its two builds."""
+    """The search for one script, whose `failure` is the bug. `cells` have its two builds.
+
+    With no good build, the right values are those that the bad one gives with a `workaround`.
+    """
 
     runs: Runs
     cells: LitCells
     failure: Record
+    workaround: FlagChange | None = None
 
     def find(self, calls: Sequence[Call]) -> Found:
         """Raises Inconclusive with the reason of the likeliest call, as a clause that can follow "because"."""
@@ -115,15 +121,20 @@ class Search:
     def _with_right_values(self, lit: LitFile, call: Execution, toolchain: Toolchain) -> LitFile:
         """Those of the good build, if the bad one gives the lit file what it gave the script."""
         bad, good = self.cells.bad, self.cells.good
-        if good is None:
-            raise Inconclusive("no build is known to give the right values")
+        if good:
+            reference = self.cells.of(lit, good)
+        elif self.workaround:
+            reference = self.cells.of(replace(lit, compiling=self.workaround.applied_to(lit.compiling)), bad)
+        else:
+            raise Inconclusive(NO_RIGHT_VALUES)
         wrong = results_of(self.runs, self.cells.of(lit, bad))
         seen = [value for value in map(_value, call.results or ()) if isinstance(value, Tensor)]
         if len(seen) == len(wrong) and rounding.any_differs(wrong, seen):
             raise Inconclusive("alone, its compiled function gives other values than in the script")
-        right = results_of(self.runs, self.cells.of(lit, good))
+        right = results_of(self.runs, reference)
         if len(right) != len(wrong) or not rounding.any_differs(wrong, right):
-            raise Inconclusive(f"its IR gives the same values on {good.build.version} as on {bad.build.version}")
+            where = f"on {good.build.version}" if good else "with the workaround"
+            raise Inconclusive(f"its IR gives the same values {where} as on {bad.build.version}")
         return lit.expecting(toolchain, right, wrong)
 
     def _checked(self, lit: LitFile) -> Found:
@@ -151,7 +162,7 @@ class Search:
             return True
         if script.outcome in CRASHES_AND_HANGS:
             return (alone.outcome, alone.verdict.signal) == (script.outcome, script.verdict.signal)
-        if self.cells.good:
+        if self.cells.good or self.workaround:
             return True
         words = (alone.verdict.signature or "").removeprefix("error: ")
         lines = f"{script.evidence.stderr}\n{script.evidence.stdout}".splitlines()

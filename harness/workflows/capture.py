@@ -11,7 +11,7 @@ from harness import __version__
 from harness.candidates.runs import Runs
 from harness.capture.calls import Call, Compilation, read_calls
 from harness.capture.cells import LitCells, lit_cell
-from harness.capture.search import Search
+from harness.capture.search import NO_RIGHT_VALUES, Search
 from harness.capture.watching import can_be_watched, is_script, watched
 from harness.judge import judge_for
 from harness.model.builds import digest
@@ -19,7 +19,8 @@ from harness.model.confinement import Confinement
 from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.records import Record
 from harness.model.spellings import respelled
-from harness.model.steps import toolchain_of
+from harness.model.steps import read_steps, toolchain_of
+from harness.model.workarounds import FlagChange
 from harness.probe.confining import why_not
 from harness.store.codec import record_fields, record_from_fields
 from harness.system.child import scratch_folder
@@ -43,9 +44,17 @@ class Captured:
     why_not: str | None = None
     flags: tuple[tuple[str, ...], ...] = ()
 
+    @property
+    def lacks_right_values(self) -> bool:
+        """Whether a workaround could still make a lit file of it."""
+        return self.why_not == NO_RIGHT_VALUES
 
-def capture(session: Session, exhibit: Exhibit, folder: Path) -> Captured:
-    """Into `folder`. It says what it found, and is remembered for as long as the file is unchanged."""
+
+def capture(session: Session, exhibit: Exhibit, folder: Path, workaround: FlagChange | None = None) -> Captured:
+    """Into `folder`. It says what it found, and is remembered for as long as the file is unchanged.
+
+    A `workaround` stands in for a good build.
+    """
     bad, terminal = exhibit.cell, session.terminal
     if not (is_script(bad) and can_be_watched(bad.family)):
         return Captured()
@@ -55,17 +64,20 @@ def capture(session: Session, exhibit: Exhibit, folder: Path) -> Captured:
         return Captured(why_not=f"no run can be confined here: {why}")
     cells = LitCells(bad, exhibit.passing_cell)
     try:
-        path = _memory(session, cells, folder)
+        path = _memory(session, cells, folder, workaround)
         captured = None if session.options.fresh else _restored(read_json(path), cells)
         if captured is None:
             with terminal.progress(None), terminal.under_way(bad):
-                captured = _capture(session, exhibit, cells, folder)
+                captured = _capture(session, exhibit, cells, folder, workaround)
             write_json(path, _stored(captured))
     except (BadInput, Inconclusive, Unavailable) as cause:
         captured = Captured(why_not=str(cause).rstrip("."))
+    if captured.exhibit and workaround:
+        right_flags = workaround.applied_to(read_steps(captured.exhibit.cell.repro, bad.family).compiles[0].flags)
+        captured = replace(captured, exhibit=replace(captured.exhibit, right_flags=right_flags))
     if captured.exhibit:
         terminal.show(f"\nCaptured as a lit file, which shows the bug without the script: {captured.file}", "bold")
-    elif captured.flags:
+    elif captured.flags and not captured.lacks_right_values:
         terminal.show(f"\nNot captured as a lit file, because {captured.why_not}. Going on with the script.")
     return captured
 
@@ -75,7 +87,9 @@ def terms_for_a_script(session: Session) -> Confinement:
     return Confinement(peers=frozenset() if session.options.confine else None)
 
 
-def _capture(session: Session, exhibit: Exhibit, cells: LitCells, folder: Path) -> Captured:
+def _capture(
+    session: Session, exhibit: Exhibit, cells: LitCells, folder: Path, workaround: FlagChange | None
+) -> Captured:
     with scratch_folder() as notes, Runs(session.measurer, Confinement()) as runs:
         calls = _calls(session, exhibit, notes)
         toolchain = toolchain_of(cells.bad.family)
@@ -84,7 +98,7 @@ def _capture(session: Session, exhibit: Exhibit, cells: LitCells, folder: Path) 
             dict.fromkeys(each.flags for each in compilations if toolchain and each.tool == toolchain.compiler)
         )
         try:
-            found = Search(runs, cells, exhibit.failure).find(calls)
+            found = Search(runs, cells, exhibit.failure, workaround).find(calls)
         except Inconclusive as reason:
             return Captured(why_not=str(reason), flags=flags)
     file = cells.save(found.lit, folder)
@@ -118,12 +132,12 @@ def _exhibit(cells: LitCells, file: Path, failure: Record, passing: Record | Non
     return Exhibit(lit_cell(lit, cells.bad), failure, passing, cells.good and lit_cell(lit, cells.good))
 
 
-def _memory(session: Session, cells: LitCells, folder: Path) -> Path:
+def _memory(session: Session, cells: LitCells, folder: Path, workaround: FlagChange | None) -> Path:
     """One file for each question. Nothing that could change the answer is left out of its name."""
     bad = cells.bad
     locks = [session.measurer.backend.resolve(cell) for cell in (bad, cells.good) if cell]
     environments = [(lock.identity, lock.interpreter.identity) for lock in locks]
-    how = bad.env, bad.budget, session.options.confine, session.options.stacks
+    how = bad.env, bad.budget, session.options.confine, session.options.stacks, str(workaround)
     key = digest(__version__, bad.repro.digest, environments, how, str(folder.absolute()))
     return session.cache.folder / "captures" / f"{key}.json"
 

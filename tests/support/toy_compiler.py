@@ -1,7 +1,8 @@
 """A compiler small enough for a wheel that a test builds, with IREE's ways to be called. This file is its package.
 
-`toy.negate` is all that it computes. Its bugs, in every version but 2.0, need the flag --fast: it forgets to negate,
-unless it has --careful, and it aborts on `toy.boom`, unless the backend is the slow one. With --lazy it gives up.
+`toy.negate` is all that it computes. Its bugs need the flag --fast: it forgets to negate, unless it has --careful,
+and it aborts on `toy.boom`, unless the backend is the slow one. With --lazy it gives up. Version 2.0 has the bugs only
+for IR that says `unfixed`.
 """
 
 import os
@@ -19,7 +20,7 @@ def compiled(ir, flags):
         raise ValueError(f"Unknown command line argument '{unknown[0]}'")
     if "--lazy" in flags:
         return None
-    has_bugs = VERSION != "2.0" and "--fast" in flags
+    has_bugs = (VERSION != "2.0" or "unfixed" in ir) and "--fast" in flags
     if has_bugs and "toy.boom" in ir and "--backend=slow" not in flags:
         os.abort()
     return -1 if "toy.negate" in ir and not (has_bugs and "--careful" not in flags) else 1

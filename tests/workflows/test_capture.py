@@ -72,16 +72,16 @@ def project(tmp_path_factory):
     return project
 
 
-def triage(project, name, text, *words):
+def triage(project, name, text, *words, good=("--good=2.0",), status=0):
     """Without the steps that have tests of their own."""
     project.write(name, text)
-    ends = ["--package=toy", "--bad=1.0", "--good=2.0", f"--python={PYTHON}"]
+    ends = ["--package=toy", "--bad=1.0", *good, f"--python={PYTHON}"]
     with (
         patch("harness.workflows.triage.run.shrink", return_value=None),
         patch("harness.workflows.triage.run.locate", side_effect=lambda _, __, answer, *___, **____: answer),
         patch("harness.search.narrow.CONFIRMATIONS", 1),
     ):
-        return project.json("triage", name, *ends, *words, "--stacks=never", *project.sources)
+        return project.json("triage", name, *ends, *words, "--stacks=never", *project.sources, status=status)
 
 
 def test_wrong_values_become_a_lit_file_of_the_call_that_has_them_and_are_not_sought_twice(project):
@@ -129,3 +129,11 @@ def test_a_bug_that_stays_away_in_a_confined_run_has_no_workaround(project):
     assert triage(project, "shy.sh", script)["workarounds"] == []
     found = triage(project, "plain.sh", script.partition("\n")[2])
     assert (found["workarounds"], found["captured"], found["why_not_captured"]) == ([[]], None, None)
+
+
+def test_wrong_values_on_every_build_take_the_right_ones_from_a_workaround_and_get_a_report(project):
+    script = WRONG.replace("%x : tensor<3xi32>\n  return", "%x : tensor<3xi32> // unfixed\n  return")
+    found = triage(project, "unfixed.py", script, "--with=kit", good=(), status=1)
+    assert '--expected="3xi32=-1 -2 -3"' in (project.folder / found["captured"]).read_text()
+    assert found["workarounds"] == [["--quiet"], ["--fast", "--quiet", "--careful"]]
+    assert "add --careful" in (project.folder / found["bug_report"]).read_text()

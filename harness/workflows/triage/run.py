@@ -111,12 +111,26 @@ def triage(session: Session, question: Question, like: Path | None, reports: Pat
 def _look_closer(
     session: Session, question: Question, found: Triage, exhibit: Exhibit, pin: Record | None, reports: Path
 ) -> Triage:
-    """The steps at one edge. An error on every build gets no report, but flags may avoid it all the same."""
-    captured = capture(session, exhibit, reports / "captured")
-    reduced = shrink(session, question, found.answer, captured, pin, reports / "reduced")
-    answer = locate(session, question, found.answer, reports, captured, reduced)
+    """The steps at one edge. The answer has no exhibit for an error on every build, which may be the repro's own."""
+    answer, folder = found.answer, reports / "captured"
+    captured = capture(session, exhibit, folder)
     workarounds = find_workarounds(session, question, exhibit, captured)
+    if workarounds.found and not exhibit.passing:  # the bad build then gives the right values itself
+        answer = _with_right_flags(session, answer, exhibit, workarounds.found[0].applied_to(workarounds.flags))
+        if captured.lacks_right_values:
+            captured = capture(session, exhibit, folder, workarounds.found[0])
+    reduced = shrink(session, question, answer, captured, pin, reports / "reduced")
+    answer = locate(session, question, answer, reports, captured, reduced)
     return replace(found, answer=answer, captured=captured, reduced=reduced, workarounds=workarounds)
+
+
+def _with_right_flags(session: Session, answer: Answer, exhibit: Exhibit, flags: tuple[str, ...]) -> Answer:
+    if not answer.exhibit:
+        session.terminal.show("Since other flags avoid the error, it is reduced and reported after all.")
+        answer = replace(answer, bisection=replace(answer.bisection, notes=()))
+    informed = replace(exhibit, right_flags=flags)
+    exhibits = tuple(informed if each and each.cell == exhibit.cell else each for each in answer.exhibits)
+    return replace(answer, exhibit=informed, exhibits=exhibits)
 
 
 def _apart(repro: Repro, corpus: list[Repro]) -> Repro:
