@@ -50,6 +50,10 @@ class Section:
     heading: str
     groups: Sequence[Group]
 
+    @property
+    def is_worse(self) -> bool:
+        return any(group.tone == "worse" for group in self.groups)
+
 
 def group_of(differences: Sequence[Difference]) -> Group:
     first = differences[0]
@@ -66,10 +70,12 @@ def _failing_group(records: Sequence[Record]) -> Group:
     return Group("", description_of(records[0]), "other", [(record.repro, remark_on(record)) for record in records])
 
 
-def sections_of(table: SuiteTable) -> list[Section]:
+def sections_of(table: SuiteTable, *, newest_first: bool = False) -> list[Section]:
     """What differs from build to build, and then what does not."""
     steps = steps_of(table)
     sections = [Section(_heading(step), list(map(group_of, step.groups))) for step in steps]
+    if newest_first:
+        sections.reverse()
     if steady := steady_failures(table, steps):
         heading = "Failing wherever they ran" if len(table.columns) > 1 else "Failing"
         sections.append(Section(heading, list(map(_failing_group, steady))))

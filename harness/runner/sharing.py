@@ -126,11 +126,13 @@ class Sharing:
     def _apart(self, tests: list[str], places: dict[str, Process]) -> dict[str, Ending]:
         """How each ends with no earlier test before it."""
         apart: dict[str, Ending] = {}
-        errors = [test for test in tests if test in places[test].collected and test != places[test].died_in]
+        raised = (test for test in tests if places[test].endings[test].verdict.outcome == "error")
+        errors = [test for test in raised if test in places[test].collected and test != places[test].died_in]
         if len(errors) > MOST_ALONE:
             backwards = self._run(Selection(tuple(reversed(errors))), False)
-            if all(_end_alike(backwards.ending_of(test), places[test].endings[test]) for test in errors):
-                apart = {test: backwards.ending_of(test) for test in errors}
+            alike = [test for test in errors if _end_alike(backwards.ending_of(test), places[test].endings[test])]
+            if errors[-1] in alike:  # else it may be that each of them spoils all that follow it
+                apart = {test: backwards.ending_of(test) for test in alike}
         others = [test for test in tests if test not in apart]
         return apart | dict(zip(others, map_parallel(self._alone, others, self._jobs), strict=True))
 

@@ -92,6 +92,11 @@ def test_many_failures_are_checked_in_one_more_process():
     assert len(model.results()) == 11 and len(model.runs) == 2
 
 
+def test_of_many_tests_that_spoil_each_other_none_fails_by_itself():
+    model = Model("abcdefghijkl", **dict.fromkeys("abcdefghijkl", lambda ran: ERROR if ran else PASSED))
+    assert {name: len(how) for name, how in model.results().items()} == dict.fromkeys("bcdefghijkl", 2)
+
+
 def test_many_victims_of_a_failing_test_are_not_taken_to_fail_by_themselves():
     model = Model("abcdefghijkl", a=after(), **{name: after("a") for name in "bcdefghijkl"})
     assert model.results() == {"a": ("error",)} | dict.fromkeys("bcdefghijkl", ("error", "a"))

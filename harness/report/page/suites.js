@@ -1,6 +1,6 @@
 // A suite's table of tests. Only some rows are drawn at a time, and a cell opens its evidence below its row.
 
-const ROWS_AT_ONCE = 100;
+const ROWS_AT_ONCE = 50;
 const FAILING_STYLES = ["hang", "fatal", "segfault", "error", "wrong"];
 
 function prepareSuite(section, suite) {
@@ -45,12 +45,15 @@ function prepareSuite(section, suite) {
     const button = make("button", name.textContent, { type: "button" });
     button.addEventListener("click", () => {
       [form.elements.shown.value, form.elements.named.value] = ["all", button.textContent];
+      section.querySelector(".rows").open = true;
       filter();
       form.scrollIntoView();
     });
     name.replaceChildren(button);
   }
   filter();
+  // The newest builds are on the right, and matter most.
+  section.querySelector(".rows").addEventListener("toggle", () => (table.parentNode.scrollLeft = table.offsetWidth));
 }
 
 function testRow({ test, cells }, builds) {
