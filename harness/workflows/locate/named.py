@@ -25,8 +25,8 @@ def named_operation(repro: Repro, failure: Record, reduced: Repro | None) -> Ope
         place = error[1].removeprefix("./"), int(error[2])
         if named := [each for each in operations if (each.file, each.line) == place]:
             return Operations(named[0])
-    if len(own := _working(operations)) == 1:
-        return Operations(own[0])
+    if len(names := {each.name for each in _working(operations)}) == 1:
+        return Operations(_in_the_original(names.pop(), operations))
     left = _working(operations_in(reduced)) if reduced else []
     if not 0 < len(left) <= MOST_IN_A_GROUP:
         return None

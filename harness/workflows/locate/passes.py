@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shutil
 import time
 from collections.abc import Collection
 from contextlib import ExitStack
@@ -73,7 +75,9 @@ def _by_running(
 
 def _tools(session: Session, cell: Cell, held: ExitStack) -> Tools:
     environment = held.enter_context(session.backends.open(session.backends.resolve(cell)))
-    return Tools(session.measurer, cell, environment, opt_tool(cell.family, cell.repro))
+    opt, folders = opt_tool(cell.family, cell.repro), [os.path.dirname(environment.python), *environment.tool_folders]
+    has_opt = opt and shutil.which(opt, path=os.pathsep.join(folders))  # a family's old builds may lack it
+    return Tools(session.measurer, cell, environment, opt if has_opt else None)
 
 
 def _pipeline(steps: Steps, step: CompileStep, bad: Tools, good: Tools, exhibit: Exhibit) -> Pipeline:

@@ -43,13 +43,19 @@ class Locator:
     is_asked: bool = True
 
     def __call__(self, changes: Sequence[Change], exhibits: Sequence[Exhibit | None]) -> list[Change]:
-        """An edge with no good build says less, so it gets a location only if there is no other."""
-        shown = [(number, exhibit) for number, exhibit in enumerate(exhibits) if exhibit]
-        chosen = [(number, exhibit) for number, exhibit in shown if exhibit.passing] or shown[-1:]
+        """An edge with no good build says less, so it is tried only if no other names a pass."""
         located = list(changes)
-        for number, exhibit in chosen:
-            if not changes[number].location:
+        if any(change.location for change in changes):
+            return located
+        for number, exhibit in enumerate(exhibits):
+            if exhibit and exhibit.passing:
                 located[number] = replace(changes[number], location=self.locate(exhibit))
+        found = [change.location for change in located if change.location]
+        open_edges = [(number, exhibit) for number, exhibit in enumerate(exhibits) if exhibit and not exhibit.passing]
+        if open_edges and not any(location.passes for location in found):
+            number, exhibit = open_edges[-1]
+            if (location := self.locate(exhibit)) and (location.passes or not found):
+                located[number] = replace(changes[number], location=location)
         return located
 
     def locate(self, exhibit: Exhibit) -> Location | None:

@@ -109,7 +109,9 @@ def _with_ir(
     location: Location, pipeline: Pipeline, before: str, after: str, alone: Alone | None, focus: Collection[str]
 ) -> Location:
     against_good, note = None, None
-    if alone is None:
+    if not pipeline.bad.opt:
+        note = "There is no one-pass command: this build has no opt tool."
+    elif alone is None:
         note = "There is no one-pass command: run by itself, the pass does not do what it did in the pipeline."
     elif alone.is_same_in_both:
         note = f"Run by itself, the pass does the same in {pipeline.good.cell.build}, so the fault may be elsewhere."
