@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness.analysis.overview import Overview, Topic
-from harness.model.bisections import Bisection
+from harness.model.bisections import Bisection, locations_in
 from harness.model.locations import Location
 
 
@@ -29,10 +29,9 @@ def locations_of(overview: Overview, topic: Topic, bisections: Sequence[Bisectio
             r for r in overview.results.records if (r.repro, r.filing.code_digest) == (repro.name, repro.code_digest)
         )
         since = min((record.filing.measured_at for record in runs), default="") if own else ""
-        for change in (change for bisection in own if bisection.measured_at >= since for change in bisection.changes):
-            if change.location:
-                build = f"{change.bad_package} {change.bad}"
-                latest[repro.name, build] = Located(repro.name, build, change.location)
+        for bisection in own:
+            for build, location in locations_in(bisection.changes) if bisection.measured_at >= since else ():
+                latest[repro.name, build] = Located(repro.name, build, location)
     return sorted(latest.values(), key=_vagueness)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -105,6 +106,12 @@ class Bisection:
     measured_at: str = ""
     unit: str = ""
     limit: float | None = None
+
+
+def locations_in(changes: Iterable[Change]) -> list[tuple[str, Location]]:
+    """Each distinct one, after the name of its bad build."""
+    found = ((f"{change.bad_package} {change.bad}", change.location) for change in changes if change.location)
+    return list(dict.fromkeys(found))
 
 
 def _side(name: str, package: str | None, version: str, date: str | None, commit: str | None) -> str:

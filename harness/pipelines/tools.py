@@ -74,12 +74,13 @@ class Tools:
         self._check(step, self._run(steps, step, '"$@" >&19 2>&18', text, PATIENCE * self.cell.budget))
         return text.text.strip() + "\n"
 
-    def follow(self, steps: Steps, step: CompileStep, reader: Reader, *, to_the_end: bool = True) -> None:
+    def follow(self, steps: Steps, step: CompileStep, reader: Reader, *, to_the_end: bool = True) -> Evidence:
         """Gives the reader a step's stderr, where MLIR prints its dumps. It may fail unless `to_the_end`."""
-        budget = self.cell.budget * (PATIENCE if to_the_end else 1)
+        budget = self.cell.budget * (PATIENCE if to_the_end else PATIENCE / 2)
         evidence = self._run(steps, step, '"$@" 2>&19 >/dev/null', reader, budget)
         if to_the_end:
             self._check(step, evidence)
+        return evidence
 
     def run_opt(self, flags: Sequence[str], module: str, tool: str | None = None) -> str:
         """What the opt tool makes of a module."""

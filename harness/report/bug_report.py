@@ -11,9 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from harness.model.bisections import Bisection, Change
+from harness.model.bisections import Bisection, Change, locations_in
 from harness.model.builds import minor_of
 from harness.model.commits import Symbols
+from harness.model.locations import Location
 from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.model.workarounds import FlagChange
@@ -83,7 +84,7 @@ def bug_report(
     changes = [_for_a_maintainer(change, failure) for change in bisection.changes]
     links = (f"<{link}>" for link in extras.links if not re.search("[<>]", link))
     about = " ".join([*map(escape, _without_advice(extras.remarks)), *links])
-    places = [part for change in changes for part in _location(change, shown, extras)]
+    places = [part for located in locations_in(changes) for part in _location(*located, shown, extras)]
     window = [*map(_edge, changes), *map(escape, _without_advice(bisection.notes)), *places, *_remedies(extras)]
     script = _script(repro, shown, command)
     behaviour = _behaviour(bisection, repro, failure, passing, shown)
@@ -317,17 +318,14 @@ def _edge(change: Change) -> str:
     return "\n".join([f"**{escape(sentence)}**", *(f"- {_with_links(line)}" for line in lines)])
 
 
-def _location(change: Change, script: ShownScript, extras: Extras) -> list[str]:
+def _location(build: str, location: Location, script: ShownScript, extras: Extras) -> list[str]:
     """Its sentences, with the diffs and the command folded below them."""
-    location = change.location
-    if location is None:
-        return []
     sentences = _without_advice([*sentences_of(location), *remarks_of(location)])
     if not (extras.is_smaller or extras.original):
         sentences = list(map(script.renumbered, sentences))
     elif location.line:
         sentences[0] += " That line is in the original."
-    where = f"**{escape(f'Where it goes wrong in {change.bad_package} {change.bad}:')}**\n{bullets(sentences)}"
+    where = f"**{escape(f'Where it goes wrong in {build}:')}**\n{bullets(sentences)}"
     if extras.one_pass and location.effect in ("fails", "hangs"):  # the reduction's own form is shown
         return [where]
     shown = [

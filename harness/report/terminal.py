@@ -23,7 +23,7 @@ from harness.analysis.summaries import summarise
 from harness.analysis.symptoms import symptom_of
 from harness.analysis.table import BugTable, Entry, table_of
 from harness.judge import known_judge
-from harness.model.bisections import Bisection
+from harness.model.bisections import Bisection, locations_in
 from harness.model.locations import Location
 from harness.model.records import Record
 from harness.model.repros import Cell
@@ -253,9 +253,8 @@ class Terminal:
                 self.show(indent(change.difference, "    "))
         for note in bisection.notes:
             self.show(note)
-        for change in bisection.changes:
-            if change.location:
-                self.location(change.location, f"{change.bad_package} {change.bad}")
+        for build, location in locations_in(bisection.changes):
+            self.location(location, build)
 
     def location(self, location: Location, build: str) -> None:
         self.show(f"\nWhere it goes wrong in {build}", "bold")

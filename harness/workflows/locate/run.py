@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
-from harness.model.bisections import Change
+from harness.model.bisections import Change, locations_in
 from harness.model.builds import Build
 from harness.model.errors import BadInput
 from harness.model.locations import Location, Operations
@@ -47,9 +47,13 @@ class Locator:
         located = list(changes)
         if any(change.location for change in changes):
             return located
+        exact: dict[Build, Location] = {}  # a window of one build has it at both edges
         for number, exhibit in enumerate(exhibits):
             if exhibit and exhibit.passing:
-                located[number] = replace(changes[number], location=self.locate(exhibit))
+                location = exact.get(exhibit.cell.build) or self.locate(exhibit)
+                located[number] = replace(changes[number], location=location)
+                if location and len(location.passes) == 1:
+                    exact[exhibit.cell.build] = location
         found = [change.location for change in located if change.location]
         open_edges = [(number, exhibit) for number, exhibit in enumerate(exhibits) if exhibit and not exhibit.passing]
         if open_edges and not any(location.passes for location in found):
@@ -115,10 +119,9 @@ def locate(
             session.terminal.location(location, exhibit.cell.build.title)
         return answer
     changes = tuple(locator(bisection.changes, answer.exhibits))
-    for change, before in zip(changes, bisection.changes, strict=True):
-        if change.location and not before.location:
-            session.terminal.location(change.location, f"{change.bad_package} {change.bad}")
     if changes != bisection.changes:
+        for build, location in locations_in(changes):
+            session.terminal.location(location, build)
         session.results.add_bisection(replace(bisection, changes=changes))
     return replace(answer, bisection=replace(bisection, changes=changes))
 

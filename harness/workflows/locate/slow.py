@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from harness.model.locations import Location
 from harness.model.records import Record
-from harness.model.spellings import Respelled
-from harness.model.steps import CompileStep, Steps
+from harness.model.steps import Steps
 from harness.pipelines.dumps import Times
 from harness.pipelines.pipeline import flags_for_a_module
 from harness.pipelines.tools import Tools
@@ -17,35 +15,53 @@ from harness.pipelines.tools import Tools
 MOST_OF_IT = 0.5
 
 
+@dataclass(frozen=True)
+class _Timed:
+    """The seconds of each pass, as on an idle machine, and whether compiling `was_stopped` before its end."""
+
+    seconds: Counter[str] = field(default_factory=Counter)
+    was_stopped: bool = False
+
+
 def slow_pass(steps: Steps, bad: Tools, good: Tools | None, failure: Record, passing: Record | None) -> Location | None:
     """None if compiling is not what takes the time."""
-    before = _seconds(steps, steps.compiles, good, passing.evidence.respelled) if good and passing else Counter()
-    after = _seconds(steps, steps.compiles, bad, failure.evidence.respelled)
-    growth = Counter({name: seconds - before[name] for name, seconds in after.items()})
-    compiling = sum(after.values()) - sum(before.values())
-    whole = _typical(failure) - (_typical(passing) if passing else 0)
-    if not growth or compiling < MOST_OF_IT * whole:
-        return None
+    timed = _timed(steps, bad, failure)
+    after, before = timed.seconds, (_timed(steps, good, passing) if good and passing else _Timed()).seconds
+    growth = after - before
+    if timed.was_stopped:
+        compiling = sum(growth.values())  # the passes that it never reached have saved it nothing
+    else:
+        compiling = sum(after.values()) - sum(before.values())
+        if compiling < MOST_OF_IT * (_typical(failure) - (_typical(passing) if passing else 0)):
+            return None
+    if not growth:
+        return (
+            Location(effect="slow", why_no_pass="the compiler's time is in none of them") if timed.was_stopped else None
+        )
+
     name, seconds = growth.most_common(1)[0]
     figures = f"{after[name]:.1f} s of the passes' {sum(after.values()):.1f} s"
+    if timed.was_stopped:
+        figures += " before compiling was stopped"
     if good:
         figures += f", against {before[name]:.1f} s in {good.cell.build}"
     if seconds < MOST_OF_IT * compiling:
-        return Location(
-            effect="slow", why_no_pass=f"the time is spread over many passes. The worst, {name}, takes {figures}"
-        )
+        return Location(effect="slow", why_no_pass=f"the time is spread over many. The worst, {name}, took {figures}")
     return Location((name,), effect="slow", notes=(f"In one run with one thread, it took {figures}.",))
 
 
-def _seconds(steps: Steps, compiles: Sequence[CompileStep], tools: Tools, respelled: Respelled) -> Counter[str]:
+def _timed(steps: Steps, tools: Tools, record: Record) -> _Timed:
     total: Counter[str] = Counter()
-    for step in compiles:
+    for step in steps.compiles:
         times = Times()
-        flags = (*flags_for_a_module(step.flags, respelled), *Times.FLAGS)
-        tools.follow(steps, replace(step, flags=flags), times, to_the_end=False)
+        flags = (*flags_for_a_module(step.flags, record.evidence.respelled), *Times.FLAGS)
+        run = tools.follow(steps, replace(step, flags=flags), times, to_the_end=False)
         times.feed(b"")
-        total.update(times.seconds)
-    return total
+        share = min(1, run.quiet_seconds / run.seconds)  # the rest was spent waiting for a core
+        total.update({name: share * seconds for name, seconds in times.seconds.items()})
+        if run.stopped:
+            return _Timed(total, was_stopped=True)
+    return _Timed(total)
 
 
 def _typical(record: Record) -> float:

@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 from harness.model.builds import NO_FAMILY
+from harness.model.records import Evidence
 from harness.model.repros import Repro
 from harness.model.steps import read_steps
 from harness.workflows.locate.slow import slow_pass
@@ -9,14 +10,17 @@ from tests.support.records import record
 STEPS = read_steps(Repro("a", "a.mlir", "", "", command=("toy-opt", "%s"), form="lit"), NO_FAMILY)
 
 
-def slow(before, after, *, more_seconds):
-    def tools(seconds):
-        return SimpleNamespace(
-            cell=SimpleNamespace(build="toy 1.0"), follow=lambda _, __, times, **___: times.seconds.update(seconds)
-        )
+def slow(before, after, *, more_seconds, stopped=None, load=1):
+    def tools(seconds, run):
+        def follow(_steps, _step, times, **_):
+            times.seconds.update(seconds)
+            return run
 
+        return SimpleNamespace(cell=SimpleNamespace(build="toy 1.0"), follow=follow)
+
+    bad = tools(after, Evidence(stopped=stopped, seconds=load, quiet_seconds=1))
     failure, passing = record("2.0", "clean", seconds=20 + more_seconds), record("1.0", "clean", seconds=20)
-    return slow_pass(STEPS, tools(after), tools(before), failure, passing)
+    return slow_pass(STEPS, bad, tools(before, Evidence(seconds=1, quiet_seconds=1)), failure, passing)
 
 
 def test_it_is_the_pass_that_grew_and_not_the_one_that_takes_longest():
@@ -31,3 +35,11 @@ def test_no_pass_is_named_if_all_grew_alike():
 
 def test_time_that_is_not_the_compilers_is_left_to_hand_overs():
     assert slow({"fold": 1}, {"fold": 2}, more_seconds=9) is None
+
+
+def test_a_busy_machine_makes_no_pass_slow():
+    assert slow({"fold": 2}, {"fold": 12}, more_seconds=9, load=6) is None
+
+
+def test_a_compilation_that_was_stopped_is_never_left_to_hand_overs():
+    assert slow({"fold": 1, "link": 15}, {"fold": 6}, more_seconds=99, stopped="budget").passes == ("fold",)
