@@ -25,6 +25,7 @@ OWN = [
     f"{LARGE}/sessions_etl.py,numpy,2.0.0,2.0.1,3.12",
     f"{LARGE}/bit_fields.mlir,iree,3.10.0,3.11.0,3.13",
     f"{LARGE}/token_mixer.mlir,iree,20240410.859,20240621.931,3.11",
+    f"{LARGE}/sequence.mlir,iree,3.10.0,3.11.0,3.11",
 ]
 TARGETS = {".py": (15, 150, 60), ".mlir": (16, 40, 60)}  # lines, runs, and seconds of CPU
 RIVAL_RUNS, CONFINE_ROUNDS = 150, 3

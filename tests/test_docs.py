@@ -25,6 +25,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # What these need cannot be stood in for, so their options are only parsed.
 ONLY_PARSED = ("--scheduler", "nightly", "--archive", "example.com", "~/wheels", "llvm-release", "--package python")
 ONLY_PARSED += ("--source", "repro-matrix upstream", "trees/", "https://github.com", " --pass")
+ONLY_PARSED += ("large/sequence.mlir",)
 ONLY_PARSED += ("--suite",)  # it would install pytest
 LEAK = "kept = b'x' * 10**8"
 # An error serves as the bug wherever it can, since a crash has its native stack taken.

@@ -19,6 +19,7 @@ from harness.config.repro import code_of, load_repro
 from harness.model.builds import within
 from harness.model.repros import DEFAULT_BUDGET, Cell, Repro, name_of
 from harness.reduce.candidate import Candidate
+from harness.system.text import is_text
 
 
 def candidate_of(cell: Cell) -> Candidate:
@@ -65,8 +66,8 @@ def read_result(file: Path, original: Repro) -> Repro:
 
 
 def lines_of(repro: Repro) -> int:
-    """Of all its files, without the header."""
-    return sum(len(text.splitlines()) for text in (code_of(repro), *repro.files.values()))
+    """Of all its text files, without the header."""
+    return sum(len(text.splitlines()) for text in (code_of(repro), *filter(is_text, repro.files.values())))
 
 
 def _run_lines(repro: Repro) -> list[str]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable
 
-from harness.reduce.mlir.generic import Block, Module, Op, Value
+from harness.reduce.mlir.generic import Module, Op, Value
 from harness.reduce.mlir.mending import (
     functions,
     is_uninitialised,
@@ -22,7 +22,7 @@ from harness.reduce.mlir.mending import (
 )
 from harness.reduce.mlir.types import number_type
 
-MOST_INLINED = 20_000  # operations
+MOST_INLINED = 20_000  # operations, since a function may call itself
 # Their results are defined for some operands only: an index within bounds, a divisor but zero, a number that fits.
 _PARTIAL = re.compile(
     r"gather|scatter|index|embedding|take|extract|insert|dynamic|load|store|one_?hot|table|loss"
@@ -112,10 +112,10 @@ def keep_only(top: Op, function: Op, kept: Collection[Op], fed: Collection[Op] =
         maker = makers[value]
         return value.data is not None and maker not in kept and (is_step(maker) or maker in fed)
 
-    still_used = {value for op in with_their_needs(kept) for value in captured(op)}
+    orphans = used_before - {value for op in with_their_needs(kept) for value in captured(op)}
     made = [value for op in ops if op in kept for value in op.results]
     results = [value for value in last.operands if makers.get(value) in kept]
-    results += [value for value in made if value in used_before - still_used and number_type(value.type)]
+    results += [value for value in made if value in orphans and number_type(value.type)]
     last.operands = list(dict.fromkeys(results))
 
     ops = with_their_needs([*(makers[value] for value in results), *(op for op in kept if not op.results)])
@@ -146,24 +146,21 @@ def flattened(module: Module, name: str) -> Module:
     module = module.copy()
     top = module.top
     by_name = {symbol_of(each): each for each in functions(top)}
-    body, at = by_name[name].blocks[0], 0
-    for _ in range(MOST_INLINED):
-        if at == len(body.ops) or len(body.ops) > MOST_INLINED:
-            break
-        call = body.ops[at]
-        callee = by_name.get(min(references(call), default="")) if call.name.endswith(".call") else None
-        if callee and is_straight(callee) and len(callee.blocks[0].arguments) == len(call.operands):
-            _inline(body, at, callee.copy({}, renumber=True))
+    body = by_name[name].blocks[0]
+    waiting, body.ops = body.ops[::-1], []
+    replaced: dict[Value, Value] = {}
+    inlined = 0
+    while waiting:
+        op = waiting.pop()
+        callee = by_name.get(min(references(op), default="")) if op.name.endswith(".call") else None
+        if callee and callee is not by_name[name] and is_straight(callee) and inlined < MOST_INLINED:
+            (inner,) = callee.copy({}, renumber=True).blocks
+            replaced.update(zip(inner.arguments, op.operands, strict=True))
+            replaced.update(zip(op.results, inner.ops[-1].operands, strict=True))
+            waiting += reversed(inner.ops[:-1])
+            inlined += len(inner.ops)
         else:
-            at += 1
+            body.ops.append(op)
+    substitute(by_name[name], replaced)
     drop_unnamed(top, by_name[name], by_name)
     return module
-
-
-def _inline(body: Block, at: int, callee: Op) -> None:
-    call, (inner,) = body.ops[at], callee.blocks
-    substitute(callee, dict(zip(inner.arguments, call.operands, strict=True)))
-    body.ops[at : at + 1] = inner.ops[:-1]
-    results = dict(zip(call.results, inner.ops[-1].operands, strict=True))
-    for op in body.ops[at:]:
-        substitute(op, results)

@@ -19,6 +19,7 @@ from harness.reduce.choosing import FEW_NEEDED, LIKELY_SAFE, Chooser, named
 from harness.reduce.language import Printer
 from harness.reduce.mlir import constants, edits, graph, shapes, suspects
 from harness.reduce.mlir.generic import Module, Op, Value
+from harness.reduce.mlir.mending import functions
 from harness.reduce.mlir.program import Program, ProgramCandidate, candidate_for
 from harness.reduce.mlir.schedule import Finder, edited, printed, shrink_shapes
 from harness.reduce.mlir.types import number_type
@@ -98,7 +99,7 @@ class ProgramPasses:
             self._edit(edits.data, LIKELY_SAFE)
             self._simplify(constants.counting)
         self._simplify(constants.rounded)
-        self._edit(edits.attributes, LIKELY_SAFE)
+        self._edit(_attributes, LIKELY_SAFE)
         self._learn_results()
         self._choose(1.0, _flags, _without_flags)
 
@@ -207,6 +208,12 @@ def _simpler_inputs(name: str, simpler: Callable[[Tensor], Tensor], top: Op) -> 
     for number, value in enumerate(function.blocks[0].arguments if function else ()):
         if value.data and length(simpler(value.data)) < length(value.data):
             yield str(number), partial(setattr, value, "data", simpler(value.data))
+
+
+def _attributes(top: Op) -> Iterator[edits.Site]:
+    """Older releases keep a function's name and type among them."""
+    own = {f"{op.number} {name}" for op in functions(top) for name in ("sym_name", "function_type")}
+    return (site for site in edits.attributes(top) if site[0] not in own)
 
 
 def _flag_groups(flags: Sequence[str]) -> list[tuple[str, ...]]:
