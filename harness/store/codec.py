@@ -180,3 +180,8 @@ def decode(line: bytes) -> Entry:
     except (KeyError, TypeError, RecursionError) as error:
         raise ValueError(error) from error
     return kind.from_fields(stored)
+
+
+def is_of_a_suite(line: bytes) -> bool:
+    """Whether `encode` wrote it for a suite's test, told without parsing it. In a string, these quotes are escaped."""
+    return b',"suite":"' in line and b',"suite":null' not in line

@@ -15,7 +15,7 @@ from harness.model.commits import Upstream
 from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import History, Record
 from harness.model.repros import Repro
-from harness.store.codec import FORMAT, Entry, NewerFormat, decode, encode
+from harness.store.codec import FORMAT, Entry, NewerFormat, decode, encode, is_of_a_suite
 from harness.store.views import cell_key, newest_per_cell
 from harness.system.files import write_atomic
 from harness.system.text import Scrubber, is_text, now
@@ -49,7 +49,7 @@ class Results:
         self._noted: dict[str, Repro] = {}
         self._latest: dict[object, Record] = {}
         self._sizes: dict[str, int] = {}
-        self.include(folder)
+        self._read_folder(folder, with_tests=True)
 
     @classmethod
     def existing(cls, folder: Path) -> Results:
@@ -58,9 +58,12 @@ class Results:
         return cls(folder)
 
     def include(self, folder: Path) -> None:
-        """Reads another folder's entries too, without copying them."""
+        """Reads another folder's entries too, without copying them. Not its `tests`, which are many and name no bug."""
+        self._read_folder(folder, with_tests=False)
+
+    def _read_folder(self, folder: Path, *, with_tests: bool) -> None:
         for path in sorted(folder.glob("*.jsonl")):
-            self._read(path)
+            self._read(path, with_tests=with_tests)
         for records in (self.records, self.tests):
             records.sort(key=lambda record: (record.filing.measured_at, record.filing.id))
         self._latest = {cell_key(record, record.python): record for record in self.records}
@@ -132,10 +135,10 @@ class Results:
         """Of what was read and written here, which is less than the folder holds if another run is adding to it."""
         return digest(self._sizes)
 
-    def _read(self, path: Path) -> None:
+    def _read(self, path: Path, *, with_tests: bool) -> None:
         with path.open("rb") as file:
             for number, line in enumerate(file, 1):
-                if not line.strip():
+                if not line.strip() or (not with_tests and is_of_a_suite(line)):
                     continue
                 try:
                     self._take(decode(line))

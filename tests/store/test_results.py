@@ -52,3 +52,13 @@ def test_merging_a_copy_of_an_unfinished_run_doubles_nothing(tmp_path):
     results.add(record("2.0", "hang"))
     merge([tmp_path / "part", tmp_path / "whole", tmp_path / "part"], tmp_path / "merged")
     assert Results(tmp_path / "merged").records == results.records
+
+
+def test_another_folders_suites_are_not_read(tmp_path):
+    other = Results(tmp_path / "other")
+    other.add(record("1.0", "clean", repro="t.py::a", suite="t.py", test="t.py::a"))
+    other.add(record("2.0", "clean", stdout=',"suite":"t.py"', installed={"a": "1", "suite": "1"}))
+    own = Results(tmp_path / "own")
+    own.include(other.folder)
+    assert ([each.version for each in own.records], own.tests) == (["2.0"], [])
+    assert [each.version for each in Results(other.folder).tests] == ["1.0"]
