@@ -43,9 +43,11 @@ def passes(record: Record) -> bool:
 
 
 def word_of(record: Record) -> str:
-    """Its symptom, or `skipped`."""
+    """Its symptom, or `skipped`, or `unsupported` for an error that says so."""
     if record.verdict.obstacle == "no test":
         return "skipped"
+    if record.outcome == "error" and record.verdict.exception == "NotImplementedError":
+        return "unsupported"
     return symptom_of(record, JUDGE.rule(record)) if record.failed else record.outcome
 
 

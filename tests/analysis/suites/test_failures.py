@@ -1,6 +1,6 @@
 import pytest
 
-from harness.analysis.suites.failures import description_of, failure_key
+from harness.analysis.suites.failures import description_of, failure_key, tally_of
 from tests.support.suites import of_test
 
 
@@ -36,3 +36,8 @@ def test_a_wrapped_compiler_error_is_known_by_its_diagnostic():
 def test_a_tests_own_parameter_does_not_set_its_failure_apart():
     neg, sub = (raising(f"ValueError: no op {name}", f"t.py::a[{name}-f32]") for name in ("neg", "sub"))
     assert failure_key(neg) == failure_key(sub) != failure_key(raising("ValueError: no op neg"))
+
+
+def test_what_is_not_implemented_is_told_from_wrong_and_from_other_errors():
+    messages = ["NotImplementedError: no f8", "AssertionError: Arrays are not equal", "ValueError: no f8"]
+    assert tally_of(map(raising, messages)) == "1 error, 1 unsupported, 1 wrong"
