@@ -85,6 +85,7 @@ def read_journal(
     """What is no test's or file's doing is the `suite`'s own."""
     process, under_way, last = Process(), suite, suite
     has_collected = is_tearing_down = False
+    spoiled: dict[str, Ending] = {}
     for entry in _entries(evidence.journal):
         match entry:
             case ["collecting", name, is_file]:
@@ -99,9 +100,15 @@ def read_journal(
                 is_tearing_down = False
             case ["teardown"]:
                 is_tearing_down = True
+            case ["torn down", users, report]:
+                spoiled |= dict.fromkeys(users, _ending(report, scrub))
             case ["ended", report]:
                 process.endings[last] = _ending(report, scrub, evidence if selection.alone else None)
                 under_way = ""
+
+    process.endings |= {
+        test: ending for test, ending in spoiled.items() if process.ending_of(test).verdict == PASSED.verdict
+    }
 
     evidence = replace(evidence, journal="")
     if not has_collected and under_way == suite and suite not in process.files:  # pytest may not even have started

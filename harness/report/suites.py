@@ -57,7 +57,7 @@ class Section:
 
 def group_of(differences: Sequence[Difference]) -> Group:
     first = differences[0]
-    remarks = [(each.test, "; ".join(dict.fromkeys(filter(None, map(remark_on, each.sides))))) for each in differences]
+    remarks = [(each.test, remark_on(*each.sides)) for each in differences]
     return Group(first.kind.capitalize(), first.description, _TONE_OF_KIND.get(first.kind, "worse"), remarks)
 
 

@@ -75,8 +75,14 @@ class Sharing:
         if suspects and wanted and in_context:
             places = places | self._share(None).places
 
-        for test, apart in self._apart(suspects, places).items():
-            results |= self._explained(test, places[test], apart, shared.endings[test])
+        apart = self._apart(suspects, places)
+        spoilers = [ending for ending in apart.values() if ending.in_teardown]
+        for test, ending in apart.items():
+            among = places[test].endings[test]
+            if not ending.went_wrong and any(_end_alike(among, spoiler) for spoiler in spoilers):
+                results[test] = Result([ending])  # it only shared a fixture with the test that spoils that
+            else:
+                results |= self._explained(test, places[test], ending, shared.endings[test])
         for process in shared.exits:
             for item, result in self._failures_at_exit(process).items():
                 if item not in results or not any(each.went_wrong for each in results[item].endings):
@@ -171,7 +177,7 @@ class Sharing:
         return {test: Result([among, apart, *(each for each in seen if each is not among)])}
 
     def _blamed(self, test: str, cause: list[str], proofs: list[Ending], apart: Ending) -> dict[str, Result]:
-        """A fixture that tests share is torn down by the last of them all, which may not even have used it."""
+        """A shared fixture that crashes in its teardown does so in the last test, which may not even have used it."""
         if proofs[0].in_teardown:
             without = self._run(Selection(tuple(cause), alone=True), True).ending_of(cause[-1])
             if without.in_teardown and _end_alike(without, proofs[0]):

@@ -106,6 +106,16 @@ def test_a_crash_on_import_is_the_files_or_the_suites(run, file, row):
     assert process.died_in == row and process.endings[row].verdict.outcome == "fatal"
 
 
+def test_a_shared_fixtures_teardown_fails_those_that_used_it(run):
+    tests = "import pytest\n@pytest.fixture(scope='module')\ndef pool(): yield; raise OSError('busy')\n"
+    tests += "def test_a(pool): pass\ndef test_b(pool): 1 / 0\ndef test_c(): pass"
+    assert list(told(run({"t/test_a.py": tests})).values()) == [
+        "OSError: busy",
+        "ZeroDivisionError: division by zero",
+        "clean",
+    ]
+
+
 def test_the_budget_is_each_tests_own(run):
     tests = "import time, pytest\n@pytest.mark.parametrize('s', [0.6, 0.61, 0.62, 60])\ndef test(s): time.sleep(s)"
     assert list(told(run({"t/test_a.py": tests}, budget=1.5)).values()) == [*["clean"] * 3, "still running after 1.5 s"]

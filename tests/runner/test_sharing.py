@@ -75,6 +75,21 @@ def test_a_chosen_test_that_needs_another_gets_it_in_context():
     assert model.results("bd", in_context=True) == {"d": ("clean", "b")}
 
 
+def test_a_shared_fixture_that_crashes_in_the_last_tests_teardown_is_its_users_failure():
+    model = Model("abcd")
+    run = model.run
+
+    def with_fixture(selection, want_stack):
+        process = run(selection, want_stack)
+        if "t.py::b" in process.collected:
+            process.died_in = process.collected[-1]
+            process.endings[process.died_in] = Ending(CRASH.verdict, in_teardown=True)
+        return process
+
+    model.run = with_fixture
+    assert model.results() == {"b": ("segfault",)}
+
+
 def test_only_the_chosen_tests_run():
     model = Model("abcd", d=after())
     assert model.results("bd") == {"d": ("error",)} and {name for run in model.runs for name in run} == {"b", "d"}

@@ -116,14 +116,14 @@ def description_of(record: Record, *, worked_before: bool = False) -> str:
     return f"{label_of(record)}: {message_of(record)}"
 
 
-def remark_on(record: Record) -> str:
-    """What sets this test apart from others that end in the same way."""
+def remark_on(*records: Record) -> str:
+    """What sets a test apart from others that end in the same way. The `records` are its own, of any builds."""
     remarks = []
-    if after := record.evidence.after:
-        earlier = [item if "::" in item else f"importing {item}" for item in after]
-        remarks.append(f"{'passes' if passes(record) else 'fails so'} only after {abridge(earlier, 4)}")
-    elif record.verdict.phase == "exit" and record.repro == file_of(record.repro) and record.repro.endswith(".py"):
+    if needing := next((record for record in records if record.evidence.after), None):
+        earlier = [item if "::" in item else f"importing {item}" for item in needing.evidence.after]
+        remarks.append(f"{'passes' if passes(needing) else 'fails so'} only after {abridge(earlier, 4)}")
+    elif any(r.verdict.phase == "exit" and r.repro == file_of(r.repro) and r.repro.endswith(".py") for r in records):
         remarks.append("importing it is enough")
-    if record.evidence.xfail:
+    if any(record.evidence.xfail for record in records):
         remarks.append("marked xfail")
     return "; ".join(remarks)

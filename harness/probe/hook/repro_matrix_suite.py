@@ -28,6 +28,7 @@ _journal = os.open(os.path.join(HERE, "journal"), os.O_WRONLY | os.O_CREAT | os.
 _write, _dumps, _getpid = os.write, json.dumps, os.getpid  # a test may patch the modules
 _ids: "dict[int, str]" = {}
 _reports: "list[Any]" = []
+_users: "dict[str, list[str]]" = {}  # of each fixture, since it was last set up
 
 
 def _note(*entry: object) -> None:
@@ -97,8 +98,30 @@ def pytest_runtest_protocol(item: "Any") -> "Any":
         _note("ended", _ending(_reports))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_fixture_setup(fixturedef: "Any") -> None:
+    _users[fixturedef.argname] = []
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item: "Any", call: "Any") -> "Any":
+    """A fixture that tests share is torn down behind the last test of its scope, which may not even have used it."""
+    report = (yield).get_result()
+    if call.when != "teardown":
+        return
+    for name in getattr(item, "fixturenames", ()):
+        _users.setdefault(name, []).append(_ids[id(item)])
+    frames = (entry.frame.f_locals.get("self") for entry in call.excinfo.traceback) if call.excinfo else ()
+    fixtures = [each for each in frames if type(each).__name__ == "FixtureDef"]
+    if report.failed and fixtures and fixtures[-1].scope != "function":
+        report.repro_matrix_users = _users.get(fixtures[-1].argname)
+
+
 def pytest_runtest_logreport(report: "Any") -> None:
-    _reports.append(report)
+    if users := getattr(report, "repro_matrix_users", None):
+        _note("torn down", users, _ending([report]))
+    else:
+        _reports.append(report)
 
 
 @pytest.hookimpl(tryfirst=True)

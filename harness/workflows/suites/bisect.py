@@ -153,8 +153,8 @@ def _change(group: Sequence[TestSearch], conclusion: Conclusion) -> Change:
     if difference.kind == "fails otherwise":
         sentence = sentence.replace(") broke ", ") began to fail otherwise ", 1)
         notes.append(f"before that, {description_of(difference.sides[0])}")
-    remarks = ((each.test, remark_on(record)) for each in group for record in each.difference.sides)
-    notes += [f"{test}: {remark}" for test, remark in dict.fromkeys(remarks) if remark][:MOST_NAMED]
+    remarks = {each.test: remark_on(*each.difference.sides) for each in group}
+    notes += [f"{test}: {remark}" for test, remark in remarks.items() if remark][:MOST_NAMED]
     return replace(
         change,
         sentence=(difference.test if len(group) == 1 else count(len(group), "test")) + sentence,

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from harness.analysis.suites.failures import lacked_by
 from harness.axes.question import Question
 from harness.config.kinds.pytest import OPTIONS
-from harness.config.suites.pytest import read_tests, settings_file
+from harness.config.suites.pytest import SETTINGS, read_tests
 from harness.model.builds import Family, digest, minor_of
 from harness.model.repros import DEFAULT_BUDGET, Repro
 from harness.model.settings import without_credentials
@@ -45,7 +45,8 @@ def command_for(session: Session, question: Question, suite: Suite, search: Test
     """The `triage` command, for the folder that the user is in."""
     assert found.exhibit
     change, failure = found.found_changes[0].change, found.exhibit.failure
-    folder, words = _repro_words(suite, search.test, search.after)
+    alone = repro_of_test(session, suite, search.test, search.after, found.exhibit.cell.family)
+    folder, words = _repro_words(suite, search.test, search.after, alone.files)
     if not failure.is_tree or question.package:
         features = f"[{','.join(question.features)}]" if question.features else ""
         words += ["--package", (question.package or found.axis.heading.name) + features]
@@ -66,23 +67,28 @@ def command_for(session: Session, question: Question, suite: Suite, search: Test
     return f"cd {shlex.quote(folder)} && {command}" if folder else command
 
 
-def _repro_words(suite: Suite, test: str, after: Sequence[str]) -> tuple[str, list[str]]:
-    """The folder to go to first, if any, and the words that name the test there.
+def _repro_words(suite: Suite, test: str, after: Sequence[str], files: Collection[str]) -> tuple[str, list[str]]:
+    """The folder to go to first, if any, and the words that name the test there. It needs the `files` of the root.
 
-    A file that is named as a repro takes only what lies beside it. A test that needs more is run as a command.
+    A file that is named as a repro is run from its own folder, with what lies in that and with any --file beside it.
+    A test that needs more of its project's layout is run as a command.
     """
-    root = Path(os.path.abspath(suite.root))
-    path = root / file_of(test)
-    needed = [folder / name for folder in path.parents for name in ("conftest.py", "__init__.py")]
-    needed += filter(None, [settings_file(path)])
-    needed = [file for file in needed if file.is_file() and file.is_relative_to(root)]
-    is_enough = all(file.parent == path.parent and file.name in ("conftest.py", "pytest.ini") for file in needed)
-    if test in suite.lit or (is_enough and not after):
-        shown = os.path.normpath(os.path.join(suite.root, file_of(test))) + test.removeprefix(file_of(test))
-        return "", [f"./{shown}" if shown.startswith("-") else shown]
-    files = [f"--file={file.relative_to(root)}" for file in needed]
-    run = shlex.join(["python", "-m", "pytest", "-qs", "--tb=native", *after, test])
-    return "" if root == Path.cwd() else suite.root, ["--run", run, *files]
+    folder = PurePosixPath(file_of(test)).parent
+    implied = [name for name in files if PurePosixPath(name).name in (*SETTINGS, "conftest.py", "__init__.py")]
+    names = [PurePosixPath(name).name for name in implied]
+    has_others = any(name not in implied and not encloses(str(folder), name) for name in files)
+    is_nested = "__init__.py" in names or names.count("conftest.py") > 1
+    is_in_between = any(PurePosixPath(name).parent not in (folder, PurePosixPath()) for name in implied)
+    if test not in suite.lit and (after or has_others or is_nested or is_in_between):
+        run = shlex.join(["python", "-m", "pytest", "-qs", "--tb=native", *after, test])
+        return "" if suite.root == "." else suite.root, ["--run", run, *(f"--file={name}" for name in implied)]
+
+    def shown(name: str) -> str:
+        path = os.path.normpath(os.path.join(suite.root, name))
+        return f"./{path}" if path.startswith("-") else path
+
+    words = [shown(file_of(test)) + test.removeprefix(file_of(test))]
+    return "", words if test in suite.lit else [*words, *(f"--file={shown(name)}" for name in implied)]
 
 
 def _chosen_words(session: Session, suite: Suite, folder: str) -> list[str]:
