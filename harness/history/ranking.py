@@ -157,10 +157,18 @@ def _of_symbol(name: str, place: int) -> float:
 
 
 def _touches_pass(facts: CommitFacts, code: list[str], name: str) -> bool:
-    """By its flag, or by a file that is named for it: `stablehlo-canonicalize` is in StableHLO/Canonicalization.cpp."""
+    """By its flag, or by a file or a folder that is named for it.
+
+    `stablehlo-canonicalize` is in StableHLO/Canonicalization.cpp, and `convert-torch-to-linalg` in TorchToLinalg/.
+    """
     if name in facts.touched.in_code or name in facts.message:
         return True
     stems = [word[:7] for word in name.split("-") if len(word) > 2]
     stems = stems[1:][-3:] if len(stems) > 2 else stems  # a long flag starts with its project's name
-    paths = (path.lower() for path in code if stems)
-    return any(stems[-1] in path.rpartition("/")[2] and all(stem in path for stem in stems) for path in paths)
+    for path in map(str.lower, code if stems else ()):
+        *_, folder, file = f"/{path}".split("/")
+        if stems[-1] in file and all(stem in path for stem in stems):
+            return True
+        if len(stems) > 1 and all(stem in folder for stem in stems):
+            return True
+    return False

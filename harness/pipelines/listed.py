@@ -10,7 +10,7 @@ from functools import cache, partial
 
 from harness.model.steps import take
 from harness.pipelines.edits import MODULE_FILE, with_module
-from harness.pipelines.pipeline import READING, Pass, Pipeline, Stop, tidy_options, without_printing
+from harness.pipelines.pipeline import READING, Pass, Pipeline, Stop, tidy_options
 from harness.pipelines.tools import NotPrinted, Text, Tools
 
 PIPELINE_FLAG = "--pass-pipeline"
@@ -25,8 +25,7 @@ class Listed(Pipeline):
     """Each build runs a part of its own list, since one flag may stand for other passes or options in the other."""
 
     def stops(self) -> list[Stop]:
-        own = self._listed(self.bad, self.for_a_module(self.step.flags))
-        others = self._listed(self.good, without_printing(self.step.flags))
+        own, others = self._listed(self.bad), self._listed(self.good)
         plain = self._without_passes()
         stops = []
         for number, done in enumerate(_done_in(others, own)):
@@ -35,9 +34,10 @@ class Listed(Pipeline):
             stops.append(Stop(last.name if last else READING, (*plain, *_flag_for(others[done:])), module, last))
         return stops
 
-    def _listed(self, tools: Tools, flags: Sequence[str]) -> list[Pass]:
+    def _listed(self, tools: Tools) -> list[Pass]:
         """The list is printed before it is run, so it does not matter what its passes make of an empty module."""
         printed = Text()
+        flags = tools.for_a_module(self.step.flags)
         step = replace(self.step, flags=(*flags, "--dump-pass-pipeline"), source=MODULE_FILE)
         tools.follow(with_module(self.steps, "module {}\n"), step, printed, to_the_end=False)
         _, *listings = _LISTING.split(printed.text)
@@ -53,7 +53,9 @@ class Listed(Pipeline):
         return tuple(flag for flag in flags if flag.partition("=")[0].lstrip("-") not in names)
 
     def _module(self, plain: Sequence[str], passes: Sequence[Pass]) -> str:
-        return self.bad.output(self.steps, replace(self.step, flags=(*self.for_a_module(plain), *_flag_for(passes))))
+        return self.bad.output(
+            self.steps, replace(self.step, flags=(*self.bad.for_a_module(plain), *_flag_for(passes)))
+        )
 
 
 def passes_in(text: str) -> list[Pass]:

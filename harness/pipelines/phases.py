@@ -10,7 +10,7 @@ from harness.model.builds import Toolchain
 from harness.model.steps import take
 from harness.pipelines.dumps import Modules
 from harness.pipelines.edits import MODULE_FILE, with_module
-from harness.pipelines.pipeline import READING, Pipeline, Stop, without_printing
+from harness.pipelines.pipeline import READING, Pipeline, Stop
 from harness.pipelines.tools import NotPrinted, Tools
 
 
@@ -63,15 +63,14 @@ class Phases(Pipeline):
         return self.bad.output(self.steps, replace(self.step, command=command, flags=()))
 
     def _module(self, phase: str) -> str:
-        flags = self.for_a_module(self._until(self.step.flags, phase))
+        flags = self.bad.for_a_module(self._until(self.step.flags, phase))
         return self.bad.output(self.steps, replace(self.step, flags=flags))
 
     def _passes(self, tools: Tools, start: Stop | None, stop: Stop) -> list[Stop]:
         steps, step = self.steps, self.step
         if start and start.phase:
             steps, step = with_module(steps, start.module()), replace(step, flags=start.flags, source=MODULE_FILE)
-        flags = self._until(step.flags, stop.phase)
-        flags = self.for_a_module(flags) if tools is self.bad else without_printing(flags)
+        flags = tools.for_a_module(self._until(step.flags, stop.phase))
         modules = Modules()
         tools.follow(steps, replace(step, flags=(*flags, *Modules.FLAGS)), modules)
         found = [Stop(each.name, step.flags, module, each, stop.phase) for each, module in modules.finish()]

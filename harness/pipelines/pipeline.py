@@ -8,23 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from harness.model.spellings import Respelled
 from harness.model.steps import CompileStep, Steps
 from harness.pipelines.tools import Tools
 
 READING = "reading the input"  # the label of the first stop
-# Flags that change what a tool prints, or whether it is content. A module is made without them.
-_OF_THE_OUTPUT = (
-    "mlir-print-",
-    "mlir-elide-",
-    "mlir-timing",
-    "mlir-disable-threading",
-    "mlir-pass-statistics",
-    "dump-pass-pipeline",
-    "emit-bytecode",
-    "emit-mlir-bytecode",
-    "verify-diagnostics",
-)
 
 
 @dataclass(frozen=True)
@@ -61,7 +48,7 @@ class Stop:
 
 @dataclass(frozen=True)
 class Pipeline(ABC):
-    """The passes of one compile `step`, among a repro's `steps`. The bad build wants some flags `respelled`."""
+    """The passes of one compile `step`, among a repro's `steps`."""
 
     # Whether its stops are the ends of phases, with passes `within` them.
     has_phases: ClassVar[bool] = False
@@ -70,7 +57,6 @@ class Pipeline(ABC):
     step: CompileStep
     bad: Tools
     good: Tools
-    respelled: Respelled = ()
 
     @abstractmethod
     def stops(self) -> list[Stop]:
@@ -83,20 +69,6 @@ class Pipeline(ABC):
     def made_by_good(self, start: Stop, stop: Stop) -> Sequence[Stop]:
         """The stops that the good build passes through by itself between these two, if it can be asked."""
         return ()
-
-    def for_a_module(self, flags: Sequence[str]) -> tuple[str, ...]:
-        return flags_for_a_module(flags, self.respelled)
-
-
-def flags_for_a_module(flags: Sequence[str], respelled: Respelled) -> tuple[str, ...]:
-    """Those with which a build that wants these spellings prints a module whole."""
-    spellings = dict(respelled)
-    parts = (flag.partition("=") for flag in without_printing(flags))
-    return tuple(spellings.get(name, name) + equals + value for name, equals, value in parts)
-
-
-def without_printing(flags: Sequence[str]) -> tuple[str, ...]:
-    return tuple(flag for flag in flags if not flag.lstrip("-").startswith(_OF_THE_OUTPUT))
 
 
 def tidy_options(options: str) -> str:

@@ -12,6 +12,7 @@ from harness.model.confinement import Confinement
 from harness.model.judging import Judging
 from harness.model.records import Evidence
 from harness.model.repros import Cell, Repro
+from harness.model.spellings import Respelled
 from harness.model.steps import PIPE, CompileStep, Steps, read_steps
 from harness.pipelines.edits import MODULE_FILE, around
 from harness.probe.supervisor import supervise
@@ -27,6 +28,18 @@ _OPENING = r"printf '\0' >&2; exec 18>&1 19>&2 >/dev/null 2>&1"
 _ENDING = r"""printf '\nthe step ended with %s\n' $? >&18; exit 1"""
 _ENDED = re.compile(r"^the step ended with (\d+)$", re.MULTILINE)
 _ERROR = re.compile(r"error: .*|Unknown command line argument.*|for the --[\w-]+ option: .*")
+# Flags that change what a tool prints, or whether it is content. A module is made without them.
+_OF_THE_OUTPUT = (
+    "mlir-print-",
+    "mlir-elide-",
+    "mlir-timing",
+    "mlir-disable-threading",
+    "mlir-pass-statistics",
+    "dump-pass-pipeline",
+    "emit-bytecode",
+    "emit-mlir-bytecode",
+    "verify-diagnostics",
+)
 
 
 class NotPrinted(Exception):
@@ -61,12 +74,22 @@ class Text:
 
 @dataclass(frozen=True)
 class Tools:
-    """The tools of one cell's build, in its open `environment`. `opt` is the one that runs single passes, if any."""
+    """The tools of one cell's build, in its open `environment`. `opt` is the one that runs single passes, if any.
+
+    The build wants some of the repro's flags `respelled`.
+    """
 
     measurer: Measurer
     cell: Cell
     environment: Environment
     opt: str | None
+    respelled: Respelled = ()
+
+    def for_a_module(self, flags: Sequence[str]) -> tuple[str, ...]:
+        """The repro's flags as this build spells them, less those that would keep it from printing a module whole."""
+        spellings = dict(self.respelled)
+        parts = (flag.partition("=") for flag in flags if not flag.lstrip("-").startswith(_OF_THE_OUTPUT))
+        return tuple(spellings.get(name, name) + equals + value for name, equals, value in parts)
 
     def output(self, steps: Steps, step: CompileStep) -> str:
         """What a step would write, after the steps before it have run."""

@@ -4,6 +4,7 @@ from harness.history.clues import clues_of
 from harness.history.repository import Repository
 from harness.history.suspects import line_up
 from harness.model.commits import Symbols
+from harness.model.locations import Location
 from harness.model.repros import Repro
 from tests.support.histories import History
 from tests.support.records import record
@@ -26,6 +27,7 @@ def suspects(tmp_path_factory):
     history.commit("removal", {"gone.c": "void f(int a) {\n  int b;\n}\n"})
     history.commit("method", {"wire.py": METHOD.replace("1", "2")})
     history.commit("pass", {"Input/Torch/Canonicalization.cpp": "int a;\n"})
+    history.commit("folder", {"Conversion/TorchToLinalg/Uncategorized.cpp": "int a;\n"})
     history.commit("words\n\nHandle a zero stride.", {"a.c": "int eval_frame;\n"})
     for n in range(12):
         history.commit(f"Fix a toy error in the tensor code, {n}", {"toy/other.c": f"int a{n};\n"})
@@ -33,8 +35,8 @@ def suspects(tmp_path_factory):
     repository = Repository(history.folder, "toy")
     ancestry = repository.ancestry([first, last])
 
-    def subjects(symbols=None, passing=CLEAN, repro=REPRO, **fields):
-        clues = clues_of(record("2", "fatal", **fields), passing, repro, symbols, ["toy"])
+    def subjects(symbols=None, passing=CLEAN, repro=REPRO, location=None, **fields):
+        clues = clues_of(record("2", "fatal", **fields), passing, repro, symbols, ["toy"], location)
         return [each.subject for each in line_up(repository, ancestry, ancestry.between(first, last), clues).best]
 
     return subjects
@@ -48,6 +50,8 @@ def suspects(tmp_path_factory):
         ({"symbols": Symbols(removed=("PyGone",))}, ["removal"]),
         ({"symbols": Symbols(added=("PyGone",))}, []),
         ({"last_pass": "toy-torch-canonicalize"}, ["pass"]),
+        ({"location": Location(("convert-torch-to-linalg",))}, ["folder"]),
+        ({"location": Location(("convert-torch-to-arith",))}, []),
         ({"signature": "error: strides must be positive"}, ["words"]),
         ({"passing": record("1", "error", signature="error: bad stride")}, ["words"]),
         ({"repro": Repro("bug", "bug.py", "x.foldslice(1)", "")}, ["function"]),

@@ -9,7 +9,7 @@ from harness.candidates.reduction import Reduction
 from harness.candidates.runs import Runs
 from harness.judge import judge_for
 from harness.model.confinement import Confinement
-from harness.model.errors import Inconclusive
+from harness.model.errors import BadInput, Inconclusive
 from harness.model.locations import Location
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro
@@ -36,8 +36,8 @@ def with_failing_command(
     else:
         try:
             repro = _failing_alone(session, cell, failure)
-        except Inconclusive as why:
-            return replace(location, notes=(*location.notes, f"There is no one-pass command: {why}."))
+        except (BadInput, Inconclusive) as why:
+            return replace(location, notes=(*location.notes, f"There is no one-pass command: {str(why).rstrip('.')}."))
     step = read_steps(repro, cell.family).compiles[0]
     ir = "".join(line for line in repro.source.splitlines(keepends=True) if not line.startswith("//"))
     return replace(location, command=command_of(cell, step.tool, step.flags), ir=ir)

@@ -8,10 +8,11 @@ from dataclasses import replace
 from harness.model.locations import Operation, Operations
 from harness.model.records import Record
 from harness.model.repros import Repro
+from harness.reduce.mlir.locations import source_in, without_locations
 
 MOST_IN_A_GROUP = 3
 _OPERATION = re.compile(r'\s*(?:%[^=]*= )?"?([a-z_]\w*(?:\.\w+)+)')
-_ERROR = re.compile(r"^(\S+?):(\d+):\d+: error: ", re.MULTILINE)
+_ERROR = re.compile(r"^(\S+?):(\d+):\d+: error: (.*)", re.MULTILINE)
 _SOURCE = re.compile(r"(.+?):(\d+)")
 # What every input has, and what only feeds another operation.
 _FRAME = re.compile(r"\.(?:module|func|return|yield)$")
@@ -22,9 +23,14 @@ def named_operation(repro: Repro, failure: Record, reduced: Repro | None) -> Ope
     """`reduced` is a smaller repro with the same bug."""
     operations = operations_in(repro)
     if failure.verdict.diagnostic and (error := _ERROR.search(failure.evidence.stderr)):
-        place = error[1].removeprefix("./"), int(error[2])
-        if named := [each for each in operations if (each.file, each.line) == place]:
+        file, line = error[1].removeprefix("./"), int(error[2])
+        if named := [each for each in operations if (each.file, each.line) == (file, line)]:
             return Operations(named[0])
+        # An operation that has a location is known to the error by that, which many may share.
+        source = f"{file.rpartition('/')[2]}:{line}"
+        for each in operations:
+            if (each.source or "").partition(" ")[0] == source and f"'{each.name}'" in error[3]:
+                return Operations(each)
     if len(names := {each.name for each in _working(operations)}) == 1:
         return Operations(_in_the_original(names.pop(), operations))
     left = _working(operations_in(reduced)) if reduced else []
@@ -51,10 +57,10 @@ def operations_in(repro: Repro) -> list[Operation]:
     """Those that start a line of its IR, as printed IR has them."""
     found = []
     for file, text in repro.texts.items():
-        lines = text.partition("\n{-#")[0].split("\n") if file.endswith(".mlir") else []
-        for number, line in enumerate(lines, 1):
+        code, locations = without_locations(text.partition("\n{-#")[0] if file.endswith(".mlir") else "")
+        for index, line in enumerate(code.split("\n")):
             if (named := _OPERATION.match(line[:2000])) and not _FRAME.search(named[1]):
-                found.append(Operation(named[1], number, file))
+                found.append(Operation(named[1], index + 1, file, source_in(locations.get(index, ""))))
     return found
 
 

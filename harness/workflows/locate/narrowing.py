@@ -42,7 +42,7 @@ def narrowed(
 
 def own_flags(pipeline: Pipeline) -> list[str]:
     """The repro's flags that a pass may read, such as the target."""
-    flags = pipeline.for_a_module(pipeline.step.flags)
+    flags = pipeline.bad.for_a_module(pipeline.step.flags)
     is_of_a_compiler = not pipeline.step.tool.endswith("-opt")
     return [
         flag for flag in flags if is_of_a_compiler and flag.startswith("-") and "=" in flag and "compile-" not in flag

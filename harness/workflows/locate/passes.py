@@ -16,6 +16,7 @@ from harness.candidates.services import opt_tool
 from harness.judge.hand_overs import HandOverJudge
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.locations import Location
+from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.model.steps import CompileStep, Steps, read_steps, toolchain_of
 from harness.pipelines.listed import Listed
@@ -56,8 +57,8 @@ def _by_running(
     judging, steps = cell.repro.judging, read_steps(cell.repro.as_run(), cell.family)
     if judging.larger_than:
         raise Inconclusive("memory is not traced to a pass")
-    bad = _tools(session, cell, held)
-    good = _tools(session, exhibit.passing_cell, held) if exhibit.passing_cell and passing else None
+    bad = _tools(session, cell, failure, held)
+    good = _tools(session, exhibit.passing_cell, passing, held) if exhibit.passing_cell and passing else None
     is_about_time = judging.slower_than or failure.evidence.proof == "budget"
     if is_about_time and (slow := slow_pass(steps, bad, good, failure, passing)):
         return slow
@@ -68,22 +69,22 @@ def _by_running(
     is_flaky = question.flaky or failure.flaky
     limits = Limits(question.confidence, question.seconds, is_flaky)
     searches = HandOvers(session, HandOverJudge.of(judging, failure), limits, time.monotonic() + question.seconds)
-    pipelines = [_pipeline(steps, step, bad, good, exhibit) for step in steps.compiles]
+    pipelines = [_pipeline(steps, step, bad, good) for step in steps.compiles]
     location = find_wrong_ir(searches, pipelines, End(good.cell, passing), End(cell, failure), focus)
     return replace(location, hand_overs=len(searches.tried), effect="slow code" if judging.slower_than else "wrong")
 
 
-def _tools(session: Session, cell: Cell, held: ExitStack) -> Tools:
+def _tools(session: Session, cell: Cell, record: Record, held: ExitStack) -> Tools:
     environment = held.enter_context(session.backends.open(session.backends.resolve(cell)))
     opt, folders = opt_tool(cell.family, cell.repro), [os.path.dirname(environment.python), *environment.tool_folders]
     has_opt = opt and shutil.which(opt, path=os.pathsep.join(folders))  # a family's old builds may lack it
-    return Tools(session.measurer, cell, environment, opt if has_opt else None)
+    return Tools(session.measurer, cell, environment, opt if has_opt else None, record.evidence.respelled)
 
 
-def _pipeline(steps: Steps, step: CompileStep, bad: Tools, good: Tools, exhibit: Exhibit) -> Pipeline:
-    respelled, toolchain = exhibit.failure.evidence.respelled, toolchain_of(bad.cell.family)
+def _pipeline(steps: Steps, step: CompileStep, bad: Tools, good: Tools) -> Pipeline:
+    toolchain = toolchain_of(bad.cell.family)
     if step.tool.endswith("-opt"):
-        return Listed(steps, step, bad, good, respelled)
+        return Listed(steps, step, bad, good)
     if not (toolchain and toolchain.phases):
         raise Inconclusive(f"matrix.yaml lists no phases for {step.tool}")
-    return Phases(steps, step, bad, good, respelled, toolchain=toolchain)
+    return Phases(steps, step, bad, good, toolchain=toolchain)

@@ -96,6 +96,7 @@ class Locator:
         return named or by_values or Operations(why_none="nothing in the failure names one, and the input has several")
 
     def _saved(self, location: Location, cell: Cell) -> Location:
+        """As the results may hold it: with its IR in a file, and no path of this machine."""
         try:
             location, path = saved(location, cell, self.reports / "passes")
         except (BadInput, OSError) as cause:
@@ -103,7 +104,14 @@ class Locator:
             return replace(location, command=None, ir=None)
         if path:
             self.session.terminal.say(f"The IR that the pass is given: {path}")
-        return location
+        scrub = self.session.measurer.scrubber()
+        return replace(
+            location,
+            diff=location.diff and scrub(location.diff),
+            against_good=location.against_good and scrub(location.against_good),
+            command=location.command and scrub(location.command),
+            ir=location.ir and scrub(location.ir),
+        )
 
 
 def locate(

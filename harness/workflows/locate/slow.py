@@ -9,7 +9,6 @@ from harness.model.locations import Location
 from harness.model.records import Record
 from harness.model.steps import Steps
 from harness.pipelines.dumps import Times
-from harness.pipelines.pipeline import flags_for_a_module
 from harness.pipelines.tools import Tools
 
 MOST_OF_IT = 0.5
@@ -25,8 +24,8 @@ class _Timed:
 
 def slow_pass(steps: Steps, bad: Tools, good: Tools | None, failure: Record, passing: Record | None) -> Location | None:
     """None if compiling is not what takes the time."""
-    timed = _timed(steps, bad, failure)
-    after, before = timed.seconds, (_timed(steps, good, passing) if good and passing else _Timed()).seconds
+    timed = _timed(steps, bad)
+    after, before = timed.seconds, (_timed(steps, good) if good else _Timed()).seconds
     growth = after - before
     if timed.was_stopped:
         compiling = sum(growth.values())  # the passes that it never reached have saved it nothing
@@ -50,11 +49,11 @@ def slow_pass(steps: Steps, bad: Tools, good: Tools | None, failure: Record, pas
     return Location((name,), effect="slow", notes=(f"In one run with one thread, it took {figures}.",))
 
 
-def _timed(steps: Steps, tools: Tools, record: Record) -> _Timed:
+def _timed(steps: Steps, tools: Tools) -> _Timed:
     total: Counter[str] = Counter()
     for step in steps.compiles:
         times = Times()
-        flags = (*flags_for_a_module(step.flags, record.evidence.respelled), *Times.FLAGS)
+        flags = (*tools.for_a_module(step.flags), *Times.FLAGS)
         run = tools.follow(steps, replace(step, flags=flags), times, to_the_end=False)
         times.feed(b"")
         share = min(1, run.quiet_seconds / run.seconds)  # the rest was spent waiting for a core

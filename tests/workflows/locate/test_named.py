@@ -1,6 +1,6 @@
 from harness.model.locations import Operation
 from harness.model.repros import Repro
-from harness.workflows.locate.named import named_operation
+from harness.workflows.locate.named import in_the_script, named_operation
 from tests.support.records import record
 
 CRASH = record("1.0", "segfault")
@@ -29,3 +29,11 @@ def test_what_a_reduction_left_has_a_line_only_if_no_other_has_its_name():
     found = named_operation(repro, CRASH, lit("  %0 = toy.neg %a", "  %1 = toy.add %0"))
     assert found.group == (Operation("toy.neg", 4, "a.mlir"), Operation("toy.add"))
     assert named_operation(repro, CRASH, repro) is None
+
+
+def test_an_error_about_a_captured_file_leads_to_the_scripts_line():
+    place = 'loc("Net.forward"("net.py":7:0))'
+    captured = lit(f"  %0 = toy.add %a {place}", f"  %1 = toy.view %0 {place}")
+    error = record("1.0", "error", diagnostic=True, stderr="net.py:7:0: error: failed to legalize 'toy.view'")
+    found = in_the_script(named_operation(captured, error, None), Repro("net", "net.py", "", ""))
+    assert found.first == Operation("toy.view", 7, "net.py", "net.py:7 in Net.forward")

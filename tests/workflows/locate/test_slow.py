@@ -16,7 +16,7 @@ def slow(before, after, *, more_seconds, stopped=None, load=1):
             times.seconds.update(seconds)
             return run
 
-        return SimpleNamespace(cell=SimpleNamespace(build="toy 1.0"), follow=follow)
+        return SimpleNamespace(cell=SimpleNamespace(build="toy 1.0"), follow=follow, for_a_module=tuple)
 
     bad = tools(after, Evidence(stopped=stopped, seconds=load, quiet_seconds=1))
     failure, passing = record("2.0", "clean", seconds=20 + more_seconds), record("1.0", "clean", seconds=20)

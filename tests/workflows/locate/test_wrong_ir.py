@@ -60,7 +60,7 @@ def find(row, *, differing=None, bridged=".", deadline=inf):
             differs = is_good and (number in differing or module.endswith("'"))
             return f"{row[number]}{number}" + "'" * differs
 
-        return SimpleNamespace(cell=GOOD if is_good else BAD, opt="toy-opt", run_opt=run_opt)
+        return SimpleNamespace(cell=GOOD if is_good else BAD, opt="toy-opt", run_opt=run_opt, for_a_module=tuple)
 
     session = SimpleNamespace(
         measurer=SimpleNamespace(known=ignore),
