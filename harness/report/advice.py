@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 
 from harness.analysis.moves import Move
+from harness.model.builds import Family
 from harness.system.text import count
 
 
@@ -49,6 +50,15 @@ def in_one_line(move: Move) -> str:
     if step.advice:
         parts.append(f"It ran clean on Python {step.advice.pythons} with {shlex.join(step.advice.requirements)}")
     return " ".join(parts)
+
+
+def what_moves_with(family: Family) -> str:
+    """For a reader whose environment is not known. Empty if the family's builds stand alone."""
+    names = [partner.packages[-1] for partner in family.partners]
+    names += [name for companions in family.companions.values() for name in companions]
+    if not names:
+        return ""
+    return f"If you have {' or '.join(dict.fromkeys(names))}, move that too: the releases must match."
 
 
 def pin_warnings(move: Move) -> list[str]:

@@ -52,6 +52,7 @@ function adviceFor(table, column, build) {
   const pin = make(essential ? "pre" : "code", essential ? requirements.join("\n") : requirements[0], { className: "copy" });
   const view = link(target.title, buildState(target.pin, table.setting, column.python));
   parts.push(make("div", [pin, " ", muted([view, ` ran on Python ${pythons}.`])]));
+  if (table.movesWith) parts.push(make("p", table.movesWith, { className: "muted" }));
   if (brings.length) parts.push(make("p", "The move brings:"), make("ul", brings.map((n) => make("li", bugLink(table.bugs[n])))));
   if (requirements.length > 1 && !essential) {
     const summary = make("summary", "The whole environment that was run", { className: "muted" });

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import get_args
 
 from harness.analysis.by_build import ANY_PYTHON, Basis, BugStatus, BuildTable
@@ -14,12 +14,15 @@ from harness.report.advice import headline
 BASES = get_args(Basis)
 
 
-def builds_document(adviser: Adviser, cell_id: Callable[[Record], str]) -> list[dict[str, object]]:
+def builds_document(
+    adviser: Adviser, cell_id: Callable[[Record], str], moves_with: Mapping[str, str]
+) -> list[dict[str, object]]:
     return [
         {
             "setting": table.setting,
             "bugs": list(table.findings),
             "bases": BASES,
+            "movesWith": moves_with[table.setting],
             "builds": [_described(table, build) for build in table.builds],
             "pythons": [_on_python(adviser, table, python, cell_id) for python in (ANY_PYTHON, *table.pythons)],
         }

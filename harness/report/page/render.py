@@ -31,11 +31,11 @@ from harness.analysis.suites.table import SuiteTable
 from harness.analysis.summaries import STATES, newest_builds, summarise
 from harness.analysis.table import table_of
 from harness.model.bisections import Bisection, Change, Step
-from harness.model.builds import Build, digest, minor_of, python_order
+from harness.model.builds import NO_FAMILY, Build, digest, minor_of, python_order
 from harness.model.commits import name_of_repository, short
 from harness.model.records import OUTCOMES, Record
 from harness.report import locations, stacks
-from harness.report.advice import headline
+from harness.report.advice import headline, what_moves_with
 from harness.report.charts import chart_of, charts_of
 from harness.report.grids import grids_of
 from harness.report.page.builds import builds_document
@@ -147,9 +147,13 @@ def render_page(
 
     families, bisections = known_families(), _bisections(results)
     step_ids, step_records = _steps(results, overview, bisections)
+    moves_with = {
+        overview.setting(record): what_moves_with(families.get(record.family or "", NO_FAMILY))
+        for record in overview.records
+    }
     data = {
         "known": BugIndex.of(overview).document(),
-        "buildTables": builds_document(adviser, cell_id),
+        "buildTables": builds_document(adviser, cell_id, moves_with),
         "suites": suites_document(suites),
     }
     script = "\n".join((HERE / name).read_text(encoding="utf-8") for name in SCRIPTS)
@@ -167,6 +171,7 @@ def render_page(
         tables=tables,
         adviser=adviser,
         headline=headline,
+        moves_with=moves_with,
         symptoms=overview.symptoms,
         sentences=plain_sentences,
         newest=newest_builds(tables),
