@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from harness.analysis.groups import grouped
 from harness.judge import Judge, Ruling, baseline_among, known_judge
+from harness.judge.failures import fails_a_check
 from harness.judge.sameness import is_own_check
-from harness.judge.tracebacks import last_traceback
 from harness.model.records import Record, Verdict
 from harness.model.repros import Repro
 from harness.store.codec import RECORD_FIELDS, Fields, record_fields
 
 SHOWN_FIELDS = (*RECORD_FIELDS, "bug", "symptom", "shows_bug")
-# How FileCheck, its Python port, iree-run-module, NumPy and PyTorch say that a result is not the expected one.
-_COMPARISON = re.compile(
-    r"error: ([\w-]+: (expected|excluded) string|Couldn't match)|does not match the expected"
-    r"|AssertionError:?\s+(Not equal to tolerance|(Arrays|Items|Scalars|Tensor-likes) are not)"
-)
 
 
 def symptom_of(record: Record, ruling: Ruling) -> str:
@@ -29,21 +23,7 @@ def symptom_of(record: Record, ruling: Ruling) -> str:
     if not ruling.is_bad or record.outcome != "error":
         return record.outcome
     by_its_criterion = bool(ruling.reason) and is_own_check(record)
-    return "wrong" if by_its_criterion or _fails_a_check(record) else record.outcome
-
-
-def _fails_a_check(record: Record) -> bool:
-    """Whether the repro got a result, and found it wrong. An assertion inside a package is that package's error."""
-    if record.verdict.refusal:
-        return False
-    signature = record.verdict.signature or ""
-    traceback = last_traceback(record.evidence.stderr) or last_traceback(record.evidence.stdout)
-    if traceback and traceback.exception == "AssertionError":
-        return traceback.raised_by_repro or bool(_COMPARISON.search(traceback.message))
-    if signature.startswith("assert ") or _COMPARISON.search(signature):
-        return True
-    # iree-run-module reports on stdout, so a compiler's warning on stderr may have become the signature.
-    return not (traceback or record.verdict.diagnostic) and bool(_COMPARISON.search(record.evidence.stdout))
+    return "wrong" if by_its_criterion or fails_a_check(record) else record.outcome
 
 
 def shown_fields(record: Record, title: str, ruling: Ruling) -> Fields:

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from operator import attrgetter
 
+from harness.judge.tracebacks import last_traceback
 from harness.model.records import Record
 from harness.model.repros import Expectation
 
 CRASHES_AND_HANGS = ("hang", "fatal", "segfault")
+# How FileCheck, its Python port, iree-run-module, NumPy and PyTorch say that a result is not the expected one.
+_COMPARISON = re.compile(
+    r"error: ([\w-]+: (expected|excluded) string|Couldn't match)|does not match the expected"
+    r"|AssertionError:?\s+(Not equal to tolerance|(Arrays|Items|Scalars|Tensor-likes) are not)"
+)
 
 
 def are_alike(one: Record, other: Record) -> bool:
@@ -33,13 +40,28 @@ def are_related(one: Record, other: Record) -> bool:
     """Whether one bug can turn from the one symptom into the other.
 
     Damaged memory can end in any crash or in a deadlock. An error keeps its type, and a slow run is no deadlock.
+    A run that stopped before it had a result does not show that the result is wrong.
     """
     if not (one.failed and other.failed) or one.verdict.refusal or other.verdict.refusal:
         return False
     if "error" in (one.outcome, other.outcome):
         traits = attrgetter("outcome", "verdict.exception", "verdict.diagnostic", "evidence.exit_status")
-        return bool(traits(one) == traits(other))
+        return traits(one) == traits(other) and fails_a_check(one) == fails_a_check(other)
     return (one.evidence.proof == "budget") == (other.evidence.proof == "budget")
+
+
+def fails_a_check(record: Record) -> bool:
+    """Whether the repro got a result, and found it wrong. An assertion inside a package is that package's error."""
+    if record.verdict.refusal:
+        return False
+    signature = record.verdict.signature or ""
+    traceback = last_traceback(record.evidence.stderr) or last_traceback(record.evidence.stdout)
+    if traceback and traceback.exception == "AssertionError":
+        return traceback.raised_by_repro or bool(_COMPARISON.search(traceback.message))
+    if signature.startswith("assert ") or _COMPARISON.search(signature):
+        return True
+    # iree-run-module reports on stdout, so a compiler's warning on stderr may have become the signature.
+    return not (traceback or record.verdict.diagnostic) and bool(_COMPARISON.search(record.evidence.stdout))
 
 
 def is_cure_of(record: Record, bug: Record) -> bool:

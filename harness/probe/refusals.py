@@ -10,6 +10,7 @@ from harness.model.repros import Repro
 _OF_A_TOOL = re.compile(
     r"Unknown command line argument.*|for the --?[\w-]+ option: .*|\S+ does not refer to a registered pass.*"
     r"|(?i:\b(?:unknown|unrecognized|no such|invalid) (?:option|flag|argument)s?\b.*)|argument \S+: invalid choice.*"
+    r"|INVALID_ARGUMENT; flag '[\w-]+' not recognized|NOT_FOUND; no driver '[\w-]+' registered"
     r"|error: .*unregistered (?:dialect|operation).*"
     # FileCheck's, about a file of checks that no output could satisfy
     r"|error: (?:no check strings found|found (?:empty|non-empty) check string|invalid regex|undefined variable).*"

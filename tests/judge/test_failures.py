@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from harness.judge.failures import are_alike, are_identical, are_related, is_as_expected
+from harness.model.records import Verdict
 from harness.model.repros import Expectation
 from tests.support.lines import ending
 
@@ -23,6 +26,16 @@ from tests.support.lines import ending
 def test_how_near_two_failures_are(pair, identical, alike, related):
     one, other = map(ending, pair)
     assert (are_identical(one, other), are_alike(one, other), are_related(one, other)) == (identical, alike, related)
+
+
+def test_a_wrong_value_does_not_turn_into_an_error_that_gave_no_value():
+    def failing(signature):
+        run = ending("x")
+        return replace(run, verdict=Verdict("error", "body", signature=signature))
+
+    wrong = failing("[FAILED] result[0]: element at index 0 (2) does not match the expected (-2)")
+    assert not are_related(wrong, failing("module.c: INTERNAL; the module cannot be loaded"))
+    assert are_related(wrong, failing("[FAILED] result[1]: its shape does not match the expected shape"))
 
 
 def test_a_refusal_is_expected_only_where_the_header_names_its_build_or_its_words():

@@ -39,6 +39,8 @@ def test_only_what_the_repro_itself_asked_for_can_be_refused(message, frames, re
         ("opt: Unknown command line argument '--old'.  Try: 'opt --help'\nopt: Did you mean '--new'?\n", True),
         ("usage: tool\ntool: error: unrecognized arguments: --old\n", True),
         ("a.mlir:1:1: error: custom op 'x.y' is unknown\n", True),
+        ("FLAGS ERROR:\nflags.c:428: INVALID_ARGUMENT; flag 'module' not recognized\n", True),
+        ("registry.c:314: NOT_FOUND; no driver 'metal' registered; creating driver for device 'metal'\n", True),
         ("warning: unknown option ignored\na.mlir:4:1: error: 'x.y' op result #0 must be an integer\n", False),
     ],
 )

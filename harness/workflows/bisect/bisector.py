@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from harness.analysis.symptoms import symptom_of
 from harness.axes.axis import Axis, Cost, NoCell
 from harness.axes.holding import equalized
 from harness.axes.question import Question
@@ -130,9 +131,10 @@ class Bisector:
 def step_of(trail: Trail, position: int, records: Sequence[Record]) -> Step:
     pooled = pool(records)
     ruling = trail.judge.rule(pooled)
+    symptom = symptom_of(pooled, ruling)
     return Step(
         version=trail.points[position].label,
-        label=ruling.word or pooled.label,
+        label=pooled.label if symptom == pooled.outcome else symptom,
         # A run that was stopped as slow has no verdict, but it was timed, and so it counts.
         runs=sum(pooled.measures.counts.values()) if pooled.measures.timings else pooled.runs,
         taken_as=trail.count(position, records).meaning,
