@@ -37,6 +37,13 @@ class Reproducer:
     run: Record | None = None
     commands: Replay | None = None
 
+    def renumbered(self, text: str) -> str:
+        """With the line numbers of the file as the page shows it, which is without its header."""
+        block = script_block(self.repro, self.run) if self.run and self.commands else None
+        with suppress(BadInput):
+            return listing(self.repro, block).renumbered(text)
+        return text
+
 
 def known_families() -> Mapping[str, Family]:
     """Records do not keep a family's stand-ins and variables, which a command needs."""
