@@ -47,11 +47,15 @@ class Traceback:
 
     @property
     def headline(self) -> str:
-        return self.message.partition("\n")[0]
+        """The exception and the first line of its text. Those of numpy.testing begin on the next line."""
+        first, _, rest = self.message.partition("\n")
+        if first.rstrip() != f"{self.exception}:" or not rest.strip():
+            return first
+        return f"{self.exception}: {rest.strip().splitlines()[0]}"
 
     @property
     def exception(self) -> str:
-        return self.headline.partition(":")[0]
+        return self.message.partition("\n")[0].partition(":")[0]
 
     @property
     def own_frame(self) -> Frame | None:

@@ -40,3 +40,10 @@ def test_order_number_and_nesting_do_not_matter():
 def test_an_exception_after_a_group_is_the_last():
     text = printed(ExceptionGroup("tasks", [KeyError()])) + "\nDuring handling:\n\n" + printed(OSError("later"))
     assert last_traceback(text).headline == "OSError: later"
+
+
+def test_a_message_that_begins_on_the_next_line_is_in_the_headline():
+    frames = 'Traceback (most recent call last):\n  File "bug.py", line 3, in <module>\n    check()\n'
+    found = last_traceback(frames + "AssertionError: \nArrays are not equal\n\nMismatched elements: 1 / 3\n")
+    assert (found.exception, found.headline) == ("AssertionError", "AssertionError: Arrays are not equal")
+    assert last_traceback(frames + "AssertionError\nprinted at exit\n").headline == "AssertionError"
