@@ -91,6 +91,18 @@ def news_of_tests(baseline: Sequence[Record], checked: Sequence[Record], *, sets
     return news
 
 
+def unchecked_tests(checked: Sequence[Record], news: News) -> dict[str, str]:
+    """What is no news only because it could not run, with the reason: a whole build, or a test that lacks something."""
+    new, reasons = {each.test for each in news.new}, {}
+    for column in (column for table in tables_of(checked) for column in table.columns):
+        if not column.has_answers:
+            reasons[f"{column.title} on Python {column.first.python}"] = column.first.verdict.reason or ""
+        for test, record in column.records.items():
+            if fails(record) and not record.failed and test not in new:
+                reasons[test] = record.verdict.reason or ""
+    return reasons
+
+
 def _compare(column: Column, baselines: list[Column], news: News) -> None:
     """Each test with the nearest of the `baselines` on which it ran."""
     suite = column.first.variant.suite

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from harness.analysis.groups import builds_of, grouped
-from harness.analysis.news import news_of_repros, news_of_tests
+from harness.analysis.news import news_of_repros, news_of_tests, unchecked_tests
 from harness.analysis.overview import Overview
 from harness.analysis.suites.differences import Difference
 from harness.analysis.suites.failures import fields_of_test
@@ -55,6 +55,10 @@ def _not_run(skipped: dict[str, str]) -> str:
     return f"{count(len(skipped), 'repro')} {'was' if len(skipped) == 1 else 'were'} not run:"
 
 
+def _not_run_notes(skipped: dict[str, str]) -> list[str]:
+    return [f"Not run: {line}" for line in skipped_lines(skipped)]
+
+
 def _check_suite(session: Session, suite: Suite, plan: Plan, baseline: Results | None, args: Namespace) -> int:
     """With no baseline, any failure fails it, even a flaky one, unless the suite expects it."""
     before = newest_per_cell(baseline.tests) if baseline else []
@@ -65,8 +69,9 @@ def _check_suite(session: Session, suite: Suite, plan: Plan, baseline: Results |
 
     records = run_suite(session, suite, plan, args.repeat, args.scheduler, differences)
     news = news_of_tests(before, records, sets_flaky_apart=bool(baseline))
-    found = watch.report(session, plan, suite, news, args, fields=fields_of_test)
-    session.terminal.document({**suites.document(records, args), **found, "skipped": {}})
+    skipped = unchecked_tests(records, news)
+    found = watch.report(session, plan, suite, news, args, fields=fields_of_test, notes=_not_run_notes(skipped))
+    session.terminal.document({**suites.document(records, args), **found, "skipped": skipped})
     suites.write_junit(records, args)
     return matrix.finish(session, plan, shortfall_of(records), args) or int(bool(news.new))
 
@@ -91,7 +96,7 @@ def _check_against(session: Session, plan: Plan, measured: MatrixRun, baseline: 
         args,
         fields=overview.fields,
         describe=lambda record: surprises.get(id(record)),
-        notes=[*plan.errors, *outdated, *(f"Not run: {line}" for line in skipped_lines(skipped))],
+        notes=[*plan.errors, *outdated, *_not_run_notes(skipped)],
     )
     session.terminal.document({**matrix.document(measured, overview), **found, "skipped": skipped})
     return matrix.finish(session, plan, measured.shortfall, args) or int(bool(news.new))

@@ -71,18 +71,20 @@ class Sharing:
         shared = self._share(wanted[::-1] if wanted and in_context else wanted)
         results = {test: Result(endings) for test, endings in shared.endings.items()}
         suspects = [test for test, endings in shared.endings.items() if any(each.went_wrong for each in endings)]
-        places = shared.places
-        if suspects and wanted and in_context:
-            places = places | self._share(None).places
+        in_whole = self._share(None).places if suspects and wanted and in_context else {}
 
-        apart = self._apart(suspects, places)
+        apart = self._apart(suspects, shared.places)
         spoilers = [ending for ending in apart.values() if ending.in_teardown]
         for test, ending in apart.items():
-            among = places[test].endings[test]
-            if not ending.went_wrong and any(_end_alike(among, spoiler) for spoiler in spoilers):
+            place, seen = shared.places[test], shared.endings[test]
+            if not ending.went_wrong and any(_end_alike(place.endings[test], spoiler) for spoiler in spoilers):
                 results[test] = Result([ending])  # it only shared a fixture with the test that spoils that
+            elif test in in_whole and not _end_alike(in_whole[test].endings[test], ending):
+                results |= self._explained(test, in_whole[test], ending, seen)
             else:
-                results |= self._explained(test, places[test], ending, shared.endings[test])
+                results |= self._explained(test, place, ending, seen)
+                if wanted and results[test].after:  # the whole suite never puts it in just this company
+                    results[test] = Result([ending])
         for process in shared.exits:
             for item, result in self._failures_at_exit(process).items():
                 if item not in results or not any(each.went_wrong for each in results[item].endings):

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.analysis.news import news_of_repros, news_of_tests
+from harness.analysis.news import News, news_of_repros, news_of_tests, unchecked_tests
 from harness.judge import known_judge
 from harness.model.repros import Repro
 from tests.support.records import changed, record
@@ -46,6 +46,11 @@ def test_a_failure_whose_id_holds_the_version_is_not_new_each_night():
 def test_a_file_that_cannot_be_collected_is_new_once():
     assert news_of({"u.py::a": "p-", "u.py": "-f"}) == ["new"]
     assert news_of({"u.py::a": "p--", "u.py": "-ff"}) == ["known"]
+
+
+def test_what_could_not_run_is_named():
+    records = history({"t.py::a": "ps", "t.py::b": "ms"})
+    assert list(unchecked_tests(records, News())) == ["t.py::b", "toy 2.0 on Python 3.11.7"]
 
 
 def test_a_baseline_of_another_python_excuses_nothing():

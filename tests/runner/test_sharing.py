@@ -90,6 +90,12 @@ def test_a_shared_fixture_that_crashes_in_the_last_tests_teardown_is_its_users_f
     assert model.results() == {"b": ("segfault",)}
 
 
+def test_a_chosen_test_is_not_failed_for_a_company_that_the_suite_does_not_give_it():
+    assert Model("abc", a=after("c")).results("ac", in_context=True) == {}
+    cleaned_up = Model("abc", c=lambda ran: ERROR if ran == ["a"] else PASSED)
+    assert cleaned_up.results("ac") == {}
+
+
 def test_only_the_chosen_tests_run():
     model = Model("abcd", d=after())
     assert model.results("bd") == {"d": ("error",)} and {name for run in model.runs for name in run} == {"b", "d"}

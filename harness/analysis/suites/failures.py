@@ -108,6 +108,8 @@ def description_of(record: Record, *, worked_before: bool = False) -> str:
     """`wrong: AssertionError: assert 3 == 4`, or `the flag --iree-hip-target was removed`."""
     if lacked := lacked_by(record):
         kind, name = lacked
+        if not (worked_before or record.failed):
+            return record.verdict.reason or ""  # which says how to install it
         return f"the {kind} {name} was removed" if worked_before else f"this build has no {kind} {name}"
     if passes(record):
         return "clean"
