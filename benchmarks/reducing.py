@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import resource
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +11,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.bench import Bench, Row, require_same
+from benchmarks.bench import Bench, Row, cpu_seconds, require_same
 from harness.candidates.cells import candidate_of
 from harness.candidates.original import study
 from harness.cli import reduce as command
@@ -53,15 +52,15 @@ def reduce(bench: Bench, inputs: Sequence[str] = ()) -> Iterator[Row]:
     """Each input is FILE,PACKAGE,BAD,GOOD,PYTHON. For a bare file, or a folder of them, `bisect` finds the rest."""
     for case in _cases(bench, inputs or OWN):
         original = _outcomes(bench, case, case.file)  # which also installs both builds, outside the timings
-        before = _cpu()
+        before = cpu_seconds()
         result = _harness(bench, "reduce", *case.words)
-        seconds = _cpu() - before
+        seconds = cpu_seconds() - before
         if (reduced := _outcomes(bench, case, bench.folder / result["file"])) != original:
             raise SystemExit(f"{case.file.name}: alone, the result gives {reduced}, and the original {original}")
-        before = _cpu()
+        before = cpu_seconds()
         lines, runs = _rival(bench, case)
         ours = f"{result['lines']} lines, {result['runs']} runs, {seconds:.0f} s of CPU"
-        measured = f"{ours}; by lines: {lines} lines, {runs} runs, {_cpu() - before:.0f} s"
+        measured = f"{ours}; by lines: {lines} lines, {runs} runs, {cpu_seconds() - before:.0f} s"
         target = TARGETS.get(case.file.suffix, TARGETS[".py"])
         met = all(
             figure <= most for figure, most in zip((result["lines"], result["runs"], seconds), target, strict=True)
@@ -113,11 +112,6 @@ def _outcomes(bench: Bench, case: Input, file: Path) -> list[tuple[str, ...]]:
     return sorted(
         (cell["version"], cell["outcome"], cell["phase"], cell["signal"], cell["exception"]) for cell in cells
     )
-
-
-def _cpu() -> float:
-    """Of this process, and of all that it has waited for."""
-    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
 def _rival(bench: Bench, case: Input) -> tuple[int, int]:

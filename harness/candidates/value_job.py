@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from pathlib import Path
 
 from harness.candidates.cells import header_for, lines_of
@@ -107,8 +108,8 @@ class ValueJob:
         problem.attempt(ProgramPasses(problem, comparison.printer, comparison).shrink)
 
     def _write(self, comparison: Comparison, candidate: ProgramCandidate) -> Path:
-        output = self._output
-        whole = with_expectation(comparison, candidate, as_script=output.path.suffix == ".sh")
+        output, most_lines = self._output, lines_of(self.job.cell.repro)
+        whole = with_expectation(comparison, candidate, most_lines, as_script=output.path.suffix == ".sh")
         comment = "#" if whole.entry == SCRIPT else "//"
         repro = replace(self.job.cell.repro, judging=Judging(), arguments=(), requirements=(), comment=comment)
         header = header_for(whole, replace(self.job.cell, repro=repro), self.job.imports)
@@ -150,8 +151,13 @@ def _notes(comparison: Comparison, *, finished: bool, is_smallest: bool) -> tupl
     return tuple(notes)
 
 
-def with_expectation(comparison: Comparison, candidate: ProgramCandidate, *, as_script: bool = False) -> Candidate:
-    """A repro that fails unless it gets the good build's results: a lit file, or a script with the IR beside it."""
+def with_expectation(
+    comparison: Comparison, candidate: ProgramCandidate, most_lines: int, *, as_script: bool = False
+) -> Candidate:
+    """A repro that fails unless it gets the good build's results: a lit file, or a script with the IR beside it.
+
+    The RUN lines become one if the file would otherwise have more than `most_lines`.
+    """
     program, (wrong, right) = candidate.program, comparison.shown[candidate.key]
     folder, source, module = ("", ENTRY, COMPILED) if as_script else ("%S/", "%s", "%t")
     inputs, files = written(program.inputs, "input", folder)
@@ -169,7 +175,10 @@ def with_expectation(comparison: Comparison, candidate: ProgramCandidate, *, as_
         files |= more_files
     files = {**program.call.files, **files}
     if not as_script:
-        return Candidate(ENTRY, {ENTRY: run_lines(compiling, running) + checks + candidate.ir, **files})
+        commands, rest = run_lines(compiling, running), checks + candidate.ir
+        if (commands + rest).count("\n") > most_lines:
+            commands = run_lines([*compiling, "&&", *running], width=inf)
+        return Candidate(ENTRY, {ENTRY: commands + rest, **files})
     script = f"set -eo pipefail\n{shlex.join(compiling)}\n{shlex.join(running)}\n".replace(" '|' ", " | ")
     return Candidate(SCRIPT, {SCRIPT: script, ENTRY: checks + candidate.ir, **files})
 

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 RUN_LINE_WIDTH = 120
 
 
-def run_lines(*commands: Sequence[str]) -> str:
-    """As lit reads them. The words may hold its %s, %S and %t, and "|" joins two programs."""
+def run_lines(*commands: Sequence[str], width: float = RUN_LINE_WIDTH) -> str:
+    """As lit reads them. The words may hold its %s, %S and %t, and "|" or "&&" joins two programs."""
     lines = []
     for words in commands:
         lines.append("// RUN:")
         for number, word in enumerate(map(_quoted_for_lit, words)):
-            if number and len(f"{lines[-1]} {word} \\") > RUN_LINE_WIDTH:
+            if number and len(f"{lines[-1]} {word} \\") > width:
                 lines[-1] += " \\"
                 lines.append("// RUN:  ")
             lines[-1] += f" {word}"
@@ -25,7 +25,7 @@ def run_lines(*commands: Sequence[str]) -> str:
 def _quoted_for_lit(word: str) -> str:
     """Of a flag, only its value."""
     word = re.sub(r"%(?![sSt](?!\w))", "%%", word)
-    if word == "|" or shlex.quote(word) == word:
+    if word in ("|", "&&") or shlex.quote(word) == word:
         return word
     value = re.sub(r"^-[\w-]+=", "", word)
     flag = word.removesuffix(value)

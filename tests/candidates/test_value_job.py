@@ -64,3 +64,8 @@ def test_the_result_is_right_on_the_build_to_pin_too(tmp_path):
     body = "b = neg a\nc = flip b\nd = zero c\ne = sub a d\n"
     result = Bench(tmp_path, ir_of(body), bad={"fusion", "large sub"}, pin={"fusion"}).reduce()
     assert names_in(result) == ["sub"]
+
+
+def test_a_repro_that_was_small_already_gains_no_run_line(tmp_path):
+    result = Bench(tmp_path, ir_of("b = neg a\nc = flip b"), bad={"fusion"}).reduce()
+    assert result.repro.source.count("RUN:") == 1
