@@ -12,7 +12,7 @@ from harness.model.repros import Expectation
 
 CRASHES_AND_HANGS = ("hang", "fatal", "segfault")
 # How FileCheck, its Python port, iree-run-module, NumPy and PyTorch say that a result is not the expected one.
-_COMPARISON = re.compile(
+COMPARISON = re.compile(
     r"error: ([\w-]+: (expected|excluded) string|Couldn't match)|does not match the expected"
     r"|AssertionError:?\s+(Not equal to tolerance|(Arrays|Items|Scalars|Tensor-likes) are not)"
 )
@@ -57,11 +57,11 @@ def fails_a_check(record: Record) -> bool:
     signature = record.verdict.signature or ""
     traceback = last_traceback(record.evidence.stderr) or last_traceback(record.evidence.stdout)
     if traceback and traceback.exception == "AssertionError":
-        return traceback.raised_by_repro or bool(_COMPARISON.search(traceback.message))
-    if signature.startswith("assert ") or _COMPARISON.search(signature):
+        return traceback.raised_by_repro or bool(COMPARISON.search(traceback.message))
+    if signature.startswith("assert ") or COMPARISON.search(signature):
         return True
     # iree-run-module reports on stdout, so a compiler's warning on stderr may have become the signature.
-    return not (traceback or record.verdict.diagnostic) and bool(_COMPARISON.search(record.evidence.stdout))
+    return not (traceback or record.verdict.diagnostic) and bool(COMPARISON.search(record.evidence.stdout))
 
 
 def is_cure_of(record: Record, bug: Record) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from harness.axes.axis import Axis
+from harness.judge.failures import COMPARISON
 from harness.model.builds import minor_of, version_of
 from harness.model.records import Record
 from harness.model.repros import DEFAULT_BUDGET, Cell
@@ -120,8 +121,11 @@ def _other_failures(trail: Trail, python: str) -> list[dict[str, object]]:
 
 
 def _pattern(failure: Record) -> str:
-    """Its signature, with any number in the place of each."""
-    parts = re.split(r"[-+]?\d[\d.]*", failure.verdict.signature or "")
+    """Its signature, with any number in the place of each. Of a failed comparison, only the words that say so."""
+    signature = failure.verdict.signature or ""
+    if comparison := COMPARISON.search(signature):
+        signature = comparison[0]
+    parts = re.split(r"[-+]?\d[\d.]*", signature)
     return r"[-+]?[\d.]+".join(re.escape(part).replace("\\ ", " ") for part in parts)
 
 

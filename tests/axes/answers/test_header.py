@@ -29,3 +29,10 @@ def test_the_printed_header_has_no_hole_at_a_rename_and_leaves_an_unfixed_bug_op
     project.write("matrix.yaml", "families: {toy: {packages: [old, new]}}\n")
     project.write("bug.py", "try:\n    import old as toy\nexcept ImportError:\n    import new as toy\ntoy.run()\n")
     assert 'builds = ["old>=2.0", "new"]' in project.bisect("--bad", "7.0")["header"]
+
+
+def test_a_wrong_value_is_expected_by_the_words_of_its_comparison(project):
+    wrong = "raise SystemExit('[FAILED] result[0]: element at index 0 (2) does not match the expected (-2)')"
+    make_history(project.wheels, [CLEAN, wrong])
+    printed = project.run(*project.bisect_words("--good", "1.0", "--bad", "2.0")).stdout
+    assert '# match = "does not match the expected"' in printed
