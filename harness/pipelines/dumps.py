@@ -78,7 +78,7 @@ class Modules(_Lines):
 
 
 class Times(_Lines):
-    """Adds up the `seconds` between each pass's two dumps, less those of the passes that it runs.
+    """Adds up the `seconds` between each pass's two dumps, less those of printing and of the passes that it runs.
 
     MLIR's own timing report would come only at the end, and a compilation that is too slow is stopped before that.
     """
@@ -92,22 +92,23 @@ class Times(_Lines):
     def start(self) -> None:
         super().start()
         self.seconds: dict[str, float] = defaultdict(float)
-        self._running: list[str] = []
+        self.running: list[str] = []
+        self._last = b""
         self._since = self._clock()
 
     def feed(self, data: bytes) -> None:
         """Feed it nothing at the end, so that a pass that never finished has its time."""
         now = self._clock()
-        if self._running:
-            self.seconds[self._running[-1]] += now - self._since
-        self._since = now
+        if self.running and self._last == b"\n\n":  # a dump ends with a blank line
+            self.seconds[self.running[-1]] += now - self._since
+        self._since, self._last = now, (self._last + data[-2:])[-2:]
         super().feed(data)
 
     def _take(self, line: bytes) -> None:
         if line.startswith(MARK):
-            self._running.append(name_in(line.removeprefix(MARK).decode(errors="replace")))
+            self.running.append(name_in(line.removeprefix(MARK).decode(errors="replace")))
         elif line.startswith(AFTER):
-            del self._running[-1:]
+            del self.running[-1:]
 
 
 def _pass_of(title: str) -> Pass:

@@ -52,3 +52,11 @@ def test_a_pass_has_its_own_time_even_if_it_never_ends():
         times.feed(dump(when, f"P ({name})"))
     times.feed(b"")
     assert times.seconds == {"outer": 3, "inner": 7, "last": 30}
+
+
+def test_the_time_of_printing_is_not_that_of_the_pass_around_it():
+    times = Times(iter([0, 0, 0, 1, 50, 52]).__next__)
+    inner = dump("After", "P (inner)", "module {}")
+    for data in [dump("Before", "P (outer)"), dump("Before", "P (inner)"), inner[:-9], inner[-9:], b""]:
+        times.feed(data)
+    assert times.seconds == {"outer": 2, "inner": 1}

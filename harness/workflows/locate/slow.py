@@ -16,10 +16,14 @@ MOST_OF_IT = 0.5
 
 @dataclass(frozen=True)
 class _Timed:
-    """The seconds of each pass, as on an idle machine, and whether compiling `was_stopped` before its end."""
+    """The seconds of each pass, as on an idle machine, and whether compiling `was_stopped` before its end.
+
+    If so, it may have been in a pass that is still `running`.
+    """
 
     seconds: Counter[str] = field(default_factory=Counter)
     was_stopped: bool = False
+    running: str | None = None
 
 
 def slow_pass(steps: Steps, bad: Tools, good: Tools | None, failure: Record, passing: Record | None) -> Location | None:
@@ -44,6 +48,10 @@ def slow_pass(steps: Steps, bad: Tools, good: Tools | None, failure: Record, pas
         figures += " before compiling was stopped"
     if good:
         figures += f", against {before[name]:.1f} s in {good.cell.build}"
+    if failure.outcome == "hang" and not bad.cell.repro.judging.slower_than and name != timed.running:
+        # A pass that ended is no reason why the compiler does not.
+        why = f"the compiler still went from pass to pass, and stayed in none. The slowest, {name}, took {figures}"
+        return Location(effect="slow", why_no_pass=why)
     if seconds < MOST_OF_IT * compiling:
         return Location(effect="slow", why_no_pass=f"the time is spread over many. The worst, {name}, took {figures}")
     return Location((name,), effect="slow", notes=(f"In one run with one thread, it took {figures}.",))
@@ -59,7 +67,7 @@ def _timed(steps: Steps, tools: Tools) -> _Timed:
         share = min(1, run.quiet_seconds / run.seconds)  # the rest was spent waiting for a core
         total.update({name: share * seconds for name, seconds in times.seconds.items()})
         if run.stopped:
-            return _Timed(total, was_stopped=True)
+            return _Timed(total, was_stopped=True, running=times.running[-1] if times.running else None)
     return _Timed(total)
 
 

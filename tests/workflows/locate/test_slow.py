@@ -10,16 +10,19 @@ from tests.support.records import record
 STEPS = read_steps(Repro("a", "a.mlir", "", "", command=("toy-opt", "%s"), form="lit"), NO_FAMILY)
 
 
-def slow(before, after, *, more_seconds, stopped=None, load=1):
+def slow(before, after, *, more_seconds, stopped=None, load=1, outcome="clean"):
     def tools(seconds, run):
         def follow(_steps, _step, times, **_):
             times.seconds.update(seconds)
+            times.running.extend(list(seconds)[-1:])
             return run
 
-        return SimpleNamespace(cell=SimpleNamespace(build="toy 1.0"), follow=follow, for_a_module=tuple)
+        return SimpleNamespace(
+            cell=SimpleNamespace(build="toy 1.0", repro=STEPS.repro), follow=follow, for_a_module=tuple
+        )
 
     bad = tools(after, Evidence(stopped=stopped, seconds=load, quiet_seconds=1))
-    failure, passing = record("2.0", "clean", seconds=20 + more_seconds), record("1.0", "clean", seconds=20)
+    failure, passing = record("2.0", outcome, seconds=20 + more_seconds), record("1.0", "clean", seconds=20)
     return slow_pass(STEPS, bad, tools(before, Evidence(seconds=1, quiet_seconds=1)), failure, passing)
 
 
@@ -43,3 +46,9 @@ def test_a_busy_machine_makes_no_pass_slow():
 
 def test_a_compilation_that_was_stopped_is_never_left_to_hand_overs():
     assert slow({"fold": 1, "link": 15}, {"fold": 6}, more_seconds=99, stopped="budget").passes == ("fold",)
+
+
+def test_a_hang_is_never_put_down_to_a_pass_that_ended():
+    hang = {"more_seconds": 99, "stopped": "budget", "outcome": "hang"}
+    assert slow({}, {"fold": 9, "link": 1}, **hang).passes == ()
+    assert slow({}, {"fold": 1, "link": 9}, **hang).passes == ("link",)
