@@ -23,7 +23,7 @@ from harness.report.locations import listings_of, remarks_of, sentences_of
 from harness.report.markdown import bullets, escape, fenced
 from harness.report.replay import Replay, ShownScript, listing, script_block, without_weights
 from harness.report.stacks import native_excerpt, python_excerpt
-from harness.report.titles import message_of, title_of
+from harness.report.titles import is_a_tools_wrong_result, message_of, title_of
 from harness.system.text import clip, count, is_text
 
 MOST_CHARACTERS = 60_000  # GitHub takes 65,536, and the sender will add some
@@ -171,14 +171,17 @@ def _remedies(extras: Extras) -> list[str]:
 
 
 def _as_a_script(original: Original) -> str:
+    """Its block of packages comes last, so that the lines keep the numbers that the location gives."""
     repro, failure, command = original.repro.as_run(), original.failure, original.command
-    shown = listing(repro, script_block(repro, failure, command.pins))
+    shown = listing(repro, ["#"] * -listing(repro).shift)
+    if block := script_block(repro, failure, command.pins):
+        shown = replace(shown, text="\n".join([shown.text.rstrip(), "", *block]))
     where = command.archive or "the command below it"
     files = [
         *_files(repro, shown, where, folds=False),
         fenced(command.whole if command.archive else command.short, "shell"),
     ]
-    message = shown.renumbered(message_of(failure) or failure.description)
+    message = message_of(failure) or failure.description
     return _folded(f"As a script: {repro.filename}, which the builds were bisected with", *files, _output(message))
 
 
@@ -265,7 +268,7 @@ def _figures(bisection: Bisection, failure: Record, passing: Record | None) -> t
 def _expected(failure: Record, passing: Record | None) -> str:
     if passing and passing.outcome != "clean":
         expected = f"it ends in {passing.symptom} instead"
-    elif failure.failed:
+    elif failure.failed and not is_a_tools_wrong_result(failure):
         expected = "it exits with status 0"
     else:
         expected = "it meets its check"
@@ -275,6 +278,8 @@ def _expected(failure: Record, passing: Record | None) -> str:
 def _actual(failure: Record) -> str:
     if not failure.failed:
         return "it exits with status 0, but its output is wrong"
+    if is_a_tools_wrong_result(failure):
+        return "it compiles, but the result is wrong"
     when = " at exit" if failure.verdict.phase == "exit" else ""
     where = f", in the pass {failure.evidence.last_pass}" if failure.evidence.last_pass else ""
     return f"{failure.label}{when} ({failure.verdict.reason}){where}"

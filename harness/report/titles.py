@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from harness.config.mentions import parse_python
+from harness.judge.failures import fails_a_check
 from harness.model.records import Record
 from harness.model.repros import Repro
 
@@ -26,9 +27,11 @@ _PLAIN_CALL = re.compile(
 def title_of(repro: Repro, failure: Record, unit: str) -> str:
     """`unit` is that of the figure, where the bug is a time or a size."""
     message = re.sub(r"^(?:\S+:\d+(?::\d+)?: )?(?:error: )?", "", message_of(failure).partition("\n")[0])
-    symptom = _symptom(failure, unit)
+    is_wrong = is_a_tools_wrong_result(failure)
+    symptom = _QUIET_BUGS[""] if is_wrong else _symptom(failure, unit)
     if operations := _operations(repro, failure):
-        what = f"{_tool(repro, failure)} {symptom} {'on' if failure.failed else 'for'} {_listed(operations)}"
+        joint = "on" if failure.failed and not is_wrong else "for"
+        what = f"{_tool(repro, failure)} {symptom} {joint} {_listed(operations)}"
     elif repro.command and repro.form != "pytest":
         what = f"{_tool(repro, failure)} {symptom}"
     elif failure.verdict.phase == "exit":
@@ -41,9 +44,14 @@ def title_of(repro: Repro, failure: Record, unit: str) -> str:
         what += f" in {failure.evidence.last_pass}"
     elif frame and failure.failed and not message:
         what += f", in {frame[1]}"
-    if message:
+    if message and not (is_wrong and operations):
         what += f" {message}" if what.endswith(" raises") else f": {message}"
     return what if len(what) <= LONGEST_TITLE else what[:LONGEST_TITLE].rsplit(" ", 1)[0] + " ..."
+
+
+def is_a_tools_wrong_result(failure: Record) -> bool:
+    """Whether a runner or FileCheck found the result wrong. The compiler itself then ended well."""
+    return failure.outcome == "error" and not failure.verdict.exception and fails_a_check(failure)
 
 
 def message_of(failure: Record) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from harness.judge.failures import fails_a_check
 from harness.model.records import Record
 from harness.model.settings import Stacks
 from harness.probe import passes, stacks
@@ -27,7 +28,7 @@ class Investigator:
         if record.outcome in ("fatal", "segfault"):
             record = self._with_frames(trial, record, scrub)
         evidence = replace(record.evidence, examined=True)
-        if trial.repro.compilers and record.failed and not record.verdict.refusal:
+        if trial.repro.compilers and record.failed and not (record.verdict.refusal or fails_a_check(record)):
             with self.capacity.slot(trial.repro, confined=bool(trial.confinement)):
                 last_pass, ir = passes.last_pass(trial, record.outcome)
             evidence = replace(evidence, last_pass=last_pass and scrub(last_pass), ir=ir and scrub(ir))

@@ -24,6 +24,11 @@ DIAGNOSTIC = "error: 'func.func' op failed to distribute"
             record("2", "error", signature=DIAGNOSTIC, stderr=f"in.mlir:4:8: {DIAGNOSTIC}", last_pass="distribute"),
             "iree-compile fails on stablehlo.reverse in distribute: 'func.func' op failed to distribute",
         ),
+        (
+            IR,
+            record("2", "error", signature="[FAILED] result[0]: (4) does not match the expected (8)"),
+            "iree-compile gives a wrong result for stablehlo.slice and stablehlo.reverse",
+        ),
         (MANY, record("2", "hang", last_pass="cse"), "iree-compile hangs in cse"),
         (
             MANY,

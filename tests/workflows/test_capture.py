@@ -98,6 +98,7 @@ def test_wrong_values_become_a_lit_file_of_the_call_that_has_them_and_are_not_so
     assert found["workaround_changes"] == [{"add": [], "drop": ["--fast"]}, {"add": ["--careful"], "drop": []}]
     lit, _, script = (project.folder / found["bug_report"]).read_text().partition("As a script: wrong.py")
     assert "toy.negate" in lit and "leave out --fast" in lit and "kit==" not in lit
+    assert "toy.negate" in script.partition("```python\n")[2].split("\n")[8 - 1]  # as its location numbers it
     assert "import kit" in script and "kit==1.0" in script
     assert "other flags" not in (project.folder / "reports" / "compatibility.csv").read_text()
 

@@ -17,7 +17,8 @@ MOST_KEPT = 12_000  # characters of IR that the results and the reports hold. Mo
 
 def file_name(cell: Cell) -> str:
     """For the IR that the pass of this bad cell is given."""
-    return re.sub(r"[^\w.]+", "_", f"{cell.repro.name}_{cell.build.version}") + "_before.mlir"
+    name = cell.repro.name.removesuffix(".mlir")
+    return re.sub(r"[^\w.]+", "_", f"{name}_{cell.build.version}") + "_before.mlir"
 
 
 def command_of(cell: Cell, tool: str, flags: Sequence[str]) -> str:

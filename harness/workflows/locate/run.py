@@ -9,6 +9,7 @@ from pathlib import Path
 
 from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
+from harness.judge.failures import fails_a_check
 from harness.model.bisections import Change, locations_in
 from harness.model.builds import Build
 from harness.model.errors import BadInput
@@ -24,6 +25,7 @@ from harness.workflows.locate.operation import find_operation
 from harness.workflows.locate.passes import find_pass
 from harness.workflows.session import Session
 
+MUCH_SMALLER = 4  # times fewer lines
 NO_COMPILER = "the repro runs no compiler or opt tool that the harness can follow"
 
 
@@ -77,8 +79,22 @@ class Locator:
         if captured.exhibit:
             operations = in_the_script(operations, cell.repro)
         focus = [operations.first.name] if operations.first else []
+        if reduced and (location := self._in_the_reduced(shown, reduced, focus)):
+            return self._saved(_with_operations(location, operations), reduced.cell)
         location = find_pass(self.session, self.question, shown, reduced, focus)
         return self._saved(_with_operations(location, operations), shown.cell)
+
+    def _in_the_reduced(self, exhibit: Exhibit, reduced: Reduction, focus: Sequence[str]) -> Location | None:
+        """A model's reduced file compiles far sooner, and its IR fits in a report. None unless that gives one pass."""
+        if not (reduced.passing and exhibit.passing_cell and fails_a_check(reduced.record)):
+            return None
+        if reduced.lines * MUCH_SMALLER > reduced.original_lines:
+            return None
+        good = replace(exhibit.passing_cell, repro=reduced.repro, confinement=reduced.confinement)
+        small = Exhibit(reduced.cell, reduced.record, reduced.passing, good)
+        location = find_pass(self.session, self.question, small, None, focus)
+        notes = (*location.notes, "The pass was found with the reduced file.")
+        return replace(location, notes=notes) if len(location.passes) == 1 else None
 
     def _captured(self, exhibit: Exhibit) -> Captured:
         """Each build's own importer may make other IR of a script, so a second edge has a folder of its own."""
