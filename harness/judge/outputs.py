@@ -101,9 +101,21 @@ def against_expected(output: str, expected: str | None, wrong: str | None) -> Li
     as_in_the_right, as_in_this = find(expected, wrong, exactly=True), find(output, wrong, exactly=True)
     if as_in_this not in ("different", as_in_the_right) and as_in_the_right != "same":
         return "different"  # the right one may be there too, printed by another line
+    if likeness == "different" and _has_the_numbers(output, expected) and not _has_the_numbers(wrong, expected):
+        return "same"  # the numbers are the bug, and the reporter wrote the right ones down in a way of their own
     if likeness != "reordered":
         return likeness
     return "same" if find(wrong, expected, exactly=exactly) == "different" else "reordered"
+
+
+def _has_the_numbers(output: str, expected: str) -> bool:
+    """Whether the expected text is one list of numbers, which the output has with any brackets and commas."""
+    ours, wanted = (
+        [token for token in tokens_of(text) if token.text not in OPENING + CLOSING + ","] for text in (output, expected)
+    )
+    places = [place for place, token in enumerate(wanted) if token.number is not None]
+    is_one_list = len(places) > 1 and places[-1] - places[0] == len(places) - 1
+    return is_one_list and _holds(ours, wanted[places[0] : places[-1] + 1], exactly=False)
 
 
 def is_written_in(code: str, output: str) -> bool:

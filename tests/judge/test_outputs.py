@@ -41,6 +41,14 @@ def test_the_wrong_output_says_whether_order_or_rounding_is_the_bug():
     assert against_expected("0.333335", "0.333333", "0.333334") == "different"
 
 
+def test_the_right_numbers_count_in_any_notation_where_the_wrong_output_has_others():
+    written, wrong = "[[ 1.500000e+00, -2.000000e+00 ],\n [ 3.0, 4.0 ]]", IREE.format("2x2xf32=[0 0][0 0]")
+    assert against_expected(IREE.format("2x2xf32=[1.5 -2][3 4]"), written, wrong) == "same"
+    assert against_expected(IREE.format("2x2xf32=[1.5 -2][3 5]"), written, wrong) == "different"
+    assert against_expected(IREE.format("5xf32=1.5 -2 3 4 0"), written, wrong) == "different"
+    assert against_expected("(1, 2)", "[1, 2]", "[[1], [2]]") == "different"  # here the brackets are the bug
+
+
 def test_the_right_output_of_another_line_does_not_hide_the_wrong_one():
     assert against_expected(f"{RIGHT}\n{WRONG}", RIGHT, WRONG) == "different"
     assert against_expected(f"{RIGHT}\n[('x', None, 1), ('x', 'y', 500)]", RIGHT, WRONG) == "different"

@@ -84,7 +84,9 @@ class ClaimReader:
             expected = symptoms.expected_in(words, actual)
         if expected:
             return Claim(expected=expected, actual=actual or symptoms.actual_in(words))
-        return Claim(actual=actual if seen or is_about_a_wrong_value(self.prose) else "")
+        if seen or is_about_a_wrong_value(self.prose):
+            return Claim(actual=actual or symptoms.output_in_comments(code))
+        return Claim()
 
     def with_versions(self, claim: Claim, uses: Uses) -> Claim:
         package = self._subject(uses, claim.error)

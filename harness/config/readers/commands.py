@@ -42,11 +42,15 @@ _INTERPRETERS = ("bash", "sh")
 
 @dataclass(frozen=True)
 class Command:
-    """One command, with what it `printed` and the `remark` in the comment above it."""
+    """One command, with what it `printed` and the `remark` in the comment above it.
+
+    `shown` are the names of the files that its report shows, which are files whatever they look like.
+    """
 
     text: str
     printed: str = ""
     remark: str = ""
+    shown: frozenset[str] = frozenset()
 
     @property
     def head(self) -> str:
@@ -92,11 +96,22 @@ class Command:
         words, outputs = self.words, self.outputs
         plain = [word for before, word in pairwise(["", *words]) if before not in ("-c", "-m", "echo")]
         names = [re.split("[=@]", word)[-1].partition("::")[0].removeprefix("./") for word in plain]
-        files = [name for name in names if re.fullmatch(r"\w[\w.+-]{0,200}", name) and _is_a_files(name)]
-        return [name for name in dict.fromkeys(files) if name not in outputs]
+        known = {*self.shown, *self._operands}
+        files = [name for name in names if name in known or has_a_known_suffix(name)]
+        return [
+            name for name in dict.fromkeys(files) if re.fullmatch(r"\w[\w.+-]{0,200}", name) and name not in outputs
+        ]
+
+    @property
+    def _operands(self) -> list[str]:
+        """What a tool such as iree-compile is given with any suffix, where it cannot be the value of an option."""
+        if "-" not in self.program:
+            return []
+        free = [word for before, word in pairwise(self.words) if not before.startswith("-") or "=" in before]
+        return [word for word in free if _SUFFIX.search(word)]
 
 
-def _is_a_files(name: str) -> bool:
+def has_a_known_suffix(name: str) -> bool:
     """Not an operation, such as func.func in --root-op=func.func, nor a number, such as 1.e5."""
     suffixes = "mlir mlirbc ll py sh txt json jsonl yaml yml toml ini cfg csv tsv npy npz bin raw onnx vmfb irpa pt pb"
     suffixes += " tflite safetensors gguf parquet pkl h5 nc xml html md png jpg pdf xlsx zip gz dat in"
@@ -135,7 +150,9 @@ def is_command(line: str, vocabulary: Vocabulary) -> bool:
     rest = line.partition(program)[2].split() if program else []
     if not rest or not (vocabulary.is_tool(program) or program in _INTERPRETERS):
         return False
-    return rest[0].startswith(("-", "<", "$", '"')) or _is_a_files(rest[0].partition("::")[0])
+    if rest[0].startswith(("-", "<", "$", '"')) or has_a_known_suffix(rest[0].partition("::")[0]):
+        return True
+    return bool(_SUFFIX.search(rest[0])) and any(word.startswith("-") for word in rest[1:2])
 
 
 def _is_shell(line: str, vocabulary: Vocabulary) -> bool:

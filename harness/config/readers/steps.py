@@ -8,7 +8,7 @@ from itertools import zip_longest
 from pathlib import PurePosixPath
 
 from harness.config.readers.blocks import Block
-from harness.config.readers.commands import Command, commands_in, is_command
+from harness.config.readers.commands import Command, commands_in, has_a_known_suffix, is_command
 from harness.config.readers.reading import Reading, Report
 from harness.config.readers.symptoms import error_in
 from harness.config.readers.vocabulary import Vocabulary
@@ -65,10 +65,12 @@ class Chain:
 
 def steps_in(blocks: list[Block], vocabulary: Vocabulary) -> list[Step]:
     """With none in the report, the command that a tool repeats when it crashes."""
-    steps = []
+    steps, shown = [], frozenset(block.name for block in blocks if block.name)
     for block, following in zip_longest(blocks, blocks[1:]):
         below = following.text if following and following.is_output else ""
-        commands = [command for command in block.commands if not command.is_setup and command.text != "python"]
+        commands = [
+            replace(each, shown=shown) for each in block.commands if not each.is_setup and each.text != "python"
+        ]
         steps += [Step(each, block, each.printed or (below if each is commands[-1] else "")) for each in commands]
     if any(vocabulary.is_tool(word) or word == "bash" for step in steps for word in step.command.words):
         return steps[:MOST_COMMANDS]
@@ -200,8 +202,9 @@ def _add_input(name: str, step: Step, blocks: list[Block], report: Report, readi
     if not named and (content := report.attachment(name)) is not None:
         reading.add(name, content, "an attachment")
         return True
-    suffix = PurePosixPath(name).suffix
-    others = [block for block in fitting if suffix in _CONTENTS and text_of(block).strip() not in taken]
+    if PurePosixPath(name).suffix not in _CONTENTS:  # a suffix that nobody knows, as in model.torch, may be IR's
+        fitting = [block for block in fitting if block.content == "mlir" and not has_a_known_suffix(name)]
+    others = [block for block in fitting if text_of(block).strip() not in taken]
     candidates = named or [block for block in others if not _own_names(block)] or others
     if not candidates:
         return False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from harness.config.readers.wording import clauses
+from harness.config.readers.wording import clauses, is_about_the_expected, side_of
 
 KEPT_LINES, LONGEST_LINE, LONGEST_VALUE = 40, 400, 4000
 _ERROR = re.compile(
@@ -24,6 +24,8 @@ _HANG = re.compile(
     r"(?![\w ]*`| (?:an?|the|any|what|with|it|\d|None))\b",
     re.IGNORECASE,
 )
+_PRINT = re.compile(r"^print\([^#\n]{0,1000}\)[ \t]*(?:#(.*)|\n#(.*)|$)", re.MULTILINE)
+_OUTPUT_MARK = re.compile(r"^\s*(?:(?:prints|outputs?|gives|returns|got|actual)\b:?|[-=]+>|>>>)", re.IGNORECASE)
 _SEGFAULT = re.compile(r"\bseg(?:mentation)?[ -]?fault|\bSIGSEGV\b", re.IGNORECASE)
 _VALUE = (
     r"`([^`\n]{1,300})`|(-?\d+(?:\.\d+)?(?=[.,;)]?(?:\s*$|, | but| and| instead))|\[[^\n`]{1,300}\]|True\b|False\b)"
@@ -59,6 +61,20 @@ def error_in_comments(code: str) -> str:
     """A failure that is pasted below its line, as comments."""
     comments = re.findall(r"^[ \t]*# ?(?!!)(.*)", code, re.MULTILINE)
     return error_in("\n".join(comments)) if any(map(_PASTED.search, comments)) else ""
+
+
+def output_in_comments(code: str) -> str:
+    """What a script printed, where each print has that beside it or below it. A remark on any of them voids it."""
+    comments = [beside or below for beside, below in _PRINT.findall(code)]
+    lines = [_OUTPUT_MARK.sub("", comment).strip() for comment in comments]
+    are_values = all(
+        line and not (side_of(line) or is_about_the_expected(line) or _is_a_remark(line)) for line in lines
+    )
+    return "\n".join(lines) if are_values and len(lines) == code.count("print(") else ""
+
+
+def _is_a_remark(comment: str) -> bool:
+    return bool(re.search(r"\b[a-z]{2,} [a-z]{2,}\b|\bshould\b", comment, re.IGNORECASE))
 
 
 def error_in_prose(prose: str) -> str:

@@ -44,6 +44,21 @@ def test_an_input_and_its_command_are_found_in_any_layout(layout):
     assert (code(reading), code(reading, "a.mlir"), len(reading.files)) == ("mlir-opt --cse a.mlir", IR, 2)
 
 
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("net.torch", [fence(f"> cat net.torch\n{IR}\n> mlir-opt --cse=1 net.torch")]),
+        ("net", [fence(f"$ cat net\n{IR}\n$ mlir-opt --cse net")]),
+        ("net.ir", [fence(IR), "`mlir-opt net.ir --cse`"]),
+        ("net.linalg", [fence(IR), fence("mlir-opt --op=func.func --anchor func.func net.linalg")]),
+    ],
+)
+def test_an_input_may_have_any_suffix(name, parts):
+    reading = read(*parts)
+    assert (set(reading.files), code(reading, name), reading.problem) == ({"bug.sh", name}, IR, "")
+    assert "input.mlir" not in code(reading)
+
+
 SCRIPTS = {
     "fenced": [fence(SCRIPT, "python"), fence(TRACEBACK, "python")],
     "unlabelled, with its traceback": [fence(f"{SCRIPT}\n{TRACEBACK}")],
@@ -149,6 +164,23 @@ def test_what_goes_wrong(parts, symptom):
 def test_an_error_may_stand_in_a_comment_and_a_value_in_a_variable():
     assert read(fence(f"{SCRIPT}\n# PanicException: no columns")).claim.error == "PanicException: no columns"
     assert code(read(fence("import sympy\ny = sympy.S(1)"), "It gives 1 instead of 2.")).endswith("\nprint(y)")
+
+
+@pytest.mark.parametrize(
+    ("prints", "actual"),
+    [
+        ("print(np.e)  # 2.7\nprint(np.pi > 3)  # False", "2.7\nFalse"),
+        ("print(np.e)\n# -> 2.7", "2.7"),
+        ("print(np.e)  # prints: x + y", "x + y"),
+        ("print(np.e)  # 2.7\nprint(np.pi)", ""),
+        ("print(np.e)  # wrong", ""),
+        ("print(np.e)  # see the last digit", ""),
+    ],
+)
+def test_a_wrong_output_may_stand_beside_each_print(prints, actual):
+    script = fence(f"import numpy as np\n{prints}")
+    assert read("The result is incorrect.", script).claim.actual == actual
+    assert not read("Here is my script.", script).claim.actual
 
 
 def test_a_script_that_writes_an_input_runs_first():
