@@ -9,7 +9,9 @@ from itertools import zip_longest
 from harness.judge import Judge, judge_for
 from harness.model.builds import Build, Family, is_version, version_of
 from harness.model.records import Record
+from harness.model.repros import Repro
 from harness.workflows.triage.scout import Scout, Sighting
+from harness.workflows.triage.survey import prints_otherwise
 
 NEIGHBOURS = 2  # on each side of the reporter's version, which may be a nightly between two releases
 SMALLEST_DATE = 10_000  # a version that starts with a larger number is a date, and compares with no other kind
@@ -17,13 +19,15 @@ SMALLEST_DATE = 10_000  # a version that starts with a larger number is a date, 
 
 @dataclass(frozen=True)
 class Confirmation:
-    """What came of running the reporter's version. It `reproduces` or not; None if the repro never reached the code.
+    """What came of running the reporter's version. It `reproduces` or not, or else that is not known.
 
-    The `sighting` is the failure to go on with, there or on a build beside it.
+    The `sighting` is the failure to go on with, there or on a build beside it. It `is_unjudged` if it ran clean and
+    printed something, of which the report says nothing that could be compared.
     """
 
     reproduces: bool | None
     sighting: Sighting | None = None
+    is_unjudged: bool = False
 
 
 def release_named(written: str, history: Sequence[Build]) -> Build | None:
@@ -56,6 +60,10 @@ def confirm(
         return _reproduced(scout, Sighting(cell, record), judge)
 
     sentence, reproduces = _why_not(record, judge)
+    is_unjudged = _is_unjudged(record, scout.repro, judge)
+    if is_unjudged:
+        sentence = f"Cannot be confirmed on {place_of(record)}: it exits 0, and no right or wrong output was read."
+        reproduces = None
     terminal.show(sentence, "bold")
     if record.outcome == "clean" and scout.repro.claim.python != pythons[0]:
         for python in pythons[1:]:
@@ -65,7 +73,13 @@ def confirm(
     if not sighting and record.failed and not record.verdict.refusal and not scout.repro.judging.kinds:
         # A wheel has no assertions, so it often fails in another way than the reporter's own build.
         sighting = Sighting(cell, record, is_unlike_claim=True)
-    return Confirmation(reproduces, sighting)
+    return Confirmation(reproduces, sighting, is_unjudged)
+
+
+def _is_unjudged(record: Record, repro: Repro, judge: Judge) -> bool:
+    """The bug may be in what it printed, so a clean run does not speak against the report."""
+    is_described = judge.claim or judge.pattern or repro.expectations or repro.judging.kinds
+    return record.outcome == "clean" and bool(record.evidence.stdout.strip()) and not is_described
 
 
 def _reproduced(scout: Scout, sighting: Sighting, judge: Judge) -> Confirmation:
@@ -127,6 +141,9 @@ def ask_newest(scout: Scout, sighting: Sighting) -> None:
 
 def _about_newest(newest: Record, failure: Record, judge: Judge, place: str) -> str:
     ruling = judge.rule(newest, after=judge.failures)
+    is_judged_by_text = ruling.is_bad and not newest.failed and newest.evidence.agreement == "different"
+    if is_judged_by_text and not newest.evidence.control_output and prints_otherwise(newest, failure):
+        return f"It prints something else on {place}, but not what is expected either."
     if ruling.is_bad:
         return f"Not fixed: it still fails on {place}."
     if newest.outcome == "clean" and ruling.is_good:

@@ -171,7 +171,7 @@ def _from_report(scout: Scout, history: History, reported: Build, judge: Judge) 
     confirmation = confirm(scout, family, releases, reported, pythons, judge)
     if confirmation.sighting:
         start = _seen(scout, confirmation.sighting, None)
-    elif confirmation.reproduces is None:
+    elif confirmation.reproduces is None and not confirmation.is_unjudged:
         start = _search(scout, [history], judge, None, None)
     else:
         last_try = _asking(scout.question, family, pythons[0], reported.version)

@@ -60,10 +60,10 @@ def output_changes(scout: Scout) -> list[str]:
     clean = [record for record in distinct(scout.tried) if record.outcome == "clean"]
     lines = grouped(sorted(clean, key=lambda record: record.order), lambda record: (record.family, record.on_python))
     longest = max(lines.values(), key=len, default=[])
-    pairs = [(old, new) for old, new in pairwise(longest) if _prints_otherwise(old, new)]
+    pairs = [(old, new) for old, new in pairwise(longest) if prints_otherwise(old, new)]
     notes: list[str] = []
     for old, new in pairs[:MOST_CHANGES]:
-        if any(_prints_otherwise(record, scout.run_again(record)) for record in (old, new)):
+        if any(prints_otherwise(record, scout.run_again(record)) for record in (old, new)):
             return [*notes, "Its output differs between two runs of one build, so builds were not compared by it."]
         texts = old.evidence.stdout, new.evidence.stdout
         difference = indent(difference_between(*texts, old.version or "", new.version or "") or "", "    ")
@@ -77,7 +77,7 @@ def output_changes(scout: Scout) -> list[str]:
     return notes
 
 
-def _prints_otherwise(one: Record, other: Record) -> bool:
+def prints_otherwise(one: Record, other: Record) -> bool:
     if one.measures.outputs == other.measures.outputs:
         return False
     is_cut = one.evidence.clipped or other.evidence.clipped

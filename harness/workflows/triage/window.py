@@ -101,7 +101,8 @@ def _nowhere(start: Start, answer: Answer) -> Answer:
     fails_at_home, out_of_time = start.own is not None, scout.out_of_time
     sentence = attempts.nowhere(scout.repro.name, answer.probes, fails_at_home=fails_at_home, out_of_time=out_of_time)
     is_settled = any(record.outcome == "clean" for record in answer.probes) and not attempts.try_again(answer.probes)
-    hints = (output_changes(scout) if scout.announces else []) or ([FURTHER] if is_settled else [])
+    may_be_in_the_output = scout.announces or (start.confirmation and start.confirmation.is_unjudged)
+    hints = (output_changes(scout) if may_be_in_the_output else []) or ([FURTHER] if is_settled else [])
     return _without_window(start.session.terminal, answer, sentence, *answer.bisection.notes, *hints)
 
 

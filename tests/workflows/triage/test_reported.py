@@ -67,3 +67,19 @@ def test_a_claim_that_does_not_reproduce_is_not_met_by_a_far_older_failure(quick
     with patch("harness.search.ends.RETRIES", 1), patch.object(Scout.try_again, "__defaults__", (Repeat(),)):
         done = quick.triage("bug.py", status=1)
     assert "Does not reproduce on toy 4.0" in done.stderr and json.loads(done.stdout)["changes"] == []
+
+
+def test_a_clean_run_does_not_refute_a_report_whose_symptom_was_not_read(quick):
+    make_history(quick.wheels, ["print(1)", "print(2)"])
+    quick.write("bug.py", claiming(bad="1.0") + "import toy\ntoy.run()\n")
+    with patch("harness.search.ends.RETRIES", 1), patch.object(Scout.try_again, "__defaults__", (Repeat(),)):
+        done = quick.triage("bug.py", status=1)
+    assert "Cannot be confirmed on toy 1.0" in done.stderr and json.loads(done.stdout)["reproduces"] is None
+    assert "Its output changes between toy 1.0 and 2.0" in done.stderr
+
+
+def test_a_third_output_on_the_newest_build_is_not_called_the_same_bug(quick):
+    make_history(quick.wheels, ["print(1)", "print('two')"])
+    quick.write("bug.py", claiming(bad="1.0", expected="2", actual="1") + "import toy\ntoy.run()\n")
+    told = quick.triage("bug.py", status=1).stderr
+    assert "It prints something else on toy 2.0" in told and "Not fixed" not in told
