@@ -39,6 +39,8 @@ class SearchResult:
     trail: Trail
     ordering: Ordering
     limits: Limits
+    # Whether it stopped with positions left to try, since none of many was good.
+    gave_up: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,15 @@ class Search:
         narrowing = self._narrowing = Narrowing(trail, line, anchor, limits)
         edges = yield from narrowing.rounds()
         self._result = SearchResult(
-            edges, anchor, reference, narrowing.flaky, narrowing.unlooked, trail, narrowing.ordering, limits
+            edges,
+            anchor,
+            reference,
+            narrowing.flaky,
+            narrowing.unlooked,
+            trail,
+            narrowing.ordering,
+            limits,
+            narrowing.gave_up,
         )
 
     def outlook(self, current: Round) -> Outlook:

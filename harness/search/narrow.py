@@ -20,6 +20,7 @@ from harness.system.text import count
 CONFIRMATIONS = 3
 SAMPLE_SECONDS = 1.5  # beyond the confirmations, a quick repro is run for this long on each side
 SAMPLE_GOOD, SAMPLE_BAD = 60, 20
+MOST_WITHOUT_A_GOOD_ONE = 40  # positions that are run before the search gives up
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Narrowing:
         self.anchor = anchor
         self.ordering = Ordering(trail, anchor, set() if line.good is None else {line.good})
         self.unlooked = 0
+        self.gave_up = False
         self._trail, self._line, self._limits = trail, line, limits
         self._has_both_ends = line.good is not None and line.bad is not None
         self._confirmed: set[int] = set()
@@ -57,6 +59,9 @@ class Narrowing:
             in_time = deadline is None or time.monotonic() < deadline
 
             looks = self._settle_drift()
+            if self._is_hopeless(looks):
+                self.gave_up = True
+                return [each.edge for each in self.frontiers()]
             if looks and in_time:
                 yield _round_of(looks, "The failures differ: looking between them for a good build")
                 continue
@@ -117,6 +122,14 @@ class Narrowing:
         if not self._trail.tally(self.anchor).bad:  # more runs can bring a figure back under its limit
             title = self._trail.points[self.anchor].title
             raise NoAnswer(f"With more runs the two sides are not clearly apart: {title} is not past the limit.")
+
+    def _is_hopeless(self, looks: Sequence[Choice]) -> bool:
+        """Whether it would go on, though so many positions have run and none is good."""
+        trail = self._trail
+        ran = [at for at in self.ordering.positions if trail.has_run(at) and trail.summary(at).has_verdict]
+        if len(ran) < MOST_WITHOUT_A_GOOD_ONE or self._has_both_ends or any(trail.tally(at).good for at in ran):
+            return False
+        return bool(looks) or any(each.choice for each in self.frontiers())
 
     def _settle_drift(self) -> list[Choice]:
         """Returns the runs that would tell whether the failures that differ are the bug."""

@@ -3,7 +3,7 @@
 import pytest
 
 from harness.judge import judge_for
-from tests.support.lines import answer, finish, positions_run, search_of
+from tests.support.lines import answer, ending, finish, positions_run, search_of
 
 
 @pytest.mark.parametrize(
@@ -39,3 +39,11 @@ def test_every_round_and_the_final_pair_are_foreseen():
         expected = set(ahead.positions)
         answer(search, current, lambda n: "fatal" if n >= 23 else "clean")
     assert pairs == [(22, 23)]
+
+
+def test_a_search_that_finds_no_good_build_gives_up():
+    row = "V" * 200 + "".join("AB"[position // 50 % 2] for position in range(600)) + "V" * 200
+    search = search_of(range(len(row)), bad=500)
+    edges = finish(search, lambda position: ending(row[position], str(position)))
+    assert search.result.gave_up and [good for good, _ in edges] == [None, None]
+    assert len(positions_run(search)) <= 41

@@ -15,6 +15,7 @@ from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.search.bisection import SearchResult
 from harness.search.line import NoAnswer
+from harness.search.narrow import MOST_WITHOUT_A_GOOD_ONE
 from harness.search.positions import Edge
 from harness.search.trail import Trail
 from harness.system.text import count
@@ -165,4 +166,9 @@ def _about_unrun_builds(found: SearchResult) -> list[str]:
         notes.append(f"Left out, as their order of release puts them on another branch: {abridge(dropped)}.")
     if found.unlooked:
         notes.append(f"The message varies so much that {count(found.unlooked, 'build')} between its forms went unrun.")
+    if found.gave_up:
+        notes.append(
+            f"The search stopped after {MOST_WITHOUT_A_GOOD_ONE} builds, none of them good. "
+            "If you know a good one, give it with --good."
+        )
     return notes

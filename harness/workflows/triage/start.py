@@ -148,14 +148,20 @@ def _releases(scout: Scout, family: Family, history: list[Build]) -> list[Build]
 
 
 def _pythons(scout: Scout, family: Family, builds: list[Build], own: Own | None) -> list[str]:
-    """The reporter's leads if this machine has it, and else the user's."""
+    """The reporter's leads if this machine has it, and else the user's.
+
+    One that is older than all of matrix.yaml's comes last, since the build with the fix may no longer run on it.
+    """
     claimed, session = scout.repro.claim.python, scout.session
     preferred = own.python if own else None
     if claimed and session.cache.interpreters.installed(claimed):
         preferred = claimed
     pythons = scout.pythons(family, builds, preferred)
+    lack = "has no wheel of that build" if preferred == claimed else "is not on this machine"
+    is_old = claimed and all(python_order(claimed) < python_order(python) for python in session.config.pythons)
+    if is_old and pythons[:1] == [claimed]:
+        pythons, lack = [*pythons[1:], claimed], "is older than those in matrix.yaml"
     if claimed and pythons and pythons[0] != claimed and not scout.question.python:
-        lack = "has no wheel of that build" if preferred == claimed else "is not on this machine"
         session.terminal.warn(f"the report's Python {claimed} {lack}, so {pythons[0]} is used. See --python.")
     return pythons
 

@@ -9,7 +9,7 @@ from harness.analysis import attempts
 from harness.judge import judge_for
 from harness.judge.claims import is_as_claimed
 from harness.model.bisections import Bisection, Change
-from harness.model.errors import Inconclusive, Unavailable
+from harness.model.errors import Inconclusive, Unavailable, abridge
 from harness.model.repros import Repro
 from harness.report.terminal import Terminal
 from harness.runner.reuse import Reuse
@@ -20,6 +20,7 @@ from harness.workflows.triage.scout import Sighting
 from harness.workflows.triage.start import Start
 from harness.workflows.triage.survey import output_changes
 
+MOST_BEFORE_ANOTHER_PACKAGE = 25  # builds that were run, none of them good
 FURTHER = (
     "A bug that exits 0 takes --expected-output, --control, --fail-on, --good-if, --same-output, --slower-than or "
     "--larger-than. A rare one takes --flaky. --package, --python and --nightly look elsewhere."
@@ -29,11 +30,19 @@ FURTHER = (
 def find_window(start: Start, others: Iterable[Start], repro: Repro) -> tuple[Start, Answer]:
     """The answer, and the start that led to it. The `others` are tried only while no build of a package is good."""
     answer = _bisected(start, repro)
-    if start.sighting and not _has_a_good_build(answer):
-        for other in others:
-            if _has_a_good_build(other_answer := _bisected(other, repro)):
-                start, answer = other, other_answer
-                break
+    if not (start.sighting and start.others) or _has_a_good_build(answer):
+        return start, _shown(start, answer)
+    probes, waiting, searched = list(answer.probes), iter(others), set()
+    while (ran := sum(record.has_verdict for record in attempts.distinct(probes))) < MOST_BEFORE_ANOTHER_PACKAGE:
+        if not (other := next(waiting, None)):
+            return start, _shown(start, answer)
+        if _has_a_good_build(other_answer := _bisected(other, repro)):
+            return other, _shown(other, other_answer)
+        probes += other_answer.probes
+        searched.add(other_answer.bisection.family)
+    if left := [family.name for family in start.others if family.name not in searched]:
+        note = f"After {ran} builds with none good, the search did not go on to {abridge(left)}: see --package."
+        answer = replace(answer, bisection=replace(answer.bisection, notes=(*answer.bisection.notes, note)))
     return start, _shown(start, answer)
 
 
@@ -114,15 +123,26 @@ def _everywhere(start: Start, answer: Answer) -> Answer:
     passing = attempts.passes(answer.probes, judge_for(judging=answer.repro.judging))
     where = f"on every build that ran it on Python {failure.python}" if passing else "everywhere that it was run"
     sentence = f"{name} fails {where}, so no build is known to be good."
+    notes = [*_extent(answer.bisection), *answer.bisection.notes]
     if other_python := attempts.other_pythons(failure, passing):
-        return _without_window(terminal, answer, sentence, other_python)
+        return _without_window(terminal, answer, sentence, other_python, *notes)
     if failure.outcome != "error" or is_as_claimed(failure, answer.repro.claim):
-        return _without_window(terminal, answer, sentence)
+        return _without_window(terminal, answer, sentence, *notes)
     note = (
         "An error on every build may be the repro's own mistake, so it was not reduced and no report was written. "
         "If it is the package's, `reduce` and `bisect` take it as it is."
     )
-    return _without_window(terminal, replace(answer, exhibit=None, header=None), sentence, note)
+    return _without_window(terminal, replace(answer, exhibit=None, header=None), sentence, note, *notes)
+
+
+def _extent(bisection: Bisection) -> list[str]:
+    """How far this failure goes, where other builds end in another way. One of those may be its fix."""
+    ends = {change.direction: change.bad for change in bisection.changes}
+    if len(ends) < 2 or all(step.taken_as == "bad" for step in bisection.trail):
+        return []
+    oldest, newest = ends["broke"], ends["fixed"]
+    span = f"only on {oldest}" if oldest == newest else f"from {oldest} to {newest}"
+    return [f"This failure was seen {span}. The others that were tried end in other ways, or did not run."]
 
 
 def _without_window(terminal: Terminal, answer: Answer, sentence: str, *notes: str) -> Answer:

@@ -1,5 +1,5 @@
 import json
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pytest
 
@@ -7,6 +7,7 @@ from harness.model.builds import Build
 from harness.model.repros import Repeat
 from harness.workflows.triage.reported import release_named
 from harness.workflows.triage.scout import Scout
+from harness.workflows.triage.start import _pythons
 from tests.support.project import pairs
 from tests.support.wheels import ABORT, CLEAN, RAISE, make_history
 
@@ -83,3 +84,17 @@ def test_a_third_output_on_the_newest_build_is_not_called_the_same_bug(quick):
     quick.write("bug.py", claiming(bad="1.0", expected="2", actual="1") + "import toy\ntoy.run()\n")
     told = quick.triage("bug.py", status=1).stderr
     assert "It prints something else on toy 2.0" in told and "Not fixed" not in told
+
+
+def test_a_claimed_error_between_other_errors_is_given_its_versions(quick):
+    make_history(quick.wheels, [RAISE, RAISE, "raise TypeError('call this on a subclass')"])
+    quick.write("bug.py", claiming(bad="2.0", error="ValueError: planted") + "import toy\ntoy.run()\n")
+    assert "This failure was seen from 1.0 to 2.0." in quick.triage("bug.py", status=1).stderr
+
+
+def test_a_reporters_python_that_is_older_than_all_in_use_comes_last():
+    scout = Mock(**{"repro.claim.python": "3.6", "question.python": None, "session.config.pythons": ("3.9", "3.11")})
+    scout.pythons.return_value = ["3.6", "3.11", "3.9"]
+    assert _pythons(scout, Mock(), [], None) == ["3.11", "3.9", "3.6"]
+    scout.pythons.return_value = ["3.6"]
+    assert _pythons(scout, Mock(), [], None) == ["3.6"]

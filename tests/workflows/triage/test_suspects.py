@@ -39,3 +39,11 @@ def test_a_package_that_explains_nothing_gives_way_to_the_next(quick):
     found = json.loads(done.stdout)
     assert "No build of kit is good" in done.stderr
     assert (pairs(found)[0], found["pin"][0]) == (("1.0", "2.0"), "zoo==1.0")
+
+
+def test_after_many_builds_with_none_good_the_other_packages_are_only_named(quick, monkeypatch):
+    monkeypatch.setattr("harness.workflows.triage.window.MOST_BEFORE_ANOTHER_PACKAGE", 1)
+    make_wheel(quick.wheels, "1.0", "import zoo\nassert zoo.VERSION == '1.0'", name="kit")
+    make_history(quick.wheels, [CLEAN, CLEAN], name="zoo")
+    quick.write("bug.py", "import kit, zoo\nkit.run()\n")
+    assert "the search did not go on to zoo" in quick.triage("bug.py", status=1).stderr
