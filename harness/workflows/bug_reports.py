@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.candidates.reduction import Reduction
+from harness.config.repro import code_of
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro, name_of
 from harness.model.settings import without_credentials
@@ -20,6 +21,7 @@ from harness.workflows.bisect.run import Answer
 from harness.workflows.session import Session
 
 ARCHIVE, SCRIPT_ARCHIVE = ".tar.gz", ".script.tar.gz"
+SMALLER = 0.8  # the share of its characters that a repro of as many lines may keep, and still be called so
 
 
 def write_bug_report(
@@ -72,10 +74,16 @@ def write_bug_report(
     one_pass = None
     if reduced and (alone := reduced.one_pass):
         one_pass = listing(alone.repro).text, _replay(session, cell, alone.repro, alone.record, None).short
-    is_smaller = bool(reduced and reduced.lines < reduced.original_lines)
+    is_smaller = bool(reduced and _is_smaller(reduced, answer.repro))
     extras = Extras(remarks, links, one_pass, pin, workarounds, reproduces, is_smaller, script)
     written.write(path, bug_report(answer.bisection, repro, failure, passing, command, extras))
     return path
+
+
+def _is_smaller(reduced: Reduction, original: Repro) -> bool:
+    """MLIR's printer may spread fewer operations over as many lines."""
+    now, before = (len(code_of(repro)) + sum(map(len, repro.files.values())) for repro in (reduced.repro, original))
+    return reduced.lines < reduced.original_lines or now <= SMALLER * before
 
 
 def _archive(written: Written, repro: Repro, path: Path) -> Path | None:

@@ -46,6 +46,7 @@ def test_the_right_numbers_count_in_any_notation_where_the_wrong_output_has_othe
     assert against_expected(IREE.format("2x2xf32=[1.5 -2][3 4]"), written, wrong) == "same"
     assert against_expected(IREE.format("2x2xf32=[1.5 -2][3 5]"), written, wrong) == "different"
     assert against_expected(IREE.format("5xf32=1.5 -2 3 4 0"), written, wrong) == "different"
+    assert against_expected(IREE.format("3xf32=1 2 3"), "[1, 2, 3]", IREE.format("3xf32=0 0 0")) == "same"
     assert against_expected("(1, 2)", "[1, 2]", "[[1], [2]]") == "different"  # here the brackets are the bug
 
 

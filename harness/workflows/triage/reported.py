@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from harness.judge import Judge, judge_for
+from harness.model.bisections import Change
 from harness.model.builds import Build, Family, is_version, version_of
 from harness.model.records import Record
 from harness.model.repros import Repro
@@ -137,6 +138,29 @@ def ask_newest(scout: Scout, sighting: Sighting) -> None:
     for record in records[1:]:
         if judge.shows_bug(record) and record.build != failure.build:
             terminal.show(f"It fails on {record.build} too, which the report calls good.")
+
+
+def past_a_yanked_fix(scout: Scout, sighting: Sighting, changes: Sequence[Change]) -> tuple[list[Change], list[Record]]:
+    """The changes as advice should take them, and the run that this took.
+
+    A yanked fix is no build to move to, so the next release stands in for it if that is good too.
+    """
+    cell = sighting.cell
+    fix = next((change for change in changes if change.direction == "fixed" and change.good), None)
+    if not fix or cell.family.is_python:
+        return list(changes), []
+    releases = scout.releases(scout.session.history(cell.family.name, "--package")[1])
+    yanked = next((build for build in releases if build.version == fix.good and build.yanked), None)
+    later = [build for build in releases if yanked and build.order > yanked.order and not build.yanked]
+    fitting = scout.fitting(cell.family, later, cell.python) if later else []
+    if not fitting:
+        return list(changes), []
+    (record,) = scout.measure([scout.cell(cell.family, fitting[-1], cell.python)])
+    judge = judge_for(scout.question.match, scout.repro.judging)
+    if sighting.record.flaky or not judge.rule(record).is_good:
+        return list(changes), [record]
+    moved = replace(fix, good=record.version, good_package=record.package)
+    return [moved if change is fix else change for change in changes], [record]
 
 
 def _about_newest(newest: Record, failure: Record, judge: Judge, place: str) -> str:

@@ -28,7 +28,7 @@ from harness.workflows.capture import Captured, capture
 from harness.workflows.locate.run import locate
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own
-from harness.workflows.triage.reported import ask_newest, ending_of, place_of
+from harness.workflows.triage.reported import ask_newest, ending_of, past_a_yanked_fix, place_of
 from harness.workflows.triage.scout import Sighting
 from harness.workflows.triage.shrink import shrink
 from harness.workflows.triage.start import Start, find_start, other_starts
@@ -90,8 +90,8 @@ def triage(session: Session, question: Question, like: Path | None, reports: Pat
         ask_newest(start.scout, start.sighting)
 
     start, answer = find_window(start, other_starts(start, own), repro)
-    advice = advice_after(answer.bisection.changes, answer.probes, answer.bisection.python)
-    pin = _pin(session, answer, advice)
+    advice = _advice(start, answer)
+    pin = _pin(start, answer, advice)
     found = Triage(answer, pin, reproduces=start.confirmation.reproduces if start.confirmation else None)
     if exhibit := answer.exhibit or (start.sighting and Exhibit(start.sighting.cell, start.sighting.record)):
         found = _look_closer(start.session, question, found, exhibit, advice.runs[0] if advice else None, reports)
@@ -162,8 +162,18 @@ def _show_known_so_far(terminal: Terminal, matches: list[Recognised]) -> None:
     terminal.show(f"It looks like a known bug: {titles[0]}" if titles else "So far it matches no known bug.")
 
 
-def _pin(session: Session, answer: Answer, advice: Advice | None) -> tuple[str, ...]:
-    terminal, changes = session.terminal, answer.bisection.changes
+def _advice(start: Start, answer: Answer) -> Advice | None:
+    changes, probes = list(answer.bisection.changes), list(answer.probes)
+    if start.sighting:
+        changes, more = past_a_yanked_fix(start.scout, start.sighting, changes)
+        probes += more
+    return advice_after(changes, probes, answer.bisection.python)
+
+
+def _pin(start: Start, answer: Answer, advice: Advice | None) -> tuple[str, ...]:
+    """What the move brings is counted from the reporter's or the user's own version, where that has the bug."""
+    session, changes = start.session, answer.bisection.changes
+    terminal = session.terminal
     if advice is None:
         if any(change.good for change in changes) and not any(record.is_tree for record in answer.probes):
             terminal.show("\nThere is no build to pin: each good edge is yanked, or did not run clean on this Python.")
@@ -176,7 +186,9 @@ def _pin(session: Session, answer: Answer, advice: Advice | None) -> tuple[str, 
     terminal.show(f"\nPin {advice.requirement}", "bold")
     terminal.show(f"  It ran clean on Python {run.python}{others}.")
     if answer.exhibit:
-        for warning in pin_warnings(Adviser(_all_results(session)).to_pin(answer.exhibit.failure, advice)):
+        theirs = start.sighting if start.own or start.confirmation else None
+        failure = theirs.record if theirs else answer.exhibit.failure
+        for warning in pin_warnings(Adviser(_all_results(session)).to_pin(failure, advice)):
             terminal.show(f"  {warning}")
     return tuple(advice.requirements)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -112,6 +113,8 @@ def _nowhere(start: Start, answer: Answer) -> Answer:
     is_settled = any(record.outcome == "clean" for record in answer.probes) and not attempts.try_again(answer.probes)
     may_be_in_the_output = scout.announces or (start.confirmation and start.confirmation.is_unjudged)
     hints = (output_changes(scout) if may_be_in_the_output else []) or ([FURTHER] if is_settled else [])
+    if is_settled and re.search(r"Assertion [`']", scout.repro.claim.error):
+        sentence += " The report shows a failed assertion, and released wheels are mostly built without those."
     return _without_window(start.session.terminal, answer, sentence, *answer.bisection.notes, *hints)
 
 

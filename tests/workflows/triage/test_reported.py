@@ -3,12 +3,15 @@ from unittest.mock import Mock, patch
 
 import pytest
 
+from harness.model.bisections import Change
 from harness.model.builds import Build
+from harness.model.judging import Judging
 from harness.model.repros import Repeat
-from harness.workflows.triage.reported import release_named
+from harness.workflows.triage.reported import past_a_yanked_fix, release_named
 from harness.workflows.triage.scout import Scout
 from harness.workflows.triage.start import _pythons
 from tests.support.project import pairs
+from tests.support.records import record
 from tests.support.wheels import ABORT, CLEAN, RAISE, make_history
 
 HISTORY = [Build("toy", version) for version in ("20240226.813", "20240410.859", "3.5.0", "3.6.0", "3.8.0", "3.9.0rc1")]
@@ -98,3 +101,16 @@ def test_a_reporters_python_that_is_older_than_all_in_use_comes_last():
     assert _pythons(scout, Mock(), [], None) == ["3.11", "3.9", "3.6"]
     scout.pythons.return_value = ["3.6"]
     assert _pythons(scout, Mock(), [], None) == ["3.6"]
+
+
+@pytest.mark.parametrize(("outcome", "advised"), [("clean", "4"), ("fatal", "2")])
+def test_the_release_after_a_yanked_fix_stands_in_for_it_if_it_is_good(outcome, advised):
+    builds = [Build("toy", str(number), yanked=number in (2, 3)) for number in range(1, 6)]
+    scout = Mock(**{"question.match": None, "repro.judging": Judging(), "releases.return_value": builds})
+    scout.session.history.return_value = None, builds
+    scout.fitting = lambda family, builds, python: builds[::-1]
+    scout.cell = lambda family, build, python: build
+    scout.measure = lambda cells: [record(cells[0].version, outcome)]
+    sighting = Mock(**{"cell.family.is_python": False, "record.flaky": False})
+    (change,), (run,) = past_a_yanked_fix(scout, sighting, [Change(good="2", bad="1", direction="fixed")])
+    assert (change.good, run.version) == (advised, "4")
