@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from harness.model.bisections import Bisection, Change, locations_in
-from harness.model.builds import minor_of
+from harness.model.builds import Build, is_version, minor_of, version_of
 from harness.model.commits import Symbols
 from harness.model.locations import Location
 from harness.model.records import Record
@@ -37,7 +37,7 @@ LANGUAGES = {".mlir": "mlir", ".ll": "llvm", ".py": "python", ".sh": "bash", ".j
 _ADVICE = re.compile(
     r"--(?:good|bad|pre|source|package|python|with|like|match|flaky|nightly|fresh|commit|repeat|time-limit|timeout)"
     r"(?![\w-])|repro-matrix|same command goes on|No suspects|commits .* are unknown|history of .* was not read"
-    r"|not confined|Read it first|time limit passed|did not fail again"
+    r"|not confined|Read it first|time limit passed|did not fail again|no one-pass form"
 )
 
 
@@ -58,6 +58,7 @@ class Extras:
     environment that ran clean, and `workarounds` are flags that avoided the bug.
 
     For a comment: whether the bug `reproduces` on the reporter's version, and the repro `is_smaller` than theirs.
+    That version is among the `builds_run`.
     """
 
     remarks: Sequence[str] = ()
@@ -68,6 +69,7 @@ class Extras:
     reproduces: bool | None = None
     is_smaller: bool = False
     original: Original | None = None
+    builds_run: Sequence[Build] = ()
 
 
 def bug_report(
@@ -89,14 +91,17 @@ def bug_report(
     script = _script(repro, shown, command)
     behaviour = _behaviour(bisection, repro, failure, passing, shown)
     title = title_of(repro, failure, bisection.unit)
-    confirmation = _confirmation(_claimed(repro, [step.version for step in bisection.trail]), failure, title, extras)
+    confirmation = _confirmation(_claimed(repro, [*extras.builds_run, failure.build]), failure, title, extras)
     if not repro.issue:
         heading = f"# {escape(title)} ({escape(str(failure.build) if failure.package else bisection.family)})"
         parts = [heading, about, *script, *behaviour, *window, *_stack_excerpt(failure, shown)]
-    elif extras.is_smaller:
-        parts = [confirmation, *window, f"A smaller repro. {about}", *script, *behaviour]
     else:
-        parts = [confirmation, *window, about, *behaviour, _folded("As run", *script)]
+        has_frames = re.search(r"#\d+:? +0x|Traceback", repro.claim.error)
+        behaviour += [] if has_frames else _stack_excerpt(failure, shown)
+        if extras.is_smaller:
+            parts = [confirmation, *window, f"A smaller repro. {about}", *script, *behaviour]
+        else:
+            parts = [confirmation, *window, about, *behaviour, _folded("As run", *script)]
     if extras.one_pass:
         ir, one_pass = extras.one_pass
         parts.append(_folded("In one pass", _output(ir, "mlir"), fenced(one_pass, "shell")))
@@ -113,7 +118,7 @@ def bug_report(
 def unconfirmed_comment(bisection: Bisection, repro: Repro, tried: Sequence[Record], reproduces: bool | None) -> str:
     """For an issue whose window was not found. It says what was run, and no more."""
     headings = {True: "This reproduces", False: "This does not reproduce", None: "This could not be confirmed"}
-    claimed = _claimed(repro, [record.version for record in tried])
+    claimed = _claimed(repro, [record.build for record in tried])
     version = f" on {claimed}" if claimed else ""
     platforms = ", ".join(sorted({record.environment.platform for record in tried} - {""}))
     heading = f"**{escape(headings[reproduces] + version)}.**"
@@ -146,10 +151,14 @@ def _without_advice(notes: Sequence[str]) -> list[str]:
     return [" ".join(kept) for kept in sentences if any(kept)]
 
 
-def _claimed(repro: Repro, versions_run: Sequence[str | None]) -> str:
-    """The reporter's build. A nightly, or a version that is not on the index, had a release run in its place."""
-    claimed = f"{repro.claim.package} {repro.claim.bad}".strip() if repro.claim.bad else ""
-    return claimed if not claimed or repro.claim.bad in versions_run else f"the release nearest to {claimed}"
+def _claimed(repro: Repro, builds_run: Sequence[Build]) -> str:
+    """The reporter's build as it was run: 3.6.0 calls itself 3.6.0rc20250718. Else a release was run in its place."""
+    written = repro.claim.bad
+    if not written:
+        return ""
+    spellings = [version_of(written), version_of(version_of(written).base_version)] if is_version(written) else []
+    same = (build for version in spellings for build in builds_run if version_of(build.version) == version)
+    return str(next(same, "")) or f"the release nearest to {f'{repro.claim.package} {written}'.strip()}"
 
 
 def _confirmation(claimed: str, failure: Record, title: str, extras: Extras) -> str:
@@ -308,7 +317,9 @@ def _for_a_maintainer(change: Change, failure: Record) -> Change:
     added, removed = (tuple(name for name in each if name in named) for each in (symbols.added, symbols.removed))
     linked = Symbols(added[:MOST_SYMBOLS], removed[:MOST_SYMBOLS])
     upstream = tuple(replace(pinned, notes=tuple(_without_advice(pinned.notes))) for pinned in change.upstream)
-    sentence = re.sub(r"^\S+ \([^()]*\) (?=broke|was fixed)", "It ", change.sentence)  # the file's name is ours
+    sentence = re.sub(
+        r"^\S+ (?:\([^()]*\) (?=broke|was fixed)|(?=fails on ))", "It ", change.sentence
+    )  # the file's name is ours
     return replace(
         change, sentence=sentence, symbols=linked, upstream=upstream, notes=tuple(_without_advice(change.notes))
     )
@@ -408,5 +419,6 @@ def _spaced(text: str) -> str:
 
 def bug_report_name(bisection: Bisection, failure: Record | None) -> str:
     build = f"{failure.package or 'locks'}-{failure.version or 'new'}" if failure else "unconfirmed"
-    name = f"bug-{bisection.repro}-{build}-py{minor_of(bisection.python)}"
+    name = f"bug-{bisection.repro}-{build}"
+    name += f"-py{minor_of(bisection.python)}" if bisection.python else ""
     return re.sub(r"[^\w.+-]", "_", name)[:200] + ".md"

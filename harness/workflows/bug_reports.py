@@ -75,7 +75,8 @@ def write_bug_report(
     if reduced and (alone := reduced.one_pass):
         one_pass = listing(alone.repro).text, _replay(session, cell, alone.repro, alone.record, None).short
     is_smaller = bool(reduced and _is_smaller(reduced, answer.repro))
-    extras = Extras(remarks, links, one_pass, pin, workarounds, reproduces, is_smaller, script)
+    builds_run = [record.build for record in answer.probes if record.family == exhibit.failure.family]
+    extras = Extras(remarks, links, one_pass, pin, workarounds, reproduces, is_smaller, script, builds_run)
     written.write(path, bug_report(answer.bisection, repro, failure, passing, command, extras))
     return path
 

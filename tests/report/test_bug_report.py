@@ -120,9 +120,7 @@ def test_an_issue_gets_a_comment():
     repro = replace(with_input("%0 = toy.sub %a, %b\n"), issue="issue.md", claim=Claim("toy", "2.0rc1"))
     extras = Extras(pin=["toy==1.0"], reproduces=True, is_smaller=True, workarounds=[FlagChange(("--no-fold",))])
     text = report(repro, record("2.0", "hang", budget=30), extras=extras)
-    assert text.startswith(
-        "**This reproduces on the release nearest to toy 2.0rc1:** toy hangs on toy.sub\n\n**It broke in 2.0.**"
-    )
+    assert text.startswith("**This reproduces on toy 2.0:** toy hangs on toy.sub\n\n**It broke in 2.0.**")
     assert text.index("**Pin** toy==1.0") < text.index("-no-fold") < text.index("A smaller repro") < text.index("```")
 
     elsewhere = report(repro, record("3.0", "hang", budget=30), extras=Extras(reproduces=False))
@@ -130,7 +128,9 @@ def test_an_issue_gets_a_comment():
         "**This does not reproduce on the release nearest to toy 2.0rc1.** On toy 3.0, Python 3.11.7: toy hangs"
     )
     nowhere = unconfirmed_comment(replace(WINDOW, answer="No build fails."), repro, [record("2.0", "clean")], False)
-    assert nowhere.startswith("**This does not reproduce on the release nearest to toy 2.0rc1.** No build fails.")
+    assert nowhere.startswith("**This does not reproduce on toy 2.0.** No build fails.")
+    renamed = replace(repro, claim=Claim("toy-next", "2.0"))
+    assert "reproduce on toy 2.0.**" in unconfirmed_comment(WINDOW, renamed, [record("2.0", "clean")], False)
     exact = unconfirmed_comment(WINDOW, repro, [record("2.0rc1", "clean")], False)
     assert exact.startswith("**This does not reproduce on toy 2.0rc1.**")
     assert "| toy 2.0 | 3.11.7 | exit status 0 |" in nowhere

@@ -148,7 +148,7 @@ def _drift_notes(found: SearchResult, end: int) -> list[str]:
 
 
 def _reads_differently(old: Record, new: Record) -> bool:
-    if old.description == new.description:
+    if old.verdict.exception and old.description == new.description:
         return False  # they may differ in the line that raised them, which a note would not show
     if (old.symptom, old.gist) != (new.symptom, new.gist):
         return True
