@@ -317,9 +317,8 @@ def _for_a_maintainer(change: Change, failure: Record) -> Change:
     added, removed = (tuple(name for name in each if name in named) for each in (symbols.added, symbols.removed))
     linked = Symbols(added[:MOST_SYMBOLS], removed[:MOST_SYMBOLS])
     upstream = tuple(replace(pinned, notes=tuple(_without_advice(pinned.notes))) for pinned in change.upstream)
-    sentence = re.sub(
-        r"^\S+ (?:\([^()]*\) (?=broke|was fixed)|(?=fails on ))", "It ", change.sentence
-    )  # the file's name is ours
+    # The file's name is ours.
+    sentence = re.sub(r"^\S+ (?:\([^()]*\) (?=broke|was fixed)|(?=fails on ))", "It ", change.sentence)
     return replace(
         change, sentence=sentence, symbols=linked, upstream=upstream, notes=tuple(_without_advice(change.notes))
     )

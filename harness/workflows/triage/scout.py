@@ -155,7 +155,9 @@ class Scout:
         """A sample of the builds on the first Python, a few on each other one, and then all on the first."""
         main = self.fitting(family, builds, pythons[0])
         sweeps = [(pythons[0], sample(main))]
-        sweeps += [(p, self.fitting(family, builds, p)[:NEWEST:OTHER_PYTHONS_STEP]) for p in pythons[1:]]
+        # A channel's tools are the same on every Python, and each environment of them takes a gigabyte.
+        others = pythons[1:] if self.repro.imports or not family.channel else []
+        sweeps += [(p, self.fitting(family, builds, p)[:NEWEST:OTHER_PYTHONS_STEP]) for p in others]
         sweeps += [(pythons[0], main)] if main != sample(main) else []
         for python, chosen in sweeps:
             yield [self.cell(family, build, python) for build in chosen]
