@@ -89,7 +89,7 @@ def triage(session: Session, question: Question, like: Path | None, reports: Pat
         _show_known_so_far(terminal, recognise(_all_results(session), corpus, start.sighting.record, repro.source, ()))
         ask_newest(start.scout, start.sighting)
 
-    start, answer = find_window(start, other_starts(start, own), repro)
+    start, answer = find_window(start, other_starts(start, own), repro, reports)
     advice = _advice(start, answer)
     pin = _pin(start, answer, advice)
     found = Triage(answer, pin, reproduces=start.confirmation.reproduces if start.confirmation else None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from harness.analysis import attempts
 from harness.judge import judge_for
@@ -16,6 +17,7 @@ from harness.report.terminal import Terminal
 from harness.runner.reuse import Reuse
 from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer, bisect
+from harness.workflows.locate.run import Locator
 from harness.workflows.session import Session
 from harness.workflows.triage.scout import Sighting
 from harness.workflows.triage.start import Start
@@ -28,16 +30,16 @@ FURTHER = (
 )
 
 
-def find_window(start: Start, others: Iterable[Start], repro: Repro) -> tuple[Start, Answer]:
+def find_window(start: Start, others: Iterable[Start], repro: Repro, reports: Path) -> tuple[Start, Answer]:
     """The answer, and the start that led to it. The `others` are tried only while no build of a package is good."""
-    answer = _bisected(start, repro)
+    answer = _bisected(start, repro, reports)
     if not (start.sighting and start.others) or _has_a_good_build(answer):
         return start, _shown(start, answer)
     probes, waiting, searched = list(answer.probes), iter(others), set()
     while (ran := sum(record.has_verdict for record in attempts.distinct(probes))) < MOST_BEFORE_ANOTHER_PACKAGE:
         if not (other := next(waiting, None)):
             return start, _shown(start, answer)
-        if _has_a_good_build(other_answer := _bisected(other, repro)):
+        if _has_a_good_build(other_answer := _bisected(other, repro, reports)):
             return other, _shown(other, other_answer)
         probes += other_answer.probes
         searched.add(other_answer.bisection.family)
@@ -67,14 +69,17 @@ def _shown(start: Start, answer: Answer) -> Answer:
     return answer
 
 
-def _bisected(start: Start, repro: Repro) -> Answer:
+def _bisected(start: Start, repro: Repro, reports: Path) -> Answer:
     """Its probes begin with the runs that looked for a failure."""
     sighting = start.sighting
     family, python = (sighting.cell.family.name, sighting.record.python) if sighting else ("", "")
     answer = Answer(repro, Bisection(repro.name, family, python, "", answered=False), [])
     if start.question:
+        session, question = _recalling(start.session), start.question
+        # The pass is evidence against a commit, so for suspects it cannot wait until the repro has been reduced.
+        locator = Locator(session, question, reports, is_asked=False) if question.suspects else None
         try:
-            answer = bisect(_recalling(start.session), start.question, repro)
+            answer = bisect(session, question, repro, locator)
         except (Inconclusive, Unavailable) as cause:
             answer = replace(answer, bisection=replace(answer.bisection, answer=f"The bisection stopped: {cause}"))
     seen = {record.filing.id for record in start.scout.tried if record.filing.id}
