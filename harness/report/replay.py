@@ -26,6 +26,14 @@ WIDTH = 110
 EITHER_FILECHECK = '"$(type -P FileCheck || echo filecheck)"'  # LLVM's own where there is one, and else its port
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _FIRST_LINES = re.compile(r"#!|#.*coding[:=]")  # these count only at the top of a file
+_QUOTED = re.compile(
+    r"""
+    ''(?P<around>"\$0")''          # the file's name, between two empty strings
+    | '(?P<plain>[^'"$`\\!]*)'     # means the same in double quotes
+    | '[^']*' | "(?:\\.|[^"\\])*" | \\.
+    """,
+    re.VERBOSE,
+)
 _WEIGHTS = re.compile(r"[0-9A-Za-z+/]{600,}|[-+\d.e,\[\] ]{1500,}")
 
 
@@ -146,7 +154,7 @@ def standalone_command(
     pins = pins_of(record, direct)
     repro = _bare(repro, record.variant.workaround)
     write = f"tar xzf {shlex.quote(archive)}" if archive else " && ".join(starmap(_writing, repro.texts.items()))
-    words = _words(repro, stand_ins)
+    words = _words(_double_quoted(repro), stand_ins)
     short = _short(repro, record, launcher, words, pins)
     if record.outcome == "hang":
         seconds = (
@@ -165,6 +173,19 @@ def _words(repro: Repro, stand_ins: Mapping[str, str]) -> list[str]:
         functions = "".join(f'{tool}() {{ {own} "$@"; }}; export -f {tool}; ' for tool, own in others.items())
         return ["bash", "-c", f'{functions}"$@"', "bash", *words]
     return [others.get(words[0], words[0]), *words[1:]]
+
+
+def _double_quoted(repro: Repro) -> Repro:
+    """lit's script without single quotes, where that changes nothing. Quoted once more, they could not be read."""
+    if repro.form != "lit" or not repro.rules.shell:
+        return repro
+
+    def requoted(found: re.Match[str]) -> str:
+        if found["around"]:
+            return found["around"]
+        return found[0] if found["plain"] is None else f'"{found["plain"]}"'
+
+    return replace(repro, command=tuple(_QUOTED.sub(requoted, word) for word in repro.command))
 
 
 def _bare(repro: Repro, workaround: str | None = None) -> Repro:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 from collections.abc import Mapping
 from contextlib import suppress
@@ -17,15 +16,6 @@ from harness.model.errors import BadInput
 from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.report.replay import Replay, listing, packed, script_block, standalone_command
-
-_QUOTED = re.compile(
-    r"""
-    ''(?P<around>"\$0")''          # the file's name, between two empty strings
-    | '(?P<plain>[^'"$`\\!]*)'     # means the same in double quotes
-    | '[^']*' | "(?:\\.|[^"\\])*" | \\.
-    """,
-    re.VERBOSE,
-)
 
 
 @dataclass(frozen=True)
@@ -68,23 +58,8 @@ def reproducer_of(overview: Overview, topic: Topic, families: Mapping[str, Famil
     family = families.get(run.family or "", NO_FAMILY)
     python = run.python if run.is_python else PythonColumns(topic.records, overview.symptoms).name(run)
     run = replace(run, measures=replace(run.measures, budget=run.measures.budget or repro.budget))
-    commands = standalone_command(
-        _double_quoted(repro), run, _launcher(repro, run, python, family), family.stand_ins, None
-    )
+    commands = standalone_command(repro, run, _launcher(repro, run, python, family), family.stand_ins, None)
     return Reproducer(repro, files | {repro.filename: without_header(repro, script_block(repro, run))}, run, commands)
-
-
-def _double_quoted(repro: Repro) -> Repro:
-    """lit's script without single quotes, where that changes nothing. Quoted once more, they could not be read."""
-    if repro.form != "lit" or not repro.rules.shell:
-        return repro
-
-    def requoted(found: re.Match[str]) -> str:
-        if found["around"]:
-            return found["around"]
-        return found[0] if found["plain"] is None else f'"{found["plain"]}"'
-
-    return replace(repro, command=tuple(_QUOTED.sub(requoted, word) for word in repro.command))
 
 
 def _launcher(repro: Repro, run: Record, python: str, family: Family) -> str:
