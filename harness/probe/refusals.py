@@ -12,6 +12,7 @@ _OF_A_TOOL = re.compile(
     r"|(?i:\b(?:unknown|unrecognized|no such|invalid) (?:option|flag|argument)s?\b.*)|argument \S+: invalid choice.*"
     r"|INVALID_ARGUMENT; flag '[\w-]+' not recognized|NOT_FOUND; no driver '[\w-]+' registered"
     r"|error: .*unregistered (?:dialect|operation).*|Can specify at most \d+ positional arguments"
+    r"|error: unknown custom value for --.*"
     # FileCheck's, about a file of checks that no output could satisfy
     r"|error: (?:no check strings found|found (?:empty|non-empty) check string|invalid regex|undefined variable).*"
 )

@@ -1,6 +1,7 @@
 import pytest
 
 from harness.model.records import Evidence
+from harness.probe.refusals import refusal_of_a_tool
 from harness.probe.verdict import verdict_of
 from tests.support.probing import probe
 
@@ -53,3 +54,14 @@ def test_probe_convicts_no_commit_for_a_repro_that_it_does_not_accept(project):
     assert "--with" in probe(project, "import not_installed", status=125)["reason"]
     assert probe(project, "import os; os.nothing", status=125)["refusal"]
     assert probe(project, "import os; os.nothing", "--match", "nothing", status=1)["refusal"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Can specify at most 1 positional arguments: See: iree-compile --help",
+        "<unknown>:0: error: unknown custom value for --input-input-type='torch' (none registered)",
+    ],
+)
+def test_a_command_line_that_a_tool_turns_down_is_a_refusal(said):
+    assert refusal_of_a_tool(said)
