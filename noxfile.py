@@ -113,5 +113,5 @@ def bench(session: nox.Session) -> None:
 
 @nox.session
 def docs(session: nox.Session) -> None:
-    """Write the tables of the README and docs/corpus.md from results/."""
+    """Write the tables of the README, docs/corpus.md and docs/onnx.md from results/."""
     become(session, ROOT, tools(session) / "python", "docs/corpus_tables.py")

@@ -23,6 +23,7 @@ class StoredResults(Protocol):
     """What is read of a results folder, once it is in memory. `store.results.Results` is one."""
 
     records: list[Record]
+    tests: list[Record]
 
     def newest(self) -> list[Record]: ...
     def scripts(self) -> dict[str, str]: ...
