@@ -12,6 +12,7 @@ from harness.axes.axis import Axis, Cost, NoCell
 from harness.axes.holding import equalized
 from harness.axes.question import Question
 from harness.judge import Judge, judge_for, known_judge
+from harness.judge.failures import fails_a_check
 from harness.model.bisections import Step
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat, Repro
@@ -99,7 +100,9 @@ class Bisector:
         for number, records in session.local.run(list(requests.values())):
             cell, _ = requests[positions[number]]
             measured[positions[number]] = [session.results.keep(cell.repro, record) for record in records]
-            session.terminal.result(pool(records), judged=bool(cell.repro.judging.kinds))
+            pooled = pool(records)
+            is_wrong = pooled.outcome == "error" and fails_a_check(pooled)
+            session.terminal.result(pooled, judged=bool(cell.repro.judging.kinds), wrong=is_wrong)
         for position, records in measured.items():
             self._note(position, records)
         return measured

@@ -11,12 +11,13 @@ from harness.model.repros import Repro
 from harness.reduce.mlir.locations import source_in, without_locations
 
 MOST_IN_A_GROUP = 3
-_OPERATION = re.compile(r'\s*(?:%[^=]*= )?"?([a-z_]\w*(?:\.\w+)+)')
+# `torch.operator "onnx.Sub"` is onnx.Sub to a reader.
+_OPERATION = re.compile(r'\s*(?:%[^=]*= )?(?:\w+\.operator )?"?([a-z_]\w*(?:\.\w+)+)')
 _ERROR = re.compile(r"^(\S+?):(\d+):\d+: error: (.*)", re.MULTILINE)
 _SOURCE = re.compile(r"(.+?):(\d+)")
 # What every input has, and what only feeds another operation.
 _FRAME = re.compile(r"\.(?:module|func|return|yield)$")
-_FEEDER = re.compile(r"constant|\.literal$|\.empty$|\.ListConstruct$")
+_FEEDER = re.compile(r"[cC]onstant$|constant\.|\.literal$|\.empty$|\.ListConstruct$")
 
 
 def named_operation(repro: Repro, failure: Record, reduced: Repro | None) -> Operations | None:

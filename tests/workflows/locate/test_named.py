@@ -24,6 +24,11 @@ def test_constants_count_only_where_there_is_nothing_else():
     assert named_operation(lit(constant), CRASH, None).first.name == "arith.constant"
 
 
+def test_an_operator_of_onnx_goes_by_its_own_name():
+    repro = lit('  %0 = torch.operator "onnx.Constant"()', '  %1 = torch.operator "onnx.MaxPool"(%0)')
+    assert named_operation(repro, CRASH, None).first == Operation("onnx.MaxPool", 4, "a.mlir")
+
+
 def test_what_a_reduction_left_has_a_line_only_if_no_other_has_its_name():
     repro = lit("  %0 = toy.add %a", "  %1 = toy.neg %0", "  %2 = toy.add %1", "  %3 = toy.abs %2")
     found = named_operation(repro, CRASH, lit("  %0 = toy.neg %a", "  %1 = toy.add %0"))
