@@ -31,9 +31,9 @@ class Transition:
     @property
     def summary(self) -> str:
         old, new = self.old, self.new
-        before = old.symptom if old.build == new.build else f"{old.symptom} on {old.version}"
+        before = old.ending if old.build == new.build else f"{old.ending} on {old.version}"
         detail = new.verdict.signature or new.verdict.reason
-        return f"{before} -> {new.symptom}: {detail}" if detail else f"{before} -> {new.symptom}"
+        return f"{before} -> {new.ending}: {detail}" if detail else f"{before} -> {new.ending}"
 
 
 @dataclass
@@ -130,7 +130,7 @@ def _cell_kind(old: Record, new: Record) -> str | None:
         return "fixed" if _is_like_for_like(old, new) else "changed"
     # A crash's signature depends on which stack tools a machine has, so only an error's is compared.
     other_error = new.outcome == "error" and old.verdict.signature != new.verdict.signature
-    return "changed" if old.symptom != new.symptom or other_error else None
+    return "changed" if old.ending != new.ending or other_error else None
 
 
 def _is_like_for_like(failed: Record, passed: Record) -> bool:

@@ -127,7 +127,7 @@ def strict_edge(found: SearchResult) -> tuple[int, int]:
         if ruling.is_bad or not ruling.differs:
             return True
         # One crash may word itself in several ways, but an error with another message is another error.
-        return failure.symptom == found.reference.symptom and failure.symptom != "error"
+        return failure.ending == found.reference.ending and failure.ending != "error"
 
     outward = range(edge.bad, -1, -1) if edge.newer else range(edge.bad, len(found.trail.points))
     bad = next(filter(fails_as_the_release, outward), outward[-1])

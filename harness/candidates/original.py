@@ -54,7 +54,7 @@ def study(runs: Runs, original: Original) -> Tester:
         passing = decided_run(runs, good, judge)
 
     shown, rate = _sample(runs, replace(original, judge=judge))
-    failures = tuple({(record.symptom, record.verdict.signature): record for record in shown}.values())
+    failures = tuple({(record.ending, record.verdict.signature): record for record in shown}.values())
     bug = SameBug(judge.with_bad_end(failures), failures, passing)
     if good and passing and not bug.is_good_end(passing):
         raise Inconclusive(f"{_place(good)} is no good build for {bad.repro.filename}: {passing.description}.")

@@ -96,7 +96,7 @@ def _show(diagnosis: Diagnosis, skipped: dict[str, str], terminal: Terminal) -> 
     terminal.show()
     for record in diagnosis.unexplained:
         detail = record.verdict.signature or record.verdict.reason
-        terminal.show(f"Unknown: {record.repro} gave {record.symptom}, not its bug: {detail}")
+        terminal.show(f"Unknown: {record.repro} gave {record.ending}, not its bug: {detail}")
     for name, why in skipped.items():
         terminal.show(f"Not run: {name}: {why}", "dim")
     ran = [record for record in diagnosis.cells if record.has_verdict]

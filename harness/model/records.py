@@ -249,13 +249,14 @@ class Record:
         return f"{self.outcome} {self.measures.counts[self.outcome]}/{self.runs}" if self.flaky else self.outcome
 
     @property
-    def symptom(self) -> str:
+    def ending(self) -> str:
+        """Such as `hang at exit`. What it means for a bug is its symptom, which takes a judge."""
         return self.outcome + (" at exit" if self.verdict.phase == "exit" else "")
 
     @property
     def description(self) -> str:
         detail = self.verdict.signature or self.verdict.reason
-        return f"{self.symptom} ({detail})" if detail else self.symptom
+        return f"{self.ending} ({detail})" if detail else self.ending
 
     @property
     def name(self) -> str:

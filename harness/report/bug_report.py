@@ -276,7 +276,7 @@ def _figures(bisection: Bisection, failure: Record, passing: Record | None) -> t
 
 def _expected(failure: Record, passing: Record | None) -> str:
     if passing and passing.outcome != "clean":
-        expected = f"it ends in {passing.symptom} instead"
+        expected = f"it ends in {passing.ending} instead"
     elif failure.failed and not is_a_tools_wrong_result(failure):
         expected = "it exits with status 0"
     else:

@@ -90,7 +90,7 @@ class _JudgedCell:
     @property
     def symptom(self) -> str:
         word = symptom_of(self.record, self.ruling)
-        return self.record.symptom if word == self.record.outcome else word
+        return self.record.ending if word == self.record.outcome else word
 
 
 def applicable(

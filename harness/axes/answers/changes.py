@@ -59,7 +59,7 @@ def closed_change(found: SearchResult, axis: Axis, edge: Edge, notes: Sequence[s
 
     symptom = symptom_of(failure, trail.judge.rule(failure))
     if symptom == failure.outcome:
-        symptom = failure.symptom  # with its phase
+        symptom = failure.ending  # with its phase
     if failure.on_python:
         symptom += f", Python {failure.python}"
     verb = "was fixed" if edge.newer else "broke"
@@ -150,7 +150,7 @@ def _drift_notes(found: SearchResult, end: int) -> list[str]:
 def _reads_differently(old: Record, new: Record) -> bool:
     if old.verdict.exception and old.description == new.description:
         return False  # they may differ in the line that raised them, which a note would not show
-    if (old.symptom, old.gist) != (new.symptom, new.gist):
+    if (old.ending, old.gist) != (new.ending, new.gist):
         return True
     # A description names the top frames, so it can be compared only if both runs have a stack.
     return bool(old.evidence.stack and new.evidence.stack) and without_numbers(old.description) != without_numbers(

@@ -50,7 +50,7 @@ def _settings(cell: Cell, found: SearchResult) -> dict[str, object]:
     repro, trail, roles = cell.repro, found.trail, cell.repro.link_roles
     needs = [need for need in repro.needs if need not in repro.tools]
     good = None if trail.baseline is None else trail.summary(trail.baseline).version
-    symptom = trail.judge.rule(found.reference).word or found.reference.symptom
+    symptom = trail.judge.rule(found.reference).word or found.reference.ending
     return {
         "bug": repro.bug or f"{repro.name}: {symptom}",
         "summary": repro.summary,

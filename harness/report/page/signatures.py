@@ -24,7 +24,7 @@ class FailureGroup:
 def by_signature(overview: Overview) -> list[list[FailureGroup]]:
     """The commonest first."""
     failures = [record for record in overview.records if record.failed and not record.variant.workaround]
-    signatures = grouped(failures, lambda record: (record.symptom, signature_of(record))).values()
+    signatures = grouped(failures, lambda record: (record.ending, signature_of(record))).values()
     return [
         [_group(overview, own) for own in grouped(records, lambda record: record.repro).values()]
         for records in sorted(signatures, key=len, reverse=True)

@@ -125,16 +125,16 @@ def _differences(session: Session, result: Reduction, answer: Answer, pin: Recor
     edges = bad_edges | {Build(change.good_package or "", change.good) for change in changes if change.good}
     edges -= {record.build for record in (shown, result.passing, pin) if record}
     steady = [record for record in distinct(answer.probes) if record.python == shown.python and not record.flaky]
-    before = {record.build: record.symptom for record in steady if record.build in edges}
+    before = {record.build: record.ending for record in steady if record.build in edges}
     builds = [build for build in session.history(cell.family.name, "--package")[1] if build in before]
     cells = [cell_of(result.repro, cell.python, build) for build in builds]
     if cells:
         session.terminal.say("Running the result at the window's other edges.")
     found = []
     for _, records in session.local.run([(replace(each, confinement=result.confinement), Repeat()) for each in cells]):
-        build, symptom = records[0].build, pool(records).symptom
+        build, symptom = records[0].build, pool(records).ending
         # An original that exits 0 with wrong values has become a file that checks them.
-        is_checked_now = build in bad_edges and (before[build], symptom) == ("clean", shown.symptom)
+        is_checked_now = build in bad_edges and (before[build], symptom) == ("clean", shown.ending)
         if symptom != before[build] and not is_checked_now:
             found.append(f"On {build} the reduced file gives {symptom}, where the original gives {before[build]}.")
     return sorted(found)

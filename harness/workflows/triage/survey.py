@@ -44,7 +44,7 @@ def list_failures(scout: Scout, sighting: Sighting, probes: Sequence[Record]) ->
         records += scout.measure([scout.cell(cell.family, build, cell.python) for build in wave])
 
     failed = [record for record in distinct(records) if record.failed and not record.verdict.refusal]
-    groups = grouped(sorted(failed, key=lambda record: record.order), lambda record: (record.symptom, record.gist))
+    groups = grouped(sorted(failed, key=lambda record: record.order), lambda record: (record.ending, record.gist))
     failures = [Failure(own[-1].description, tuple(r.version or "" for r in own)) for own in groups.values()]
     if len(failures) > 1:
         extent = f"{len(builds) - len(waiting)} of {count(len(builds), 'build')} were run"
