@@ -45,6 +45,8 @@ RULES = {
     # The frames of a script that only starts a tool.
     "wrapper": r"(subprocess|__main__)\.py$",
     "file": r"\b\w{1,80}\.(?:py|mlir)\b|/bin/[\w-]{1,80}$",
+    # How iree-run-module tells of any wrong value. Only its two values tell such bugs apart, so it is one term.
+    "mismatch": r"\(\S{1,40}\) does not match the expected \(\S{1,40}\)",
     "fence": r"^(```|~~~)",
     # A compiler's warning, up to the caret under its line. It may go on for a page about things that did not happen.
     "warning": r": warning: (?:(?!error: )[^^]){0,5000}\^",
@@ -208,11 +210,12 @@ def _passages(text: str) -> tuple[list[frozenset[str]], set[str], frozenset[str]
 def read(text: str) -> Reading:
     prose, code, stacks, in_frames = _take_apart(text)
     files = _files_in(f"{prose}\n{code}")
+    mismatches = set(_RULE["mismatch"].findall(prose))
     prose, code = _RULE["noise"].sub(" ", prose), _RULE["noise"].sub(" ", code)
     lowered = f"{prose}\n{code}".lower().replace("_", "-")
     of_prose, prose_names, prose_symptoms = _passages(prose)
     of_code, code_names, code_symptoms = _passages(code)
-    passages = [*of_prose, *of_code, frozenset(in_frames | files)]
+    passages = [*of_prose, *of_code, frozenset(in_frames | files | mismatches)]
     return Reading(
         terms=frozenset().union(*passages, *stacks),
         names=frozenset(prose_names | code_names),

@@ -118,7 +118,8 @@ function read(text) {
   const parts = [rawProse, rawCode].map((part) => part.replace(every.noise, " "));
   const lowered = parts.join("\n").toLowerCase().replaceAll("_", "-");
   const [prose, code] = parts.map(passagesOf);
-  const passages = [...prose.passages, ...code.passages, new Set([...inFrames, ...filesIn(`${rawProse}\n${rawCode}`)])];
+  const whole = new Set([...inFrames, ...filesIn(`${rawProse}\n${rawCode}`), ...findAll("mismatch", rawProse)]);
+  const passages = [...prose.passages, ...code.passages, whole];
   return {
     terms: new Set([...passages.flatMap((passage) => [...passage]), ...stacks.flat()]),
     names: new Set([...prose.names, ...code.names]),

@@ -5,9 +5,6 @@ from tests.support import bugs
 from tests.support.bugs import EXIT
 from tests.support.queries import failing_runs, grade, grades, labelled, without
 
-# How iree-run-module tells of any wrong value. Such outputs may differ only in their numbers.
-MISMATCH = "does not match the expected"
-
 
 def strong(matches):
     return [match.title for match in matches if match.strong]
@@ -36,11 +33,10 @@ def test_every_failing_run_finds_its_own_bug_first_also_when_left_out(committed)
     assert len(runs) > 100
     for run in runs:
         name, text, own = f"{run.repro} on {run.build}", printed_by(run), {overview.title(run)}
-        allowed = ("first", "listed lower") if MISMATCH in text else "first"
-        assert grade(index.search(text), own).startswith(allowed), name
+        assert grade(index.search(text), own).startswith("first"), name
         if others := without(run, overview, index):
             # A busy run is stopped anywhere, perhaps in frames that every pass has. Those tell no bug.
-            allowed = ("first", "listed lower") if run.evidence.proof == "budget" else allowed
+            allowed = ("first", "listed lower") if run.evidence.proof == "budget" else "first"
             assert grade(others.search(text), own).startswith(allowed), name
 
 
