@@ -24,7 +24,7 @@ AFTER_EVERY_RELEASE = Version("999999999999")
 HAND_OVER = "hand-over"  # how the option starts that a cell has if its build finishes what another one began
 OTHER_FLAGS = "other flags"  # and the one that it has if the harness changed its compiler's flags
 
-Stop = Literal["deadlock", "budget", "wall", "memory", "processes", "output", "slow"]
+Stop = Literal["deadlock", "budget", "wall", "memory", "processes", "slow"]
 Agreement = Literal["same", "different", "unknown"]
 Progress = Literal["body", "atexit", "teardown"]
 

@@ -26,7 +26,6 @@ TICK_SECONDS = 0.05
 IDLE_TICKS = 3
 FLOOD_BYTES = 1 << 16
 MAX_PROCESSES = 2000
-MAX_OUTPUT_BYTES = 10**9
 STAGES: tuple[Progress, ...] = ("body", "atexit", "teardown")  # by the last mark of hook/sitecustomize.py
 
 
@@ -104,9 +103,7 @@ def _supervise(
         ) as child,
     ):
         scene = Scene(trial, stage)
-        if trial.selection:
-            headway = partial(_journal_size, stage)
-        watch = _Watch(child, trial, headway, is_verbose=on_stderr is not None)
+        watch = _Watch(child, trial, (lambda: stage.journal.stat().st_size) if trial.selection else headway)
         stopped = watch.until_done(on_idle)
         status = child.status  # now, because a run that was stopped may still end while the keeper is asked
         progress = STAGES[child.last_mark()]
@@ -138,25 +135,17 @@ def _supervise(
         return scene.of_ending(evidence, child) if child.traced and not stopped else evidence
 
 
-def _journal_size(stage: Stage) -> int:
-    return stage.journal.stat().st_size
-
-
 def _without_scratch(output: str, stage: Stage) -> str:
     return without_copies(output, stage).replace(stage.cwd + "/", "").replace(str(stage.root), "<scratch>")
 
 
 class _Watch:
-    """Looks at a run at each tick, and says when it must be stopped.
+    """Looks at a run at each tick, and says when it must be stopped."""
 
-    One that `is_verbose` was asked to print its IR at each pass, so its stderr has no limit.
-    """
-
-    def __init__(self, child: Child, trial: Trial, headway: Callable[[], int] | None, *, is_verbose: bool) -> None:
+    def __init__(self, child: Child, trial: Trial, headway: Callable[[], int] | None) -> None:
         self.child, self.trial = child, trial
         self.allowed = max(trial.budget, trial.stop_after or 0)
         self._headway = headway
-        self._is_verbose = is_verbose
         self._steps = 0
         self._charged_before_step = 0.0
         self.sampler = Sampler(child.keeper.pid)
@@ -195,11 +184,6 @@ class _Watch:
         if confinement and "copied" in self.child.notes and not (confinement.sees_reads or confinement.hidden):
             raise _NeedsItsCopies
 
-    def _is_endless(self) -> bool:
-        """Such a run mostly waits for us to read, so it would take minutes to use its budget."""
-        streams = (self.child.stdout,) if self._is_verbose else (self.child.stdout, self.child.stderr)
-        return sum(stream.total for stream in streams) > MAX_OUTPUT_BYTES
-
     def _look(self) -> Stop | None:
         sample = self.sampler.sample()
         output = self.child.stdout.total + self.child.stderr.total
@@ -223,8 +207,6 @@ class _Watch:
             return "memory"
         if len(sample.resident) > MAX_PROCESSES:
             return "processes"
-        if self._is_endless():
-            return "output"
         if deadlock.proves_deadlock(self.window):
             return "deadlock"
         if self.trial.stop_after and self._charged > self.trial.stop_after:

@@ -32,7 +32,6 @@ NO_VERDICT = {
     "memory": "stopped at the memory limit; raise it with --memory",
     "slow": "stopped early: it is far past --slower-than",
     "processes": "stopped for starting too many processes",
-    "output": "stopped for printing more than 1 GB",
 }
 
 _FATAL_PYTHON = re.compile(r"^(Fatal Python error: .*)\n(?:.*\n){0,3}?Python runtime state:", re.MULTILINE)

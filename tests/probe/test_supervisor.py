@@ -14,9 +14,3 @@ def test_too_many_processes_give_no_verdict(monkeypatch):
     monkeypatch.setattr(supervisor, "MAX_PROCESSES", 10)
     verdict, evidence = run("for _ in range(4): os.fork()\ntime.sleep(600)")
     assert (verdict.outcome, evidence.stopped) == ("inconclusive", "processes")
-
-
-def test_output_without_end_gives_no_verdict(monkeypatch):
-    monkeypatch.setattr(supervisor, "MAX_OUTPUT_BYTES", 10**6)
-    verdict, evidence = run("while True: os.write(2, b'x' * 65536)")
-    assert (verdict.outcome, evidence.stopped) == ("inconclusive", "output")
