@@ -72,7 +72,8 @@ def labels_in(row):
 
 def in_the_page(overview):
     """The page's one table, and the codes of its states by bug, version and Python."""
-    (table,) = builds_document(Adviser(overview), lambda record: "run")
+    adviser = Adviser(overview)
+    (table,) = builds_document(adviser, lambda record: "run", dict.fromkeys(adviser.tables, ""))
     codes = {
         (bug, build[1], column["python"]): code
         for column in table["pythons"]
