@@ -147,10 +147,8 @@ def render_page(
 
     families, bisections = known_families(), _bisections(results)
     step_ids, step_records = _steps(results, overview, bisections)
-    moves_with = {
-        overview.setting(record): what_moves_with(families.get(record.family or "", NO_FAMILY))
-        for record in overview.records
-    }
+    family_of = {overview.setting(record): record.family or "" for record in overview.records}
+    moves_with = {setting: what_moves_with(families.get(name, NO_FAMILY)) for setting, name in family_of.items()}
     data = {
         "known": BugIndex.of(overview).document(),
         "buildTables": builds_document(adviser, cell_id, moves_with),
