@@ -141,6 +141,7 @@ def test_search_shows_strong_weak_and_no_matches(visit):
     expect(page.locator("#build-title")).to_have_text("toy 3.0 on Python 3.13")
     page.go_back()
     page.locator("#q").fill("script hangs at exit after export_and_import")
+    page.wait_for_url(lambda url: "export_and_import" in url)
     expect(visit(page.url).locator("#matches .strong > a")).to_have_text([EXIT])
     matches.get_by_role("link", name=EXIT).click()
     expect(page.locator("#cards h2:visible")).to_have_text(EXIT)
