@@ -1,0 +1,36 @@
+"""How long to wait for a run that may never end.
+
+A deadlock is proved in a second, but a run that spins costs its whole budget. Once runs that end have been timed, a far
+shorter wait tells the two apart. That only guides a search: whatever is claimed must be seen with the whole budget.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import ceil, log2
+
+from harness.model.records import Record
+
+SLACK = 3  # times the slowest build that ended, and a second more
+
+
+def spins(record: Record) -> bool:
+    """Whether it was still running when its budget was used up."""
+    return record.evidence.proof == "budget"
+
+
+def short_budget(budget: float, records: Iterable[Record | None]) -> float:
+    """The seconds after which a run is probably not going to end. It is `budget` if none of the records ended.
+
+    It is a power of two, so that a search that is asked again finds the runs that it stored.
+    """
+    ended = [record for record in records if record and record.has_verdict and record.outcome != "hang"]
+    slowest = max(map(_quickest_run, ended), default=0)
+    if not slowest:
+        return budget
+    return min(budget, 2.0 ** ceil(log2(SLACK * slowest + 1)))
+
+
+def _quickest_run(record: Record) -> float:
+    """Only clean runs have timings, which leave out the wait for a core."""
+    return min(record.measures.timings, default=record.measures.seconds or 0)
