@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import replace
+from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -12,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from harness.config.fields import Many, Package, Pattern, Python, RequirementText, Section, Specifier, Url, validate
 from harness.config.kinds import SUFFIXES
-from harness.config.yaml_tree import YamlTree
+from harness.config.yaml_tree import YamlTree, read_yaml
 from harness.model.builds import Family, PythonApi, RefRule, Toolchain, TreeLayout, UpstreamPin
 from harness.model.errors import BadInput, suggest
 from harness.model.repros import name_of
@@ -231,10 +232,17 @@ def bundled(name: str) -> Path:
     return (package / "bundled" if (package / "bundled").is_dir() else package.parent) / name
 
 
+def _read(path: Path) -> YamlTree:
+    """Nearly every command reads the bundled file, which is long. So its reading is kept beside the bytecode."""
+    if os.path.realpath(path) != os.path.realpath(bundled("matrix.yaml")):
+        return read_yaml(path)
+    return read_yaml(path, Path(cache_from_source(__file__)).with_name("bundled-matrix.json"))
+
+
 def load_config(chosen: Path | None = None) -> Config:
     """The chosen file, or else ./matrix.yaml, or else the bundled one."""
     path = chosen or (Path("matrix.yaml") if Path("matrix.yaml").exists() else bundled("matrix.yaml"))
-    tree = YamlTree(path)
+    tree = _read(path)
     if isinstance(tree.data, dict) and tree.data.get("format", str(FORMAT)) != str(FORMAT):
         raise BadInput(f"{tree.where(('format',))}: this release reads format {FORMAT}. Upgrade repro-matrix.")
     file = validate(MatrixFile, tree.data, tree.where)
@@ -268,7 +276,7 @@ def load_config(chosen: Path | None = None) -> Config:
 
 def _with_bundled(file: MatrixFile) -> MatrixFile:
     """A family of the project's own replaces the bundled one that has its name, or any of its packages."""
-    tree = YamlTree(bundled("matrix.yaml"))
+    tree = _read(bundled("matrix.yaml"))
     base = validate(MatrixFile, tree.data, tree.where)
     own = {package for section in file.families.values() for package in section.packages}
     kept = {name: section for name, section in base.families.items() if own.isdisjoint(section.packages)}

@@ -1,106 +1,45 @@
-"""YAML as plain lists, dicts and strings, with the line of each. Every scalar stays text, so 3.10 is 3.10."""
+"""A YAML file that has been read, and the copy of that reading which saves parsing the file again."""
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, events, nodes
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-
 from harness.config.fields import Location, read_limited
-from harness.model.errors import BadInput
+from harness.model.builds import digest
+from harness.system.files import read_json, sha256_of, write_json
 
-MAX_DEPTH, MAX_ALIASES, MAX_VALUES = 20, 200, 20_000
+PARSER = Path(__file__).with_name("yaml_parser.py")
 
 
+@dataclass(frozen=True)
 class YamlTree:
-    """One YAML file, read within limits: its `data`, and `where` each value of that stands."""
+    """One YAML file: its `data`, and `where` each value of that stands."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._lines: dict[Location, int] = {(): 1}
-        self._values = 0
-        content = read_limited(path)
-        try:
-            self._check_limits(content)
-            root = YAML(typ="safe", pure=True).compose(content)
-        except MarkedYAMLError as error:
-            raise self._syntax_error(error, content) from None
-        except YAMLError:
-            raise BadInput(f"{path}: not readable as text. Save it as UTF-8.") from None
-        self.data = {} if _is_empty(root) else self._convert(root, ())
+    path: Path
+    data: Any
+    lines: dict[Location, int]
 
     def where(self, location: Location) -> str:
-        while location not in self._lines:
+        while location not in self.lines:
             location = location[:-1]
-        return f"{self._path}:{self._lines[location]}"
-
-    def _refuse(self, item: Any, cause: str) -> BadInput:
-        return BadInput(f"{self._path}:{item.start_mark.line + 1}: {cause}")
-
-    def _syntax_error(self, error: MarkedYAMLError, content: bytes) -> BadInput:
-        line = error.problem_mark.line if error.problem_mark else 0
-        lines = content.splitlines()
-        starts_with_tab = line < len(lines) and lines[line].startswith(b"\t")
-        tabbed = starts_with_tab or "\\t" in str(error.problem)
-        context = f" ({error.context}, line {error.context_mark.line + 1})" if error.context_mark else ""
-        cause = "a tab. YAML allows only spaces here." if tabbed else f"{error.problem}{context}."
-        return BadInput(f"{self._path}:{line + 1}: {cause}")
-
-    def _check_limits(self, content: bytes) -> None:
-        depth = aliases = 0
-        for number, event in enumerate(YAML(typ="safe", pure=True).parse(content)):
-            if isinstance(event, events.CollectionStartEvent):
-                depth += 1
-            elif isinstance(event, events.CollectionEndEvent):
-                depth -= 1
-            elif isinstance(event, events.AliasEvent):
-                aliases += 1
-            if aliases > MAX_ALIASES:
-                raise self._refuse(event, f"more than the limit of {MAX_ALIASES} aliases.")
-            self._check_size(event, depth, number)
-
-    def _check_size(self, item: Any, depth: int, values: int) -> None:
-        if depth > MAX_DEPTH:
-            raise self._refuse(item, f"nested deeper than the limit of {MAX_DEPTH} levels.")
-        if values > MAX_VALUES:
-            raise self._refuse(item, f"more than the limit of {MAX_VALUES:,} values, with aliases expanded.")
-
-    def _convert(self, node: Any, location: Location, depth: int = 0) -> Any:
-        self._values += 1
-        self._check_size(node, depth, self._values)
-        self._lines.setdefault(location, node.start_mark.line + 1)
-        if isinstance(node, nodes.ScalarNode):
-            return node.value
-        if isinstance(node, nodes.SequenceNode):
-            items = [item for item in node.value if not _is_empty(item)]
-            return [self._convert(item, (*location, index), depth + 1) for index, item in enumerate(items)]
-        return self._convert_mapping(node, location, depth)
-
-    def _convert_mapping(self, node: Any, location: Location, depth: int) -> dict[str, Any]:
-        """Its own keys override those that `<<` merges in, and of those the first mapping's count."""
-        merged: dict[str, Any] = {}
-        own: dict[str, Any] = {}
-        seen: dict[str, int] = {}
-        for key, value in node.value:
-            if not isinstance(key, nodes.ScalarNode):
-                raise self._refuse(key, "a key must be a plain name.")
-            if key.value in seen:
-                raise self._refuse(key, f"duplicate key '{key.value}', first given on line {seen[key.value]}.")
-            seen[key.value] = self._lines[*location, key.value] = key.start_mark.line + 1
-            if key.value == "<<":
-                parts = value.value if isinstance(value, nodes.SequenceNode) else [value]
-                for part in reversed(parts):
-                    if not isinstance(part, nodes.MappingNode):
-                        raise self._refuse(key, "'<<' can merge only keys with values.")
-                    merged |= self._convert(part, location, depth + 1)
-            elif _is_empty(value):
-                own[key.value] = []
-            else:
-                own[key.value] = self._convert(value, (*location, key.value), depth + 1)
-        return merged | own
+        return f"{self.path}:{self.lines[location]}"
 
 
-def _is_empty(node: Any) -> bool:
-    return node is None or (isinstance(node, nodes.ScalarNode) and str(node.tag).endswith(":null"))
+def read_yaml(path: Path, copy: Path | None = None) -> YamlTree:
+    """The reading is kept in `copy`, if that can be written, for as long as the file and the parser are unchanged."""
+    content = read_limited(path)
+    key = digest(content.decode("latin-1"), sha256_of(PARSER))
+    kept = read_json(copy) if copy else None
+    if kept and kept["key"] == key:
+        return YamlTree(path, kept["data"], {tuple(location): line for location, line in kept["lines"]})
+
+    from harness.config.yaml_parser import parse_yaml
+
+    data, lines = parse_yaml(path, content)
+    if copy:
+        with suppress(OSError):
+            write_json(copy, {"key": key, "data": data, "lines": list(lines.items())})
+    return YamlTree(path, data, lines)
