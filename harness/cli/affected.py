@@ -130,8 +130,7 @@ def run(args: Namespace) -> int:
     repros, errors = corpus.repros, corpus.errors
     for notice in corpus.notices.values():
         terminal.warn(notice)
-    results = open_results(args.results, terminal)
-    results.include(bundled("results"))
+    results = open_results(args.results, terminal).including(bundled("results"))
     if args.build is None:
         measurer, cells, skipped = _in_environment(args, config, repros, terminal)
     else:

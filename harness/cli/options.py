@@ -156,5 +156,5 @@ def open_existing(args: Namespace, python: str | None) -> tuple[Existing, Measur
 
 def update_reports(session: Session, folder: Path) -> None:
     if not is_current(session.results, folder):
-        write_reports(session.results, folder)
+        write_reports(session.results, folder, families=session.config.families)
     session.terminal.say(f"Report: {folder / 'index.html'}")

@@ -64,7 +64,7 @@ def _search(args: Namespace, terminal: Terminal) -> int:
     results = open_results(args.results, terminal)
     if not results.records:
         terminal.say(f"{args.results} holds no records, so these are the bugs that ship with repro-matrix.")
-        results.include(bundled("results"))
+        results = results.including(bundled("results"))
     overview = Overview(results)
     matches = BugIndex.of(overview).search(text)
     _show_matches(matches, {topic.title: topic for topic in overview.by_bug}, overview, terminal)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +13,7 @@ from harness import __version__
 from harness.analysis.changes import Changes, bug_changes, since_last_run
 from harness.analysis.overview import Overview
 from harness.analysis.suites.table import current_records, tables_of
+from harness.model.builds import Family
 from harness.model.errors import BadInput
 from harness.report.markdown import changes_markdown
 from harness.store.results import Results
@@ -83,8 +84,10 @@ def load_renderer() -> None:
     import_module("harness.report.page.render")
 
 
-def write_reports(results: Results, folder: Path, changes: Changes | None = None) -> Path:
-    """`changes` are by default those that the latest run made. Returns the page."""
+def write_reports(
+    results: Results, folder: Path, changes: Changes | None = None, families: Mapping[str, Family] | None = None
+) -> Path:
+    """`changes` are by default the latest run's, and `families` those of matrix.yaml. Returns the page."""
     from harness.report import tables  # a cached run writes nothing, and need not import these
     from harness.report.page.render import render_page
     from harness.report.suites import tables_markdown
@@ -102,7 +105,7 @@ def write_reports(results: Results, folder: Path, changes: Changes | None = None
         lambda: tables.records_csv(overview, tests),
         lambda: tables.records_json(overview, tests),
         lambda: news + tables.conclusions_markdown(overview, of_suites),
-        lambda: render_page(results, overview, changes, _stamp(results), folder, suites),
+        lambda: render_page(results, overview, changes, _stamp(results), folder, suites, families),
     )
     for name, content in zip(FILES, contents, strict=True):
         write_atomic(folder / name, content())

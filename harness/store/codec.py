@@ -66,7 +66,8 @@ def record_fields(record: Record) -> Fields:
 
 def record_from_fields(flat: Fields) -> Record:
     """The reverse of `record_fields`. Raises ValueError for anything that is not a record's fields."""
-    record = _validated(Record, _nested(_validated(dict, flat)))
+    flat = _validated(dict, flat)
+    record = _validated(Record, flat | dict.fromkeys(_PARTS, flat))  # each part passes over the others' fields
     for outcome, count in record.measures.counts.items():
         if outcome not in OUTCOMES or count < 0:
             raise ValueError(f"no cell can have {count} runs that are {outcome!r}")
@@ -77,15 +78,6 @@ def record_from_fields(flat: Fields) -> Record:
         reason = (record.verdict.reason or "").partition(":")[0]
         return replace(record, verdict=replace(record.verdict, obstacle=_OBSTACLE_BY_REASON.get(reason)))
     return record
-
-
-def _nested(flat: Fields) -> Fields:
-    nested: Fields = {part: {} for part in _PARTS}
-    for name, part in PART_OF.items():
-        if name in flat:
-            holder = nested[part] if part else nested
-            holder[name] = flat[name]
-    return nested
 
 
 def _repro_from_fields(stored: Fields) -> Repro:

@@ -6,7 +6,9 @@ import os
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from harness.model.bisections import Bisection
@@ -37,6 +39,12 @@ class Results:
             raise BadInput(f"{folder} is a file, not a results folder.")
         self.folder = folder
         self.run = f"{now()[:19].replace(':', '').replace('-', '')}Z-{secrets.token_hex(4)}"
+        self._start_empty()
+        for path in sorted(folder.glob("*.jsonl")):
+            self._take_file(path, _read(path, with_tests=True))
+        self._put_in_order()
+
+    def _start_empty(self) -> None:
         self.records: list[Record] = []
         self.experiments: list[Record] = []
         self.tests: list[Record] = []
@@ -49,7 +57,7 @@ class Results:
         self._noted: dict[str, Repro] = {}
         self._latest: dict[object, Record] = {}
         self._sizes: dict[str, int] = {}
-        self._read_folder(folder, with_tests=True)
+        self._entries: list[Entry] = []
 
     @classmethod
     def existing(cls, folder: Path) -> Results:
@@ -57,13 +65,21 @@ class Results:
             raise BadInput(f"there is no results folder {folder}.")
         return cls(folder)
 
-    def include(self, folder: Path) -> None:
-        """Reads another folder's entries too, without copying them. Not its `tests`, which are many and name no bug."""
-        self._read_folder(folder, with_tests=False)
-
-    def _read_folder(self, folder: Path, *, with_tests: bool) -> None:
+    def including(self, folder: Path) -> Results:
+        """A copy that has another folder's entries too. Not its `tests`, which are many and name no bug."""
+        both = copy(self)
+        both._start_empty()
+        for entry in self._entries:
+            both._take(entry)
+        both._sizes |= self._sizes
         for path in sorted(folder.glob("*.jsonl")):
-            self._read(path, with_tests=with_tests)
+            stat = path.stat()
+            if self._sizes.get(path.stem) != stat.st_size:  # or else it is a run that both folders have
+                both._take_file(path, _read_once(path, stat.st_size, stat.st_ctime_ns))
+        both._put_in_order()
+        return both
+
+    def _put_in_order(self) -> None:
         for records in (self.records, self.tests):
             records.sort(key=lambda record: (record.filing.measured_at, record.filing.id))
         self._latest = {cell_key(record, record.python): record for record in self.records}
@@ -135,23 +151,14 @@ class Results:
         """Of what was read and written here, which is less than the folder holds if another run is adding to it."""
         return digest(self._sizes)
 
-    def _read(self, path: Path, *, with_tests: bool) -> None:
-        with path.open("rb") as file:
-            for number, line in enumerate(file, 1):
-                if not line.strip() or (not with_tests and is_of_a_suite(line)):
-                    continue
-                try:
-                    self._take(decode(line))
-                except NewerFormat as found:
-                    raise BadInput(
-                        f"{path}:{number}: written in format {found}, and this release reads format "
-                        f"{FORMAT}. Upgrade repro-matrix. Nothing was changed."
-                    ) from None
-                except ValueError:
-                    self.warnings.append(f"{path}:{number}: passed over a damaged or cut-off line")
-            self._sizes[path.stem] = file.tell()
+    def _take_file(self, path: Path, file: _File) -> None:
+        for entry in file.entries:
+            self._take(entry)
+        self.warnings += file.warnings
+        self._sizes[path.stem] = file.size
 
     def _take(self, entry: Entry) -> None:
+        self._entries.append(entry)
         match entry:
             case Record() if not entry.filing.id or entry.filing.id not in self._ids:
                 self._ids.add(entry.filing.id)
@@ -194,6 +201,39 @@ class Results:
                 "run the command again to finish."
             ) from None
         self._take(entry)
+
+
+@dataclass(frozen=True)
+class _File:
+    """What was read from one run's file. `size` is in bytes."""
+
+    entries: list[Entry]
+    warnings: list[str]
+    size: int
+
+
+def _read(path: Path, *, with_tests: bool) -> _File:
+    entries, warnings = [], []
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if line.isspace() or (not with_tests and is_of_a_suite(line)):
+                continue
+            try:
+                entries.append(decode(line))
+            except NewerFormat as found:
+                raise BadInput(
+                    f"{path}:{number}: written in format {found}, and this release reads format "
+                    f"{FORMAT}. Upgrade repro-matrix. Nothing was changed."
+                ) from None
+            except ValueError:
+                warnings.append(f"{path}:{number}: passed over a damaged or cut-off line")
+        return _File(entries, warnings, file.tell())
+
+
+@cache
+def _read_once(path: Path, *unchanged: int) -> _File:
+    """A triage asks for the bundled results at several of its steps."""
+    return _read(path, with_tests=False)
 
 
 def _shown(repro: Repro) -> Repro:

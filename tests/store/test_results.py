@@ -58,7 +58,16 @@ def test_another_folders_suites_are_not_read(tmp_path):
     other = Results(tmp_path / "other")
     other.add(record("1.0", "clean", repro="t.py::a", suite="t.py", test="t.py::a"))
     other.add(record("2.0", "clean", stdout=',"suite":"t.py"', installed={"a": "1", "suite": "1"}))
-    own = Results(tmp_path / "own")
-    own.include(other.folder)
+    own = Results(tmp_path / "own").including(other.folder)
     assert ([each.version for each in own.records], own.tests) == (["2.0"], [])
     assert [each.version for each in Results(other.folder).tests] == ["1.0"]
+
+
+def test_including_a_folder_leaves_the_results_as_they_were_and_follows_both(tmp_path):
+    own, other = stored(tmp_path / "own", [record("1.0", "clean")]), stored(tmp_path / "other", [record("2.0", "hang")])
+    shutil.copytree(own.folder, other.folder, dirs_exist_ok=True)
+    assert [each.version for each in own.including(other.folder).records] == ["1.0", "2.0"]
+    own.add(record("3.0", "clean"))
+    other.add(record("4.0", "hang"))
+    assert [each.version for each in own.including(other.folder).records] == ["1.0", "2.0", "3.0", "4.0"]
+    assert [each.version for each in own.records] == ["1.0", "3.0"]

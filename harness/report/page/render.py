@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -31,7 +31,7 @@ from harness.analysis.suites.table import SuiteTable
 from harness.analysis.summaries import STATES, newest_builds, summarise
 from harness.analysis.table import table_of
 from harness.model.bisections import Bisection, Change, Step
-from harness.model.builds import NO_FAMILY, Build, digest, minor_of, python_order
+from harness.model.builds import NO_FAMILY, Build, Family, digest, minor_of, python_order
 from harness.model.commits import name_of_repository, short
 from harness.model.records import OUTCOMES, Record
 from harness.report import locations, stacks
@@ -132,6 +132,7 @@ def render_page(
     stamp: str,
     folder: Path,
     suites: Sequence[SuiteTable] = (),
+    families: Mapping[str, Family] | None = None,
 ) -> str:
     """`folder` is where the page goes, and holds the reduced scripts."""
     cell_id, adviser = cell_namer(overview), Adviser(overview)
@@ -145,7 +146,9 @@ def render_page(
             return urlencode({"build": build.requirement})
         return urlencode({"build": build.requirement, "in": setting})
 
-    families, bisections = known_families(), _bisections(results)
+    if families is None:
+        families = known_families()
+    bisections = _bisections(results)
     step_ids, step_records = _steps(results, overview, bisections)
     family_of = {overview.setting(record): record.family or "" for record in overview.records}
     moves_with = {setting: what_moves_with(families.get(name, NO_FAMILY)) for setting, name in family_of.items()}

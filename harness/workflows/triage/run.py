@@ -20,7 +20,6 @@ from harness.model.repros import Repro
 from harness.model.workarounds import Workarounds
 from harness.report.advice import pin_warnings
 from harness.report.terminal import Terminal
-from harness.store.results import Results
 from harness.system.text import count
 from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer, repro_of
@@ -140,10 +139,7 @@ def _apart(repro: Repro, corpus: list[Repro]) -> Repro:
 
 
 def _all_results(session: Session) -> Overview:
-    """Read anew, so that the user's report gains none of the bundled ones."""
-    results = Results(session.results.folder)
-    results.include(bundled("results"))
-    return Overview(results)
+    return Overview(session.results.including(bundled("results")))
 
 
 def _show_sighting(start: Start, sighting: Sighting) -> None:
