@@ -17,21 +17,19 @@ from harness.candidates.cells import (
     unused_requirements,
     with_control_of,
 )
-from harness.candidates.one_pass import is_one_pass_already, one_pass_texts
+from harness.candidates.one_pass import as_repro, is_one_pass_already, one_pass_texts
 from harness.candidates.output import Output
 from harness.candidates.progress import Progress
 from harness.candidates.reduction import Reduction, ending_notes
 from harness.candidates.services import BuildPrinter, watch
 from harness.candidates.tester import Tester
-from harness.config.kinds.lit import Lit
-from harness.config.repro import read_repro
 from harness.judge.failures import CRASHES_AND_HANGS
 from harness.judge.frames import top_frames
+from harness.judge.hangs import spins
 from harness.judge.sameness import is_own_check, is_silent
 from harness.model.errors import Inconclusive
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat
-from harness.model.settings import Staging
 from harness.reduce.candidate import Candidate
 from harness.reduce.plan import Tools, reduce_all
 from harness.reduce.problem import OutOfTime, Problem
@@ -68,10 +66,13 @@ class Job:
         is_timed = tester.bug.judge.criterion.scale.unit == "s"  # runs side by side would slow each other
         problem = Problem(original, tester, jobs=1 if is_timed else self.jobs, deadline=self.deadline, on_best=keep)
         try:
+            is_exhausted = progress is not None and progress.is_exhausted()
             if earlier and earlier != original:
-                self.say("Going on from an earlier reduction of this file. To start again, add --fresh.")
                 problem.attempt(lambda: problem.first([earlier]))
-            reduce_all(problem, self._tools())
+            if not (is_exhausted and earlier and problem.best.key == earlier.key):
+                reduce_all(problem, self._tools())
+            if progress:
+                progress.save_exhausted(problem.best)
             finished = True
         except OutOfTime:
             finished = False
@@ -87,7 +88,7 @@ class Job:
         path = self.output.path.with_name(f"{self.output.path.stem}_one_pass.mlir")
         why = "no single pass failed the same way in this build's opt tool, or it has none"
         for text in one_pass_texts(tester.runs, cell, failure):
-            repro = replace(read_repro(path, text, Staging(), kind=Lit()), issue=cell.repro.issue)
+            repro = as_repro(text, cell, path)
             bad = replace(cell, repro=repro)
             good = tester.good and replace(tester.good, repro=repro)
             # IR from the middle of one build's pipeline need not suit a build as far away as the one to pin.
@@ -116,9 +117,9 @@ class Job:
         return replace(result, notes=(*result.notes, f"There is no one-pass form: {why}."))
 
     def _write(self, candidate: Candidate) -> Path:
-        spins = any(failure.evidence.proof == "budget" for failure in self.tester.bug.failures)
         cell = with_control_of(self.cell, self.output.name_of(candidate))
-        return self.output.write(candidate, header_for(candidate, cell, self.imports, spins=spins))
+        header = header_for(candidate, cell, self.imports, spins=any(map(spins, self.tester.bug.failures)))
+        return self.output.write(candidate, header)
 
     def _tools(self) -> Tools:
         tester = self.tester
@@ -146,6 +147,7 @@ class Job:
                     file=file,
                     lines=lines_of(repro),
                     runs=tester.runs.count,
+                    run_seconds=tester.runs.seconds,
                     record=record,
                     cell=cell,
                     passing=tester.passed.get(candidate.key, tester.bug.passing),
@@ -164,7 +166,7 @@ def _notes(tester: Tester, record: Record, *, finished: bool, is_smallest: bool)
             f"{tester.tries} tries. The result: {record.label}."
         )
     frames = tuple(top_frames(record.evidence.stack or ""))
-    if frames and tester.frames and frames != tester.frames:
+    if frames and tester.frames and frames != tester.frames and not spins(record):
         now, before = " < ".join(frames), " < ".join(tester.frames)
         notes.append(f"The result fails in {now}, and the original in {before}. They may be two bugs.")
     if tester.good is None:

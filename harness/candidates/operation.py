@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from math import inf
 from pathlib import Path
 
 from harness.candidates.evaluation import Comparison, Side, sound_results
@@ -13,6 +14,7 @@ from harness.candidates.progress import Progress
 from harness.candidates.runs import Runs
 from harness.candidates.services import BuildPrinter
 from harness.config.kinds.lit import Lit
+from harness.judge.hangs import short_budget
 from harness.judge.rounding import any_differs, differs
 from harness.model.errors import Inconclusive
 from harness.model.locations import Operation, Operations
@@ -27,7 +29,7 @@ from harness.reduce.mlir.wrong_values import ProgramPasses, candidates_for
 from harness.reduce.problem import Problem
 
 Flags = tuple[str, ...]
-LEAST_BUDGET, SLACK = 20.0, 8  # a program that returns all its values takes several times as long to compile
+LEAST_BUDGET, SLACK = 20.0, 2  # a program that returns all its values takes several times as long to compile
 MOST_HARMLESS = 3
 
 
@@ -87,7 +89,7 @@ def _seen_wrong(comparison: Comparison, source: Source) -> Start:
             comparison.shown[candidate.key] = wrong, right
             if comparison.reads_uninitialised(candidate):
                 raise Inconclusive("its results depend on a tensor that is never initialised, so none is right")
-            budget = max(LEAST_BUDGET, SLACK * max(each.record.measures.seconds or 0 for each in (bad, good)))
+            budget = max(LEAST_BUDGET, SLACK * short_budget(inf, [bad.record, good.record]))
             sides = (
                 replace(side, cell=replace(side.cell, budget=budget)) for side in (comparison.bad, comparison.good)
             )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil, log
@@ -13,6 +13,7 @@ from harness.candidates.runs import Runs
 from harness.candidates.safety import SafetyLimits, names_the_users_files, possible_leftovers
 from harness.candidates.tester import Tester, decided_run, frames_of
 from harness.judge import Judge
+from harness.judge.hangs import short_budget, spins
 from harness.judge.repeats import take_baseline
 from harness.judge.sameness import SameBug, is_silent
 from harness.model.errors import Inconclusive
@@ -22,7 +23,6 @@ from harness.system.threads import map_parallel
 
 FIRST_RUNS, RETRIES, FLAKY_RUNS, MOST_RUNS = 2, 6, 20, 80
 MISSED, MOST_TRIES = 0.1, 45  # the chance that a candidate with a flaky bug is taken for one without it
-LEAST_BUDGET, SLACK = 5.0, 8
 MOST_SINGLE_LEFTOVERS = 8
 
 
@@ -30,8 +30,8 @@ MOST_SINGLE_LEFTOVERS = 8
 class Original:
     """The repro that is to be reduced, on its two builds. The user may run the result in any of `folders`.
 
-    `is_expected` tells the failure that was seen before from others that the `judge` would take for the bug. `pin` is
-    a further good build, the one that the user is told to move to.
+    The bug must end as the failure that was `seen` before, whatever else the `judge` would take for it. `pin` is a
+    further good build, the one that the user is told to move to.
     """
 
     bad: Cell
@@ -39,8 +39,11 @@ class Original:
     judge: Judge
     folders: tuple[Path, ...] = ()
     flaky: bool = False
-    is_expected: Callable[[Record], bool] = lambda _: True
+    seen: Record | None = None
     pin: Cell | None = None
+
+    def is_the_bug(self, record: Record) -> bool:
+        return self.judge.shows_bug(record) and (self.seen is None or record.ending == self.seen.ending)
 
 
 def study(runs: Runs, original: Original) -> Tester:
@@ -53,27 +56,37 @@ def study(runs: Runs, original: Original) -> Tester:
     elif good:
         passing = decided_run(runs, good, judge)
 
-    shown, rate = _sample(runs, replace(original, judge=judge))
+    is_a_figure = bool(judge.criterion.scale.unit)
+    if original.seen and spins(original.seen) and not is_a_figure:  # it has been waited out once, and will be again
+        bad = replace(bad, budget=short_budget(bad.budget, [passing]))
+    shown, rate = _sample(runs, replace(original, bad=bad, judge=judge))
     failures = tuple({(record.ending, record.verdict.signature): record for record in shown}.values())
     bug = SameBug(judge.with_bad_end(failures), failures, passing)
     if good and passing and not bug.is_good_end(passing):
         raise Inconclusive(f"{_place(good)} is no good build for {bad.repro.filename}: {passing.description}.")
 
-    ended = [
-        record.measures.seconds or 0 for record in (*failures, passing) if record and record.evidence.proof != "budget"
-    ]
-    if ended and not judge.criterion.scale.unit:  # a candidate that loops for ever should not cost the whole budget
-        budget = min(bad.budget, max(LEAST_BUDGET, SLACK * max(ended)))
+    if not is_a_figure:  # a candidate that never ends should not cost the whole budget
+        budget = _candidates_budget(original.bad.budget, failures, passing)
         bad, good = replace(bad, budget=budget), good and replace(good, budget=budget)
 
     tester = Tester(runs, bad, good, bug, _tries(rate), rate)
     _add_pin(tester, original.pin)
     _set_limits(tester, original.folders)
-    if tester.tries == 1 and all(map(is_silent, failures)):
+    # Where a run spins, its frames are a sample. They are worth a run only if no good build can tell the bug.
+    if tester.tries == 1 and all(map(is_silent, failures)) and not (good and any(map(spins, failures))):
         frames = frames_of(runs, bad)
         if good or not frames or frames_of(runs, bad) == frames:  # damaged memory ends somewhere else each time
             tester.frames = frames
     return tester
+
+
+def _candidates_budget(budget: float, failures: Sequence[Record], passing: Record | None) -> float:
+    """The short budget is for telling a spin. With any other bug, a candidate that is merely slower gets more room."""
+    short = short_budget(budget, [*failures, passing])
+    if any(map(spins, failures)):
+        return short
+    deadlocks = [record.measures.seconds or 0 for record in failures if record.outcome == "hang"]
+    return min(budget, 2 * short + max(deadlocks, default=0))
 
 
 def _add_pin(tester: Tester, pin: Cell | None) -> None:
@@ -88,13 +101,11 @@ def _add_pin(tester: Tester, pin: Cell | None) -> None:
 def _sample(runs: Runs, original: Original) -> tuple[list[Record], float]:
     """The runs on the bad build that show the bug, and their share of all."""
     bad, judge, flaky = original.bad, original.judge, original.flaky
+    is_the_bug = original.is_the_bug
     records: list[Record] = []
 
     def run_more(number: int) -> None:
         records.extend(map_parallel(lambda cell: decided_run(runs, cell, judge), [bad] * number, number))
-
-    def is_the_bug(record: Record) -> bool:
-        return judge.shows_bug(record) and original.is_expected(record)
 
     most, step = (MOST_RUNS, FLAKY_RUNS) if flaky else (RETRIES, FIRST_RUNS)
     run_more(FIRST_RUNS)

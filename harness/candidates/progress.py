@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from harness.candidates.cells import read_result
+from harness.candidates.earlier_runs import EarlierRuns
 from harness.candidates.reduction import Reduction
 from harness.config.repro import load_repro
 from harness.model.confinement import Confinement
@@ -26,23 +28,38 @@ LARGEST = 1_000_000  # characters; the cache's budget does not count these files
 
 @dataclass(frozen=True)
 class Progress:
-    """One file, which holds the smallest candidate so far and, in the end, the result.
+    """One file, which holds the smallest candidate so far and, in the end, the result. Beside it are the `runs` so far.
 
-    The candidate is run again like any other. The result stands for as long as its files are unchanged.
+    The result stands for as long as its files are unchanged.
     """
 
     path: Path
 
+    @cached_property
+    def runs(self) -> EarlierRuns:
+        return EarlierRuns(self.path.with_suffix(""))
+
     def save(self, candidate: Candidate) -> None:
-        if sum(map(len, candidate.files.values())) <= LARGEST:
+        if _fits(candidate):
             dropped, is_program = _without_addresses(candidate.dropped), isinstance(candidate, ProgramCandidate)
             write_json(self.path, {"files": candidate.files, "dropped": dropped, "is_program": is_program})
 
     def forget(self) -> None:
         self.path.unlink(missing_ok=True)
+        self.runs.forget()
+
+    def save_exhausted(self, smallest: Candidate) -> None:
+        """No edit of the smallest candidate is left to try. Only its confirmation and its one-pass form may be."""
+        if _fits(smallest):
+            self.save(smallest)
+            write_json(self.path, {**self._saved(), "exhausted": True})
+
+    def is_exhausted(self) -> bool:
+        return bool(self._saved().get("exhausted"))
 
     def save_result(self, result: Reduction) -> None:
         write_json(self.path, {**self._saved(), "result": _stored(result)})
+        self.runs.forget()
 
     def candidate(self, original: Candidate) -> Candidate | None:
         saved = self._saved()
@@ -66,6 +83,7 @@ class Progress:
 
     def save_operations(self, operations: Operations) -> None:
         write_json(self.path, {**self._saved(), "operations": asdict(operations)})
+        self.runs.forget()
 
     def operations(self) -> Operations | None:
         with suppress(KeyError, ValueError):
@@ -82,6 +100,10 @@ class Progress:
         return saved if isinstance(saved, dict) else {}
 
 
+def _fits(candidate: Candidate) -> bool:
+    return sum(map(len, candidate.files.values())) <= LARGEST
+
+
 def _without_addresses(requirements: tuple[str, ...]) -> list[str]:
     """An address may hold a password."""
     return [text for text in requirements if "@" not in text]
@@ -94,7 +116,7 @@ def _stored(result: Reduction) -> dict[str, object]:
         "digest": result.repro.digest,
         "requirements": _without_addresses(result.cell.requirements),
         "passing": result.passing and record_fields(result.passing),
-        "confinement": terms and {"hidden": sorted(terms.hidden), "peers": sorted(terms.peers or ())},
+        "confinement": terms and [sorted(terms.hidden), sorted(terms.peers or ()), terms.sees_reads],
         "one_pass": result.one_pass and _stored(result.one_pass),
     }
 
@@ -105,8 +127,10 @@ def _restored(saved: Any, bad: Cell, *, is_one_pass: bool = False) -> Reduction:
     repro = load_repro(file) if is_one_pass else read_result(file, bad.repro)
     if repro.digest != saved["digest"]:
         raise ValueError(file)
-    terms = saved["confinement"]
-    confinement = terms and Confinement(frozenset(terms["hidden"]), frozenset(terms["peers"]), hides_leftovers=False)
+    confinement = None
+    if saved["confinement"]:
+        hidden, peers, sees_reads = saved["confinement"]
+        confinement = Confinement(frozenset(hidden), frozenset(peers), sees_reads=sees_reads, hides_leftovers=False)
     kept = tuple(text for text in bad.requirements if text in saved["requirements"] or "@" in text)
     return Reduction(
         file=file,

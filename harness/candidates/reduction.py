@@ -16,8 +16,9 @@ class Reduction:
     """A small file that was seen to fail as the original does.
 
     `cell` holds it as it is read from `file`, and `record` is its run there. Neither is in results/. `lines` counts
-    all its files but for the header, and `runs` are those on both builds. `passing` is its run on the good build. It is
-    not `finished` if time ran out. `one_pass` is the same crash as one pass of the opt tool.
+    all its files but for the header, and `runs` are those that this command made on both builds, which took
+    `run_seconds` in all. `passing` is its run on the good build. It is not `finished` if time ran out. `one_pass` is
+    the same crash as one pass of the opt tool.
     """
 
     file: Path
@@ -30,6 +31,7 @@ class Reduction:
     finished: bool
     notes: tuple[str, ...] = ()
     one_pass: Reduction | None = None
+    run_seconds: float = 0.0
 
     @property
     def repro(self) -> Repro:
@@ -47,6 +49,7 @@ class Reduction:
             "file": str(self.file),
             "lines": self.lines,
             "runs": self.runs,
+            "run_seconds": round(self.run_seconds, 3),
             "record": fields_of(self.repro, [self.record])[0],
             "original_lines": self.original_lines,
             "finished": self.finished,

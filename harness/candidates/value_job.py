@@ -65,8 +65,6 @@ class ValueJob:
 
     def run(self) -> Reduction:
         """Raises Inconclusive, with a clause that can follow "because", if it cannot be done in this way."""
-        if self.progress.files():
-            self.job.say("Going on from an earlier reduction of this file. To start again, add --fresh.")
         earlier = self.progress.files() or self.searched.files()
         bad = with_files(self.job.cell, earlier) if earlier else self.job.cell
         start = start_of(self.runs, bad, self.job.tester.good, self.right_flags)
@@ -90,7 +88,9 @@ class ValueJob:
             )
             if cut is not kept[-1]:
                 keep(cut)
-            self._shrink(replace(start, candidate=cut), keep)
+            if not (self.progress.files() and self.progress.is_exhausted()):
+                self._shrink(replace(start, candidate=cut), keep)
+                self.progress.save_exhausted(kept[-1])
             finished = True
         except OutOfTime:
             finished = False
@@ -133,6 +133,7 @@ class ValueJob:
                     file=file,
                     lines=lines_of(repro),
                     runs=self.runs.count,
+                    run_seconds=self.runs.seconds,
                     record=record,
                     cell=replace(self.job.cell, repro=repro, confinement=self.runs.confinement),
                     passing=passing[0] if passing else None,

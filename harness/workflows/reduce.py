@@ -9,6 +9,7 @@ from pathlib import Path
 
 from harness import __version__
 from harness.candidates.cells import candidate_of
+from harness.candidates.earlier_runs import EarlierRuns
 from harness.candidates.job import Job
 from harness.candidates.operation import Flags
 from harness.candidates.original import Original, study
@@ -64,8 +65,10 @@ def reduce(session: Session, request: ReduceRequest) -> Reduction:
     if result := progress.result(bad):
         terminal.say("The reduction is as an earlier run left it. --fresh does it again.")
         return result
+    if progress.runs:
+        terminal.say("Going on from an earlier reduction of this file. To start again, add --fresh.")
 
-    with open_runs(session) as runs, terminal.progress(None), terminal.under_way(bad):
+    with open_runs(session, progress.runs) as runs, terminal.progress(None), terminal.under_way(bad):
         tester = study(runs, original)
         deadline = time.monotonic() + request.seconds
         job = Job(tester, bad, output, session.config.imports, session.local.jobs, deadline, terminal.say)
@@ -79,7 +82,7 @@ def reduce(session: Session, request: ReduceRequest) -> Reduction:
         rejected = count(len(runs.excesses), "candidate")
         terminal.say(f"Rejected as less safe than the original: {rejected}. The first {runs.excesses[0]}.")
     session.cache.trim()
-    return replace(result, runs=runs.count)
+    return replace(result, runs=runs.count, run_seconds=runs.seconds)
 
 
 def _by_text(job: Job, progress: Progress) -> Reduction:
@@ -102,15 +105,16 @@ def _by_values(session: Session, request: ReduceRequest, job: Job, progress: Pro
     return replace(result, notes=(*result.notes, note))
 
 
-def open_runs(session: Session) -> Runs:
+def open_runs(session: Session, earlier: EarlierRuns | None = None) -> Runs:
     """The original runs first, with all that it reads noted and, unless it is to be confined too, the network open."""
     if why := why_not():
         session.terminal.warn(
             f"candidates cannot be confined here: {why}. They run with your rights, and one that has lost a line "
             "may write or delete what the original does not. Press Ctrl-C now if the repro touches your files."
         )
-        return Runs(session.measurer, None)
-    return Runs(session.measurer, Confinement(peers=frozenset() if session.options.confine else None, sees_reads=True))
+        return Runs(session.measurer, None, earlier)
+    confinement = Confinement(peers=frozenset() if session.options.confine else None, sees_reads=True)
+    return Runs(session.measurer, confinement, earlier)
 
 
 def original_of(request: ReduceRequest) -> Original:
@@ -120,14 +124,9 @@ def original_of(request: ReduceRequest) -> Original:
         raise BadInput(f"with {judging.kinds[0]}, only a good build can tell the bug from a broken file. Give --good.")
     folders = (Path.cwd(), request.output.parent, *([request.source.parent] if request.source else []))
     folders = tuple(map(Path.absolute, folders))
-    original = Original(request.bad, request.good, judge, folders, request.flaky, pin=request.pin)
-    if failure is None:
-        return original
-    if failure.flaky:
-        return replace(original, flaky=True)
-    return replace(
-        original, is_expected=lambda run: (run.outcome, run.verdict.phase) == (failure.outcome, failure.verdict.phase)
-    )
+    flaky = request.flaky or bool(failure and failure.flaky)
+    seen = None if failure and failure.flaky else failure
+    return Original(request.bad, request.good, judge, folders, flaky, seen, request.pin)
 
 
 def _inputs(request: ReduceRequest) -> list[Path]:
@@ -137,15 +136,15 @@ def _inputs(request: ReduceRequest) -> list[Path]:
 
 def _progress(session: Session, request: ReduceRequest, output: Path) -> Progress:
     how = request.match, request.flaky, session.options.confine, bool(why_not()), str(output.absolute())
-    return _progress_of(session, request.bad, [request.good, request.pin], (how, request.right_flags))
+    return progress_of(session, request.bad, [request.good, request.pin], (how, request.right_flags))
 
 
 def search_progress(session: Session, bad: Cell, good: Cell | None, right_flags: Flags | None) -> Progress:
     """Of the search for the operation, which a bisection and a reduction share."""
-    return _progress_of(session, bad, [good], ("operation", right_flags))
+    return progress_of(session, bad, [good], ("operation", right_flags))
 
 
-def _progress_of(session: Session, bad: Cell, others: Sequence[Cell | None], how: object) -> Progress:
+def progress_of(session: Session, bad: Cell, others: Sequence[Cell | None], how: object) -> Progress:
     """One for each question. Nothing that could change the answer is left out of its name."""
     locks = [session.measurer.backend.resolve(cell) for cell in (bad, *others) if cell]
     environments = [(lock.identity, lock.interpreter.identity) for lock in locks]

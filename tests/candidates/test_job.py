@@ -9,6 +9,8 @@ import signal
 import socket
 import subprocess
 import sys
+from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from math import inf
@@ -17,9 +19,12 @@ from types import SimpleNamespace
 import pytest
 
 from harness.candidates import tester
+from harness.candidates.cells import candidate_of
+from harness.candidates.earlier_runs import Made
 from harness.candidates.job import Job
 from harness.candidates.original import Original, study
 from harness.candidates.output import Output
+from harness.candidates.progress import Progress
 from harness.candidates.reduction import Reduction
 from harness.candidates.runs import Runs
 from harness.config.repro import load_repro, read_repro
@@ -28,7 +33,7 @@ from harness.judge import judge_for
 from harness.judge.sameness import SameBug
 from harness.model.builds import NO_FAMILY, Build, Family
 from harness.model.confinement import Confinement
-from harness.model.errors import Inconclusive
+from harness.model.errors import Inconclusive, Interrupted
 from harness.model.records import Record, Verdict
 from harness.model.repros import Cell
 from harness.model.settings import Options, Staging
@@ -47,10 +52,22 @@ class Lab:
         (self.home / "out").mkdir(parents=True)
         (self.home / "thesis.txt").write_text("precious")
 
-    def reduce(self, toy, text, name="bug.py", *, good=True, pin=None, runs_class=Runs):
+    def reduce(
+        self,
+        toy,
+        text,
+        name="bug.py",
+        *,
+        good=True,
+        pin=None,
+        runs_class=Runs,
+        progress=None,
+        seen=None,
+        bug="os.abort()",
+    ):
         """`toy` is the good build's module, and the bad one's aborts at the end of it. Returns the result."""
-        for build, code in {"good": toy, "bad": f"import os\n{toy}    os.abort()\n", "pin": pin or ""}.items():
-            (self.root / build).mkdir()
+        for build, code in {"good": toy, "bad": f"import os\n{toy}    {bug}\n", "pin": pin or ""}.items():
+            (self.root / build).mkdir(exist_ok=True)
             (self.root / build / "toy.py").write_text(code)
         (self.home / name).write_text(text)
         here = Existing(sys.executable, self.root / "cache", ())
@@ -59,13 +76,13 @@ class Lab:
             replace(cell, env={"PYTHONPATH": str(self.root / build)}) for build in ("bad", "good", "pin")
         )
         measurer = Measurer.within(here, Options(stacks="never"), Capacity(2, 10**10))
-        with runs_class(measurer, Confinement(peers=None, sees_reads=True)) as runs:
-            studied = study(
-                runs, Original(bad, passing if good else None, judge_for(), (self.home,), pin=pin and pinned)
+        with runs_class(measurer, Confinement(peers=None, sees_reads=True), progress and progress.runs) as runs:
+            original = Original(
+                bad, passing if good else None, judge_for(), (self.home,), seen=seen, pin=pin and pinned
             )
-            return Job(
-                studied, bad, Output(self.home / f"small_{name}", "input"), {}, 2 if good else 1, inf, print
-            ).run()
+            output = Output(self.home / f"small_{name}", "input")
+            job = Job(study(runs, original), bad, output, {}, 2 if good else 1, inf, print)
+            return job.run(progress, progress and progress.candidate(candidate_of(bad)))
 
     def by_hand(self, result, build):
         env = {"PYTHONPATH": str(self.root / build), "PATH": f"{os.path.dirname(sys.executable)}:{os.defpath}"}
@@ -183,7 +200,8 @@ def test_the_one_pass_form_is_kept_if_the_good_build_only_cannot_parse_it(tmp_pa
     def run(cell, **_):
         return crash if cell.build.version == "2.0" else refused
 
-    runs = SimpleNamespace(run=run, measure=lambda cell, _: [run(cell)], count=0, confinement=Confinement())
+    runs = SimpleNamespace(run=run, measure=lambda cell, _: [run(cell)], count=0, seconds=0)
+    runs.confinement = Confinement()
     runs.check_intact = runs.run_for_files = lambda *_: None
     repro = read_repro(tmp_path / "bug.mlir", "// RUN: toy-compile %s\n", Staging())
     family = Family("toy", ("toy",), offers=("toy-compile", "toy-opt"))
@@ -197,3 +215,59 @@ def test_the_one_pass_form_is_kept_if_the_good_build_only_cannot_parse_it(tmp_pa
 def test_a_shell_script_with_inline_python_is_reduced(lab):
     result = lab.reduce("def use():\n    pass\n", "echo start\npython -c 'import toy; toy.use()'\n", "bug.sh")
     assert result.lines == 1 and lab.by_hand(result, "bad") == 128 + signal.SIGABRT
+
+
+class Scripted(Runs):
+    """Starts no process. The bug needs `toy.use()`, and the command is interrupted once it has made `most` runs."""
+
+    made, most, ending = [], inf, {"outcome": "fatal", "signature": "boom"}
+
+    def _run(self, cell, **_):
+        if len(self.made) >= self.most:
+            raise Interrupted
+        self.made.append(cell)
+        record = Record("bug", "3.11.7", "toy", "2.0", Verdict("clean"))
+        is_bad = "toy.use()" in cell.repro.source and cell.env["PYTHONPATH"].endswith("bad")
+        return Made([changed(record, seconds=0.01, **(self.ending if is_bad else {}))])
+
+    def measure(self, cell, repeat):
+        return self._get(cell, ["measure"], lambda: self._run(cell)).records
+
+
+SPARE_LINES = "import toy\nprint(1)\ntoy.use()\nprint(2)\n"
+
+
+@pytest.mark.parametrize("most", range(3, 10))
+def test_a_reduction_that_is_interrupted_anywhere_repeats_no_run(lab, monkeypatch, most):
+    def reduce(name):
+        result = lab.reduce("", SPARE_LINES, runs_class=Scripted, progress=Progress(lab.root / f"{name}.json"))
+        return result.repro.source
+
+    def asked():
+        return Counter((cell.repro.source, cell.env["PYTHONPATH"]) for cell in Scripted.made)
+
+    monkeypatch.setattr(Scripted, "made", [])
+    whole, at_once = reduce("whole"), asked()
+    Scripted.made.clear()
+    monkeypatch.setattr(Scripted, "most", most)
+    with suppress(Interrupted):
+        reduce("cut")
+    monkeypatch.setattr(Scripted, "most", inf)
+    assert reduce("cut") == whole == "import toy\ntoy.use()\n"
+    assert all(times <= at_once.get(run, 1) for run, times in asked().items())
+    Scripted.made.clear()
+    assert reduce("cut") == whole and not Scripted.made
+
+
+def test_only_the_confirmation_of_a_spin_waits_out_the_whole_budget(lab, monkeypatch):
+    stacks = (f"#0 0x1 frame{number}\n#1 0x2 main" for number in count())
+
+    class Spinning(Scripted):
+        ending = property(lambda _: {"outcome": "hang", "proof": "budget", "stack": next(stacks)})
+
+    monkeypatch.setattr(Scripted, "made", [])
+    seen = changed(Record("bug", "3.11.7", "toy", "2.0", Verdict("hang")), proof="budget")
+    result = lab.reduce("", SPARE_LINES, runs_class=Spinning, seen=seen)
+    budgets = [cell.budget for cell in Spinning.made if cell.env["PYTHONPATH"].endswith("bad")]
+    assert (set(budgets[:-1]), budgets[-1]) == ({2}, 30)
+    assert result.lines == 2 and not result.notes

@@ -87,7 +87,7 @@ def interpret(module, function, arguments, faults):
 
 
 class ToyRuns:
-    confinement = None
+    confinement, seconds = None, 0.0
 
     def __init__(self, **faults):
         self.faults, self.count, self.texts = faults, 0, []

@@ -44,7 +44,7 @@ def test_the_result_stands_alone_keeps_what_the_good_build_needs_and_is_not_work
     assert "bug" not in project.stored_text()
     assert outcomes(project.matrix("--repro", result["file"])) == ["fatal", "clean"]
     again = project.json(*words(project, "--good=2.0"))
-    assert again["lines"] == 3 and again["runs"] < result["runs"] / 2
+    assert result["run_seconds"] > 0 and (again["lines"], again["runs"], again["run_seconds"]) == (3, 0, 0)
 
 
 def test_a_wrong_output_is_compared_with_the_candidates_own_on_the_good_build(project):

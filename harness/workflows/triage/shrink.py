@@ -10,6 +10,7 @@ from pathlib import Path
 from harness.analysis.attempts import distinct
 from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
+from harness.candidates.runs import Runs
 from harness.capture.cells import lit_cell
 from harness.model.builds import Build, minor_of
 from harness.model.errors import BadInput, Inconclusive, Unavailable
@@ -18,10 +19,11 @@ from harness.model.repros import Cell, Repeat, Repro
 from harness.model.spellings import respelled
 from harness.probe.confining import why_not
 from harness.system.text import count
+from harness.system.threads import map_parallel
 from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer
 from harness.workflows.capture import Captured
-from harness.workflows.reduce import ReduceRequest, reduce, show_file
+from harness.workflows.reduce import ReduceRequest, progress_of, reduce, show_file
 from harness.workflows.session import Session
 
 # A repro's cell on a Python and a build.
@@ -128,11 +130,16 @@ def _differences(session: Session, result: Reduction, answer: Answer, pin: Recor
     before = {record.build: record.ending for record in steady if record.build in edges}
     builds = [build for build in session.history(cell.family.name, "--package")[1] if build in before]
     cells = [cell_of(result.repro, cell.python, build) for build in builds]
-    if cells:
+    if not cells:
+        return []
+    earlier = progress_of(session, cell, [], "other edges").runs
+    if not earlier:
         session.terminal.say("Running the result at the window's other edges.")
+    with Runs(session.measurer, result.confinement, earlier) as runs:
+        measured = map_parallel(lambda each: pool(runs.measure(each, Repeat())), cells, session.local.jobs)
     found = []
-    for _, records in session.local.run([(replace(each, confinement=result.confinement), Repeat()) for each in cells]):
-        build, symptom = records[0].build, pool(records).ending
+    for record in measured:
+        build, symptom = record.build, record.ending
         # An original that exits 0 with wrong values has become a file that checks them.
         is_checked_now = build in bad_edges and (before[build], symptom) == ("clean", shown.ending)
         if symptom != before[build] and not is_checked_now:
