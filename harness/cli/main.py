@@ -12,6 +12,7 @@ from textwrap import indent
 from typing import NoReturn
 
 from harness import __version__
+from harness.cli.compiled_methods import CompiledMethods
 from harness.cli.stopping import Stopper
 from harness.model.errors import BadInput, Inconclusive, Interrupted, Unavailable, suggest
 from harness.system.child import check_interrupted, stop_everything
@@ -116,23 +117,27 @@ def _dispatch(argv: Sequence[str]) -> int:
     return int(command.run(args))
 
 
-def main(argv: Sequence[str]) -> int:
-    from harness.report.terminal import Terminal
+def _complain(error: Exception) -> None:
+    from harness.report.terminal import Terminal  # --help and --version do without
 
+    Terminal().error(str(error))
+
+
+def main(argv: Sequence[str]) -> int:
     try:
         return _dispatch(argv)
     except BadInput as error:
-        Terminal().error(str(error))
+        _complain(error)
         return 2
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
     except (Inconclusive, Unavailable, OSError) as error:
-        Terminal().error(str(error))
+        _complain(error)
         return NO_VERDICT if argv[0] == "probe" else 1
 
 
 def run() -> NoReturn:
-    stopper = Stopper()
+    stopper, methods = Stopper(), CompiledMethods.install()
     gc.set_threshold(50_000)  # reading results makes many objects and little garbage
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
@@ -144,4 +149,5 @@ def run() -> NoReturn:
         status = 1  # the stopper puts the signal's in its place
     finally:
         stop_everything()
+    methods.save()
     stopper.leave(status)
