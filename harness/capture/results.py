@@ -9,6 +9,7 @@ from pathlib import Path
 
 from harness.candidates.runs import Runs
 from harness.model.errors import Inconclusive
+from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.model.steps import read_steps
 from harness.model.tensors import Tensor, element_named, read_tensor
@@ -16,6 +17,17 @@ from harness.system.child import scratch_folder
 
 # As the runner prints a result: `result[0]: hal.buffer_view` above `2x2xf32=[1 2][3 4]`, or `result[0]: i32=5`.
 _RESULT = re.compile(r"^result\[\d+\]: (?:\S+\n(?P<shape>(?:\d+x)*)(?P<element>[^=\n]+)=|(?P<scalar>\w+=.*))", re.M)
+
+
+class NotRun(Exception):
+    """A run came to nothing, by our fault or the machine's. That is no answer to remember."""
+
+
+def conclusive(record: Record) -> Record:
+    """Raises NotRun. A run that was stopped as slow or large has its answer."""
+    if record.outcome == "inconclusive" and not record.measures.cut_short:
+        raise NotRun(f"a run gave no verdict: {record.verdict.reason}".rstrip("."))
+    return record
 
 
 def results_of(runs: Runs, cell: Cell) -> list[Tensor]:
@@ -28,7 +40,7 @@ def results_of(runs: Runs, cell: Cell) -> list[Tensor]:
 
         def run(first: str, second: str) -> None:
             repro = steps.with_commands({compiling.command: first, running.command: second})
-            runs.run_for_files(replace(cell, repro=repro), folder)
+            conclusive(runs.run_for_files(replace(cell, repro=repro), folder))
 
         printed.touch()
         run(shlex.join(compiling.words), f"{shlex.join(running.words)} >{shlex.quote(str(printed))}")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from harness.candidates.tester import decided_run
 from harness.capture.calls import Buffer, Call, Compilation, Execution
 from harness.capture.cells import LitCells
 from harness.capture.lit_files import LitFile
-from harness.capture.results import results_of
+from harness.capture.results import conclusive, results_of
 from harness.capture.source_lines import with_source_lines
 from harness.judge import judge_for, rounding
 from harness.judge.failures import CRASHES_AND_HANGS
@@ -24,12 +25,13 @@ from harness.judge.sameness import SameBug
 from harness.model.builds import Toolchain
 from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record, pool
-from harness.model.repros import Repeat, Repro
+from harness.model.repros import Cell, Repeat, Repro
 from harness.model.steps import toolchain_of
 from harness.model.tensors import Tensor, element_named
 from harness.model.workarounds import FlagChange
 from harness.probe.verdict import normalize
 from harness.system.child import scratch_folder
+from harness.system.threads import map_parallel
 
 MOST_CALLS, MOST_COMPILATIONS = 6, 3  # that are tried, and of those that one run may have come from
 NO_RIGHT_VALUES = "no build is known to give the right values"
@@ -127,11 +129,10 @@ class Search:
             reference = self.cells.of(replace(lit, compiling=self.workaround.applied_to(lit.compiling)), bad)
         else:
             raise Inconclusive(NO_RIGHT_VALUES)
-        wrong = results_of(self.runs, self.cells.of(lit, bad))
+        wrong, right = map_parallel(partial(results_of, self.runs), [self.cells.of(lit, bad), reference], 2)
         seen = [value for value in map(_value, call.results or ()) if isinstance(value, Tensor)]
         if len(seen) == len(wrong) and rounding.any_differs(wrong, seen):
             raise Inconclusive("alone, its compiled function gives other values than in the script")
-        right = results_of(self.runs, reference)
         if len(right) != len(wrong) or not rounding.any_differs(wrong, right):
             where = f"on {good.build.version}" if good else "with the workaround"
             raise Inconclusive(f"its IR gives the same values {where} as on {bad.build.version}")
@@ -142,18 +143,23 @@ class Search:
         bad = self.cells.of(lit, self.cells.bad)
         good = self.cells.good and self.cells.of(lit, self.cells.good)
         judge = judge_for(judging=bad.repro.judging)
-        passing = take_baseline(judge, lambda: pool(self.runs.measure(good, Repeat()))) if good else None
-        if passing and judge.criterion.relative:
-            judge = judge.with_baseline(passing)
-        if self.cells.is_measured:
-            failure = decided_run(self.runs, bad, judge)
+        if self.cells.is_measured:  # the good build goes first, so that a slow run can be stopped early
+            passing = take_baseline(judge, lambda: self._measure(good)) if good else None
+            if passing and judge.criterion.relative:
+                judge = judge.with_baseline(passing)
+            failure = conclusive(decided_run(self.runs, bad, judge))
+        elif good:
+            failure, passing = map_parallel(self._measure, [bad, good], 2)
         else:
-            failure = pool(self.runs.measure(bad, Repeat()))
+            failure, passing = self._measure(bad), None
         if not (judge.shows_bug(failure) and self._is_like_the_scripts(failure)):
             raise Inconclusive(f"alone, its call gives {failure.description} on {bad.build.version}")
         if passing and not SameBug(judge.with_bad_end([failure]), (failure,), passing).is_good_end(passing):
             raise Inconclusive(f"alone, its call gives {passing.description} on {passing.version} too")
         return Found(lit, failure, passing)
+
+    def _measure(self, cell: Cell) -> Record:
+        return conclusive(pool(self.runs.measure(cell, Repeat())))
 
     def _is_like_the_scripts(self, alone: Record) -> bool:
         """A script words an error in its own way. With no good build to tell, it must quote the tool's words."""

@@ -25,10 +25,14 @@ def short_budget(budget: float, records: Iterable[Record | None]) -> float:
     It is a power of two, so that a search that is asked again finds the runs that it stored.
     """
     ended = [record for record in records if record and record.has_verdict and record.outcome != "hang"]
-    slowest = max(map(_quickest_run, ended), default=0)
-    if not slowest:
+    return budget_after(max(map(_quickest_run, ended), default=0), budget)
+
+
+def budget_after(seconds: float, budget: float) -> float:
+    """The short budget, where a run that ended took so many seconds."""
+    if not seconds:
         return budget
-    return min(budget, 2.0 ** ceil(log2(SLACK * slowest + 1)))
+    return min(budget, 2.0 ** ceil(log2(SLACK * seconds + 1)))
 
 
 def _quickest_run(record: Record) -> float:

@@ -12,6 +12,7 @@ from harness.model.steps import take
 from harness.pipelines.edits import MODULE_FILE, with_module
 from harness.pipelines.pipeline import READING, Pass, Pipeline, Stop, tidy_options
 from harness.pipelines.tools import NotPrinted, Text, Tools
+from harness.system.threads import map_parallel
 
 PIPELINE_FLAG = "--pass-pipeline"
 # In --help, the passes and the named pipelines stand six spaces in, and their options further.
@@ -25,7 +26,7 @@ class Listed(Pipeline):
     """Each build runs a part of its own list, since one flag may stand for other passes or options in the other."""
 
     def stops(self) -> list[Stop]:
-        own, others = self._listed(self.bad), self._listed(self.good)
+        own, others = map_parallel(self._listed, [self.bad, self.good], 2)
         plain = self._without_passes()
         stops = []
         for number, done in enumerate(_done_in(others, own)):
@@ -39,7 +40,7 @@ class Listed(Pipeline):
         printed = Text()
         flags = tools.for_a_module(self.step.flags)
         step = replace(self.step, flags=(*flags, "--dump-pass-pipeline"), source=MODULE_FILE)
-        tools.follow(with_module(self.steps, "module {}\n"), step, printed, to_the_end=False)
+        tools.follow(with_module(self.steps, "module {}\n"), step, printed, may_fail=True)
         _, *listings = _LISTING.split(printed.text)
         if not listings:
             raise NotPrinted(f"{self.step.tool} of {tools.cell.build} does not list its passes")

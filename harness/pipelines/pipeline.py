@@ -58,6 +58,10 @@ class Pipeline(ABC):
     bad: Tools
     good: Tools
 
+    @property
+    def builds(self) -> str:
+        return f"{self.bad.cell.build.version} and {self.good.cell.build.version}"
+
     @abstractmethod
     def stops(self) -> list[Stop]:
         """In order, from the module as it was read to the one that the last pass leaves."""

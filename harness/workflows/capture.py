@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from harness import __version__
 from harness.candidates.runs import Runs
 from harness.capture.calls import Call, Compilation, read_calls
 from harness.capture.cells import LitCells, lit_cell
+from harness.capture.results import NotRun, conclusive
 from harness.capture.search import NO_RIGHT_VALUES, Search
 from harness.capture.watching import can_be_watched, is_script, watched
 from harness.judge import judge_for
-from harness.model.builds import digest
+from harness.judge.hangs import spins
 from harness.model.confinement import Confinement
 from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.records import Record
@@ -64,13 +64,15 @@ def capture(session: Session, exhibit: Exhibit, folder: Path, workaround: FlagCh
         return Captured(why_not=f"no run can be confined here: {why}")
     cells = LitCells(bad, exhibit.passing_cell)
     try:
-        path = _memory(session, cells, folder, workaround)
-        captured = None if session.options.fresh else _restored(read_json(path), cells)
+        path = _memory(session, exhibit, folder, workaround)
+        captured = _restored(read_json(path), cells)
         if captured is None:
+            wait = f" A run that spins takes {bad.budget:g} s." if spins(exhibit.failure) else ""
+            terminal.say(f"\nNoting the calls of the compiler that {bad.repro.name} makes on {bad.build}.{wait}")
             with terminal.progress(None), terminal.under_way(bad):
                 captured = _capture(session, exhibit, cells, folder, workaround)
             write_json(path, _stored(captured))
-    except (BadInput, Inconclusive, Unavailable) as cause:
+    except (BadInput, Inconclusive, NotRun, Unavailable) as cause:
         captured = Captured(why_not=str(cause).rstrip("."))
     if captured.exhibit and workaround:
         right_flags = workaround.applied_to(read_steps(captured.exhibit.cell.repro, bad.family).compiles[0].flags)
@@ -91,7 +93,10 @@ def _capture(
     session: Session, exhibit: Exhibit, cells: LitCells, folder: Path, workaround: FlagChange | None
 ) -> Captured:
     with scratch_folder() as notes, Runs(session.measurer, Confinement()) as runs:
-        calls = _calls(session, exhibit, notes)
+        try:
+            calls = _calls(session, exhibit, notes)
+        except Inconclusive as reason:
+            return Captured(why_not=str(reason))
         toolchain = toolchain_of(cells.bad.family)
         compilations = (call for call in calls if isinstance(call, Compilation))
         flags = tuple(
@@ -112,7 +117,7 @@ def _calls(session: Session, exhibit: Exhibit, notes: Path) -> list[Call]:
     with Runs(session.measurer, replace(terms_for_a_script(session), outputs=(str(notes),))) as runs:
         for _ in range(FLAKY_TRIES if failure.flaky else 1):
             (notes / "notes").unlink(missing_ok=True)
-            record = runs.run(watched(script, folder=notes))
+            record = conclusive(runs.run(watched(script, folder=notes)))
             if _ends_as_the_bug(record, exhibit):
                 return read_calls(notes, script.family)
     raise Inconclusive(f"when its calls were noted, it gave {record.description}")
@@ -132,14 +137,10 @@ def _exhibit(cells: LitCells, file: Path, failure: Record, passing: Record | Non
     return Exhibit(lit_cell(lit, cells.bad), failure, passing, cells.good and lit_cell(lit, cells.good))
 
 
-def _memory(session: Session, cells: LitCells, folder: Path, workaround: FlagChange | None) -> Path:
-    """One file for each question. Nothing that could change the answer is left out of its name."""
-    bad = cells.bad
-    locks = [session.measurer.backend.resolve(cell) for cell in (bad, cells.good) if cell]
-    environments = [(lock.identity, lock.interpreter.identity) for lock in locks]
-    how = bad.env, bad.budget, session.options.confine, session.options.stacks, str(workaround)
-    key = digest(__version__, bad.repro.digest, environments, how, str(folder.absolute()))
-    return session.cache.folder / "captures" / f"{key}.json"
+def _memory(session: Session, exhibit: Exhibit, folder: Path, workaround: FlagChange | None) -> Path:
+    failure = exhibit.failure
+    how = failure.outcome, failure.gist, session.options.stacks, str(workaround), str(folder.absolute())
+    return session.memory("captures", [exhibit.cell, exhibit.passing_cell], how)
 
 
 def _stored(captured: Captured) -> dict[str, object]:

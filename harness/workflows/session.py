@@ -6,15 +6,17 @@ import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from harness import __version__
 from harness.builds.cells import Cells
 from harness.builds.registry import Sources
 from harness.environments.backends import Backends
 from harness.environments.cache import Cache
 from harness.history.repositories import Repositories
-from harness.model.builds import Build, Family
+from harness.model.builds import Build, Family, digest
 from harness.model.errors import BadInput, Unavailable
-from harness.model.repros import Repro
+from harness.model.repros import Cell, Repro
 from harness.model.settings import Choices, Config, Options
 from harness.report.terminal import Terminal
 from harness.runner.capacity import Capacity
@@ -79,6 +81,19 @@ class Session:
         if wanted not in self._taken:
             self._taken[wanted] = take(wanted, origin, self.config, self.choices.staging, self.terminal)
         return self._taken[wanted]
+
+    def memory(self, kind: str, cells: Sequence[Cell | None], how: object) -> Path:
+        """The file in the cache for one step's answer to one question about these cells. --fresh removes it.
+
+        Nothing that could change the answer is left out of its name, so `how` has all that the cells do not.
+        """
+        reuse, resolve = self.measurer.reuse, self.measurer.backend.resolve
+        assert reuse
+        keys = [cell and (reuse.key(cell, resolve(cell)), cell.budget, repr(cell.family)) for cell in cells]
+        path = self.cache.folder / kind / f"{digest(__version__, keys, self.options.memory_limit, how)}.json"
+        if self.options.fresh:
+            path.unlink(missing_ok=True)
+        return path
 
     def python(self, wanted: str) -> str:
         """As cells name it. A version that is missing makes them unavailable, but a wrong path is a mistake."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from harness.axes.axis import NoCell
@@ -22,6 +23,8 @@ from harness.workflows.session import Session
 
 MOST_HAND_OVERS = 60  # modules that are tried in one search. It takes so many only where nearly all are skipped.
 MEANINGS = {"good": "no bug", "bad": "the bug shows"}
+
+_storing = threading.Lock()  # the searches of several changes go side by side
 
 
 @dataclass(frozen=True)
@@ -80,35 +83,48 @@ class HandOvers:
 
     def rule(self, cell: Cell) -> Ruling:
         """Of one hand-over outside a search."""
-        return self.judge.rule(pool(self._measure(cell, Repeat(self.judge.criterion.least_runs), reuse=True)))
+        repeat = Repeat(self.judge.criterion.least_runs)
+        return self.judge.rule(pool(self._recall(cell, repeat) or self._run({0: (cell, repeat)})[0]))
 
     def _run_round(self, axis: Passes, trail: Trail, current: Round, cells: dict[int, Cell]) -> None:
+        new = [position for position in current.requests if not trail.has_run(position)]
+        requests = {}
         for position, repeat in current.requests.items():
-            is_first = not trail.has_run(position)
             try:
                 cell = cells[position] = cells.get(position) or axis.cell(position)
             except NoCell as missing:
-                records = [no_verdict(blank_record(missing.cell), missing.cause, self.session.measurer.scrubber())]
+                scrub = self.session.measurer.scrubber()
+                trail.add(position, [no_verdict(blank_record(missing.cell), missing.cause, scrub)])
+                continue
+            cell = replace(cell, stop_after=current.stop_after)
+            if position in new and (known := self._recall(cell, repeat)):
+                trail.add(position, known)
             else:
-                records = self._measure(replace(cell, stop_after=current.stop_after), repeat, reuse=is_first)
+                requests[position] = cell, repeat
+        for position, records in self._run(requests).items():
             trail.add(position, records)
-            if is_first:
-                self._say(trail, position)
+        for position in new:
+            self._say(axis, trail, position)
 
-    def _measure(self, cell: Cell, repeat: Repeat, *, reuse: bool) -> list[Record]:
-        session, key = self.session, cell.variant.options
-        if reuse and key in self.tried:
-            return self.tried[key]
-        known = session.measurer.known(cell, repeat.least) if reuse else None
-        records = [known] if known else [record for _, own in session.local.run([(cell, repeat)]) for record in own]
-        if not records[0].is_hand_over:
-            return records  # of an end, which has its own in the results
-        if not known:
-            records = [session.results.add(record) for record in records]
-        self.tried[key] = [*self.tried.get(key, []), *records]
-        return records
+    def _recall(self, cell: Cell, repeat: Repeat) -> list[Record]:
+        key = cell.variant.options
+        if key not in self.tried and (known := self.session.measurer.known(cell, repeat.least)):
+            self.tried[key] = [known]
+        return self.tried.get(key, [])
 
-    def _say(self, trail: Trail, position: int) -> None:
+    def _run(self, requests: Mapping[int, tuple[Cell, Repeat]]) -> dict[int, list[Record]]:
+        """Side by side. The records of an end are not stored, since it has its own in the results."""
+        positions, made = list(requests), {}
+        for number, records in self.session.local.run(list(requests.values())):
+            if records[0].is_hand_over:
+                with _storing:
+                    records = [self.session.results.add(record) for record in records]
+                key = records[0].variant.options
+                self.tried[key] = [*self.tried.get(key, []), *records]
+            made[positions[number]] = records
+        return made
+
+    def _say(self, axis: Passes, trail: Trail, position: int) -> None:
         record = trail.summary(position)
         ruling = trail.judge.rule(record)
         words = MEANINGS.get(ruling.meaning) or f"skipped: {record.verdict.reason or ruling.reason}"
@@ -117,4 +133,5 @@ class HandOvers:
         elif ruling.meaning == "skipped" and record.has_verdict:
             words = f"skipped: {ruling.reason}"
         cached = " (cached)" if record.filing.cached else ""
-        self.session.terminal.say(f"  after {trail.points[position].label}: {words[:200]}{cached}")
+        where = f"{axis.pipeline.bad.cell.build.version} after {trail.points[position].label}"
+        self.session.terminal.say(f"  {where}: {words[:200]}{cached}")

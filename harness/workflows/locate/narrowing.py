@@ -11,6 +11,7 @@ from harness.model.builds import digest
 from harness.pipelines.alone import Alone, readable, run_alone
 from harness.pipelines.pipeline import Pipeline, Stop
 from harness.pipelines.tools import NotPrinted
+from harness.system.threads import map_parallel
 from harness.workflows.locate.hand_overs import HandOvers, Span
 
 MOST_COMPARED = 40  # passes
@@ -32,7 +33,11 @@ def narrowed(
     if not 1 < len(suspects) <= MOST_COMPARED:
         return suspects, notes
 
-    runs = [_alone(pipeline, *suspect) if time.monotonic() < searches.deadline else None for suspect in suspects]
+    def in_time(suspect: Suspect) -> Alone | None:
+        return _alone(pipeline, *suspect) if time.monotonic() < searches.deadline else None
+
+    searches.session.terminal.say(f"Running {len(suspects)} passes by themselves, in {pipeline.builds}.")
+    runs = map_parallel(in_time, suspects, searches.session.local.jobs)
     left = [suspect for suspect, alone in zip(suspects, runs, strict=True) if not (alone and alone.is_same_in_both)]
     if not left or len(left) == len(suspects) or _stays_wrong(searches, pipeline, span, suspects[0][0], runs):
         return suspects, notes

@@ -14,6 +14,7 @@ from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
 from harness.candidates.services import opt_tool
 from harness.judge.hand_overs import HandOverJudge
+from harness.judge.hangs import spins
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.locations import Location
 from harness.model.records import Record
@@ -22,6 +23,7 @@ from harness.model.steps import CompileStep, Steps, read_steps, toolchain_of
 from harness.pipelines.listed import Listed
 from harness.pipelines.phases import Phases
 from harness.pipelines.pipeline import Pipeline
+from harness.pipelines.printouts import Printouts
 from harness.pipelines.tools import NotPrinted, Tools
 from harness.probe.confining import why_not
 from harness.search.line import Limits
@@ -34,7 +36,12 @@ from harness.workflows.session import Session
 
 
 def find_pass(
-    session: Session, question: Question, exhibit: Exhibit, reduced: Reduction | None, focus: Collection[str]
+    session: Session,
+    question: Question,
+    exhibit: Exhibit,
+    reduced: Reduction | None,
+    focus: Collection[str],
+    printouts: Printouts,
 ) -> Location:
     """Where it cannot tell, the location says why. A diff shows the lines that have a text of `focus`."""
     cell, failure = exhibit.cell, exhibit.failure
@@ -45,22 +52,27 @@ def find_pass(
         return Location(why_no_pass=f"its runs could not be kept from your files: {why}")
     try:
         with ExitStack() as held:
-            return _by_running(session, question, exhibit, focus, held)
+            return _by_running(session, question, exhibit, focus, printouts, held)
     except (NotPrinted, Inconclusive, Unavailable) as cause:
         return Location(why_no_pass=str(cause).rstrip("."))
 
 
 def _by_running(
-    session: Session, question: Question, exhibit: Exhibit, focus: Collection[str], held: ExitStack
+    session: Session,
+    question: Question,
+    exhibit: Exhibit,
+    focus: Collection[str],
+    printouts: Printouts,
+    held: ExitStack,
 ) -> Location:
     cell, failure, passing = exhibit.cell, exhibit.failure, exhibit.passing
     judging, steps = cell.repro.judging, read_steps(cell.repro.as_run(), cell.family)
     if judging.larger_than:
         raise Inconclusive("memory is not traced to a pass")
-    bad = _tools(session, cell, failure, held)
-    good = _tools(session, exhibit.passing_cell, passing, held) if exhibit.passing_cell and passing else None
-    is_about_time = judging.slower_than or failure.evidence.proof == "budget"
-    if is_about_time and (slow := slow_pass(steps, bad, good, failure, passing)):
+    bad = _tools(session, cell, failure, printouts, held)
+    good = _tools(session, exhibit.passing_cell, passing, printouts, held) if exhibit.passing_cell and passing else None
+    is_about_time = judging.slower_than or spins(failure)
+    if is_about_time and (slow := slow_pass(steps, bad, good, failure, passing, session.terminal.say)):
         return slow
     if not (good and passing):
         raise Inconclusive("no build is known to be good, so none can finish what the bad one began")
@@ -74,11 +86,12 @@ def _by_running(
     return replace(location, hand_overs=len(searches.tried), effect="slow code" if judging.slower_than else "wrong")
 
 
-def _tools(session: Session, cell: Cell, record: Record, held: ExitStack) -> Tools:
+def _tools(session: Session, cell: Cell, record: Record, printouts: Printouts, held: ExitStack) -> Tools:
     environment = held.enter_context(session.backends.open(session.backends.resolve(cell)))
     opt, folders = opt_tool(cell.family, cell.repro), [os.path.dirname(environment.python), *environment.tool_folders]
     has_opt = opt and shutil.which(opt, path=os.pathsep.join(folders))  # a family's old builds may lack it
-    return Tools(session.measurer, cell, environment, opt if has_opt else None, record.evidence.respelled)
+    respelled, watch = record.evidence.respelled, session.terminal.under_way
+    return Tools(session.measurer, cell, environment, opt if has_opt else None, printouts, respelled, watch)
 
 
 def _pipeline(steps: Steps, step: CompileStep, bad: Tools, good: Tools) -> Pipeline:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,13 +14,17 @@ from harness.candidates.reduction import Reduction
 from harness.judge.failures import fails_a_check
 from harness.model.bisections import Change, locations_in
 from harness.model.builds import Build
-from harness.model.errors import BadInput
+from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.locations import Location, Operations
-from harness.model.repros import Cell
+from harness.model.repros import Cell, Repro
 from harness.model.steps import read_steps
+from harness.pipelines.printouts import Printouts
+from harness.probe.confining import why_not
+from harness.system.threads import map_parallel
 from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer
 from harness.workflows.capture import Captured, capture
+from harness.workflows.locate.memory import Located, printouts_beside, recall, remember
 from harness.workflows.locate.named import in_the_script, named_operation
 from harness.workflows.locate.one_pass import saved
 from harness.workflows.locate.operation import find_operation
@@ -49,13 +55,9 @@ class Locator:
         located = list(changes)
         if any(change.location for change in changes):
             return located
-        exact: dict[Build, Location] = {}  # a window of one build has it at both edges
-        for number, exhibit in enumerate(exhibits):
-            if exhibit and exhibit.passing:
-                location = exact.get(exhibit.cell.build) or self.locate(exhibit)
-                located[number] = replace(changes[number], location=location)
-                if location and len(location.passes) == 1:
-                    exact[exhibit.cell.build] = location
+        closed = {number: exhibit for number, exhibit in enumerate(exhibits) if exhibit and exhibit.passing}
+        for number, location in self._side_by_side(closed).items():
+            located[number] = replace(changes[number], location=location)
         found = [change.location for change in located if change.location]
         open_edges = [(number, exhibit) for number, exhibit in enumerate(exhibits) if exhibit and not exhibit.passing]
         if open_edges and not any(location.passes for location in found):
@@ -63,6 +65,23 @@ class Locator:
             if (location := self.locate(exhibit)) and (location.passes or not found):
                 located[number] = replace(changes[number], location=location)
         return located
+
+    def _side_by_side(self, exhibits: dict[int, Exhibit]) -> dict[int, Location | None]:
+        """Each search is mostly one run after another. A window of one build has the same pass at both its edges."""
+
+        def of_build(build: Build) -> dict[int, Location | None]:
+            found, exact = {}, None
+            for number in (number for number in exhibits if exhibits[number].cell.build == build):
+                location = found[number] = exact or self.locate(exhibits[number])
+                if location and len(location.passes) == 1:
+                    exact = location
+            return found
+
+        for exhibit in exhibits.values():
+            self._captured(exhibit)  # in turn, since the first gets the folder
+        builds = list(dict.fromkeys(exhibit.cell.build for exhibit in exhibits.values()))
+        found = map_parallel(of_build, builds, self.session.local.jobs)
+        return {number: location for own in found for number, location in own.items()}
 
     def locate(self, exhibit: Exhibit) -> Location | None:
         cell, captured = exhibit.cell, self._captured(exhibit)
@@ -75,16 +94,51 @@ class Locator:
         if not (read_steps(shown.cell.repro, cell.family).compiles or shown.failure.evidence.last_pass):
             return Location(why_no_pass=NO_COMPILER, why_no_operation=NO_COMPILER)
         reduced = self.reduced if self.reduced and self.reduced.cell.build == cell.build else None
-        operations = self._operations(shown, reduced)
-        if captured.exhibit:
-            operations = in_the_script(operations, cell.repro)
-        focus = [operations.first.name] if operations.first else []
-        if reduced and (location := self._in_the_reduced(shown, reduced, focus)):
-            return self._saved(_with_operations(location, operations), reduced.cell)
-        location = find_pass(self.session, self.question, shown, reduced, focus)
-        return self._saved(_with_operations(location, operations), shown.cell)
+        script = cell.repro if captured.exhibit else None
+        try:
+            located = self._remembered(shown, reduced, script)
+        except (Inconclusive, Unavailable) as cause:
+            why = str(cause).rstrip(".")
+            return Location(why_no_pass=why, why_no_operation=why)
+        if located.file:
+            self.session.terminal.say(f"The IR that the pass is given: {located.file}")
+        return located.location
 
-    def _in_the_reduced(self, exhibit: Exhibit, reduced: Reduction, focus: Sequence[str]) -> Location | None:
+    def _remembered(self, exhibit: Exhibit, reduced: Reduction | None, script: Repro | None) -> Located:
+        """An answer is kept unless time may have run out for it. Raises if a build cannot be had just now."""
+        session, question, failure = self.session, self.question, exhibit.failure
+        cells = [exhibit.cell, exhibit.passing_cell]
+        bug = failure.outcome, failure.gist, failure.flaky, failure.evidence.last_pass, exhibit.right_flags
+        how = question.flaky, question.confidence, why_not(), str(self.reports.absolute())
+        inputs = script and script.digest, reduced and (reduced.repro.digest, reduced.finished)
+        memory = session.memory("locations", cells, (bug, how, inputs))
+        if known := recall(memory):
+            return known
+        printouts, started = printouts_beside(memory), time.monotonic()
+        if session.options.fresh:
+            printouts.forget()
+        with ExitStack() as held:
+            for cell in filter(None, cells):
+                held.enter_context(session.backends.open(session.backends.resolve(cell)))
+            located = self._find(exhibit, reduced, script, printouts)
+        if time.monotonic() - started < question.seconds:
+            remember(memory, located)
+        return located
+
+    def _find(self, exhibit: Exhibit, reduced: Reduction | None, script: Repro | None, printouts: Printouts) -> Located:
+        """The `exhibit` may have been captured from a `script`."""
+        operations = self._operations(exhibit, reduced)
+        if script:
+            operations = in_the_script(operations, script)
+        focus = [operations.first.name] if operations.first else []
+        if reduced and (location := self._in_the_reduced(exhibit, reduced, focus, printouts)):
+            return self._saved(_with_operations(location, operations), reduced.cell)
+        location = find_pass(self.session, self.question, exhibit, reduced, focus, printouts)
+        return self._saved(_with_operations(location, operations), exhibit.cell)
+
+    def _in_the_reduced(
+        self, exhibit: Exhibit, reduced: Reduction, focus: Sequence[str], printouts: Printouts
+    ) -> Location | None:
         """A model's reduced file compiles far sooner, and its IR fits in a report. None unless that gives one pass."""
         if not (reduced.passing and exhibit.passing_cell and fails_a_check(reduced.record)):
             return None
@@ -92,7 +146,7 @@ class Locator:
             return None
         good = replace(exhibit.passing_cell, repro=reduced.repro, confinement=reduced.confinement)
         small = Exhibit(reduced.cell, reduced.record, reduced.passing, good)
-        location = find_pass(self.session, self.question, small, None, focus)
+        location = find_pass(self.session, self.question, small, None, focus, printouts)
         notes = (*location.notes, "The pass was found with the reduced file.")
         return replace(location, notes=notes) if len(location.passes) == 1 else None
 
@@ -111,23 +165,22 @@ class Locator:
         named = named_operation(exhibit.cell.repro, exhibit.failure, reduced.repro if reduced else None)
         return named or by_values or Operations(why_none="nothing in the failure names one, and the input has several")
 
-    def _saved(self, location: Location, cell: Cell) -> Location:
+    def _saved(self, location: Location, cell: Cell) -> Located:
         """As the results may hold it: with its IR in a file, and no path of this machine."""
         try:
             location, path = saved(location, cell, self.reports / "passes")
         except (BadInput, OSError) as cause:
             self.session.terminal.warn(f"The IR that the pass is given was not saved: {cause}")
-            return replace(location, command=None, ir=None)
-        if path:
-            self.session.terminal.say(f"The IR that the pass is given: {path}")
+            return Located(replace(location, command=None, ir=None))
         scrub = self.session.measurer.scrubber()
-        return replace(
+        location = replace(
             location,
             diff=location.diff and scrub(location.diff),
             against_good=location.against_good and scrub(location.against_good),
             command=location.command and scrub(location.command),
             ir=location.ir and scrub(location.ir),
         )
+        return Located(location, path)
 
 
 def locate(
@@ -139,10 +192,13 @@ def locate(
         return answer
     locator = Locator(session, question, reports, {exhibit.cell.build: captured}, reduced, is_asked=False)
     if not bisection.changes:
-        if location := locator.locate(exhibit):
+        with session.terminal.progress(None):
+            location = locator.locate(exhibit)
+        if location:
             session.terminal.location(location, exhibit.cell.build.title)
         return answer
-    changes = tuple(locator(bisection.changes, answer.exhibits))
+    with session.terminal.progress(None):
+        changes = tuple(locator(bisection.changes, answer.exhibits))
     if changes != bisection.changes:
         for build, location in locations_in(changes):
             session.terminal.location(location, build)

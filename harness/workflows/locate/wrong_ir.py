@@ -63,7 +63,8 @@ def _among_passes(searches: HandOvers, pipeline: Pipeline, phases: Span, focus: 
         return replace(known, why_no_pass=str(why))
     if not stops:
         return replace(known, why_no_pass="the bad build printed no module that a pass had changed")
-    searches.session.terminal.say(f"Going on to the passes, which leave {count(len(stops), 'module')}.")
+    version = pipeline.bad.cell.build.version
+    searches.session.terminal.say(f"Going on to the passes of {version}, which leave {count(len(stops), 'module')}.")
     span = searches.search(Passes(pipeline, stops, phases.good, phases.bad), confirm=True)
     if not span.stops:
         return replace(known, why_no_pass="the bug does not show in the modules that the passes print")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from harness.axes.question import Question
 from harness.capture.trying import Subject, Trying
 from harness.capture.watching import is_script
+from harness.judge.hangs import spins
 from harness.judge.sameness import is_own_check
 from harness.model.records import Record
 from harness.model.repros import Cell
@@ -42,16 +43,20 @@ def find_workarounds(session: Session, question: Question, exhibit: Exhibit, cap
         terminal.show(f"\nNo workaround was tried, since {why}.")
         return Workarounds()
 
-    terminal.say(f"\nTrying {count(len(changes), 'change')} of flags on {own.cell.build}.")
-    trying = Trying(partial(_measure, session), session.local.jobs, time.monotonic() + question.seconds)
+    first = lit or own
+    wait = f", each for at most {first.budget:g} s" if spins(first.failure) else ""
+    terminal.say(f"\nTrying {count(len(changes), 'change')} of flags on {own.cell.build}{wait}.")
+    deadline = time.monotonic() + question.seconds
+    trying = Trying(partial(_measure, session), session.results.add, terminal.say, session.local.jobs, deadline)
     with terminal.progress(None):
-        likely = trying.avoiding(lit or own, changes, 1)
-        found = trying.avoiding(own, likely, max(own.runs_to_be_sure, 1 if lit else 2))
-        # A script was seen to fail while it was watched, when it was captured.
-        if found and not is_script(own.cell) and not trying.is_still_there(own):
-            terminal.show("No workaround is known: in a confined run the bug stays away with its own flags too.")
-            return Workarounds()
-    _show(session, own, found, len(changes) - trying.left_out, trying.left_out)
+        if likely := trying.likely(first, changes):
+            terminal.say(f"Confirming {count(len(likely), 'change')}.")
+        runs = max(own.runs_to_be_sure, 1 if lit else 2)
+        found = trying.confirmed(own, likely, runs, with_unchanged=not _was_seen_confined(session, own))
+    if found is None:
+        terminal.show("No workaround is known: in a confined run the bug stays away with its own flags too.")
+        return Workarounds()
+    _show(session, first, found, len(changes), trying)
     flags = lit.compiles[-1].flags if lit and lit.compiles else calls[-1]
     return Workarounds(tuple(flags), tuple(found))
 
@@ -64,18 +69,27 @@ def _why_not_tried(own: Subject) -> str | None:
     return None
 
 
-def _measure(session: Session, cells: Sequence[Cell], runs: int) -> Iterator[tuple[Cell, Record]]:
-    for cell, record in session.local.measure(cells, runs):
-        yield cell, record if record.filing.cached else session.results.add(record)
+def _was_seen_confined(session: Session, own: Subject) -> bool:
+    """A script was, when it was captured. Another run of a spin would take a whole budget to show the same."""
+    return is_script(own.cell) or (spins(own.failure) and bool(own.cell.repro.issue or session.options.confine))
 
 
-def _show(session: Session, own: Subject, found: Sequence[FlagChange], tried: int, left_out: int) -> None:
-    terminal, extent = session.terminal, f"{count(tried, 'change')} of flags"
+def _measure(session: Session, cell: Cell, runs: int) -> Record:
+    with session.terminal.under_way(cell):
+        return session.measurer.measure(cell, runs)
+
+
+def _show(session: Session, own: Subject, found: Sequence[FlagChange], changes: int, trying: Trying) -> None:
+    terminal, left_out = session.terminal, len(trying.left_out)
+    extent = f"{count(changes - left_out, 'change')} of flags"
     if found:
         terminal.show(f"Workarounds on {own.cell.build} ({len(found)} of {extent}):", "bold")
     else:
         terminal.show(f"No workaround among {extent} on {own.cell.build}.", "bold")
     for change in found:
         terminal.show(f"  {change}")
+    if trying.still_running:
+        stopped = f"With {len(trying.still_running)} of them it was stopped after {own.budget:g} s"
+        terminal.show(f"{stopped}, far longer than the good build takes.")
     if left_out:
         terminal.show(f"The time limit passed with {left_out} more to try. The same command goes on from here.")

@@ -1,7 +1,9 @@
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
+from harness.runner.run import Runner
 from harness.store.results import Results
 from tests.support import toy_passes
 from tests.support.project import PYTHON
@@ -61,11 +63,19 @@ def test_the_pass_is_found_among_modules_that_crash_the_good_build_and_no_table_
         assert "The IR first goes wrong in the pass lower, in the phase back." in (toy.folder / shown).read_text()
 
 
-def test_an_opt_tools_named_pipelines_are_taken_apart_and_a_second_search_recalls_the_hand_overs(toy):
+def test_an_opt_tools_named_pipelines_are_taken_apart_and_no_later_search_repeats_a_run(toy):
     toy.write("sum.mlir", f"// RUN: toy-opt --front --back %s\n{MODULE}")
-    _, location = located(toy, "sum.mlir", "1.0", "--good-if", "value 5")
-    assert (location["passes"], location["phase"]) == (["lower"], None)
 
-    before = len(Results(toy.folder / "results").experiments)
-    assert located(toy, "sum.mlir", "1.0", "--good-if", "value 5")[1] == location
-    assert len(Results(toy.folder / "results").experiments) == before + 2  # the last pair is confirmed
+    def ask():
+        """The location, and the number of runs that it took."""
+        with patch.object(Runner, "trial", autospec=True, side_effect=Runner.trial) as trial:
+            location = located(toy, "sum.mlir", "1.0", "--good-if", "value 5")[1]
+        return location, sum(bool(call.args[1].confinement) for call in trial.call_args_list)
+
+    with patch("harness.workflows.locate.run.remember"):  # as if it were interrupted at its very end
+        location, runs = ask()
+    assert (location["passes"], location["phase"]) == (["lower"], None)
+    assert runs > 0
+    assert ask() == (location, 2)  # the last pair is confirmed
+    with patch("harness.workflows.locate.run.find_pass", side_effect=AssertionError):
+        assert ask() == (location, 0)

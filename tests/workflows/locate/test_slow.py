@@ -1,5 +1,7 @@
 from types import SimpleNamespace
 
+import pytest
+
 from harness.model.builds import NO_FAMILY
 from harness.model.records import Evidence
 from harness.model.repros import Repro
@@ -10,20 +12,24 @@ from tests.support.records import record
 STEPS = read_steps(Repro("a", "a.mlir", "", "", command=("toy-opt", "%s"), form="lit"), NO_FAMILY)
 
 
-def slow(before, after, *, more_seconds, stopped=None, load=1, outcome="clean"):
-    def tools(seconds, run):
-        def follow(_steps, _step, times, **_):
+def slow(before, after, *, more_seconds, stopped=None, load=1, outcome="clean", budgets=None, **fields):
+    """The good build is timed at 1 s. `budgets` gains those that the bad one is given."""
+
+    def tools(seconds, run, budgets):
+        def time(_steps, _step, times, budget):
+            budgets.append(budget)
             times.seconds.update(seconds)
             times.running.extend(list(seconds)[-1:])
             return run
 
-        return SimpleNamespace(
-            cell=SimpleNamespace(build="toy 1.0", repro=STEPS.repro), follow=follow, for_a_module=tuple
-        )
+        cell = SimpleNamespace(build="toy 1.0", repro=STEPS.repro, budget=30)
+        printouts = SimpleNamespace(once=lambda _key, _kind, make: make(None))
+        return SimpleNamespace(cell=cell, time=time, for_a_module=tuple, printouts=printouts)
 
-    bad = tools(after, Evidence(stopped=stopped, seconds=load, quiet_seconds=1))
-    failure, passing = record("2.0", outcome, seconds=20 + more_seconds), record("1.0", "clean", seconds=20)
-    return slow_pass(STEPS, bad, tools(before, Evidence(seconds=1, quiet_seconds=1)), failure, passing)
+    bad = tools(after, Evidence(stopped=stopped, seconds=load, quiet_seconds=1), [] if budgets is None else budgets)
+    good = tools(before, Evidence(seconds=1, quiet_seconds=1), [])
+    failure, passing = record("2.0", outcome, seconds=20 + more_seconds, **fields), record("1.0", "clean", seconds=20)
+    return slow_pass(STEPS, bad, good, failure, passing, lambda _: None)
 
 
 def test_it_is_the_pass_that_grew_and_not_the_one_that_takes_longest():
@@ -52,3 +58,17 @@ def test_a_hang_is_never_put_down_to_a_pass_that_ended():
     hang = {"more_seconds": 99, "stopped": "budget", "outcome": "hang"}
     assert slow({}, {"fold": 9, "link": 1}, **hang).passes == ()
     assert slow({}, {"fold": 1, "link": 9}, **hang).passes == ("link",)
+
+
+@pytest.mark.parametrize(
+    ("after", "examined", "wanted"),
+    [
+        ({"fold": 9, "link": 1}, True, [4]),
+        ({"fold": 1, "link": 9}, True, [4, 60]),
+        ({"fold": 9, "link": 1}, False, [60]),
+    ],
+)
+def test_a_spin_is_timed_briefly_but_a_pass_is_named_only_after_the_whole_wait(after, examined, wanted):
+    budgets, spin = [], {"more_seconds": 99, "stopped": "budget", "outcome": "hang", "proof": "budget"}
+    slow({}, after, budgets=budgets, examined=examined, **spin)
+    assert budgets == wanted

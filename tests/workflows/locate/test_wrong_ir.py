@@ -46,9 +46,9 @@ def find(row, *, differing=None, bridged=".", deadline=inf):
     """Only the passes that are `differing` do something else in the good build. With None, none runs alone."""
 
     def run(requests):
-        ((cell, _),) = requests
-        module = cell.repro.files.get(MODULE_FILE, "x" if cell.build == BAD.build else ".")
-        yield 0, [replace(RUNS[bridged if module.endswith("'") else module[0]], variant=cell.variant)]
+        for number, (cell, _) in enumerate(requests):
+            module = cell.repro.files.get(MODULE_FILE, "x" if cell.build == BAD.build else ".")
+            yield number, [replace(RUNS[bridged if module.endswith("'") else module[0]], variant=cell.variant)]
 
     def opt(is_good):
         def run_opt(flags, module):
@@ -64,7 +64,7 @@ def find(row, *, differing=None, bridged=".", deadline=inf):
 
     session = SimpleNamespace(
         measurer=SimpleNamespace(known=ignore),
-        local=SimpleNamespace(run=run),
+        local=SimpleNamespace(run=run, jobs=2),
         results=SimpleNamespace(add=lambda record: record),
         terminal=SimpleNamespace(say=ignore),
     )
