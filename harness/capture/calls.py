@@ -14,7 +14,7 @@ from typing import Any
 
 from harness.model.builds import Family
 from harness.model.repros import Repro
-from harness.model.steps import PIPE, CompileStep, RunStep, read_steps, toolchain_of
+from harness.model.steps import PIPE, CompileStep, RunStep, is_opt_tool, read_steps, toolchain_of
 
 OPT_TOOL = ""  # in place of a tool's name, for passes that ran in the script's own process
 
@@ -86,8 +86,9 @@ def read_calls(folder: Path, family: Family) -> list[Call]:
             call = _call(note, folder, family, earlier)
             if isinstance(call, Compilation) and call.ir:
                 printed = hashlib.sha256(call.ir.read_bytes().strip()).hexdigest()
-                call = replace(call, ir=located.get(printed, call.ir), flags=_own(call.flags, family))
-            calls += filter(None, [call])
+                call = replace(call, ir=located.get(printed, call.ir), flags=_own_flags(call, family))
+            if call:
+                calls.append(call)
     return calls
 
 
@@ -100,10 +101,11 @@ def _kept(folder: Path, name: str | None) -> Path | None:
     return folder / name if name and re.fullmatch("[0-9a-f]{64}", name) and _is_plain_file(folder / name) else None
 
 
-def _own(flags: tuple[str, ...], family: Family) -> tuple[str, ...]:
-    """Less those that the Python API adds to every call."""
+def _own_flags(call: Compilation, family: Family) -> tuple[str, ...]:
+    """Less those that the Python API adds to every call. An opt tool that is given a pass twice runs it twice."""
     implied = family.python_api.implied_flags
-    return tuple(dict.fromkeys(flag for flag in flags if not any(re.fullmatch(each, flag) for each in implied)))
+    flags = [flag for flag in call.flags if not any(re.fullmatch(each, flag) for each in implied)]
+    return tuple(flags if is_opt_tool(call.tool) else dict.fromkeys(flags))
 
 
 def _call(note: dict[str, Any], folder: Path, family: Family, earlier: tuple[Compilation, ...]) -> Call | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from harness.model.builds import Family
 from harness.model.confinement import Confinement
 from harness.model.repros import Cell
-from harness.model.steps import toolchain_of
+from harness.model.steps import is_opt_tool, toolchain_of
 from harness.model.workarounds import FlagChange
 from harness.probe.launch import WATCH_VARIABLE
 
@@ -44,5 +44,5 @@ def _modules(family: Family) -> dict[str, str]:
 
 def _tools(family: Family) -> list[str]:
     toolchain = toolchain_of(family)
-    opt_tools = [offer for each in (family, *family.partners) for offer in each.offers if offer.endswith("-opt")]
+    opt_tools = [offer for each in (family, *family.partners) for offer in each.offers if is_opt_tool(offer)]
     return [toolchain.compiler, toolchain.runner, *opt_tools] if toolchain else opt_tools

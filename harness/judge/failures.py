@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from operator import attrgetter
 
+from harness.judge.hangs import spins
 from harness.judge.tracebacks import last_traceback
 from harness.model.records import Record
 from harness.model.repros import Expectation
@@ -47,12 +48,15 @@ def are_related(one: Record, other: Record) -> bool:
     if "error" in (one.outcome, other.outcome):
         traits = attrgetter("outcome", "verdict.exception", "verdict.diagnostic", "evidence.exit_status")
         return traits(one) == traits(other) and fails_a_check(one) == fails_a_check(other)
-    return (one.evidence.proof == "budget") == (other.evidence.proof == "budget")
+    return spins(one) == spins(other)
 
 
 def fails_a_check(record: Record) -> bool:
-    """Whether the repro got a result, and found it wrong. An assertion inside a package is that package's error."""
-    if record.verdict.refusal:
+    """Whether the repro got a result, found it wrong, and ended for that. A crash after that is still a crash.
+
+    An assertion inside a package is that package's error.
+    """
+    if record.outcome != "error" or record.verdict.refusal:
         return False
     signature = record.verdict.signature or ""
     traceback = last_traceback(record.evidence.stderr) or last_traceback(record.evidence.stdout)

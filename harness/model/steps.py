@@ -116,6 +116,11 @@ def script_of(repro: Repro) -> str:
     return repro.words()[2] if repro.rules.shell else shlex.join(repro.words())
 
 
+def is_opt_tool(program: str) -> bool:
+    """Whether it takes passes as its flags. Every project that builds on MLIR names that tool as `mlir-opt` is."""
+    return program.endswith("-opt")
+
+
 def toolchain_of(family: Family) -> Toolchain | None:
     """A runtime has the one of the compiler that it moves with."""
     return next((each.toolchain for each in (family, *family.partners) if each.toolchain), None)
@@ -129,7 +134,7 @@ def read_steps(repro: Repro, family: Family) -> Steps:
     before: Command | None = None
     for command in commands_of(script_of(repro), repro.filename):
         feeder = before if command.is_piped else None
-        is_compiler = command.program.endswith("-opt") or (toolchain and command.program == toolchain.compiler)
+        is_compiler = is_opt_tool(command.program) or (toolchain and command.program == toolchain.compiler)
         asks_about_itself = any(word.lstrip("-").startswith(("help", "version")) for word in command.words[1:])
         if is_compiler and not asks_about_itself:
             files = {*repro.texts, *(step.output for step in compiles)}

@@ -13,6 +13,7 @@ from harness.pipelines.tools import NotPrinted, Tools
 
 GENERIC = "--mlir-print-op-generic"
 MOST_NESTINGS = 4
+_LISTED_FLAG = re.compile(r"^ +--?([\w.-]+)", re.MULTILINE)
 _NAME = re.compile(r' *(?:%[^=]*= )?"?([a-z_]\w*(?:\.\w+)*)')
 
 
@@ -38,7 +39,7 @@ def run_alone(bad: Tools, good: Tools, which: Pass, before: str, after: str, oth
 
     `others` are the repro's own flags, which a pass may read.
     """
-    for flags in _ways(which, before, others):
+    for flags in _ways(bad, which, before, others):
         with suppress(NotPrinted):
             made = bad.run_opt(flags, before)
             if _does_the_same(made, before, after):
@@ -62,11 +63,23 @@ def readable(bad: Tools, good: Tools, module: str) -> str:
     return module
 
 
-def _ways(which: Pass, module: str, others: Sequence[str]) -> Iterator[tuple[str, ...]]:
+def _ways(bad: Tools, which: Pass, module: str, others: Sequence[str]) -> Iterator[tuple[str, ...]]:
     nestings = [which.nesting] if which.nesting else nestings_of(which.operation, module)[:MOST_NESTINGS]
-    for more in dict.fromkeys([(), tuple(others)]):
-        for nesting in nestings:
-            yield (f"{PIPELINE_FLAG}={which.within(nesting)}", *more)
+    plain = [f"{PIPELINE_FLAG}={which.within(nesting)}" for nesting in nestings]
+    yield from ((flag,) for flag in plain)
+    if more := _known_to(bad, others):
+        yield from ((flag, *more) for flag in plain)
+
+
+def _known_to(tools: Tools, flags: Sequence[str]) -> list[str]:
+    """Those that the opt tool lists. It would refuse the compiler's own, such as the format of its output."""
+    if not flags:
+        return []
+    try:
+        listed = set(_LISTED_FLAG.findall(tools.run_opt(["--help-hidden"], "")))
+    except NotPrinted:
+        return []
+    return [flag for flag in flags if flag.partition("=")[0].lstrip("-") in listed]
 
 
 def _does_the_same(made: str, before: str, after: str) -> bool:

@@ -22,6 +22,10 @@ class Phases(Pipeline):
 
     toolchain: Toolchain = field(kw_only=True)
 
+    @property
+    def own_flags(self) -> list[str]:
+        return [flag for flag in self.bad.for_a_module(self.step.flags) if flag.startswith("-") and "=" in flag]
+
     def stops(self) -> list[Stop]:
         """The module as it is read, and after each phase that the repro's own flags leave."""
         names, flags = list(self.toolchain.phases), list(self.step.flags)

@@ -62,6 +62,11 @@ class Pipeline(ABC):
     def builds(self) -> str:
         return f"{self.bad.cell.build.version} and {self.good.cell.build.version}"
 
+    @property
+    def own_flags(self) -> list[str]:
+        """The repro's flags that a pass may read, such as the target. Those of an opt tool are the passes."""
+        return []
+
     @abstractmethod
     def stops(self) -> list[Stop]:
         """In order, from the module as it was read to the one that the last pass leaves."""

@@ -51,7 +51,7 @@ def title_of(repro: Repro, failure: Record, unit: str) -> str:
 
 def is_a_tools_wrong_result(failure: Record) -> bool:
     """Whether a runner or FileCheck found the result wrong. The compiler itself then ended well."""
-    return failure.outcome == "error" and not failure.verdict.exception and fails_a_check(failure)
+    return not failure.verdict.exception and fails_a_check(failure)
 
 
 def message_of(failure: Record) -> str:

@@ -49,3 +49,8 @@ def test_notes_lead_to_no_file_outside_their_folder_and_a_damaged_one_is_passed_
     named = [tool(name, "iree-compile -", piped=name) for name in ("a" * 64, "../secret", str(secret))]
     calls = calls_of(folder, '{"call": "0", "ki', "[]", {"call": "x"}, *named)
     assert [call.ir for call in calls] == [None] * 3
+
+
+def test_a_pass_that_an_opt_tool_is_given_twice_stays_twice(tmp_path, keep):
+    (call,) = calls_of(tmp_path, tool("1", "iree-opt - --cse --inline --cse", piped=keep(b"module {}")))
+    assert call.flags == ("--cse", "--inline", "--cse")

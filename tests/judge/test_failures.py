@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from harness.judge.failures import are_alike, are_identical, are_related, is_as_expected
+from harness.judge.failures import are_alike, are_identical, are_related, fails_a_check, is_as_expected
 from harness.model.records import Verdict
 from harness.model.repros import Expectation
 from tests.support.lines import ending
+from tests.support.records import record
 
 
 @pytest.mark.parametrize(
@@ -43,3 +44,9 @@ def test_a_refusal_is_expected_only_where_the_header_names_its_build_or_its_word
     assert is_as_expected(refusal, Expectation(("toy==1.0",), ("error",)))
     assert is_as_expected(refusal, Expectation(("toy==2.0",), ("error",), match="some error"))
     assert not is_as_expected(refusal, Expectation(("toy==2.0",), ("error",)))
+
+
+@pytest.mark.parametrize("outcome", ["error", "segfault", "hang", "clean"])
+def test_only_a_run_that_ends_in_an_error_has_failed_its_check(outcome):
+    ended = record("1.0", outcome, stdout="[FAILED] result[0]: element 0 (6) does not match the expected (5)")
+    assert fails_a_check(ended) == (outcome == "error")

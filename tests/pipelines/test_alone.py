@@ -44,9 +44,10 @@ def test_every_way_down_to_a_kind_of_operation_is_found():
 
 def test_the_command_is_the_one_that_was_seen_to_do_what_the_pipeline_did():
     wanted = ("--pass-pipeline=builtin.module(func.func(fold))", "--target=cpu")
-    opt = tools(lambda flags, module: "folded\n" if flags == wanted else module)
+    printed = {wanted: "folded\n", ("--help-hidden",): "  --target=<string>  - What to compile for\n"}
+    opt = tools(lambda flags, module: printed.get(tuple(flags), module))
     fold = Pass("fold", operation="func.func")
-    assert run_alone(opt, opt, fold, MODULE, "folded\n", ["--target=cpu"]).flags == wanted
+    assert run_alone(opt, opt, fold, MODULE, "folded\n", ["--target=cpu", "--output-format=c"]).flags == wanted
     assert run_alone(opt, opt, fold, MODULE, "folded\n", []) is None
 
 

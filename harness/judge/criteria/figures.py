@@ -15,6 +15,7 @@ from statistics import median
 from typing import ClassVar, Self
 
 from harness.judge.criteria.criterion import Criterion, Scale
+from harness.judge.hangs import spins
 from harness.judge.ruling import Ruling
 from harness.model.judging import Judging, Threshold
 from harness.model.records import Record
@@ -127,7 +128,7 @@ class Slower(Figure):
     unit = "s"
 
     def samples(self, record: Record) -> tuple[float, ...]:
-        is_timed = record.outcome == "clean" or record.measures.cut_short == "slow" or record.evidence.proof == "budget"
+        is_timed = record.outcome == "clean" or record.measures.cut_short == "slow" or spins(record)
         return record.measures.timings if is_timed else ()
 
     @property

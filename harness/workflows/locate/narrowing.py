@@ -45,15 +45,6 @@ def narrowed(
     return left, [*notes, f"Given one input, both builds do the same in {same} of the {len(suspects)} that remain."]
 
 
-def own_flags(pipeline: Pipeline) -> list[str]:
-    """The repro's flags that a pass may read, such as the target."""
-    flags = pipeline.bad.for_a_module(pipeline.step.flags)
-    is_of_a_compiler = not pipeline.step.tool.endswith("-opt")
-    return [
-        flag for flag in flags if is_of_a_compiler and flag.startswith("-") and "=" in flag and "compile-" not in flag
-    ]
-
-
 def _also_made_by_good(pipeline: Pipeline, stops: Sequence[Stop], right: Stop | None) -> int:
     """How many of the stops are right, since the good build goes through the last of them on its way to a good run."""
     if right is None:
@@ -68,7 +59,7 @@ def _alone(pipeline: Pipeline, before: Stop | None, after: Stop) -> Alone | None
     with suppress(NotPrinted):
         if before and after.last:
             return run_alone(
-                pipeline.bad, pipeline.good, after.last, before.module(), after.module(), own_flags(pipeline)
+                pipeline.bad, pipeline.good, after.last, before.module(), after.module(), pipeline.own_flags
             )
     return None
 

@@ -19,7 +19,7 @@ from harness.model.errors import Inconclusive, Unavailable
 from harness.model.locations import Location
 from harness.model.records import Record
 from harness.model.repros import Cell
-from harness.model.steps import CompileStep, Steps, read_steps, toolchain_of
+from harness.model.steps import CompileStep, Steps, is_opt_tool, read_steps, toolchain_of
 from harness.pipelines.listed import Listed
 from harness.pipelines.phases import Phases
 from harness.pipelines.pipeline import Pipeline
@@ -96,7 +96,7 @@ def _tools(session: Session, cell: Cell, record: Record, printouts: Printouts, h
 
 def _pipeline(steps: Steps, step: CompileStep, bad: Tools, good: Tools) -> Pipeline:
     toolchain = toolchain_of(bad.cell.family)
-    if step.tool.endswith("-opt"):
+    if is_opt_tool(step.tool):
         return Listed(steps, step, bad, good)
     if not (toolchain and toolchain.phases):
         raise Inconclusive(f"matrix.yaml lists no phases for {step.tool}")

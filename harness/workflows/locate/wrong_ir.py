@@ -15,7 +15,7 @@ from harness.pipelines.pipeline import Pipeline, Stop
 from harness.pipelines.tools import NotPrinted
 from harness.system.text import count
 from harness.workflows.locate.hand_overs import HandOvers, Span
-from harness.workflows.locate.narrowing import narrowed, own_flags
+from harness.workflows.locate.narrowing import narrowed
 from harness.workflows.locate.one_pass import command_of
 
 IN_READING = "the module is wrong as soon as the bad build has read and printed it"
@@ -94,7 +94,7 @@ def _at(
     if len(suspects) == 1 and before and after.last:
         with suppress(NotPrinted):
             alone = run_alone(
-                pipeline.bad, pipeline.good, after.last, before.module(), after.module(), own_flags(pipeline)
+                pipeline.bad, pipeline.good, after.last, before.module(), after.module(), pipeline.own_flags
             )
             location = _with_ir(location, pipeline, before.module(), after.module(), alone, focus)
     return location

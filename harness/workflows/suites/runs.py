@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from harness.analysis.suites.differences import Difference
 from harness.analysis.suites.failures import passes
 from harness.analysis.suites.table import Column
+from harness.judge.hangs import spins
 from harness.model.records import Record, pool
 from harness.model.suites import SuiteCell
 from harness.report.suites import progress_line
@@ -106,7 +107,7 @@ class SuiteRuns:
         return [
             test
             for test, record in self._records[number].items()
-            if test in tests and test not in flaky and record.runs < STEADY_RUNS and record.evidence.proof != "budget"
+            if test in tests and test not in flaky and record.runs < STEADY_RUNS and not spins(record)
         ]
 
     def _again(self, wanted: dict[int, list[str]], *, in_context: bool) -> None:
