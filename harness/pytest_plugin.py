@@ -95,7 +95,7 @@ class CellTest(pytest.Item):
 
     def runtest(self) -> None:
         from harness.analysis.surprises import surprise
-        from harness.workflows.comparisons import is_compared
+        from harness.judge.comparisons import is_compared
         from harness.workflows.matrix import run_matrix
         from harness.workflows.plan import Plan
 

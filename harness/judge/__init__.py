@@ -6,7 +6,7 @@
 
 judge.py has the judge, criteria/ the ways to tell a bug that exits 0, and failures.py the ways to compare two failures.
 repeats.py runs a cell again until the judge is sure. sameness.py is the stricter test for an edited repro.
-hangs.py says how long to wait for a run that may never end.
+hangs.py says how long to wait for a run that may never end. comparisons.py gives a matrix's cells their baselines.
 """
 
 from harness.judge.judge import Judge, baseline_among, judge_for, known_judge

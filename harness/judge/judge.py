@@ -163,5 +163,5 @@ def baseline_among(repro: Repro, records: Sequence[Record]) -> Record | None:
         return None
     clean = [record for record in records if record.outcome == "clean"]
     if repro.judging.good:
-        return next((record for record in clean if record.is_version(repro.judging.good)), None)
+        return next((record for record in clean if repro.judging.names_as_good(record.version)), None)
     return min(clean, key=lambda record: (judge.rule(record).figure or 0, record.order), default=None)

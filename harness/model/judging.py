@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass
 
+from harness.model.builds import version_of
 from harness.model.claims import Claim
 
 _OF_LATER_RELEASES = ("control", "expected_output", "wrong_output")
@@ -48,6 +49,9 @@ class Judging:
         if (claim.error or claim.hangs) and not claim.actual:
             return cls()
         return cls(expected_output=claim.expected or None, wrong_output=claim.actual or None)
+
+    def names_as_good(self, version: str | None) -> bool:
+        return bool(self.good) and version_of(version) == version_of(self.good)
 
     @property
     def has_right_output(self) -> bool:

@@ -8,15 +8,13 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
-from harness.judge import Judge
-from harness.model.builds import version_of
+from harness.judge import Judge, comparisons
+from harness.judge.comparisons import Measured
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat
 from harness.report.files import load_renderer
 from harness.runner.schedule import in_running_order
 from harness.system.text import count, format_size
-from harness.workflows import comparisons
-from harness.workflows.comparisons import Measured
 from harness.workflows.plan import Plan
 from harness.workflows.session import Session
 
@@ -37,9 +35,7 @@ class MatrixRun:
         records = [record for _, record in self.workarounds]
         found_by_stopping = False
         for (_, record), judge in zip(self.cells, self.judges, strict=True):
-            if record.measures.cut_short and judge.shows_bug(
-                record
-            ):  # stopped for being slow or large, which is the answer
+            if record.measures.cut_short and judge.shows_bug(record):  # for being slow or large, which is the answer
                 found_by_stopping = True
             else:
                 records.append(record)
@@ -101,7 +97,7 @@ def _run(session: Session, plan: Plan, runs: int, measure: Measure, run_once: Me
 
 def _is_baseline(cell: Cell) -> bool:
     judging = cell.repro.judging
-    return bool(judging.slower_than and judging.good) and version_of(cell.build.version) == version_of(judging.good)
+    return bool(judging.slower_than) and judging.names_as_good(cell.build.version)
 
 
 def _run_locally(session: Session, cells: list[Cell], runs: int) -> Iterator[tuple[Cell, Record]]:

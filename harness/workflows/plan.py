@@ -14,7 +14,7 @@ from harness.config.corpus import Corpus, read_corpus
 from harness.config.matrix import bundled
 from harness.config.repro import load_command
 from harness.judge import judge_for
-from harness.model.builds import PYTHON, Family, version_of
+from harness.model.builds import PYTHON, Family
 from harness.model.errors import BadInput, Unavailable, suggest
 from harness.model.repros import Cell, Repro
 from harness.model.settings import MAX_CELLS, Config, Profile
@@ -214,7 +214,7 @@ def _cells(session: Session, pairings: list[Pairing], pythons: list[str], reques
     own = [session.sources.pythons(choice.family, choice.build, pythons) for _, choice in pairings]
     compared_on: dict[object, dict[str, None]] = defaultdict(dict)
     for (repro, choice), its_pythons in zip(pairings, own, strict=True):
-        if not _is_baseline(repro, choice):
+        if not repro.judging.names_as_good(choice.build.version):
             compared_on[repro.name, choice.family.name] |= dict.fromkeys(its_pythons)
 
     cells = []
@@ -224,11 +224,7 @@ def _cells(session: Session, pairings: list[Pairing], pythons: list[str], reques
         chosen = its_pythons
         if request.pythons:
             chosen = pythons
-        elif _is_baseline(repro, choice):
+        elif repro.judging.names_as_good(choice.build.version):
             chosen = list(compared_on[repro.name, choice.family.name]) or its_pythons
         cells += [session.cells.make(repro, python, choice.family, choice.build, choice.features) for python in chosen]
     return cells
-
-
-def _is_baseline(repro: Repro, choice: Chosen) -> bool:
-    return bool(repro.judging.good) and version_of(choice.build.version) == version_of(repro.judging.good)

@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
-from harness.judge import Judge, baseline_among, judge_for, known_judge
+from harness.judge.judge import Judge, baseline_among, judge_for, known_judge
 from harness.judge.repeats import Comparison, until_decided
-from harness.model.builds import version_of
 from harness.model.records import UNMEASURED, Record, pool
 from harness.model.repros import Cell
 
@@ -20,7 +19,7 @@ def is_compared(one: Cell, other: Cell) -> bool:
     judging = other.repro.judging
     if not judge_for(judging=judging).criterion.relative or _group(one) != _group(other):
         return False
-    return judging.good is None or version_of(one.build.version) == version_of(judging.good)
+    return judging.good is None or judging.names_as_good(one.build.version)
 
 
 def judges_of(measured: Measured) -> list[Judge]:

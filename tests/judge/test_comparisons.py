@@ -1,7 +1,7 @@
+from harness.judge import comparisons
 from harness.model.builds import NO_FAMILY, Build
 from harness.model.judging import Judging, Threshold
 from harness.model.repros import Cell, Repro
-from harness.workflows import comparisons
 from tests.support.records import record
 
 REPRO = Repro("bug", "bug.py", "", "", judging=Judging(slower_than=Threshold(3, relative=True), good="1"))
