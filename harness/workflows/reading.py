@@ -12,22 +12,19 @@ from typing import TYPE_CHECKING
 from harness.config.bundle import MAX_BYTES
 from harness.config.corpus import corpus_files, find_repro
 from harness.config.fields import read_limited
-from harness.config.readers import MARKDOWN, NOTEBOOK, Form, form_of, is_url
-from harness.config.repro import MAX_REPRO_BYTES, code_of, load_repro
+from harness.config.readers import MARKDOWN, NOTEBOOK, Form, form_of, is_url, read_report
+from harness.config.repro import MAX_REPRO_BYTES, load_repro
 from harness.model.builds import digest
-from harness.model.claims import Claim
 from harness.model.errors import BadInput
 from harness.model.repros import Repro
 from harness.model.settings import Config, Staging
 from harness.probe.confining import why_not
+from harness.report.readings import as_it_was_read
 from harness.report.terminal import Terminal
-from harness.system.text import count, one_line
+from harness.system.text import one_line
 
 if TYPE_CHECKING:
     from harness.config.readers.reading import Reading, Report
-
-MAX_REPORT_BYTES = 1_000_000
-SHOWN_LINES = 30
 
 
 def take(wanted: str, origin: str, config: Config, staging: Staging, terminal: Terminal) -> Repro:
@@ -72,7 +69,7 @@ def _from_file(path: Path, text: str, form: Form, config: Config, staging: Stagi
     stem = path.resolve().parent.name if path.stem.lower() in ("issue", "readme") else path.stem
     report = Report(_file_name(stem), (text,), attachments.get, attachments.names)
     issue = one_line(path.name) if form == "issue" else ""
-    reading = _read(report, form, str(path), config)
+    reading = read_report(report, form, str(path), config)
     return _saved(reading, report, str(path), issue, staging, terminal)
 
 
@@ -96,29 +93,13 @@ def _from_tracker(url: str, config: Config, staging: Staging, terminal: Terminal
         focus=next((number for number, post in enumerate(posts) if post.anchor == tracker.anchor), 0),
         repository=tracker.repository,
     )
-    reading = _read(report, "issue", tracker.url, config)
+    reading = read_report(report, "issue", tracker.url, config)
     reading.notes += thread.notes
     return _saved(reading, report, tracker.url, tracker.url, staging, terminal)
 
 
 def _file_name(stem: str) -> str:
     return re.sub(r"[^\w-]+", "_", stem).strip("_-")[:60] or "issue"
-
-
-def _read(report: Report, form: Form, source: str, config: Config) -> Reading:
-    from harness.config.readers.issue import read_issue, read_paste
-    from harness.config.readers.vocabulary import Vocabulary
-
-    try:
-        if form == "notebook":  # whose size is mostly pictures
-            from harness.config.readers.notebook import read_notebook
-
-            return read_notebook(report, Vocabulary(config))
-        if sum(map(len, report.posts)) > MAX_REPORT_BYTES:
-            raise BadInput(f"larger than the limit of {MAX_REPORT_BYTES // 10**6} MB.")
-        return (read_paste if form == "paste" else read_issue)(report, Vocabulary(config))
-    except BadInput as error:
-        raise BadInput(f"{source}: {error}") from None
 
 
 def _saved(reading: Reading, report: Report, source: str, issue: str, staging: Staging, terminal: Terminal) -> Repro:
@@ -141,40 +122,9 @@ def _saved(reading: Reading, report: Report, source: str, issue: str, staging: S
     repro = load_repro(entry, replace(staging, files=given))
     notices = tuple(notice for notice in repro.notices if not notice.endswith(" with it"))  # as was just shown
     repro = replace(repro, issue=repro.issue or issue, notices=notices)
-    _show(repro, terminal)
-    return repro
-
-
-def _show(repro: Repro, terminal: Terminal) -> None:
-    lines = code_of(repro).split("\n")
-    terminal.say("")
-    for line in lines[:SHOWN_LINES]:
-        terminal.say(f"    {line[:400]}".rstrip())
-    if len(lines) > SHOWN_LINES:
-        terminal.say(f"    ... and {count(len(lines) - SHOWN_LINES, 'more line')}")
-    terminal.say("")
-    for line in _in_words(repro.claim):
+    for line in as_it_was_read(repro):
         terminal.say(line)
-    if repro.issue:
-        terminal.say("It runs confined, with no network, and cannot read your files or variables.")
-
-
-def _in_words(claim: Claim) -> list[str]:
-    where = [f"{claim.package} {claim.bad}".strip(), claim.python and f"Python {claim.python}"]
-    error = claim.error.strip().split("\n")
-    telling = [line for line in error if re.search(r"(?:Error|Exception|error):|Assertion|fault|^E +assert", line)]
-    said = {
-        "Bad on": ", ".join(filter(None, where)) if claim.bad else "",
-        "About": "" if claim.bad else ", ".join(filter(None, where)),
-        "Good on": claim.good,
-        "Fails with": (telling or error)[-1 if "Traceback" in claim.error else 0],
-        "Symptom": "it does not end" if claim.hangs else "",
-        "Prints": claim.actual,
-        "Should print": claim.expected,
-        "Should print the same as": claim.control,
-    }
-    lines = [f"  {label}: {one_line(text)[:200]}" for label, text in said.items() if text]
-    return ["It says:", *lines] if lines else ["It names no version and no symptom."]
+    return repro
 
 
 def _ask(terminal: Terminal) -> None:

@@ -10,11 +10,17 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from harness.config.mentions import parse_python
+from harness.model.errors import BadInput
+from harness.model.settings import Config
+
+if TYPE_CHECKING:
+    from harness.config.readers.reading import Reading, Report
 
 Form = Literal["issue", "notebook", "paste"]
+MAX_REPORT_BYTES = 1_000_000
 MARKDOWN, NOTEBOOK = (".md", ".markdown"), ".ipynb"
 _FENCE = re.compile(r"^[ \t]{0,20}(?:```|~~~)", re.MULTILINE)
 _PYTHON_PROMPT = re.compile(r"^[ \t]{0,20}(?:>>>|In \[\d+\]:) ", re.MULTILINE)
@@ -49,3 +55,21 @@ def form_of(path: Path, text: str) -> Form | None:
         return "paste"
     # What this Python cannot parse may be for a newer one.
     return None if suffix == ".py" or _IMPORT.match(first) else "issue"
+
+
+def read_report(report: Report, form: Form, source: str, config: Config) -> Reading:
+    """Raises BadInput, with a message that starts with the report's `source`."""
+    from harness.config.readers.issue import read_issue, read_paste
+    from harness.config.readers.vocabulary import Vocabulary
+
+    try:
+        if form == "notebook":  # whose size is mostly pictures
+            from harness.config.readers.notebook import read_notebook
+
+            return read_notebook(report, Vocabulary(config))
+        if sum(map(len, report.posts)) > MAX_REPORT_BYTES:
+            raise BadInput(f"larger than the limit of {MAX_REPORT_BYTES // 10**6} MB.")
+        reader = {"issue": read_issue, "paste": read_paste}[form]
+        return reader(report, Vocabulary(config))
+    except BadInput as error:
+        raise BadInput(f"{source}: {error}") from None
