@@ -74,7 +74,8 @@ class Search:
     def _suspects(self, calls: Sequence[Call]) -> Iterator[Call]:
         """The latest first, since a script stops at its failure. pytest goes on, but names the test."""
         output = self.failure.evidence.stdout
-        latest = reversed(sorted(calls, key=lambda call: bool(call.test) and call.test in output))  # noqa: C413
+        latest = list(reversed(calls))
+        latest.sort(key=lambda call: not (call.test and call.test in output))
         distinct = [call for call, _ in groupby(latest)]  # a loop may make one call again and again
         if self.cells.is_measured:
             yield from distinct

@@ -108,7 +108,8 @@ def nestings_of(operation: str, module: str) -> list[tuple[str, ...]]:
             continue
         indent = len(line) - len(line.lstrip())
         name = "builtin.module" if named[1] == "module" else named[1]
-        around = [*(each for each in around if each[0] < indent), (indent, name)]
+        around = [(depth, outer) for depth, outer in around if depth < indent]
+        around.append((indent, name))
         if name == operation:
             found[tuple(name for _, name in around)] = None
     return list(found)

@@ -33,12 +33,17 @@ def short_diff(before: str, after: str, names: tuple[str, str], focus: Collectio
         centre = next((at for at in span if is_wanted(lines[at])), span.start)
         first = max(span.start, min(centre - MOST_OF_A_SIDE // 2, span.stop - MOST_OF_A_SIDE))
         last = min(span.stop, first + MOST_OF_A_SIDE)
-        opening, ending = [f"{sign}[...]"] * (first > span.start), [f"{sign}[...]"] * (last < span.stop)
-        return [*opening, *(sign + _cut(line, others) for line in lines[first:last]), *ending]
+        shown = [_cut(line, others) for line in lines[first:last]]
+        if first > span.start:
+            shown.insert(0, "[...]")
+        if last < span.stop:
+            shown.append("[...]")
+        return [sign + line for line in shown]
 
     hunks: dict[Change, list[str]] = {}
     is_long = sum(1 + len(removed) + len(added) for removed, added in changes) > MOST_LINES
-    for removed, added in (is_long and list(filter(has_focus, changes))) or changes:
+    focused = list(filter(has_focus, changes)) if is_long else []
+    for removed, added in focused or changes:
         hunk = [f"@@ -{removed.start + 1},{len(removed)} +{added.start + 1},{len(added)} @@"]
         hunk += [
             *side("-", old, removed, new[added.start : added.stop]),

@@ -7,6 +7,7 @@ import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from harness.pipelines.pipeline import Pass, tidy_options
@@ -114,7 +115,7 @@ class Times(_Lines):
 def _pass_of(title: str) -> Pass:
     options, operation = _OPTIONS.search(title), _OPERATION.search(title)
     found = Pass(name_in(title), tidy_options(options[1]) if options else "")
-    return Pass(found.name, found.options, operation=operation[1]) if operation else found
+    return replace(found, operation=operation[1]) if operation else found
 
 
 def _module_in(lines: list[bytes]) -> list[bytes]:

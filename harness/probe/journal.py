@@ -90,7 +90,8 @@ def read_journal(
         match entry:
             case ["collecting", name, is_file]:
                 under_way = name if is_file else suite
-                process.files += [name] * is_file
+                if is_file:
+                    process.files.append(name)
             case ["uncollected", name, report]:
                 process.endings[name if encloses(suite, name or ".") else suite] = _ending(report, scrub)
             case ["collected", names]:

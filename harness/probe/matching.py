@@ -28,7 +28,8 @@ class Matcher:
             # Cut at line ends where there are any, so that ^ and $ keep their meaning.
             end = self._text.rfind("\n", -WINDOW) + 1 or len(self._text)
             self._search(self._text[:end])
-            self._text = self._text[self._text.rfind("\n", end - 2 * WINDOW, end - WINDOW) + 1 or end - WINDOW :]
+            start = self._text.rfind("\n", end - 2 * WINDOW, end - WINDOW) + 1 or end - WINDOW
+            self._text = self._text[start:]
 
     def finish(self) -> set[str]:
         """The patterns that matched."""

@@ -124,8 +124,9 @@ def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> S
             return Stack(None, f"no stack: {cause.why}. Install elfutils (for eu-stack)", missing_tool="eu-stack")
     before, _, backtrace = output.rpartition("\nSTOPPED\n")
     stack = _tidy(_demangled(backtrace), _GDB_FRAME)
-    same = f"signal {signal_name}" in before if signal_name else "Catchpoint" in before and _dying(stack)
-    if stack and same:
+    has_same_signal = signal_name and f"signal {signal_name}" in before
+    has_fatal_error = not signal_name and "Catchpoint" in before and _dying(stack)
+    if stack and (has_same_signal or has_fatal_error):
         return Stack(stack, "a second run, under gdb")
     return Stack(None, "no stack: a second run under gdb did not crash the same way, or ptrace is denied here")
 

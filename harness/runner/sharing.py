@@ -200,8 +200,8 @@ class Sharing:
         cleared: set[str] = set()
 
         def shows(items: Sequence[str]) -> bool:
-            if is_bad := bool(self._search(Selection(tuple(items)), False).at_exit):
-                return is_bad
+            if self._search(Selection(tuple(items)), False).at_exit:
+                return True
             cleared.update(items)
             return False
 

@@ -46,9 +46,9 @@ def in_the_script(operations: Operations, script: Repro) -> Operations:
 
     def moved(operation: Operation) -> Operation:
         place = _SOURCE.match(operation.source or "")
-        return (
-            replace(operation, file=place[1], line=int(place[2])) if place and place[1] in script.texts else operation
-        )
+        if place and place[1] in script.texts:
+            return replace(operation, file=place[1], line=int(place[2]))
+        return operation
 
     first = operations.first and moved(operations.first)
     return replace(operations, first=first, group=tuple(map(moved, operations.group)))
