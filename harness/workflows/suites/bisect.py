@@ -7,19 +7,18 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from harness.analysis.suites.differences import Difference, differences_between, in_groups
-from harness.analysis.suites.failures import description_of, fails, failure_key, remark_on, tally_of, word_of
-from harness.analysis.suites.table import Column
+from harness.analysis.suites.differences import Difference, differences_between
+from harness.analysis.suites.failures import description_of, failure_key
 from harness.axes import folders, locks
+from harness.axes.answers.suites import about_the_unsearched, change_of_tests, named, no_change, trail_of_tests
 from harness.axes.axis import Axis, bounds_of
 from harness.axes.question import Question
 from harness.axes.registry import choose_axis
-from harness.model.bisections import Bisection, Change, Step
-from harness.model.errors import BadInput, Inconclusive, abridge
+from harness.model.bisections import Bisection, Change
+from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record
 from harness.model.repros import Cell, Repeat
 from harness.model.suites import Suite, SuiteCell
-from harness.system.text import count
 from harness.workflows.bisect.bisector import step_of
 from harness.workflows.bisect.conclude import Conclusion, conclude
 from harness.workflows.bisect.isolate import isolate
@@ -29,7 +28,6 @@ from harness.workflows.suites.one_test import command_for, repro_of_test
 from harness.workflows.suites.runs import SuiteRuns
 from harness.workflows.suites.searches import TestSearch, TestSearches
 
-MOST_NAMED = 6  # tests in a note
 MOST_REPORTS = 20
 
 
@@ -65,23 +63,27 @@ def bisect_suite(session: Session, question: Question, suite: Suite, only: Colle
     unanswered = [f"{each.test}: {each.stop}" for each in searched if each.stop]
     for group, found in zip(groups, conclusions, strict=True):
         if not found.answered:
-            unanswered.append(" ".join([f"{_named([each.test for each in group])}:", found.sentence, *found.notes]))
+            unanswered.append(" ".join([f"{named([each.test for each in group])}:", found.sentence, *found.notes]))
             continue
-        changes.append(replace(_change(group, found), triage=command_for(session, question, suite, group[0], found)))
+        assert found.exhibit
+        alike = [each.difference for each in group]
+        change = change_of_tests(alike, found.found_changes[0].change, found.exhibit.failure)
+        triage = command_for(session, question, suite, group[0], found)
+        changes.append(replace(change, notes=(*change.notes, *found.notes), triage=triage))
         if group[0].difference.kind != "newly passes" and len(regressions) < MOST_REPORTS:
             regressions.append(_answer(session, suite, group, found))
     if unsure := [record.repro for record in runs.records if record.outcome == "inconclusive"]:
-        unanswered.append(f"An end gave no verdict for {_named(unsure)}.")
+        unanswered.append(f"An end gave no verdict for {named(unsure)}.")
 
     bisection = Bisection(
         repro=suite.name,
         family=axis.heading.name,
         python=axis.heading.python,
-        answer=" ".join(change.sentence for change in changes) or _no_change(runs.columns, bool(steady or flaky)),
+        answer=" ".join(change.sentence for change in changes) or no_change(runs.columns, bool(steady or flaky)),
         answered=bool(changes) and not unanswered,
         changes=tuple(changes),
-        trail=_trail(axis, searches.tried),
-        notes=(*unanswered, *_about_the_unsearched(steady, list(flaky)), *session.sources.warnings),
+        trail=trail_of_tests(axis, searches.tried),
+        notes=(*unanswered, *about_the_unsearched(steady, list(flaky)), *session.sources.warnings),
         bounds=bounds,
     )
     session.results.add_bisection(bisection)
@@ -142,27 +144,6 @@ def _concluded(session: Session, searches: TestSearches, axis: Axis, first: Test
     return conclude(first.search.result, axis, partial(isolate, session, run))
 
 
-def _change(group: Sequence[TestSearch], conclusion: Conclusion) -> Change:
-    assert conclusion.exhibit
-    change, difference = conclusion.found_changes[0].change, group[0].difference
-    failure = conclusion.exhibit.failure
-    sentence = change.sentence.removeprefix(difference.test).replace(f" ({failure.outcome}", f" ({word_of(failure)}", 1)
-    if len(group) > 1:
-        sentence = sentence.replace(") was fixed ", ") were fixed ", 1)
-    notes = [description_of(failure, worked_before=change.direction == "broke")]
-    if difference.kind == "fails otherwise":
-        sentence = sentence.replace(") broke ", ") began to fail otherwise ", 1)
-        notes.append(f"before that, {description_of(difference.sides[0])}")
-    remarks = {each.test: remark_on(*each.difference.sides) for each in group}
-    notes += [f"{test}: {remark}" for test, remark in remarks.items() if remark][:MOST_NAMED]
-    return replace(
-        change,
-        sentence=(difference.test if len(group) == 1 else count(len(group), "test")) + sentence,
-        notes=(*notes, *change.notes, *conclusion.notes),
-        tests=tuple(each.test for each in group),
-    )
-
-
 def _answer(session: Session, suite: Suite, group: Sequence[TestSearch], conclusion: Conclusion) -> Answer:
     """As if the first test had been bisected by itself."""
     assert conclusion.exhibit
@@ -171,7 +152,7 @@ def _answer(session: Session, suite: Suite, group: Sequence[TestSearch], conclus
     steps = (step_of(trail, at, trail.records(at)) for at in range(len(trail.points)) if trail.has_run(at))
     notes = [f"{first.test}: {description_of(exhibit.failure, worked_before=True)}"]
     if group[1:]:
-        notes.append(f"The same change breaks {_named([each.test for each in group[1:]])}.")
+        notes.append(f"The same change breaks {named([each.test for each in group[1:]])}.")
     if first.difference.kind == "fails otherwise":
         notes.append(f"The good builds fail too, in another way: {description_of(first.difference.sides[0])}.")
         exhibit = replace(exhibit, passing=None)
@@ -186,40 +167,3 @@ def _answer(session: Session, suite: Suite, group: Sequence[TestSearch], conclus
         notes=tuple(notes),
     )
     return Answer(repro, bisection, [], exhibit=exhibit)
-
-
-def _trail(axis: Axis, tried: Mapping[int, Sequence[Record]]) -> tuple[Step, ...]:
-    """A build is bad if any test that was searched for fails there."""
-    steps = []
-    for position in sorted(tried):
-        records = [record for record in tried[position] if not record.environment.held]
-        latest = list({record.repro: record for record in records}.values())
-        taken_as = "good" if any(record.has_verdict for record in latest) else "skipped"
-        step = Step(
-            version=axis.line.points[position].label,
-            label=tally_of(latest),
-            runs=1,
-            taken_as="bad" if any(map(fails, latest)) else taken_as,
-            cached=all(record.filing.cached for record in records),
-            position=position,
-        )
-        steps.append(step)
-    return tuple(steps)
-
-
-def _about_the_unsearched(differences: Sequence[Difference], flaky: Sequence[str]) -> list[str]:
-    notes = []
-    for alike in in_groups(each for each in differences if not each.has_two_sides):
-        notes.append(f"{alike[0].kind.capitalize()}: {_named([each.test for each in alike])} ({alike[0].description}).")
-    if flaky:
-        notes.append(f"Set apart as flaky: {_named(flaky)}. To search for one, give it with --repro, and add --flaky.")
-    return notes
-
-
-def _no_change(ends: Sequence[Column], does_any_differ: bool) -> str:
-    between = f"between {ends[0].title} and {ends[1].version}"
-    return f"No test was given an edge {between}." if does_any_differ else f"No test differs {between}."
-
-
-def _named(tests: Sequence[str]) -> str:
-    return abridge(list(dict.fromkeys(tests)), MOST_NAMED)
