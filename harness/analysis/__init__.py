@@ -12,5 +12,6 @@ Each module builds on those before it:
     summaries   whether a bug is open or fixed, and what the newest builds have
 
 The rest answer one question each: what changed between two runs (changes), whether a header expected a record
-(surprises), what a triage's runs come to (attempts), and whether a text or a failure is a known bug (known/).
+(surprises), what a triage's runs come to (attempts), which bugs an environment has (diagnosis), and whether a text or
+a failure is a known bug (known/).
 """

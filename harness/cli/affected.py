@@ -6,6 +6,7 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict, replace
 
+from harness.analysis.diagnosis import Diagnosis, FamilyMove, FoundBug
 from harness.analysis.overview import Overview
 from harness.cli.options import add_existing, add_folders, open_existing, open_results, running_options
 from harness.cli.values import LINK
@@ -20,7 +21,7 @@ from harness.runner.measurer import Measurer
 from harness.store.results import Results
 from harness.system import machine
 from harness.system.text import count
-from harness.workflows.affected import Diagnosis, FamilyMove, FoundBug, applicable, diagnose
+from harness.workflows.affected import applicable, diagnose
 from harness.workflows.plan import cells_on_folder
 from harness.workflows.session import Session
 
