@@ -72,7 +72,7 @@ class CommitWheels:
         shelf = self._shelf(commit)
         with ExitStack() as using:
             using.enter_context(shelf.in_use())
-            with lock(shelf.folder / "building"):
+            with lock(shelf.folder / "building", f"another build of {self._package} at {short(commit)}"):
                 if not (path := next(shelf.folder.glob("*.whl"), None)):
                     with scratch_folder() as scratch:
                         built = self._build(commit, check_out, scratch)

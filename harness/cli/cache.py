@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
     disk = cache.disk
     size = disk.measure() if cache.is_ours else 0
     if args.prune is not None and size:
-        disk.trim(disk.budget if args.prune < 0 else args.prune)
+        disk.prune(disk.budget if args.prune < 0 else args.prune)
         before, size = size, disk.measure()
         terminal.show(f"Freed {format_size(max(0, before - size))}.")
     entries = cache.entries() if size else []

@@ -12,28 +12,38 @@ Decision = Literal["admit", "wait", "recount", "evict", "sweep", "full"]
 class Situation:
     """The state of the cache when an environment is to be built.
 
-    In bytes: what the builds under way and this one `need`, the `room` in the budget, and the `free` disk.
+    In bytes: what the builds under way and this one `need`, the `room` in the `budget`, and the `free` disk.
     """
 
     need: int
     room: int
     free: int
+    budget: int
+    recount_is_due: bool = False
     others_building: bool = False
     usage_is_estimate: bool = False
     any_idle: bool = False
     any_built: bool = False
 
+    @property
+    def shortage(self) -> int:
+        return self.need - self.room
+
 
 def decide(now: Situation) -> Decision:
     """After `recount` and `evict`, look again. `sweep` admits one that is larger than the whole budget."""
-    if now.need <= now.room:
+    if now.shortage <= 0:
         return "admit"
-    if now.others_building:
-        return "wait"  # they may take less than they claimed
-    if now.usage_is_estimate:
+    if now.recount_is_due:
         return "recount"
+    if now.others_building and now.shortage > now.budget // 4:
+        return "wait"  # they may take less than they claimed, and this much is dear to download again
     if now.any_idle:
         return "evict"
+    if now.others_building:
+        return "wait"
+    if now.usage_is_estimate:
+        return "recount"
     if now.any_built:
         return "wait"  # it will be idle
     return "full" if now.free < now.need // 2 else "sweep"  # the estimate is generous

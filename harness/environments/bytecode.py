@@ -18,7 +18,7 @@ class BytecodePool:
     """The bytecode that all environments of one Python share."""
 
     def __init__(self, cache: Path, interpreter: Interpreter) -> None:
-        self._folder = cache / "bytecode" / interpreter.identity
+        self._folder = folder_in(cache) / interpreter.identity
         tag = interpreter.minor.removesuffix("t").replace(".", "")
         self._suffix = f".{interpreter.implementation}-{tag}.pyc"
 
@@ -51,8 +51,12 @@ class BytecodePool:
         return added
 
 
+def folder_in(cache: Path) -> Path:
+    return cache / "bytecode"
+
+
 def drop_unused(cache: Path) -> None:
-    for entry in walk_files(cache / "bytecode"):
+    for entry in walk_files(folder_in(cache)):
         with suppress(OSError):
             if entry.stat().st_nlink == 1:
                 os.unlink(entry.path)

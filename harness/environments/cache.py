@@ -9,6 +9,7 @@ from pathlib import Path
 
 from harness.environments.disk import Disk
 from harness.environments.interpreters import Interpreters
+from harness.environments.slots import least_recent_first
 from harness.environments.uv_tool import Uv
 from harness.model.errors import Inconclusive
 from harness.model.settings import Locations, Options
@@ -44,7 +45,7 @@ class Cache:
     def claim(self) -> str:
         """Marks the folder as ours. Returns its id, which ties records to the cache that made them."""
         try:
-            with lock(self.folder / "in-use" / "id"):
+            with lock(self.folder / "in-use" / "id", "another run to set up the cache"):
                 if not read_json(self.folder / "id.json"):
                     write_json(self.folder / "id.json", secrets.token_hex(16))
         except OSError as error:
@@ -55,12 +56,10 @@ class Cache:
     def entries(self) -> list[Entry]:
         """The most recently used first."""
         entries = []
-        for slot in reversed(self.disk.slots()):
+        for slot in reversed(least_recent_first(self.folder)):
             if facts := slot.facts:
                 used = datetime.fromtimestamp(slot.last_used, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-                entries.append(
-                    Entry(facts["python"], facts["build"], facts.get("packages", len(facts["wheels"])), used)
-                )
+                entries.append(Entry(facts.python, facts.build, facts.packages or len(facts.wheels), used))
         return entries
 
     def trim(self) -> None:

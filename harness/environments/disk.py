@@ -1,89 +1,42 @@
 """Keeps the cache within its budget by evicting the environments that were used longest ago.
 
-Measuring a cache takes seconds, so a ledger holds the last measurement plus what was added since, and the
-cache is measured again only when the ledger says that it is full.
+Every process that uses the cache takes the same three locks, and in this order if it takes several:
+
+    counting   while the whole cache is counted, which stops no build
+    evicting   while environments are deleted, which stops only the builds that lack room
+    guard      to read or change the ledger and the claims, or to set folders aside; never for slow work
 """
 
 from __future__ import annotations
 
-import os
 import shutil
 import zipfile
-from collections import Counter
-from collections.abc import Callable, Iterator, Set
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from harness.environments import bytecode
-from harness.environments.admission import Decision, Situation, decide
+from harness.environments import bytecode, eviction
+from harness.environments.admission import Situation, decide
+from harness.environments.ledger import Ledger, Usage, count_bytes
+from harness.environments.slots import BASE, CacheSlot, Facts, claimed_slots, held_wheels, slots_in
 from harness.environments.uv_tool import Uv
-from harness.model.builds import Lock, Wheel
+from harness.model.builds import Wheel
 from harness.model.errors import Inconclusive
 from harness.system.child import pause
 from harness.system.files import local_path, lock, read_json, try_lock, write_json
 from harness.system.text import format_size
+from harness.system.waits import waiting_for
 
 UNKNOWN_DOWNLOAD = 100_000_000
 EMPTY_ENVIRONMENT = 300_000
 SPARE_DISK = 20_000_000
-BASE = "base-"  # starts the name of an environment that others are built on
+COUNT = "the cache to be measured"
+EVICTION = "room in the cache, while old environments are deleted"
+ROOM = "room within --cache-budget, which other runs are using"
 
-
-@dataclass(frozen=True)
-class CacheSlot:
-    """One environment's files. Its lock is shared while it is in use, and exclusive to build or remove it."""
-
-    folder: Path
-
-    @property
-    def venv(self) -> Path:
-        return self.folder / "venv"
-
-    @property
-    def lock(self) -> Path:
-        return self.folder.parent.parent / "in-use" / self.folder.name
-
-    @property
-    def ready(self) -> Path:
-        """Written last, and touched at each use. Without it the folder is half built or damaged."""
-        return self.folder / "ready.json"
-
-    @property
-    def claim(self) -> Path:
-        return self.folder.parent.parent / "claims" / self.folder.name
-
-    @property
-    def facts(self) -> dict[str, Any]:
-        return read_json(self.ready) or {}
-
-    @property
-    def last_used(self) -> float:
-        try:
-            return self.ready.stat().st_mtime
-        except OSError:
-            return 0.0
-
-    @contextmanager
-    def in_use(self, build: Callable[[], None]) -> Iterator[None]:
-        """Keeps it from eviction. If it is not there, one user builds it while the others wait."""
-        while True:
-            with lock(self.lock, shared=True):
-                if self.facts:
-                    with suppress(FileNotFoundError):
-                        os.utime(self.ready)
-                    yield
-                    return
-            with try_lock(self.lock) as mine:
-                if not mine:
-                    pause(0.02)
-                elif not self.facts:
-                    build()
-
-    def remove(self) -> None:
-        self.ready.unlink(missing_ok=True)
-        shutil.rmtree(self.folder, ignore_errors=True)
+# The most that each wheel may add, by file name. A name with `SLOT/` in front is shared with no other environment.
+Claim = dict[str, int]
 
 
 def unpacked_size(wheel: Wheel) -> int:
@@ -101,171 +54,211 @@ class Disk:
     def __init__(self, cache: Path, uv: Uv, budget: int) -> None:
         self.cache, self.budget = cache, budget
         self._uv = uv
-        self._ledger = cache / "usage.json"
-        self._estimated = cache / "usage-estimated"
-        self._guard = cache / "in-use" / "ledger"
+        self._ledger = Ledger(cache)
+        self._counting, self._evicting = cache / "in-use" / "counting", cache / "in-use" / "evicting"
 
-    def slots(self) -> list[CacheSlot]:
-        """Least recently used first."""
-        return sorted(map(CacheSlot, (self.cache / "envs").glob("*")), key=lambda slot: slot.last_used)
+    def build(
+        self, slot: CacheSlot, sizes: Claim, fill: Callable[[], tuple[Facts, int]], *, private: bool = False
+    ) -> None:
+        """Makes room for wheels of these `sizes`, and has `fill` install them. That also returns the disk it added.
 
-    def held_wheels(self) -> set[str]:
-        return {name for slot in self.slots() for name in slot.facts.get("wheels", {})}
-
-    @contextmanager
-    def room_for(self, slot: CacheSlot, contents: Lock, *, private: bool = False) -> Iterator[None]:
-        """Claims the space to build an environment. Waits if only busy environments could make room."""
-        while not self._admit(slot, contents, private):
-            pause(0.1)
+        The caller holds the slot's lock. A build that fails leaves its claim, as one that is killed does.
+        """
+        owner = f"{slot.name}/"
+        mine = {(owner + name if private else name): size for name, size in sizes.items()}
+        slot.remove()
+        self._wait_for_room(slot, mine | {owner: EMPTY_ENVIRONMENT})
         try:
-            yield
-        except BaseException:
-            self._ledger.unlink(missing_ok=True)  # an unknown amount was downloaded
+            facts, added = fill()
+            with self._guard():  # at once, or the same bytes would count as both claimed and used
+                self._change(added)
+                slot.mark_ready(facts)
+                slot.claim.unlink(missing_ok=True)
+        except (Inconclusive, OSError):
+            slot.remove()
             raise
-        finally:
-            slot.claim.unlink(missing_ok=True)
 
-    def _admit(self, slot: CacheSlot, contents: Lock, private: bool) -> bool:
-        owner = f"{slot.folder.name}/"  # a name with it in front is shared with no other environment
-        prefix = owner if private else ""
-        mine = {prefix + wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
-        mine[owner] = EMPTY_ENVIRONMENT
-        with lock(self._guard):
-            decision, situation = self._make_room(self._claims(slot), mine, {w.filename for w in contents.wheels})
-            if decision == "wait":
-                return False
-            if decision == "full":
-                raise Inconclusive(
-                    f"the cache's disk is full: about {format_size(situation.need)} is needed and "
-                    f"{format_size(max(0, situation.free))} is free. Free some, or use --cache-dir"
-                )
-            if decision == "sweep":
-                self._sweep()
-            write_json(slot.claim, mine)
-            return True
+    def add(self, size: int) -> None:
+        if size:
+            with self._guard():
+                self._change(size)
 
-    def _make_room(self, theirs: dict[str, int], mine: dict[str, int], keep: Set[str]) -> tuple[Decision, Situation]:
-        """Recounts and evicts for as long as that may help."""
-        any_idle = True
-        while True:
-            situation = self._situation(theirs, mine, any_idle)
-            decision = decide(situation)
-            if decision == "recount":
-                self.measure()
-            elif decision == "evict":
-                any_idle = self._evict(situation.need - situation.room, keep)
-            else:
-                return decision, situation
+    def trim(self, target: int) -> None:
+        """Evicts what is idle until the cache takes no more than `target`."""
+        usage = self._usage()
+        if usage.used <= target:
+            return
+        if usage.is_stale:
+            self._recount()
+        while self._usage().used > target:
+            if not self._evict_down_to(target):
+                break
+        if self._usage().used > target and self._usage().moved:
+            self._recount()
+        if self._usage().used > target and not any(slot.is_busy for slot in slots_in(self.cache)):
+            self._sweep()
 
-    def _situation(self, theirs: dict[str, int], mine: dict[str, int], any_idle: bool) -> Situation:
-        together = theirs | mine
-        roomy = Situation(sum(together.values()), self._room(), self._free())
-        if decide(roomy) == "admit":  # the rest reads every environment, so only if tight
-            return roomy
+    def prune(self, target: int) -> None:
+        """As `trim`, but takes nothing on trust."""
+        self._tidy()
+        self.measure()
+        self.trim(target)
+
+    def measure(self) -> int:
+        with lock(self._counting, COUNT):
+            return self._count()
+
+    # Admitting a build
+
+    def _wait_for_room(self, slot: CacheSlot, mine: Claim) -> None:
+        """Returns with the room claimed."""
+        with waiting_for(ROOM):
+            while True:
+                now = self._ask(slot, mine)
+                if decide(now) == "evict":
+                    now = self._evict_for(slot, mine)
+                match decide(now):
+                    case "admit":
+                        return
+                    case "sweep":
+                        self._sweep()
+                        return
+                    case "recount":
+                        self._recount()
+                    case "wait":
+                        pause(0.1)
+                    case "full":
+                        raise Inconclusive(
+                            f"the cache's disk is full: about {format_size(now.need)} is needed and "
+                            f"{format_size(max(0, now.free))} is free. Free some, or use --cache-dir"
+                        )
+
+    def _evict_for(self, slot: CacheSlot, mine: Claim) -> Situation:
+        """Evicts for as long as that may help."""
+        with lock(self._evicting, EVICTION):
+            held = held_wheels(self.cache)  # these stay, even if the last environment that has them goes
+            mine = {name: 0 if name in held else size for name, size in mine.items()}
+            now = self._ask(slot, mine)  # whoever had the lock may have freed enough
+            while decide(now) == "evict":
+                any_idle = self._evict(now.shortage, mine)
+                now = self._ask(slot, mine, any_idle=any_idle)
+            return now
+
+    def _ask(self, slot: CacheSlot, mine: Claim, *, any_idle: bool = True) -> Situation:
+        """Looks at the cache, and claims the room if the build may go ahead."""
+        with self._guard():
+            now = self._situation(self._claims(but=slot), mine, any_idle)
+            if decide(now) in ("admit", "sweep"):
+                write_json(slot.claim, mine)
+            return now
+
+    def _situation(self, theirs: Claim, mine: Claim, any_idle: bool) -> Situation:
+        together, usage = theirs | mine, self._ledger.read()
+        free = shutil.disk_usage(self.cache).free - SPARE_DISK
+        if usage is None:
+            return Situation(sum(together.values()), 0, free, self.budget, recount_is_due=True)
+        roughly = Situation(sum(together.values()), min(free, self.budget - usage.used), free, self.budget)
+        if decide(roughly) == "admit":  # the rest looks at every environment, so only if tight
+            return roughly
         return replace(
-            roomy,
-            need=sum(together[name] for name in together.keys() - self.held_wheels()),
-            others_building=together != mine,
-            usage_is_estimate=self._estimated.exists(),
+            roughly,
+            need=self._still_to_add(together),
+            recount_is_due=usage.is_stale and not self._is_being_counted(),
+            others_building=bool(theirs),
+            usage_is_estimate=bool(usage.moved),
             any_idle=any_idle,
             # Whoever waits may be holding a base, so waiting for one to be idle could last for ever.
-            any_built=any(slot.ready.exists() and not slot.folder.name.startswith(BASE) for slot in self.slots()),
+            any_built=any(slot.facts for slot in slots_in(self.cache) if not slot.name.startswith(BASE)),
         )
 
-    def _free(self) -> int:
-        return shutil.disk_usage(self.cache).free - SPARE_DISK
+    def _still_to_add(self, claim: Claim) -> int:
+        return sum(claim[name] for name in claim.keys() - held_wheels(self.cache))
 
-    def _room(self) -> int:
-        return min(self._free(), self.budget - self._usage())
+    def _claims(self, but: CacheSlot | None = None) -> Claim:
+        """What the builds under way may add. One that has failed or was killed is taken to have added it all."""
+        claims: Claim = {}
+        for slot in claimed_slots(self.cache):
+            claim = read_json(slot.claim) or {}
+            if slot != but and slot.is_busy:
+                claims |= claim
+                continue
+            if usage := self._ledger.read():
+                self._ledger.write(usage.changed(self._still_to_add(claim)).in_doubt())
+            slot.claim.unlink(missing_ok=True)
+        return claims
 
-    def _claims(self, slot: CacheSlot | None = None) -> dict[str, int]:
-        """The size of each wheel that the builds under way, other than this one, may add."""
-        sizes: dict[str, int] = {}
-        for other in (CacheSlot(self.cache / "envs" / claim.name) for claim in self.cache.glob("claims/[!.]*")):
-            if other != slot and self._is_busy(other):
-                sizes |= read_json(other.claim) or {}
-            elif other.claim.exists():  # its builder was killed, after an unknown amount was downloaded
-                other.claim.unlink(missing_ok=True)
-                self._ledger.unlink(missing_ok=True)
-        return sizes
+    # Making room
+
+    def _evict_down_to(self, target: int) -> bool:
+        with lock(self._evicting, EVICTION):
+            usage = self._ledger.read()
+            return self._evict(usage.used - target) if usage and usage.used > target else True
+
+    def _evict(self, shortage: int, wanted: Iterable[str] = ()) -> bool:
+        """Returns whether there was anything to evict. No wheel goes that is `wanted`, or that a build has claimed."""
+        with waiting_for(EVICTION):
+            if not (freed := eviction.delete_set_aside(self.cache)):  # by a process that was then killed
+                with self._guard():
+                    keep = {name.rpartition("/")[2] for name in (*wanted, *self._claims())}
+                    if not eviction.set_aside(self.cache, shortage, keep):
+                        return False
+                freed = eviction.delete_set_aside(self.cache)
+            self.add(-freed)
+            return True
+
+    def _tidy(self) -> None:
+        """Deletes what killed processes have left. Only a count tells what that freed."""
+        with lock(self._evicting, EVICTION), waiting_for(EVICTION):
+            self.add(-eviction.delete_set_aside(self.cache))
+        self._uv.prune()
+        bytecode.drop_unused(self.cache)
 
     def _sweep(self) -> None:
         """Empties uv's cache, which with no environment left holds only what no eviction accounts for."""
-        self._uv("cache", "clean")
+        self._uv.clean()
+        bytecode.drop_unused(self.cache)
         self.measure()
 
-    def add(self, size: int) -> None:
-        with lock(self._guard):
-            if isinstance(known := read_json(self._ledger), int):
-                self._estimated.touch()
-                write_json(self._ledger, known + size)
+    # The ledger
 
-    def _recount(self) -> bool:
-        """Measures if the ledger is an estimate. It runs high when two builds each count a file that they share."""
-        if stale := self._estimated.exists():
-            self.measure()
-        return stale
+    def _guard(self) -> AbstractContextManager[None]:
+        return lock(self.cache / "in-use" / "ledger", "another run's look at the cache")
 
-    def trim(self, target: int) -> None:
-        with lock(self._guard):
-            while (excess := self._usage() - target) > 0:
-                if not (self._recount() or self._evict(excess, self._claims().keys())):
-                    break
-            if self._usage() > target and not any(map(self._is_busy, self.slots())):
-                self._sweep()
+    def _change(self, size: int) -> None:
+        if usage := self._ledger.read():
+            self._ledger.write(usage.changed(size))
 
-    def measure(self) -> int:
-        inodes: dict[int, int] = {}
-        for folder, names, files in os.walk(self.cache):
-            if folder == str(self.cache / "envs"):
-                names[:] = [name for name in names if not CacheSlot(Path(folder, name)).ready.exists()]
-            for name in (".", *files):
-                with suppress(OSError):
-                    stat = os.lstat(f"{folder}/{name}")
-                    inodes[stat.st_ino] = stat.st_blocks * 512
-        total = sum(inodes.values()) + sum(int(slot.facts.get("own", 0)) for slot in self.slots())
-        self._estimated.unlink(missing_ok=True)
-        with suppress(OSError):  # on a full disk, eviction must still work
-            self._ledger.unlink(missing_ok=True)
-            write_json(self._ledger, total)
-        return total
+    def _usage(self) -> Usage:
+        while True:
+            with self._guard():
+                self._claims()
+                if usage := self._ledger.read():
+                    return usage
+            self._recount()
 
-    def _usage(self) -> int:
-        known = read_json(self._ledger)
-        return known if isinstance(known, int) else self.measure()
+    def _is_being_counted(self) -> bool:
+        with try_lock(self._counting) as is_free:
+            return not is_free
 
-    def _is_busy(self, slot: CacheSlot) -> bool:
-        with try_lock(slot.lock) as idle:
-            return not idle
+    def _recount(self) -> None:
+        """If another is counting, that count will do."""
+        with lock(self._counting, COUNT), waiting_for(COUNT):
+            usage = self._ledger.read()
+            if usage and usage.is_stale:
+                self._tidy()
+            if not usage or usage.moved:
+                self._count()
 
-    def _evict(self, shortage: int, keep: Set[str]) -> bool:
-        """Removes idle environments until they may add up to the shortage. Returns whether there was any.
-
-        Measuring after each one would take minutes. The estimate errs high, so this may have to be called again.
-        """
-        slots = {slot: slot.facts for slot in self.slots()}
-        users = Counter(name for facts in slots.values() for name in facts.get("wheels", {}))
-        unused: dict[str, str] = {}
-        evicted = False
-        for slot, facts in slots.items():
-            with try_lock(slot.lock) as idle:
-                if not idle:
-                    continue
-                slot.remove()
-            if slot.folder.exists():
-                continue
-            evicted = True
-            wheels: dict[str, str] = facts.get("wheels", {})
-            users.subtract(wheels.keys())
-            freed = {name: package for name, package in wheels.items() if not users[name] and name not in keep}
-            unused |= freed
-            if not (sizes := facts.get("sizes")):  # what it freed cannot be estimated, so it is measured
-                break
-            shortage -= facts["own"] + sum(sizes[name] for name in freed)
-            if shortage <= 0:
-                break
-        if evicted:
-            self._uv.drop({name: unused[name] for name in unused.keys() - self.held_wheels()})
-            bytecode.drop_unused(self.cache)
-            self.measure()
-        return evicted
+    def _count(self) -> int:
+        with self._guard():
+            self._claims()
+            before = self._ledger.read()
+        with waiting_for(COUNT):
+            counted = count_bytes(self.cache)
+        with lock(self._evicting, EVICTION), self._guard():  # an eviction under way has yet to say what it freed
+            claimed, after = sum(self._claims().values()), self._ledger.read()
+            if before and after:
+                self._ledger.write(after.corrected(counted, max(0, after.moved - before.moved), claimed))
+            else:
+                self._ledger.write(Usage(counted))
+        return counted

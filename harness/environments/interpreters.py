@@ -16,6 +16,7 @@ from harness.model.errors import Unavailable
 from harness.model.settings import Locations
 from harness.system.child import run
 from harness.system.files import read_json, write_json
+from harness.system.waits import waiting_for
 
 DESCRIBE = """
 import json, os, platform, site, sys, sysconfig
@@ -75,7 +76,7 @@ class Interpreters:
 
     def fetched(self, request: str) -> Interpreter | None:
         """uv's own, which it is asked to fetch at most once."""
-        with self._lock:
+        with waiting_for(f"uv to fetch Python {request}"), self._lock:
             if request not in self._from_uv and not is_path(request):
                 found = self._first(request, self._in_uv(request))
                 if not found and self._fetch and self._uv("python", "install", "--no-bin", request).status == 0:

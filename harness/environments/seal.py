@@ -20,11 +20,12 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from harness.environments.slots import CacheSlot
 from harness.system.files import walk_files
 
 SEAL = 946_684_800 * 10**9
 BLOCK = 4096
-LARGE = 10_000_000
+LARGE = 1_000_000
 # Environments that are built side by side often link to one large library, which only the first need read.
 _TURNS = [threading.Lock() for _ in range(61)]
 
@@ -72,11 +73,13 @@ def audit(venv: Path, site_packages: Path, trusted: Set[str] = frozenset()) -> A
             continue
         stat = entry.stat()
         if stat.st_mtime_ns != SEAL:
-            if found := _check_and_seal(entry.path, stat, set() if owners.get(entry.path) in trusted else hashes):
+            try:
+                if _check_and_seal(entry.path, stat, set() if owners.get(entry.path) in trusted else hashes):
+                    result.added += stat.st_blocks * 512
+            except _WrongContent as wrong:
                 result.wrong.add(owners[entry.path])
-                result.wrong_content[stat.st_size].add(found)
+                result.wrong_content[stat.st_size].add(str(wrong))
                 continue
-            result.added += stat.st_blocks * 512
         if stat.st_nlink == 1:
             result.own += stat.st_blocks * 512
         if entry.name.endswith(".py"):
@@ -87,17 +90,24 @@ def audit(venv: Path, site_packages: Path, trusted: Set[str] = frozenset()) -> A
     return result
 
 
-def _check_and_seal(path: str, stat: os.stat_result, hashes: Set[str]) -> str | None:
-    """Returns the file's hash if that is not one of those expected, or if the file changed meanwhile."""
+class _WrongContent(Exception):
+    """A file's hash, which is none of those expected, or was taken while the file changed."""
+
+
+def _check_and_seal(path: str, stat: os.stat_result, hashes: Set[str]) -> bool:
+    """False if another build has sealed it meanwhile, and so has counted the disk that it takes."""
     with _TURNS[stat.st_ino % len(_TURNS)] if stat.st_size > LARGE else nullcontext():
         if stat.st_size > LARGE and os.stat(path).st_mtime_ns == SEAL:
-            return None
+            return False
         if hashes:
             found = content_hash(path)
-            if found not in hashes or os.stat(path).st_mtime_ns not in (stat.st_mtime_ns, SEAL):
-                return found
+            modified = os.stat(path).st_mtime_ns
+            if found not in hashes or modified not in (stat.st_mtime_ns, SEAL):
+                raise _WrongContent(found)
+            if modified == SEAL:
+                return False
         seal(path)
-    return None
+    return True
 
 
 def content_hash(path: str) -> str:
@@ -105,8 +115,21 @@ def content_hash(path: str) -> str:
         return base64.urlsafe_b64encode(hashlib.file_digest(file, "sha256").digest()).decode().rstrip("=")
 
 
-def inspect(venv: Path, files: int) -> tuple[bool, list[str]]:
-    """Whether an environment is intact, and the bytecode that was written into it since the last look."""
+def inspect(slot: CacheSlot) -> tuple[bool, list[str]]:
+    """Whether an environment is intact, and the bytecode that was written into it since the last look.
+
+    One that is not will be built again.
+    """
+    facts = slot.facts
+    if facts and (slot.venv / "bin" / "python").exists():
+        intact, compiled = _inspect(slot.venv, facts.files)
+        if intact:
+            return True, compiled
+    slot.mark_damaged()
+    return False, []
+
+
+def _inspect(venv: Path, files: int) -> tuple[bool, list[str]]:
     compiled = []
     seen = 0
     try:

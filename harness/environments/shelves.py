@@ -9,9 +9,10 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from harness.environments.disk import BASE, SPARE_DISK, CacheSlot, Disk
+from harness.environments.disk import SPARE_DISK, Disk
+from harness.environments.slots import BASE, CacheSlot, Facts
 from harness.model.errors import Inconclusive
-from harness.system.files import walk_files, write_json
+from harness.system.files import walk_files
 from harness.system.text import format_size
 
 
@@ -20,13 +21,13 @@ class Shelf:
 
     def __init__(self, disk: Disk, name: str, title: str) -> None:
         # Like a base, it is held while environments are built, so none of those may wait for it to be idle.
-        self._slot = CacheSlot(disk.cache / "envs" / f"{BASE}{name}")
+        self._slot = CacheSlot(disk.cache, f"{BASE}{name}")
         self._disk, self._title = disk, title
         self.folder = self._slot.folder
 
     @contextmanager
     def in_use(self) -> Iterator[Shelf]:
-        with self._slot.in_use(self._make):
+        with self._slot.in_use(self._make, f"the {self._title}"):
             yield self
 
     def _make(self) -> None:
@@ -34,7 +35,7 @@ class Shelf:
         self._note(0)
 
     def _note(self, size: int) -> None:
-        write_json(self._slot.ready, {"python": "-", "build": self._title, "wheels": {}, "own": size})
+        self._slot.mark_ready(Facts("-", self._title, size))
 
     def _size(self) -> int:
         size = 0
@@ -53,7 +54,7 @@ class Shelf:
 
     def recount(self) -> None:
         """After a change, for which others may have to make room."""
-        before, size = self._slot.facts.get("own", 0), self._size()
+        before, size = self._slot.facts, self._size()
         self._note(size)
-        self._disk.add(size - before)
+        self._disk.add(size - (before.own if before else 0))
         self._disk.trim(self._disk.budget)

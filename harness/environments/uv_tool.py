@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import os
-import re
-import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import tomli_w
 from uv import find_uv_bin
 
+from harness.environments import uv_cache
 from harness.model.settings import Locations
 from harness.system.child import Finished, run, scratch_folder
+from harness.system.files import lock, try_lock
 from harness.system.text import clip, one_line, without_urls
+from harness.system.waits import waiting_for
 
 LONGEST_CALL = 3600
+CLEANING = "the cache's downloads to be cleaned"
 # Settings that would change which files land in an environment, or how.
 OVERRIDDEN = {
     "UV_COMPILE_BYTECODE",
@@ -43,7 +45,9 @@ class Uv:
     """The uv program, as a function that runs it."""
 
     def __init__(self, cache: Path, locations: Locations) -> None:
-        self.cache = cache / "uv"
+        self.cache = uv_cache.folder_in(cache)
+        # uv has such a lock too, but would wait for it without a word.
+        self._in_use = cache / "in-use" / "uv"
         self.locations = locations
         self._env = {name: value for name, value in os.environ.items() if name not in OVERRIDDEN}
         features = [self._env.get("UV_PREVIEW_FEATURES"), "content-addressed-cache"]  # one copy of equal files
@@ -52,6 +56,14 @@ class Uv:
         self._env |= {"UV_LOCK_TIMEOUT": str(LONGEST_CALL), "UV_NO_WRAP": "1"}
 
     def __call__(self, *arguments: str | Path, scratch: Path | None = None, **variables: str) -> Finished:
+        with lock(self._in_use, CLEANING, shared=True):
+            done = self._run(arguments, scratch, variables)
+            if done.status and str(self.cache) in done.stderr and "(os error 2)" in done.stderr:
+                # An eviction deleted a file between uv's finding it and linking to it. uv will now store its own.
+                done = self._run(arguments, scratch, variables)
+            return done
+
+    def _run(self, arguments: Iterable[str | Path], scratch: Path | None, variables: dict[str, str]) -> Finished:
         """uv reads the project settings that we give it, in `scratch`, and not those of the current folder."""
         with nullcontext(scratch) if scratch else scratch_folder() as folder:
             settings = {**self.locations.uv_settings, "required-version": ">=0"}
@@ -81,20 +93,16 @@ class Uv:
         flags = ["--no-index"] if where.no_index else []
         return self(*arguments, *flags, scratch=scratch, **variables)
 
-    def drop(self, wheels: Mapping[str, str]) -> None:
-        """Frees these wheels, given as package by file name, and whatever else nothing links to.
+    def clean(self, *packages: str) -> None:
+        """Removes these packages from uv's cache, or else everything."""
+        with lock(self._in_use, "other installs to end, so that the downloads can be cleaned"), waiting_for(CLEANING):
+            self._run(("cache", "clean", *packages), None, {})
 
-        `uv cache clean` takes a whole package, so the wheels of it that are still in use would be downloaded
-        and stored a second time. Hence the links to just these are removed, and uv prunes what they led to.
-        """
-        for filename, package in wheels.items():
-            key = filename.removesuffix(".whl").partition("-")[2]
-            links = [path for path in self.cache.glob(f"wheels-v*/*/*/{package}/*") if path.is_symlink()]
-            shortened = re.compile(re.escape(key.partition("-")[0]) + "-[0-9a-f]+")  # uv hashes long tags
-            exact = [link for link in links if link.name == key]
-            for link in exact or [link for link in links if shortened.fullmatch(link.name)]:
-                shutil.rmtree(link.parent, ignore_errors=True)
-        self("cache", "prune")
+    def prune(self) -> None:
+        """Removes what nothing links to, such as half a download. That is not worth waiting for other calls to end."""
+        with try_lock(self._in_use) as is_idle:
+            if is_idle:
+                self._run(("cache", "prune"), None, {})
 
     @contextmanager
     def requirements(self, lines: list[str], name: str = "requirements.txt") -> Iterator[Path]:

@@ -46,7 +46,7 @@ class Remote(Repository):
         self._contacted: set[str] = set()
         self._failed: dict[str, str] = {}
         self._objects: set[str] | None = None
-        with lock(store.folder / "fetching"):
+        with lock(store.folder / "fetching", f"another fetch from {address}"):
             if not (store.folder / "made").exists():
                 git(store.folder, "init", "--quiet", "--bare", "--template=", "git")
                 git(self.folder, "config", "remote.origin.promisor", "true")
@@ -75,7 +75,7 @@ class Remote(Repository):
         words = ("fetch", "--quiet", "--force", "--no-tags", "--no-write-fetch-head", "--stdin", *flags, "origin")
         # A host that is told which commits are here takes their trees to be here too.
         settings = [] if negotiate else ["fetch.negotiationAlgorithm=noop"]
-        with lock(self._store.folder / "fetching"):
+        with lock(self._store.folder / "fetching", f"another fetch from {self.address}"):
             self._sweep()
             self._objects = None
             try:

@@ -33,6 +33,7 @@ from harness.report.locations import listings_of, remarks_of, sentences_of
 from harness.report.progress import Board
 from harness.report.sentences import plain_sentences
 from harness.system.text import count, one_line, printable, without_userinfo
+from harness.system.waits import watch_waits
 
 COLOURS = {"clean": "green", "hang": "bold magenta", "fatal": "bold red", "segfault": "bold red", "error": "yellow"}
 COLOURS |= {"unavailable": "dim", "inconclusive": "bold cyan", "wrong": "bold yellow"}
@@ -64,6 +65,7 @@ class Terminal:
         self._json_only = json_only
         self._warned: set[str] = set()
         self._board = Board(self._err)
+        watch_waits(self._board.log_waits)
 
     def say(self, text: str) -> None:
         self._err.print(styled(text))

@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from harness.model.repros import Repro
 from harness.system import machine
 from harness.system.child import check_interrupted
+from harness.system.waits import waiting_for
 
 SMALLEST_RUN = 100_000_000
+A_CORE = "a free core"
 
 
 @dataclass(eq=False)
@@ -59,11 +61,12 @@ class Capacity:
     def slot(self, repro: Repro, *, confined: bool = False, alone: bool = False) -> Iterator[Slot]:
         """Waits until the run fits. One that would not fit even alone still runs, alone."""
         slot = Slot(repro.name, confined, alone, self._changed)
-        with self._changed:
+        with self._changed, waiting_for(A_CORE) as wait:
             while True:
                 slot.memory = max(SMALLEST_RUN, repro.memory_mb * 10**6, self._peaks.get(repro.name, 0))
-                if not self._running or self._fits([*self._running, slot]):
+                if not (lacking := self._lacking(slot)):
                     break
+                wait.what = lacking
                 self._changed.wait(0.2)
                 check_interrupted()
             slot.in_turn = self._takes_turns(slot)
@@ -77,13 +80,21 @@ class Capacity:
                 self._running.remove(slot)
                 self._changed.notify_all()
 
-    def _fits(self, slots: list[Slot]) -> bool:
-        if any(slot.alone for slot in slots):
-            return False
-        if self._takes_turns(slots[-1]) and any(map(self._takes_turns, slots[:-1])):
-            return False
-        busy = sum(not slot.idle for slot in slots)
-        return busy <= self.jobs and len(slots) <= self.most and sum(slot.memory for slot in slots) <= self.memory
+    def _lacking(self, new: Slot) -> str | None:
+        """What a new run must wait for, if anything."""
+        if not self._running:
+            return None
+        if new.alone:
+            return "the other runs to end, to run alone"
+        if any(slot.alone for slot in self._running):
+            return "a run that must be alone"
+        if self._takes_turns(new) and any(map(self._takes_turns, self._running)):
+            return "a run that it would collide with"
+        if sum(not slot.idle for slot in self._running) >= self.jobs or len(self._running) >= self.most:
+            return A_CORE
+        if new.memory + sum(slot.memory for slot in self._running) > self.memory:
+            return "free memory"
+        return None
 
     def _takes_turns(self, slot: Slot) -> bool:
         return (slot.name, slot.confined) in self._taking_turns

@@ -44,7 +44,7 @@ def with_note(wheel: Wheel) -> Wheel:
 def keep(wheel: Wheel, folder: Path, locations: Locations) -> Wheel:
     """The archive's copy of a wheel, fetched and verified if it is not there yet."""
     target = folder / wheel.filename
-    with lock(folder / ".locks" / wheel.filename):
+    with lock(folder / ".locks" / wheel.filename, f"another download of {wheel.filename}"):
         kept = archived(target)
         if kept and wheel.sha256 not in (None, kept.sha256):
             raise Inconclusive(f"the archive holds a different {wheel.filename}; give the new build a new version")

@@ -13,6 +13,7 @@ import requests
 from harness.model.builds import digest
 from harness.model.errors import Inconclusive
 from harness.system.child import check_interrupted, pause
+from harness.system.waits import waiting_for
 
 T = TypeVar("T")
 LONGEST_PAUSE = 10.0
@@ -72,7 +73,8 @@ def fetch(
         except requests.RequestException:
             cause = "the connection failed, stalled or was cut short"
         if attempt < retries:
-            pause(min(delay, LONGEST_PAUSE))
+            with waiting_for(f"another try at {what}, as {cause}"):
+                pause(min(delay, LONGEST_PAUSE))
     raise Inconclusive(f"cannot fetch {what}: {cause} (tried {retries + 1} times)")
 
 

@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 from urllib.parse import unquote, urlsplit
 
 from harness.system.child import pause
+from harness.system.waits import waiting_for
 
 
 def write_atomic(path: Path, content: str | bytes) -> None:
@@ -76,24 +77,31 @@ def walk_files(folder: str | Path) -> Iterator[os.DirEntry[str]]:
 @contextmanager
 def try_lock(path: Path, *, shared: bool = False) -> Iterator[bool]:
     """Lock against other threads and processes if that is possible at once."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a") as file:
-        try:
-            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
-            held = True
-        except BlockingIOError:
-            held = False
-        yield held
+    with _lock_file(path) as file:
+        yield _take(file, shared)
 
 
 @contextmanager
-def lock(path: Path, *, shared: bool = False) -> Iterator[None]:
-    while True:
-        with try_lock(path, shared=shared) as held:
-            if held:
-                yield
-                return
-        pause(0.02)
+def lock(path: Path, what: str, *, shared: bool = False) -> Iterator[None]:
+    """If another has the lock, the user is told that we are waiting for `what`."""
+    with _lock_file(path) as file:
+        with waiting_for(what):
+            while not _take(file, shared):
+                pause(0.02)
+        yield
+
+
+def _lock_file(path: Path) -> TextIO:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.open("a")
+
+
+def _take(file: TextIO, shared: bool) -> bool:
+    try:
+        fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def is_clutter(folder: Path) -> bool:

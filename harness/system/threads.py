@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from itertools import islice
 from typing import TypeVar
 
@@ -18,7 +19,9 @@ def in_parallel(function: Callable[[A], B], items: Iterable[A], threads: int) ->
     pool = ThreadPoolExecutor(threads)
     try:
         while True:
-            running |= {pool.submit(function, item): item for item in islice(waiting, threads - len(running))}
+            running |= {
+                pool.submit(_in_context(function), item): item for item in islice(waiting, threads - len(running))
+            }
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -30,4 +33,10 @@ def in_parallel(function: Callable[[A], B], items: Iterable[A], threads: int) ->
 def map_parallel(function: Callable[[A], B], items: Sequence[A], threads: int) -> list[B]:
     """Results in the items' order. If one item raises, the others still end first, so none outlives its caller."""
     with ThreadPoolExecutor(max(1, threads)) as pool:
-        return list(pool.map(function, items))
+        return list(pool.map(_in_context(function), items))
+
+
+def _in_context(function: Callable[[A], B]) -> Callable[[A], B]:
+    """Another thread's waits are then known to be for the same cell as this one's."""
+    context = copy_context()
+    return lambda item: context.copy().run(function, item)

@@ -6,6 +6,8 @@ import pytest
 
 from harness.model.repros import Repro
 from harness.runner.capacity import Capacity
+from harness.system.waits import current_waits
+from tests.support.project import eventually
 
 
 def most_at_once(capacity, repro, *, meeting, idle=False):
@@ -41,3 +43,19 @@ def test_idle_runs_lend_their_cores_up_to_a_limit(most, expected):
 
 def test_an_explicit_number_of_jobs_is_never_exceeded():
     assert Capacity.of_machine(3).most == 3
+
+
+@pytest.mark.parametrize(
+    ("jobs", "memory_mb", "alone", "what"),
+    [(1, 0, False, "a free core"), (2, 600, False, "free memory"), (2, 0, True, "a run that must be alone")],
+)
+def test_a_run_says_what_it_waits_for(jobs, memory_mb, alone, what):
+    capacity, repro = Capacity(jobs, 1000 * 10**6), Repro("a", "a.py", "", "", memory_mb=memory_mb)
+
+    def run():
+        with capacity.slot(repro):
+            pass
+
+    with ThreadPoolExecutor() as pool, capacity.slot(repro, alone=alone):
+        pool.submit(run)
+        eventually(lambda: what in [wait.what for wait in current_waits()])

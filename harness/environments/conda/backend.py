@@ -13,7 +13,7 @@ from harness.environments.backend import Environment, InstallingBackend
 from harness.environments.cache import Cache
 from harness.environments.conda.prefixes import Prefixes
 from harness.environments.conda.tool import Conda
-from harness.environments.disk import CacheSlot, Disk
+from harness.environments.slots import CacheSlot
 from harness.environments.uv.backend import UvBackend
 from harness.environments.uv.launcher import launcher
 from harness.environments.uv.projects import project_wheel
@@ -88,7 +88,7 @@ class CondaBackend(InstallingBackend):
     @contextmanager
     def open(self, lock: Lock, *, private: bool = False) -> Iterator[Environment]:
         with self._prefixes.in_use(lock.interpreter) as slot, self._wheels.open(lock, private=private) as top:
-            yield _Layered(top, slot, self._cache.disk, has_packages=bool(lock.present))
+            yield _Layered(top, slot, has_packages=bool(lock.present))
 
     def downloads(self, cells: Sequence[Cell]) -> list[int | None]:
         sizes: dict[str, list[int | None]] = {}
@@ -124,16 +124,14 @@ class CondaBackend(InstallingBackend):
 class _Layered(Environment):
     """An environment of wheels on a conda prefix. If the prefix has packages beside Python, their tools count too."""
 
-    def __init__(self, top: Environment, slot: CacheSlot, disk: Disk, *, has_packages: bool) -> None:
+    def __init__(self, top: Environment, slot: CacheSlot, *, has_packages: bool) -> None:
         folders = (str(slot.venv / "bin"),) if has_packages else ()
         super().__init__(top.python, top.places, top.site_packages, tool_folders=folders)
-        self._top, self._slot, self._disk = top, slot, disk
+        self._top, self._slot = top, slot
 
     def still_intact(self) -> bool:
-        intact, compiled = seal.inspect(self._slot.venv, self._slot.facts.get("files", 0))
+        intact, compiled = seal.inspect(self._slot)
         for path in compiled:
             with suppress(OSError):
                 seal.seal(path)
-        if not intact:
-            self._slot.ready.unlink(missing_ok=True)  # forces a rebuild
         return self._top.still_intact() and intact

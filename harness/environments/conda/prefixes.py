@@ -10,8 +10,9 @@ from pathlib import Path
 
 from harness.environments import seal
 from harness.environments.conda.tool import Conda, Package, python_version
-from harness.environments.disk import BASE, CacheSlot, Disk
-from harness.model.builds import Interpreter, Lock, Wheel, digest
+from harness.environments.disk import Disk, unpacked_size
+from harness.environments.slots import BASE, CacheSlot, Facts
+from harness.model.builds import CONDA_FORGE, Interpreter, Wheel, digest
 from harness.model.errors import Inconclusive
 from harness.system.files import read_json, write_json
 
@@ -48,13 +49,13 @@ class Prefixes:
         return dict(sorted((package["name"], package["version"]) for package in self._packages(interpreter.conda)))
 
     def downloads(self, interpreter: Interpreter) -> list[int | None]:
-        is_built = self._slot(interpreter.conda).ready.exists()
+        is_built = self._slot(interpreter.conda).facts
         return [] if is_built else [package.get("size") for package in self._packages(interpreter.conda)]
 
     @contextmanager
     def in_use(self, interpreter: Interpreter) -> Iterator[CacheSlot]:
         slot = self._slot(interpreter.conda)
-        with slot.in_use(lambda: self._build(slot, interpreter)):
+        with slot.in_use(lambda: self._build(slot, interpreter), f"conda-forge's Python {interpreter.version}"):
             yield slot
 
     def _lock_file(self, name: str) -> Path:
@@ -65,7 +66,7 @@ class Prefixes:
 
     def _slot(self, name: str) -> CacheSlot:
         # The cache's path is part of the name because conda writes a prefix's path into its files.
-        return CacheSlot(self._cache / "envs" / f"{BASE}{digest(name, str(self._cache))}")
+        return CacheSlot(self._cache, f"{BASE}{digest(name, str(self._cache))}")
 
     def _interpreter(self, name: str) -> Interpreter:
         python = next(package for package in self._packages(name) if package["name"] == "python")
@@ -76,22 +77,18 @@ class Prefixes:
 
     def _build(self, slot: CacheSlot, interpreter: Interpreter) -> None:
         packages = self._packages(interpreter.conda)
-        files = tuple(
+        files = [
             Wheel(each["name"], each["version"], each["fn"], "conda://", size=each.get("size")) for each in packages
-        )
-        slot.remove()
-        try:
-            with self._disk.room_for(slot, Lock(interpreter, files), private=True):
-                slot.folder.mkdir(parents=True)
-                self._conda.install(packages, slot.venv)
-                _check(slot.venv, packages)
-                audit = seal.audit(slot.venv, slot.folder)
-                self._disk.add(audit.own)
-                facts = {"python": interpreter.version, "build": "conda-forge", "packages": len(packages)}
-                write_json(slot.ready, {**facts, "wheels": {}, "files": audit.files, "own": audit.own})
-        except (Inconclusive, OSError):
-            slot.remove()
-            raise
+        ]
+
+        def fill() -> tuple[Facts, int]:
+            slot.folder.mkdir(parents=True)
+            self._conda.install(packages, slot.venv)
+            _check(slot.venv, packages)
+            audit = seal.audit(slot.venv, slot.folder)
+            return Facts(interpreter.version, CONDA_FORGE, audit.own, audit.files, len(packages)), audit.own
+
+        self._disk.build(slot, {file.filename: unpacked_size(file) for file in files}, fill, private=True)
 
 
 def _check(prefix: Path, packages: list[Package]) -> None:

@@ -21,6 +21,7 @@ from harness.model.settings import without_credentials
 from harness.system.child import run, scratch_folder
 from harness.system.files import lock, read_json, write_json
 from harness.system.text import Scrubber, clip, one_line, without_urls
+from harness.system.waits import waiting_for
 
 RATTLER = "py-rattler>=0.30,<0.31"
 WORKER = Path(__file__).with_name("worker.py")
@@ -104,7 +105,8 @@ class Conda:
             request = {"channel": address, "offline": offline, "repodata": str(self._cache / "conda" / "repodata")}
             write_json(folder / "request", {**request, **question, "scratch": str(folder)})
             words = [sys.executable, "-P", str(WORKER), str(folder / "request"), str(folder / "reply")]
-            done = run(words, env, LONGEST_CALL, str(folder), str(folder))
+            with waiting_for(f"{what} from conda-forge"):
+                done = run(words, env, LONGEST_CALL, str(folder), str(folder))
             reply = read_json(folder / "reply") or {"error": done.stderr.strip().rpartition("\n")[2], "conflict": False}
         if "error" not in reply:
             return reply["answer"]
@@ -118,7 +120,7 @@ class Conda:
         if find_spec("rattler"):
             return {}
         folder = self._cache / "conda" / f"rattler-{digest(RATTLER, sys.version)}"
-        with lock(self._cache / "in-use" / "rattler"):
+        with lock(self._cache / "in-use" / "rattler", "another install of py-rattler"):
             if not folder.exists():
                 partial = folder.with_name("partial")
                 shutil.rmtree(partial, ignore_errors=True)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from harness.environments.backend import Environment, InstallingBackend
 from harness.environments.cache import Cache
+from harness.environments.slots import held_wheels
 from harness.environments.uv.install import Installer
 from harness.environments.uv.launcher import launcher
 from harness.environments.uv.locks import Resolver
@@ -114,7 +115,7 @@ class UvBackend(InstallingBackend):
     def builds_to_download(self, cells: list[tuple[Cell, Interpreter]], others: dict[str, Wheel]) -> list[int | None]:
         chosen = (best_wheel(build.wheels, interpreter) for cell, interpreter in cells for build in cell.builds)
         wheels = others | {wheel.filename: wheel for wheel in chosen if wheel}
-        held = self._cache.disk.held_wheels() if wheels else set()
+        held = held_wheels(self._cache.folder) if wheels else set()
         return [wheel.size for name, wheel in wheels.items() if name not in held and not wheel.url.startswith("file:")]
 
     def _dependencies(self, cell: Cell) -> tuple[Wheel, ...]:

@@ -12,12 +12,14 @@ from pathlib import Path
 from harness.environments import seal
 from harness.environments.backend import Environment
 from harness.environments.bytecode import BytecodePool
-from harness.environments.disk import CacheSlot, Disk, unpacked_size
+from harness.environments.disk import Disk, unpacked_size
 from harness.environments.inventory import installed_in
+from harness.environments.slots import CacheSlot, Facts
 from harness.environments.uv_tool import Uv, complaint
 from harness.model.builds import Lock, Wheel, digest, version_of
 from harness.model.errors import Inconclusive
 from harness.system.files import local_path, lock, read_json, walk_files, write_json
+from harness.system.waits import waiting_for
 
 BIG_WHEEL = 25_000_000
 
@@ -28,18 +30,13 @@ class SharedEnvironment(Environment):
     def __init__(self, slot: CacheSlot, contents: Lock, pool: BytecodePool, disk: Disk) -> None:
         super().__init__(*_describe(slot, contents))
         self._slot, self._pool, self._disk = slot, pool, disk
-        self._files = slot.facts.get("files", 0)
         self._sources: dict[str, str] = read_json(slot.folder / "sources.json") or {}
         pool.seed(slot.venv, self._sources)
 
     def still_intact(self) -> bool:
-        intact, compiled = seal.inspect(self._slot.venv, self._files)
-        if not (intact and os.path.exists(self.python)):
-            self._slot.ready.unlink(missing_ok=True)  # forces a rebuild
-            return False
-        if compiled:
-            self._disk.add(self._pool.harvest(self._slot.venv, self._sources, compiled))
-        return True
+        intact, compiled = seal.inspect(self._slot)
+        self._disk.add(self._pool.harvest(self._slot.venv, self._sources, compiled))
+        return intact
 
 
 def _describe(slot: CacheSlot, contents: Lock) -> tuple[str, dict[str, str], Path]:
@@ -56,52 +53,47 @@ class Installer:
 
     def _slot(self, contents: Lock) -> CacheSlot:
         # The cache's path is part of the name because installed scripts have it in their first line.
-        return CacheSlot(
-            self._cache / "envs" / digest(contents.interpreter.identity, contents.identity, str(self._cache))
-        )
+        return CacheSlot(self._cache, digest(contents.interpreter.identity, contents.identity, str(self._cache)))
 
     def is_built(self, contents: Lock) -> bool:
-        return self._slot(contents).ready.exists()
+        return self._slot(contents).facts is not None
 
     @contextmanager
     def shared(self, contents: Lock) -> Iterator[Environment]:
         slot = self._slot(contents)
-        with slot.in_use(lambda: self._build(slot, contents, private=False)):
+        with slot.in_use(lambda: self._build(slot, contents, private=False), _title(contents)):
             yield SharedEnvironment(slot, contents, BytecodePool(self._cache, contents.interpreter), self.disk)
 
     @contextmanager
     def private(self, contents: Lock) -> Iterator[Environment]:
         """A copy that shares no file with any other, for one use."""
-        slot = CacheSlot(self._cache / "envs" / f"private-{secrets.token_hex(6)}")
-        with lock(slot.lock):
+        slot = CacheSlot(self._cache, f"private-{secrets.token_hex(6)}")
+        copy = f"a private copy of {_title(contents)} to be installed"
+        with lock(slot.lock, copy):
             try:
-                self._build(slot, contents, private=True)
+                with waiting_for(copy):
+                    self._build(slot, contents, private=True)
                 yield Environment(*_describe(slot, contents))
             finally:
-                own = slot.facts.get("own", 0)
+                facts = slot.facts
                 slot.remove()
                 slot.lock.unlink()
-                self.disk.add(-own)
+                self.disk.add(-facts.own if facts else 0)
 
     def _build(self, slot: CacheSlot, contents: Lock, *, private: bool) -> None:
-        slot.remove()
-        try:
-            with self.disk.room_for(slot, contents, private=private), self._turn_for(contents):
+        wheels = {wheel.filename: wheel.package for wheel in contents.wheels}
+        sizes = {wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
+
+        def fill() -> tuple[Facts, int]:
+            with self._turn_for(contents):
                 audit = self._fill(slot, contents, private=private)
-                _check_versions(slot.venv, contents)
-                write_json(slot.folder / "sources.json", audit.sources)
-                own = audit.own + (slot.folder / "sources.json").stat().st_size + 4 * seal.BLOCK
-                wheels = {wheel.filename: wheel.package for wheel in contents.wheels}
-                facts = {"python": contents.interpreter.version, "wheels": wheels, "files": audit.files, "own": own}
-                facts["build"] = "Python alone"
-                if contents.wheels:
-                    facts["build"] = f"{contents.wheels[0].package} {contents.wheels[0].version}"
-                facts["sizes"] = {wheel.filename: unpacked_size(wheel) for wheel in contents.wheels}
-                self.disk.add(audit.added + own - audit.own)
-                write_json(slot.ready, facts)
-        except (Inconclusive, OSError):
-            slot.remove()
-            raise
+            _check_versions(slot.venv, contents)
+            write_json(slot.folder / "sources.json", audit.sources)
+            notes = (slot.folder / "sources.json").stat().st_size + 4 * seal.BLOCK
+            python, own = contents.interpreter.version, audit.own + notes
+            return Facts(python, _title(contents), own, audit.files, len(wheels), wheels, sizes), audit.added + notes
+
+        self.disk.build(slot, sizes, fill, private=private)
 
     @contextmanager
     def _turn_for(self, contents: Lock) -> Iterator[None]:
@@ -112,7 +104,7 @@ class Installer:
         big = sorted(wheel.filename for wheel in contents.wheels if (wheel.size or BIG_WHEEL) >= BIG_WHEEL)
         with ExitStack() as held:
             for name in big:
-                held.enter_context(lock(self._cache / "in-use" / f"wheel-{digest(name)}"))
+                held.enter_context(lock(self._cache / "in-use" / f"wheel-{digest(name)}", f"another install of {name}"))
             yield
 
     def _fill(self, slot: CacheSlot, contents: Lock, *, private: bool) -> seal.Audit:
@@ -162,7 +154,11 @@ class Installer:
                 hashes = entry.is_file(follow_symlinks=False) and audit.wrong_content.get(entry.stat().st_size)
                 if hashes and entry.stat().st_mtime_ns != seal.SEAL and seal.content_hash(entry.path) in hashes:
                     os.unlink(entry.path)
-        self._uv("cache", "clean", *sorted(audit.wrong))
+        self._uv.clean(*sorted(audit.wrong))
+
+
+def _title(contents: Lock) -> str:
+    return f"{contents.wheels[0].package} {contents.wheels[0].version}" if contents.wheels else "Python alone"
 
 
 def _quoted(text: object) -> str:

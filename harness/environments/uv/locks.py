@@ -25,6 +25,7 @@ from harness.model.repros import Cell, name_of
 from harness.model.settings import without_credentials
 from harness.system.files import local_path, read_json, sha256_of, write_json
 from harness.system.text import now
+from harness.system.waits import waiting_for
 
 RUNNERS = ("pytest",)
 # uv words these like a conflict, but they say nothing about the packages.
@@ -80,7 +81,7 @@ class Resolver:
 
     def get(self, cell: Cell, interpreter: Interpreter) -> Lock:
         key = self._key(cell, interpreter)
-        with self._guards.setdefault(key, threading.Lock()):
+        with waiting_for("dependencies to be resolved"), self._guards.setdefault(key, threading.Lock()):
             if not (lock := self.stored(cell, interpreter)):
                 lock = self._renew(key, cell, interpreter) or self._resolve(cell, interpreter)
                 lock = self._resolved[key] = replace(lock, wheels=tuple(map(self._stamped, lock.wheels)))

@@ -12,13 +12,15 @@ from harness.model.builds import Interpreter, digest
 from harness.model.errors import Unavailable
 from harness.system.child import scratch_folder
 from harness.system.files import is_clutter, lock
+from harness.system.waits import waiting_for
 
 _NOT_SOURCE = ("node_modules", "build", "dist")
 
 
 def build_wheel(uv: Uv, source: Path, interpreter: Interpreter, target: Path, *flags: str) -> Path:
     """Runs the project's own build, which may write into `source`."""
-    done = uv.with_links("build", "--wheel", "--python", interpreter.base, "--out-dir", target, *flags, source)
+    with waiting_for(f"{source.name} to be built"):
+        done = uv.with_links("build", "--wheel", "--python", interpreter.base, "--out-dir", target, *flags, source)
     wheel = next(target.glob("*.whl"), None) if done.status == 0 else None
     if wheel is None:
         raise Unavailable(f"does not build: {complaint(done)}", "no build")
@@ -30,7 +32,7 @@ def project_wheel(uv: Uv, project: Path, interpreter: Interpreter, cache: Path) 
     files = sorted(_sources(project))
     state = digest([(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
     home = cache / "projects" / digest(str(project), interpreter.identity)
-    with lock(cache / "in-use" / f"project-{home.name}"):
+    with lock(cache / "in-use" / f"project-{home.name}", f"another build of {project.name}"):
         if wheel := next((home / state).glob("*.whl"), None):
             return wheel
         with scratch_folder() as scratch:
