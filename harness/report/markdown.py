@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Iterable, Sequence
 
@@ -26,6 +27,29 @@ def fenced(text: str, language: str = "text") -> str:
 
 def bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {escape(line)}" for line in lines)
+
+
+def folded(summary: str, *parts: str) -> str:
+    if not parts:
+        return ""
+    return "\n\n".join(
+        [f"<details><summary>{html.escape(' '.join(summary.split()))}</summary>", *filter(None, parts), "</details>"]
+    )
+
+
+def with_links(line: str) -> str:
+    pieces = re.split(r"(https?://[^\s<>`]*[^\s<>`.,;:)])", line)
+    # Text and links alternate, with text first.
+    pieces[0::2] = map(_spaced, pieces[0::2])
+    pieces[1::2] = [f"<{link}>" for link in pieces[1::2]]
+    return "".join(pieces)
+
+
+def _spaced(text: str) -> str:
+    """Escaped, with the spaces at its ends."""
+    before = " " if text.startswith(" ") else ""
+    after = " " if text.endswith(" ") else ""
+    return before + escape(text.strip()) + after
 
 
 def changes_markdown(changes: Changes, bugs: Sequence[BugChange] = ()) -> str:

@@ -13,7 +13,7 @@ from harness.model.repros import Cell, Repro, name_of
 from harness.model.settings import without_credentials
 from harness.model.spellings import respelled
 from harness.model.workarounds import FlagChange
-from harness.report.bug_report import Extras, Original, bug_report, bug_report_name, unconfirmed_comment
+from harness.report.bug_report.document import Extras, Original, bug_report, bug_report_name, unconfirmed_comment
 from harness.report.replay import Replay, listing, packed, standalone_command
 from harness.system.written import Written, first_free
 from harness.workflows.bisect.conclude import Exhibit

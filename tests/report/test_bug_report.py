@@ -7,7 +7,7 @@ from harness.model.commits import Range, Suspect, Symbols
 from harness.model.judging import Judging
 from harness.model.repros import Repro, Rules
 from harness.model.workarounds import FlagChange
-from harness.report.bug_report import Extras, bug_report, unconfirmed_comment
+from harness.report.bug_report.document import Extras, bug_report, unconfirmed_comment
 from harness.report.replay import packed, standalone_command
 from tests.report.test_replay import QUOTES, paste
 from tests.support.records import record
