@@ -16,7 +16,7 @@ from harness.builds.needs import Needs
 from harness.builds.selection import is_date
 from harness.builds.source import BuildSource, SourceContext
 from harness.builds.tree_backend import TreeBackend, package_folders_of, tree_of, trees_of
-from harness.builds.trees import holds, read_build, shared_libraries
+from harness.builds.trees import holds, name_for, read_build, shared_libraries
 from harness.environments.backend import InstallingBackend
 from harness.model.builds import TREE, Build, Family, is_version, natural_order
 from harness.model.errors import BadInput, abridge
@@ -155,8 +155,9 @@ class FolderSource(BuildSource):
             # A family that does not describe its trees is only guessed at, in the usual places.
             families = [family for family in families if family.tree] or families
             libraries = shared_libraries(folder) if families else ()
+            name = name_for(folder, {build.tree_name for held in self._read.values() for _, build in held})
             self._read[folder] = [
-                (replace(family, source="folder"), read_build(folder, family, libraries)) for family in families
+                (replace(family, source="folder"), read_build(folder, name, family, libraries)) for family in families
             ]
         return self._read[folder]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from glob import glob
@@ -27,12 +27,19 @@ def holds(folder: str, family: Family) -> bool:
     return bool(_tool_folders(folder, family) or _package_folders(folder, family))
 
 
-def read_build(folder: str, family: Family, libraries: tuple[str, ...]) -> Build:
+def name_for(folder: str, taken: Collection[str]) -> str:
+    """The folder's own name. Every checkout has a `build`, so one that is taken gets the folders above it too."""
+    parts = Path(folder).parts
+    endings = (os.path.join(*parts[-length:]) for length in range(1, len(parts)))
+    return next((name for name in endings if name not in taken), folder)
+
+
+def read_build(folder: str, name: str, family: Family, libraries: tuple[str, ...]) -> Build:
     layout, packages = layout_of(family), _package_folders(folder, family)
-    scripts = {name: module for name, module in layout.scripts.items() if any(_has_module(p, module) for p in packages)}
+    scripts = {tool: module for tool, module in layout.scripts.items() if any(_has_module(p, module) for p in packages)}
     tree = BuildTree(
         folder=folder,
-        shown=_shown(folder),
+        shown=_shown(folder, name),
         stamp="",
         tools=tuple(_tool_folders(folder, family)),
         packages=tuple(packages),
@@ -50,7 +57,7 @@ def read_build(folder: str, family: Family, libraries: tuple[str, ...]) -> Build
         outside=_outside(folder, files),
     )
     # The stamp is part of the name, so that the records of a tree that has since been rebuilt are another build's.
-    version = f"{os.path.basename(folder)}@{tree.stamp[:8]}"
+    version = f"{name}@{tree.stamp[:8]}"
     return Build(family.packages[-1], version, era=len(family.packages) - 1, source="folder", tree=tree)
 
 
@@ -88,10 +95,10 @@ def _package_folders(folder: str, family: Family) -> list[str]:
     return [place for place in places if any(_has_module(place, module) for module in family.modules)]
 
 
-def _shown(folder: str) -> str:
+def _shown(folder: str, name: str) -> str:
     """As answers name it. They are stored and shared, so it says nothing of the folders above the current one."""
     path = Path(folder)
-    return str(path.relative_to(Path.cwd())) if Path.cwd() in path.parents else path.name
+    return str(path.relative_to(Path.cwd())) if Path.cwd() in path.parents else name
 
 
 def _walk(top: str, *, follow_links: bool) -> Iterator[str]:

@@ -352,6 +352,11 @@ class Build:
         return is_version(self.version)
 
     @property
+    def tree_name(self) -> str:
+        """What a build tree is called, without its stamp. Empty for any other build."""
+        return self.version.rpartition("@")[0]
+
+    @property
     def order(self) -> Order:
         return history_order(self.era, self.version, self.released)
 

@@ -310,7 +310,7 @@ class Record:
     @property
     def tree_name(self) -> str:
         """The name of a build tree's folder."""
-        return (self.version or "").rpartition("@")[0]
+        return self.build.tree_name
 
     @property
     def release(self) -> Version:

@@ -6,6 +6,7 @@ from contextlib import chdir
 
 import pytest
 
+from harness.analysis.overview import Overview
 from harness.builds.folders import FolderSource, names_folder
 from harness.builds.registry import Sources
 from harness.config.matrix import bundled, load_config
@@ -272,3 +273,15 @@ def test_a_confined_run_gets_its_bytecode_saved_beside_neither_the_tree_nor_the_
     assert outcomes(measure(project, *words)) == ["clean"]
     saved = [path for name in ("compiler/__init__", "mine") for path in project.folder.rglob(f"{name}.*.pyc")]
     assert len(saved) == 1 and saved[0].is_relative_to(project.folder / "cache")
+
+
+def test_two_trees_of_one_name_are_two_builds(project):
+    tool(project, "one/build/bin/iree-opt")
+    tool(project, "two/build/bin/iree-opt", CRASH)
+    measure(project, "--run=iree-opt", "--build=one/build", "--build=two/build")
+    (topic,) = Overview(Results(project.folder / "results")).by_bug
+    found = [(each.build.tree_name, each.state) for each in topic.findings["iree with build tree"].standings]
+    assert found == [("build", "clean"), ("two/build", "bad")]
+    with chdir(project.wheels):
+        between = make_sources(project)[FolderSource].between(LIT, "../one/build", "../two/build")
+    assert [build.tree.shown for build in between.builds] == ["build", "two/build"]
