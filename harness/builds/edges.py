@@ -6,15 +6,13 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from harness.model.builds import Build, python_order
-from harness.model.records import UNMEASURED, Record
 from harness.model.repros import Expectation, Repro
 
 HEAVY_MB = 500
 
 
 def covering(expectations: Sequence[Expectation], build: Build, python: str) -> tuple[Expectation, ...]:
-    probe = Record("", python, build.package, build.version, UNMEASURED)
-    return tuple(expectation for expectation in expectations if expectation.covers(probe))
+    return tuple(expectation for expectation in expectations if expectation.covers_build(build, python))
 
 
 def edge_builds(repro: Repro, history: Sequence[Build], pythons: Sequence[str]) -> list[Build]:

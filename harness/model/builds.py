@@ -17,6 +17,7 @@ from harness.model.workarounds import Switches
 Order = tuple[int, Version, str, tuple[int, ...], str, str]
 
 CONDA_FORGE = "conda-forge"
+AFTER_EVERY_RELEASE = Version("999999999999")
 TREE = "build tree"  # among a cell's options, which keeps trees out of the history of releases
 
 _COUNTER = re.compile(r"(?:build|b|r|rev|post|dev|git|d|nightly|ci|local|patch|dirty)?(?P<number>\d*)")
@@ -47,6 +48,11 @@ def is_version(text: str | None) -> bool:
 def version_of(text: str | None) -> Version:
     """A version that sorts. A Python's `t` is passed over. A label sorts first, and equals only itself."""
     return _parse(text or "0") or Version(f"0+label{digest(text)}")
+
+
+def release_of_tree(stated: str | None) -> Version:
+    """A build tree that states no version is taken as the newest there is."""
+    return version_of(stated) if stated and is_version(stated) else AFTER_EVERY_RELEASE
 
 
 def history_order(era: int, version: str | None, released: str | None) -> Order:

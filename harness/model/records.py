@@ -10,7 +10,7 @@ from typing import Literal
 
 from packaging.version import Version
 
-from harness.model.builds import PYTHON, TREE, Build, Order, history_order, is_version, version_of
+from harness.model.builds import PYTHON, TREE, Build, Order, history_order, release_of_tree, version_of
 from harness.model.confinement import Footprint
 from harness.model.errors import Obstacle
 
@@ -19,7 +19,6 @@ Phase = Literal["body", "exit"]
 FAILURES = ("hang", "fatal", "segfault", "error")
 VERDICTS = ("clean", *FAILURES)
 OUTCOMES = (*VERDICTS, "unavailable", "inconclusive")
-AFTER_EVERY_RELEASE = Version("999999999999")
 
 HAND_OVER = "hand-over"  # how the option starts that a cell has if its build finishes what another one began
 OTHER_FLAGS = "other flags"  # and the one that it has if the harness changed its compiler's flags
@@ -314,11 +313,10 @@ class Record:
 
     @property
     def release(self) -> Version:
-        """The version that expectations are read for. A tree that states none is taken as the newest there is."""
+        """The version that expectations are read for."""
         if not self.is_tree:
             return version_of(self.version)
-        stated = self.environment.installed.get(self.package or "")
-        return version_of(stated) if stated and is_version(stated) else AFTER_EVERY_RELEASE
+        return release_of_tree(self.environment.installed.get(self.package or ""))
 
     def as_cached(self, cached: bool = True) -> Record:
         """A cached record is an earlier one that stands for a new run."""

@@ -10,8 +10,9 @@ from pathlib import PurePath
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
-from harness.model.builds import NO_BUILD, NO_FAMILY, Build, Family, Wheel, minor_of, version_of
+from harness.model.builds import NO_BUILD, NO_FAMILY, Build, Family, Wheel, minor_of, release_of_tree, version_of
 from harness.model.claims import Claim
 from harness.model.confinement import Confinement
 from harness.model.judging import Judging
@@ -38,9 +39,16 @@ class Expectation:
     free_threaded: bool = False
 
     def covers(self, record: Record) -> bool:
-        return self._covers_python(record.python) and any(
-            canonicalize_name(wanted.name) == record.package
-            and wanted.specifier.contains(record.release, prereleases=True)
+        return self._covers(record.package, record.release, record.python)
+
+    def covers_build(self, build: Build, python: str) -> bool:
+        """The same question, before the build has been run."""
+        release = release_of_tree(build.tree.version) if build.tree else version_of(build.version)
+        return self._covers(build.package, release, python)
+
+    def _covers(self, package: str | None, release: Version, python: str) -> bool:
+        return self._covers_python(python) and any(
+            canonicalize_name(wanted.name) == package and wanted.specifier.contains(release, prereleases=True)
             for wanted in map(Requirement, self.builds)
         )
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from harness.model.records import UNMEASURED, Record
 from harness.model.repros import Cell, Repro
 
 # Each lists the spellings of one flag.
@@ -27,8 +26,7 @@ def uses_flag(repro: Repro, flag: str) -> bool:
 
 def renamed_flags(cell: Cell) -> Renamed:
     """The rows of matrix.yaml that the repro has a flag of. None where its header expects this build to refuse it."""
-    place = Record("", cell.python, cell.build.package, cell.build.version, UNMEASURED)
-    if any(each.unrelated and each.covers(place) for each in cell.repro.expectations):
+    if any(each.unrelated and each.covers_build(cell.build, cell.python) for each in cell.repro.expectations):
         return ()
     rows = (row for family in (cell.family, *cell.family.partners) for row in family.renamed)
     return tuple(row for row in rows if any(uses_flag(cell.repro, flag) for flag in row))
