@@ -22,7 +22,6 @@ def load_records(results: str | PathLike[str] = "results", *, newest: bool = Tru
     from pathlib import Path
 
     from harness.analysis.overview import Overview
-    from harness.analysis.suites.failures import fields_of_test
     from harness.analysis.suites.table import current_records
     from harness.analysis.symptoms import SHOWN_FIELDS
     from harness.store.frame import to_frame
@@ -31,4 +30,4 @@ def load_records(results: str | PathLike[str] = "results", *, newest: bool = Tru
     stored = Results.existing(Path(results))
     overview = Overview(stored)
     records = [*overview.records, *current_records(stored.tests)] if newest else [*stored.records, *stored.tests]
-    return to_frame(records, lambda r: fields_of_test(r) if r.variant.suite else overview.fields(r), SHOWN_FIELDS)
+    return to_frame(records, overview.fields, SHOWN_FIELDS)

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from harness.analysis.findings import Finding, conclude
 from harness.analysis.groups import builds_of, grouped, pythons_of
+from harness.analysis.suites.failures import fields_of_test
 from harness.analysis.symptoms import Symptoms, fields_of
 from harness.model.builds import Build, python_order
 from harness.model.records import Record
@@ -107,7 +108,9 @@ class Overview:
         return self.repros[record.repro].title
 
     def fields(self, record: Record) -> Fields:
-        """Of any of the results' records, even of a repro that has no cell in a table."""
+        """Of any of the results' records, even of a suite's test, or of a repro that has no cell in a table."""
+        if record.variant.suite:
+            return fields_of_test(record)
         if record.repro in self.repros:
             return self.symptoms.fields(record)
         return fields_of(self.results.repro(record.repro, record.filing.code_digest), [record])[0]

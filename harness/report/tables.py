@@ -15,7 +15,6 @@ from tabulate import tabulate
 
 from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview
-from harness.analysis.suites.failures import fields_of_test
 from harness.analysis.symptoms import SHOWN_FIELDS
 from harness.model.builds import python_order
 from harness.model.records import Record
@@ -77,11 +76,11 @@ def compatibility_csv(overview: Overview) -> str:
 
 def records_csv(overview: Overview, tests: Sequence[Record] = ()) -> str:
     columns = [name for name in SHOWN_FIELDS if name not in LONG]
-    return _csv(columns, chain(map(overview.fields, in_table_order(overview.records)), map(fields_of_test, tests)))
+    return _csv(columns, map(overview.fields, [*in_table_order(overview.records), *tests]))
 
 
 def records_json(overview: Overview, tests: Sequence[Record] = ()) -> str:
-    lines = ",\n".join(map(json.dumps, chain(map(overview.fields, overview.records), map(fields_of_test, tests))))
+    lines = ",\n".join(json.dumps(overview.fields(record)) for record in [*overview.records, *tests])
     return f'{{"cells": [\n{lines}\n]}}\n'
 
 

@@ -39,3 +39,11 @@ def test_a_new_build_is_compared_with_the_one_before_it():
     old = folder("old", {"2": "clean"})
     run_here(diff, old, folder("backfill", {"1": "hang", "2": "clean", "3": "clean"}))
     assert "clean on 2 -> hang" in run_here(diff, old, folder("new", {"3": "hang"}), status=1)
+
+
+def test_a_suites_test_has_the_fields_that_it_has_everywhere_else():
+    test = {"repro": "tests/test_a.py::test_b", "suite": "tests", "test": "tests/test_a.py::test_b"}
+    stored(Path("old"), [record("1", "clean", **test)])
+    stored(Path("new"), [record("1", "error", refusal=True, **test)])
+    (change,) = json.loads(run_here(diff, "old", "new", "--json", status=1))["regressed"]
+    assert (change["new"]["bug"], change["new"]["shows_bug"]) == ("tests", True)
