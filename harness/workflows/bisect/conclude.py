@@ -82,7 +82,6 @@ def conclude(
     """`isolate` runs a good and a bad position again with all else equal."""
     trail = found.trail
     found_changes: list[FoundChange] = []
-    exhibits: list[Exhibit] = []
     acquittals: list[str] = []
     notes: list[str] = []
     all_sure, environments = True, None
@@ -90,8 +89,8 @@ def conclude(
         failure = trail.failure(edge.bad)
         assert failure
         if edge.good is None:
-            exhibits.append(Exhibit(axis.cell(edge.bad), failure))
-            found_changes.append(FoundChange(open_change(found, axis, edge), exhibit=exhibits[-1]))
+            exhibit = Exhibit(axis.cell(edge.bad), failure)
+            found_changes.append(FoundChange(open_change(found, axis, edge), exhibit=exhibit))
             given = axis.line.good
             if given is not None and edge.newer == (given > found.anchor):
                 all_sure = False
@@ -109,8 +108,8 @@ def conclude(
             environments = environments or isolation.environments
             continue
         change = closed_change(found, axis, edge, [isolation.note] if isolation.note else [])
-        exhibits.append(Exhibit(axis.cell(edge.bad), failure, trail.summary(edge.good), axis.cell(edge.good)))
-        found_changes.append(FoundChange(change, pair_at(found, axis, edge), exhibits[-1]))
+        exhibit = Exhibit(axis.cell(edge.bad), failure, trail.summary(edge.good), axis.cell(edge.good))
+        found_changes.append(FoundChange(change, pair_at(found, axis, edge), exhibit))
         notes += _about_more_changes(found, edge)
 
     if not found_changes:
@@ -123,9 +122,16 @@ def conclude(
         found=found,
         found_changes=tuple(found_changes),
         notes=(*acquittals, *notes, *_about_other_windows(found), *_about_unrun_builds(found)),
-        exhibit=next((exhibit for exhibit in exhibits if exhibit.passing), exhibits[0]),
+        exhibit=_best_exhibit(found_changes),
         environments=environments,
     )
+
+
+def _best_exhibit(found_changes: list[FoundChange]) -> Exhibit | None:
+    """One with a good build beside it. With none, the newest bad build is the one that a maintainer would try."""
+    closed = [each for each in found_changes if each.change.good]
+    newest = [each for each in found_changes if each.change.direction == "fixed"]
+    return (closed or newest or found_changes)[0].exhibit
 
 
 def _acquittal(trail: Trail, edge: Edge, isolation: Isolation) -> str:

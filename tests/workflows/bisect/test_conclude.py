@@ -19,6 +19,11 @@ def test_the_exhibit_is_of_an_edge_that_has_a_good_side():
     assert conclusion.exhibit.passing_cell.build.version == "3.0"
 
 
+def test_with_no_good_build_the_exhibit_is_of_the_newest():
+    conclusion, _ = bisect_row("AAAR", bad="2.0")
+    assert conclusion.exhibit.failure.version == conclusion.exhibit.cell.build.version == "3.0"
+
+
 def test_a_good_end_that_can_no_longer_be_installed_gives_no_answer(project, index):
     make_history(project.wheels, [CLEAN, ABORT])
     project.matrix()
