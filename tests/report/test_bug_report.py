@@ -84,6 +84,13 @@ def test_a_wrong_result_shows_both_values_and_its_input_as_mlir():
     assert "**Actual,** on toy 2.0, Python 3.11.7, linux-x86_64:\n\n```text\nf32=3\n```" in text
 
 
+def test_an_output_that_ends_early_is_shown_where_it_ends():
+    rows = [f"row {number}\n" for number in range(30)]
+    wrong, right = record("2.0", "clean", stdout="".join(rows[:20])), record("1.0", "clean", stdout="".join(rows))
+    text = report(with_input(""), wrong, right)
+    assert "as on toy 1.0:\n\n```text\nrow 19\nrow 20\n" in text and "x86_64:\n\n```text\nrow 19\n```" in text
+
+
 def test_advice_for_whoever_ran_the_harness_is_left_out():
     notes = ("2 pre-releases between these two could narrow the answer: add --pre.", "Untested: 1.5 (no wheel).")
     bisection = replace(WINDOW, changes=(replace(WINDOW.changes[0], notes=notes),))

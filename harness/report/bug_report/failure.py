@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
+
 from harness.model.bisections import Bisection
 from harness.model.records import Record
 from harness.model.repros import Repro
@@ -45,7 +47,8 @@ def _values(repro: Repro, failure: Record, passing: Record | None, machine: str)
         return []
     start = 0
     if max(map(len, outputs)) > VALUE_LINES:
-        start = next((n for n, (one, other) in enumerate(zip(*outputs, strict=False)) if one != other), 0)
+        start = next(number for number, (one, other) in enumerate(zip_longest(*outputs)) if one != other)
+        start = min(start, max(0, min(map(len, outputs)) - 1))  # where one only ends early, its last line is shown
     expected, actual = ("\n".join(line[:400] for line in lines[start:][:VALUE_LINES]) for lines in outputs)
     on = f"on {failure.build}, {machine.removeprefix('on ')}" if failure.package else machine
     return [
