@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from harness.model.builds import minor_of, python_order
+from harness.model.builds import TREE, minor_of, python_order
 from harness.model.records import Record
 
 Key = TypeVar("Key")
@@ -59,3 +59,15 @@ def _follows(python: str, previous: str) -> bool:
 def by_evidence(record: Record) -> tuple[bool, bool]:
     """A key for `max`, which then gives the run that has most to show of a failure."""
     return bool(record.evidence.python_stack), bool(record.evidence.stack)
+
+
+def added_by_the_user(record: Record) -> tuple[str, ...]:
+    """Less being a build tree, which is compared with its family's releases, since that is how a fix is tried."""
+    return tuple(word for word in record.variant.asked if word != TREE)
+
+
+def apart_from_its_build(record: Record) -> object:
+    """Equal for the records of one repro or test that differ only in their build, be that a release or a tree."""
+    python = record.on_python and minor_of(record.python)
+    variant = record.build.variant, added_by_the_user(record), record.variant.workaround
+    return record.family, variant, python, record.environment.platform

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from harness.analysis.groups import grouped
+from harness.analysis.groups import apart_from_its_build, grouped
 from harness.analysis.suites.differences import Difference, kind_of
 from harness.analysis.suites.failures import fails, failure_key, passes
 from harness.analysis.suites.table import Column, SuiteTable, tables_of
 from harness.judge import Judge
-from harness.model.builds import TREE, Order, minor_of
+from harness.model.builds import Order
 from harness.model.records import Record
 
 T = TypeVar("T")
@@ -31,13 +31,6 @@ class News:
     flaky: list[Record] = field(default_factory=list)
 
 
-def _history_key(record: Record) -> object:
-    """Equal for records that differ only in their build."""
-    asked = tuple(word for word in record.variant.asked if word != TREE)
-    python = record.on_python and minor_of(record.python)
-    return record.family, record.build.variant, asked, python, record.environment.platform, record.variant.workaround
-
-
 def _nearest_first(record: Record, others: Iterable[T], record_of: Callable[[T], Record]) -> list[T]:
     """Its own build, then the older ones from the newest down, and last the newer ones. Trees follow releases."""
 
@@ -54,10 +47,10 @@ def news_of_repros(
 ) -> News:
     """`baseline` has one record for each cell. `surprises` says whether a run goes against its repro's header."""
     measured = (record for record in baseline if record.has_verdict or record.measures.cut_short)
-    earlier = grouped(measured, lambda record: (record.repro, _history_key(record)))
+    earlier = grouped(measured, lambda record: (record.repro, apart_from_its_build(record)))
     news = News()
     for record, judge in checked:
-        olds = _nearest_first(record, earlier.get((record.repro, _history_key(record)), ()), lambda old: old)
+        olds = _nearest_first(record, earlier.get((record.repro, apart_from_its_build(record)), ()), lambda old: old)
         old = olds[0] if olds else None
         old_failure = old if old and _goes_wrong(old, judge) else None
         if not _goes_wrong(record, judge):
@@ -83,7 +76,8 @@ def news_of_tests(baseline: Sequence[Record], checked: Sequence[Record], *, sets
     columns = [column for table in tables_of(baseline) for column in table.columns if column.has_answers]
     news = News()
     for column in (column for table in tables_of(checked) for column in table.columns if column.has_answers):
-        comparable = [other for other in columns if _history_key(other.first) == _history_key(column.first)]
+        key = apart_from_its_build(column.first)
+        comparable = [other for other in columns if apart_from_its_build(other.first) == key]
         _compare(column, _nearest_first(column.first, comparable, lambda other: other.first), news)
     if not sets_flaky_apart:
         news.new += [Difference(r.repro, "new, and fails", None, r) for r in news.flaky if not r.evidence.xfail]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from harness.analysis.suites.failures import description_of, remark_on
+from harness.analysis.suites.failures import description_of, fails, remark_on
 from harness.analysis.suites.table import Column, SuiteTable
 from harness.model.records import Record
 from harness.system.text import printable
@@ -43,7 +43,7 @@ def _tag(record: Record) -> str | None:
     """As pytest has it, an expected failure is a skip."""
     if record.failed:
         return "skipped" if record.evidence.xfail else "failure"
-    if record.outcome == "inconclusive" or record.verdict.obstacle in ("not installed", "no tool"):
+    if record.outcome == "inconclusive" or fails(record):
         return "error"
     return "skipped" if record.outcome == "unavailable" else None
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from harness.analysis.groups import grouped
+from harness.analysis.groups import added_by_the_user, apart_from_its_build, grouped
 from harness.analysis.suites.failures import fails, passes
-from harness.model.builds import TREE, minor_of, python_order
+from harness.model.builds import minor_of, python_order
 from harness.model.records import KeptEvidence, Measures, Record, Verdict
 from harness.model.suites import WHOLE_FOLDER
 from harness.store.views import newest_per_cell
@@ -129,20 +129,14 @@ def _column(records: list[Record]) -> Column:
     return Column({record.repro: record for record in ran or records})
 
 
-def _asked(record: Record) -> tuple[str, ...]:
-    """A build tree is compared with its family's releases, since that is how a fix is tried."""
-    return tuple(word for word in record.variant.asked if word != TREE)
-
-
 def _table_key(record: Record) -> tuple[str, object]:
-    python = record.on_python and minor_of(record.python)
-    where = record.family, record.build.variant, _asked(record), python, record.environment.platform
-    return record.variant.suite or "", where
+    return record.variant.suite or "", apart_from_its_build(record)
 
 
 def _setting(record: Record, *, has_platforms: bool) -> str:
     variant = f" +{record.build.variant}" if record.build.variant else ""
-    extras = f" with {', '.join(_asked(record))}" if _asked(record) else ""
+    added = added_by_the_user(record)
+    extras = f" with {', '.join(added)}" if added else ""
     python = f", Python {minor_of(record.python)}" if record.on_python else ""
     platform = f", {record.environment.platform}" if has_platforms else ""
     return f"{record.family}{variant}{extras}{python}{platform}"

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-import shlex
 from dataclasses import replace
 from pathlib import Path
 
 from harness.config.kinds.kind import Kind
 from harness.config.mentions import Mentions, in_python, in_shell
 from harness.model.repros import Repro, Rules
+from harness.model.steps import script_of
 
 _RUN = re.compile(r"^\s*(//|;|#)[/;#]*\s*RUN:(.*)", re.MULTILINE)
 # Programs that any machine has, or that the harness provides. No family needs to offer them.
@@ -54,9 +54,7 @@ class Lit(Kind):
         )
 
     def mentions(self, repro: Repro) -> Mentions:
-        words = repro.words()
-        commands = words[2] if repro.rules.shell else shlex.join(words)  # the script of `bash -c`, or the one command
-        found = in_shell(commands)
+        found = in_shell(script_of(repro))
         if repro.language == "python":
             found |= in_python(repro.source)
         return found
