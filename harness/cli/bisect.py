@@ -7,14 +7,12 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from packaging.requirements import Requirement
-
 from harness.analysis.symptoms import fields_of
 from harness.axes.question import Question
 from harness.cli import suites
 from harness.cli.options import add_measuring, open_session, update_reports
-from harness.cli.values import PYTHON, SECONDS, between, checked
-from harness.config.fields import check_package, check_pattern, check_requirement
+from harness.cli.values import PACKAGE, PYTHON, SECONDS, between, checked
+from harness.config.fields import check_pattern
 from harness.config.matrix import load_config
 from harness.model.errors import BadInput
 from harness.workflows.bisect.run import Answer, bisect
@@ -36,11 +34,6 @@ repro-matrix bisect my_crash.py --package my-package --bad 2.0 --commit --source
 """
 
 
-def _package(text: str) -> str:
-    check_package(text.partition("[")[0])
-    return check_requirement(text)
-
-
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="also FILE::TEST, a folder, or a name in the corpus")
     parser.add_argument("--repro", metavar="FILE", help="the same as FILE")
@@ -59,7 +52,7 @@ def add_search(parser: ArgumentParser) -> None:
         help="a build or a lock without the bug; if newer than --bad, finds the fix",
     )
     add("--bad", metavar="VERSION|DATE|LOCK|DIR", help="a build with the bug; alone, finds both edges of its window")
-    add("--package", type=checked(_package), metavar="NAME", help="a package, NAME[extra], a family, or python")
+    add("--package", type=PACKAGE, metavar="NAME", help="a package, NAME[extra], a family, or python")
     add("--python", type=PYTHON, metavar="3.11|PATH")
     add("--match", type=checked(check_pattern), metavar="REGEX", help="only failures that match are the bug")
     add("--flaky", action="store_true", help="allow for failure rates down to 5%%")
@@ -99,11 +92,12 @@ def session_of(args: Namespace) -> Session:
 
 
 def question_of(args: Namespace) -> Question:
+    package, features = args.package or (None, ())
     return Question(
         good=args.good,
         bad=args.bad,
-        package=check_package(args.package.partition("[")[0]) if args.package else None,
-        features=tuple(sorted(Requirement(args.package).extras)) if args.package else (),
+        package=package,
+        features=features,
         repro=args.repro,
         python=args.python,
         match=args.match,

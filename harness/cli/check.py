@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from pathlib import Path
 
-from harness.analysis.groups import builds_of, grouped
 from harness.analysis.news import news_of_repros, news_of_tests, unchecked_tests
 from harness.analysis.overview import Overview
 from harness.analysis.suites.differences import Difference
@@ -14,10 +12,10 @@ from harness.analysis.suites.failures import fields_of_test
 from harness.cli import matrix, suites, watch
 from harness.model.records import Record
 from harness.model.suites import Suite
+from harness.report.check import not_run_heading, outdated_header_notes, tally
 from harness.store.results import Results
 from harness.store.views import newest_per_cell
-from harness.system.text import count
-from harness.workflows.check import surprises_in, without_verdict
+from harness.workflows.check import surprises_in, unexpected_passes, without_verdict
 from harness.workflows.matrix import MatrixRun, run_matrix
 from harness.workflows.plan import Plan, skipped_lines
 from harness.workflows.session import Session
@@ -36,23 +34,6 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--summary", type=Path, metavar="FILE", help="add the surprises and the table, as Markdown")
     watch.add_watch(parser)
     parser.set_defaults(workarounds=False)  # no header says what to expect of them
-
-
-def _tally(measured: MatrixRun, surprises: int) -> str:
-    records = [record for _, record in measured.cells]
-    runs = count(sum(record.has_verdict for record in records), "run")
-    text = f"{count(surprises, 'surprise')} in {runs}." if surprises else f"{runs}, as expected."
-    causes = Counter(record.verdict.obstacle or record.outcome for record in records if not record.has_verdict)
-    if not causes:
-        return text
-    listed = ", ".join(f"{cause}: {number:,}" for cause, number in causes.most_common())
-    if causes.total() == len(records) and not surprises:
-        return f"No run had a verdict ({listed})."
-    return f"{text} {causes.total():,} more had no verdict ({listed})."
-
-
-def _not_run(skipped: dict[str, str]) -> str:
-    return f"{count(len(skipped), 'repro')} {'was' if len(skipped) == 1 else 'were'} not run:"
 
 
 def _not_run_notes(skipped: dict[str, str]) -> list[str]:
@@ -82,12 +63,7 @@ def _check_against(session: Session, plan: Plan, measured: MatrixRun, baseline: 
     checked = list(zip(records, measured.judges, strict=True))
     news = news_of_repros(newest_per_cell(baseline.records), checked, lambda record: id(record) in surprises)
     skipped, overview = plan.skipped | without_verdict(measured), Overview(session.results, records)
-    # Such a fix may be no news, but its header stays wrong until it is edited.
-    gone = [record for record, judge in checked if id(record) in surprises and judge.rule(record).is_good]
-    outdated = [
-        f"The header of {name} expects a failure on {builds_of(own)}, where it runs well."
-        for name, own in grouped(gone, lambda record: record.repro).items()
-    ]
+    outdated = outdated_header_notes(unexpected_passes(measured))
     found = watch.report(
         session,
         plan,
@@ -102,6 +78,35 @@ def _check_against(session: Session, plan: Plan, measured: MatrixRun, baseline: 
     return matrix.finish(session, plan, measured.shortfall, args) or int(bool(news.new))
 
 
+def _check_corpus(session: Session, plan: Plan, measured: MatrixRun, args: Namespace) -> int:
+    terminal, records = session.terminal, [record for _, record in measured.cells]
+    surprises, skipped = surprises_in(measured), plan.skipped | without_verdict(measured)
+    lines = [f"{record.repro}, {record.build}, Python {record.python}: {found}" for record, found in surprises]
+    for line in lines:
+        terminal.show(line, "red")
+    terminal.show(tally(records, len(surprises)), "bold")
+    if skipped:
+        terminal.show(not_run_heading(len(skipped)), "bold")
+    for line in skipped_lines(skipped):
+        terminal.show(f"  {line}")
+    overview = Overview(session.results, records)
+    if args.summary:
+        _add_summary(args.summary, overview, [*plan.errors, *lines], skipped)
+    listed = [{**overview.fields(record), "surprise": found} for record, found in surprises]
+    terminal.document({**matrix.document(measured, overview), "surprises": listed, "skipped": skipped})
+    return matrix.finish(session, plan, measured.shortfall, args) or int(bool(surprises))
+
+
+def _add_summary(path: Path, overview: Overview, surprises: list[str], skipped: dict[str, str]) -> None:
+    from harness.report.markdown import bullets
+    from harness.report.tables import check_summary
+
+    with path.open("a", encoding="utf-8") as file:
+        file.write(check_summary(overview, surprises))
+        if skipped:
+            file.write(f"\n{not_run_heading(len(skipped))}\n\n{bullets(skipped_lines(skipped))}\n")
+
+
 def run(args: Namespace) -> int:
     suite, baseline = suites.suite_of(args), watch.baseline_of(args)
     session, plan = matrix.plan_for(args, suite)
@@ -110,26 +115,4 @@ def run(args: Namespace) -> int:
     measured = run_matrix(session, plan, args.repeat, args.scheduler)
     if baseline:
         return _check_against(session, plan, measured, baseline, args)
-    surprises = surprises_in(measured)
-    lines = [f"{record.repro}, {record.build}, Python {record.python}: {found}" for record, found in surprises]
-    for line in lines:
-        session.terminal.show(line, "red")
-    skipped = plan.skipped | without_verdict(measured)
-    session.terminal.show(_tally(measured, len(surprises)), "bold")
-    if skipped:
-        session.terminal.show(_not_run(skipped), "bold")
-    for line in skipped_lines(skipped):
-        session.terminal.show(f"  {line}")
-    overview = Overview(session.results, [record for _, record in measured.cells])
-    if args.summary:
-        from harness.report.markdown import escape
-        from harness.report.tables import check_summary
-
-        with args.summary.open("a", encoding="utf-8") as file:
-            file.write(check_summary(overview, [*plan.errors, *lines]))
-            if skipped:
-                file.write(f"\n{_not_run(skipped)}\n\n")
-                file.writelines(f"- {escape(line)}\n" for line in skipped_lines(skipped))
-    listed = [{**overview.fields(record), "surprise": found} for record, found in surprises]
-    session.terminal.document({**matrix.document(measured, overview), "surprises": listed, "skipped": skipped})
-    return matrix.finish(session, plan, measured.shortfall, args) or int(bool(surprises))
+    return _check_corpus(session, plan, measured, args)

@@ -5,16 +5,14 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from packaging.requirements import Requirement
-
 from harness.axes.axis import Axis
 from harness.axes.question import Question
 from harness.axes.registry import choose_axis
 from harness.candidates.programs import calls_in
 from harness.cli.options import add_measuring, open_session
-from harness.cli.values import PYTHON, SECONDS, checked
+from harness.cli.values import PACKAGE, PYTHON, SECONDS, checked
 from harness.config.corpus import corpus_files
-from harness.config.fields import check_package, check_pattern, check_requirement
+from harness.config.fields import check_pattern
 from harness.config.matrix import load_config
 from harness.judge.criteria import criterion_for
 from harness.model.errors import BadInput
@@ -31,16 +29,11 @@ repro-matrix reduce model.mlir --package iree --bad 3.8.0 --good 3.9.0 --output 
 """
 
 
-def _package(text: str) -> str:
-    check_package(text.partition("[")[0])
-    return check_requirement(text)
-
-
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("repro", nargs="?", metavar="FILE", help="also FILE::TEST, a folder, or a name in the corpus")
     add = parser.add_argument_group("the reduction").add_argument
     add("--repro", dest="named", metavar="FILE", help="the same as FILE")
-    add("--package", type=checked(_package), metavar="NAME", help="a package, NAME[extra], a family, or python")
+    add("--package", type=PACKAGE, metavar="NAME", help="a package, NAME[extra], a family, or python")
     add("--bad", required=True, metavar="VERSION|DATE|LOCK", help="a build or a lock with the bug")
     add("--good", metavar="VERSION|DATE|LOCK", help="one without it, which every candidate must pass on")
     add("--python", type=PYTHON, metavar="3.11|PATH")
@@ -73,11 +66,12 @@ def prepare(args: Namespace) -> tuple[Session, Axis]:
         raise BadInput("give one file to reduce, or --run. See repro-matrix reduce --help.")
     patterns = tuple(filter(None, [args.match]))
     session = open_session(args, load_config(args.config), patterns=patterns, good=args.good, writes_reports=False)
+    package, features = args.package or (None, ())
     question = Question(
         good=args.good,
         bad=args.bad,
-        package=args.package and check_package(args.package.partition("[")[0]),
-        features=tuple(sorted(Requirement(args.package).extras)) if args.package else (),
+        package=package,
+        features=features,
         repro=wanted,
         python=args.python,
         match=args.match,

@@ -8,7 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from harness.config.fields import check_python, check_requirement, check_url
+from packaging.requirements import Requirement
+
+from harness.config.fields import check_package, check_python, check_requirement, check_url
 from harness.model.errors import BadInput
 from harness.sources.locations import as_url
 from harness.system.files import local_path
@@ -84,6 +86,13 @@ def _extra(text: str) -> str:
     return f"{path}{bracket}{features}"
 
 
+def _package(text: str) -> tuple[str, tuple[str, ...]]:
+    """The name and the extras of NAME[extra]."""
+    name = check_package(text.partition("[")[0])
+    return name, tuple(sorted(Requirement(check_requirement(text)).extras))
+
+
+PACKAGE = checked(_package)
 EXTRA = checked(_extra)
 LINK = checked(_link)
 FOLDER = checked(_folder)

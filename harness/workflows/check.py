@@ -16,6 +16,13 @@ def surprises_in(measured: MatrixRun) -> list[tuple[Record, str]]:
     return found
 
 
+def unexpected_passes(measured: MatrixRun) -> list[Record]:
+    """Where a header expects a failure. Such a fix may be no news, but the header stays wrong until it is edited."""
+    judged = zip(measured.cells, measured.judges, strict=True)
+    passing = [(cell, record, judge) for (cell, record), judge in judged if judge.rule(record).is_good]
+    return [record for cell, record, judge in passing if surprise(cell.repro, record, judge)]
+
+
 def without_verdict(measured: MatrixRun) -> dict[str, str]:
     """The repros that had a verdict in none of their cells, each with the reason of its last."""
     records = [record for _, record in measured.cells]
