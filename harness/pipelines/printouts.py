@@ -28,7 +28,7 @@ class Printouts:
     """
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._locking = threading.Lock()
 
@@ -36,7 +36,7 @@ class Printouts:
         self, key: str, kind: type[Ending], run: Callable[[Listener], Ending], listener: Listener = lambda _: None
     ) -> Ending:
         """How the run ended. The `listener` hears what it printed, whether it is made now or was made before."""
-        path, adapter = self._folder / key, TypeAdapter(kind)
+        path, adapter = self.folder / key, TypeAdapter(kind)
         with self._holding(key):
             if kept := _read(path, adapter):
                 listener(kept[1])
@@ -49,7 +49,7 @@ class Printouts:
             return ending
 
     def forget(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
 
     @contextmanager
     def _holding(self, key: str) -> Iterator[None]:

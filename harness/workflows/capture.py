@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from harness.candidates.earlier_runs import EarlierRuns
+from harness.candidates.progress import Progress
 from harness.candidates.runs import Runs
 from harness.capture.calls import Call, Compilation, read_calls
 from harness.capture.cells import LitCells, lit_cell
@@ -26,6 +28,7 @@ from harness.store.codec import record_fields, record_from_fields
 from harness.system.child import scratch_folder
 from harness.system.files import read_json, write_json
 from harness.workflows.bisect.conclude import Exhibit
+from harness.workflows.reduce import progress_of
 from harness.workflows.session import Session
 
 FLAKY_TRIES = 5
@@ -64,14 +67,15 @@ def capture(session: Session, exhibit: Exhibit, folder: Path, workaround: FlagCh
         return Captured(why_not=f"no run can be confined here: {why}")
     cells = LitCells(bad, exhibit.passing_cell)
     try:
-        path = _memory(session, exhibit, folder, workaround)
-        captured = _restored(read_json(path), cells)
+        progress = _progress(session, exhibit, folder, workaround)
+        captured = _restored(read_json(progress.path), cells)
         if captured is None:
             wait = f" A run that spins takes {bad.budget:g} s." if spins(exhibit.failure) else ""
             terminal.say(f"\nNoting the calls of the compiler that {bad.repro.name} makes on {bad.build}.{wait}")
             with terminal.progress(None), terminal.under_way(bad):
-                captured = _capture(session, exhibit, cells, folder, workaround)
-            write_json(path, _stored(captured))
+                captured = _capture(session, exhibit, cells, folder, workaround, progress.runs)
+            write_json(progress.path, _stored(captured))
+            progress.runs.forget()
     except (BadInput, Inconclusive, NotRun, Unavailable) as cause:
         captured = Captured(why_not=str(cause).rstrip("."))
     if captured.exhibit and workaround:
@@ -90,11 +94,16 @@ def terms_for_a_script(session: Session) -> Confinement:
 
 
 def _capture(
-    session: Session, exhibit: Exhibit, cells: LitCells, folder: Path, workaround: FlagChange | None
+    session: Session,
+    exhibit: Exhibit,
+    cells: LitCells,
+    folder: Path,
+    workaround: FlagChange | None,
+    earlier: EarlierRuns,
 ) -> Captured:
-    with scratch_folder() as notes, Runs(session.measurer, Confinement()) as runs:
+    with scratch_folder() as notes, Runs(session.measurer, Confinement(), earlier) as runs:
         try:
-            calls = _calls(session, exhibit, notes)
+            calls = _calls(session, exhibit, notes, earlier)
         except Inconclusive as reason:
             return Captured(why_not=str(reason))
         toolchain = toolchain_of(cells.bad.family)
@@ -110,14 +119,14 @@ def _capture(
     return Captured(_exhibit(cells, file, found.failure, found.passing), file, flags=flags)
 
 
-def _calls(session: Session, exhibit: Exhibit, notes: Path) -> list[Call]:
+def _calls(session: Session, exhibit: Exhibit, notes: Path, earlier: EarlierRuns) -> list[Call]:
     """Those of a run that ends as the bug does. Raises Inconclusive if there is no such run."""
     script, failure = exhibit.cell, exhibit.failure
     script = replace(script, repro=respelled(script.repro, failure.evidence.respelled))
-    with Runs(session.measurer, replace(terms_for_a_script(session), outputs=(str(notes),))) as runs:
+    with Runs(session.measurer, terms_for_a_script(session), earlier) as runs:
         for _ in range(FLAKY_TRIES if failure.flaky else 1):
             (notes / "notes").unlink(missing_ok=True)
-            record = conclusive(runs.run(watched(script, folder=notes)))
+            record = conclusive(runs.run_for_files(watched(script, folder=notes), notes))
             if _ends_as_the_bug(record, exhibit):
                 return read_calls(notes, script.family)
     raise Inconclusive(f"when its calls were noted, it gave {record.description}")
@@ -137,10 +146,10 @@ def _exhibit(cells: LitCells, file: Path, failure: Record, passing: Record | Non
     return Exhibit(lit_cell(lit, cells.bad), failure, passing, cells.good and lit_cell(lit, cells.good))
 
 
-def _memory(session: Session, exhibit: Exhibit, folder: Path, workaround: FlagChange | None) -> Path:
+def _progress(session: Session, exhibit: Exhibit, folder: Path, workaround: FlagChange | None) -> Progress:
     failure = exhibit.failure
     how = failure.outcome, failure.gist, session.options.stacks, str(workaround), str(folder.absolute())
-    return session.memory("captures", [exhibit.cell, exhibit.passing_cell], how)
+    return progress_of(session, exhibit.cell, [exhibit.passing_cell], ("capture", how))
 
 
 def _stored(captured: Captured) -> dict[str, object]:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness import __version__
 from harness.candidates.cells import candidate_of
 from harness.candidates.earlier_runs import EarlierRuns
 from harness.candidates.job import Job
@@ -20,7 +19,6 @@ from harness.candidates.reduction import Reduction
 from harness.candidates.runs import Runs
 from harness.candidates.value_job import ValueJob
 from harness.judge import judge_for
-from harness.model.builds import digest
 from harness.model.confinement import Confinement
 from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record
@@ -145,11 +143,8 @@ def search_progress(session: Session, bad: Cell, good: Cell | None, right_flags:
 
 
 def progress_of(session: Session, bad: Cell, others: Sequence[Cell | None], how: object) -> Progress:
-    """One for each question. Nothing that could change the answer is left out of its name."""
-    locks = [session.measurer.backend.resolve(cell) for cell in (bad, *others) if cell]
-    environments = [(lock.identity, lock.interpreter.identity) for lock in locks]
-    key = digest(__version__, bad.repro.digest, environments, bad.env, bad.budget, how)
-    progress = Progress(session.cache.folder / "reductions" / f"{key}.json")
+    """Of one question about these cells. `how` has all that could change the answer, and that they do not."""
+    progress = Progress(session.memory("reductions", [bad, *others], how))
     if session.options.fresh:
         progress.forget()
     return progress

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from harness.axes.passes import End
 from harness.axes.question import Question
+from harness.candidates.earlier_runs import EarlierRuns
 from harness.candidates.reduction import Reduction
 from harness.candidates.services import opt_tool
 from harness.judge.hand_overs import HandOverJudge
@@ -47,7 +48,9 @@ def find_pass(
     cell, failure = exhibit.cell, exhibit.failure
     if failure.failed and failure.evidence.last_pass and not cell.repro.judging.slower_than:
         location = failing_pass(failure)
-        return location if why_not() else with_failing_command(location, session, cell, failure, reduced)
+        if why_not():
+            return location
+        return with_failing_command(location, session, cell, failure, reduced, EarlierRuns(printouts.folder))
     if why := why_not():
         return Location(why_no_pass=f"its runs could not be kept from your files: {why}")
     try:
