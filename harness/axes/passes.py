@@ -41,14 +41,18 @@ class Passes(Axis):
         self.pipeline, self.stops = pipeline, stops
         self.ends = {0: good, len(points) - 1: bad}
         self._is_hang = bad.record.outcome == "hang"
+        self._cells = {position: end.cell for position, end in self.ends.items()}
 
     def stop(self, position: int) -> Stop | None:
         return None if position in self.ends else self.stops[position - 1]
 
     def cell(self, position: int) -> Cell:
-        pipeline, stop = self.pipeline, self.stop(position)
-        if stop is None:
-            return self.ends[position].cell
+        if position not in self._cells:
+            self._cells[position] = self._cell_after(self.stops[position - 1])
+        return self._cells[position]
+
+    def _cell_after(self, stop: Stop) -> Cell:
+        pipeline = self.pipeline
         try:
             return self.handing_over(readable(pipeline.bad, pipeline.good, stop.module()), stop.flags)
         except NotPrinted as why:

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from harness.axes.axis import NoCell
 from harness.axes.passes import End, Passes
@@ -19,9 +20,11 @@ from harness.search import halving
 from harness.search.bisection import Search
 from harness.search.line import Limits, NoAnswer, Round
 from harness.search.trail import Trail
+from harness.system.threads import map_parallel
 from harness.workflows.session import Session
 
 MOST_HAND_OVERS = 60  # modules that are tried in one search. It takes so many only where nearly all are skipped.
+SKIPS_BEFORE_WIDENING = 2
 MEANINGS = {"good": "no bug", "bad": "the bug shows"}
 
 _storing = threading.Lock()  # the searches of several changes go side by side
@@ -55,7 +58,7 @@ class HandOvers:
 
     def search(self, axis: Passes, *, confirm: bool) -> Span:
         search = Search(axis.line, self.judge, replace(self.limits, confirm=confirm))
-        trail, cells = search.trail, dict[int, Cell]()
+        trail = search.trail
         for position, end in axis.ends.items():
             trail.add(position, [end.record])
         was_cut = False
@@ -65,7 +68,9 @@ class HandOvers:
                 is_new = not all(map(trail.has_run, current.requests))
                 if was_cut := is_new and (has_run >= MOST_HAND_OVERS or time.monotonic() > self.deadline):
                     break
-                self._run_round(axis, trail, current, cells)
+                if is_new:
+                    current = _widened(current, axis, trail, min(self.session.local.jobs, MOST_HAND_OVERS - has_run))
+                self._run_round(axis, trail, current)
         except NoAnswer as why:
             raise Inconclusive(f"the builds did not behave as before ({str(why).rstrip('.')})") from None
 
@@ -77,8 +82,8 @@ class HandOvers:
         failure = trail.failure(edge.bad)
         assert failure
         stops = axis.stops[edge.good : edge.bad]
-        good = axis.ends.get(edge.good) or End(cells[edge.good], trail.summary(edge.good))
-        bad = axis.ends.get(edge.bad) or End(cells[edge.bad], failure)
+        good = axis.ends.get(edge.good) or End(axis.cell(edge.good), trail.summary(edge.good))
+        bad = axis.ends.get(edge.bad) or End(axis.cell(edge.bad), failure)
         return Span(axis.stop(edge.good), stops, good, bad, edge.bad in axis.ends, was_cut)
 
     def rule(self, cell: Cell) -> Ruling:
@@ -86,21 +91,17 @@ class HandOvers:
         repeat = Repeat(self.judge.criterion.least_runs)
         return self.judge.rule(pool(self._recall(cell, repeat) or self._run({0: (cell, repeat)})[0]))
 
-    def _run_round(self, axis: Passes, trail: Trail, current: Round, cells: dict[int, Cell]) -> None:
+    def _run_round(self, axis: Passes, trail: Trail, current: Round) -> None:
         new = [position for position in current.requests if not trail.has_run(position)]
+        made = map_parallel(partial(_cell_at, axis), list(current.requests), self.session.local.jobs)
         requests = {}
-        for position, repeat in current.requests.items():
-            try:
-                cell = cells[position] = cells.get(position) or axis.cell(position)
-            except NoCell as missing:
-                scrub = self.session.measurer.scrubber()
-                trail.add(position, [no_verdict(blank_record(missing.cell), missing.cause, scrub)])
-                continue
-            cell = replace(cell, stop_after=current.stop_after)
-            if position in new and (known := self._recall(cell, repeat)):
+        for (position, repeat), cell in zip(current.requests.items(), made, strict=True):
+            if isinstance(cell, NoCell):
+                trail.add(position, [no_verdict(blank_record(cell.cell), cell.cause, self.session.measurer.scrubber())])
+            elif position in new and (known := self._recall(cell, repeat)):
                 trail.add(position, known)
             else:
-                requests[position] = cell, repeat
+                requests[position] = replace(cell, stop_after=current.stop_after), repeat
         for position, records in self._run(requests).items():
             trail.add(position, records)
         for position in new:
@@ -135,3 +136,21 @@ class HandOvers:
         cached = " (cached)" if record.filing.cached else ""
         where = f"{axis.pipeline.bad.cell.build.version} after {trail.points[position].label}"
         self.session.terminal.say(f"  {where}: {words[:200]}{cached}")
+
+
+def _cell_at(axis: Passes, position: int) -> Cell | NoCell:
+    try:
+        return axis.cell(position)
+    except NoCell as missing:
+        return missing
+
+
+def _widened(current: Round, axis: Passes, trail: Trail, width: int) -> Round:
+    """Among modules that are skipped, nearly every other one must be tried too. So those go side by side."""
+    edge = halving.edge([trail.tally(position) for position in axis.line.span])
+    if sum(trail.tally(position).skipped for position in edge.untested) < SKIPS_BEFORE_WIDENING:
+        return current
+    requests = dict(current.requests)
+    while len(requests) < width and (untried := {at for at in edge.untested if not trail.has_run(at)} - set(requests)):
+        requests[halving.choose_by_suspects(edge, untried, ())] = Repeat()
+    return replace(current, requests=requests)

@@ -42,10 +42,12 @@ class Row(Pipeline):
         return [Stop(str(n), (), lambda n=n: f"{self.row[n]}{n}", each) for n, each in enumerate(passes)]
 
 
-def find(row, *, differing=None, bridged=".", deadline=inf):
+def find(row, *, differing=None, bridged=".", deadline=inf, widths=None):
     """Only the passes that are `differing` do something else in the good build. With None, none runs alone."""
 
     def run(requests):
+        if widths is not None:
+            widths.append(len(requests))
         for number, (cell, _) in enumerate(requests):
             module = cell.repro.files.get(MODULE_FILE, "x" if cell.build == BAD.build else ".")
             yield number, [replace(RUNS[bridged if module.endswith("'") else module[0]], variant=cell.variant)]
@@ -86,6 +88,13 @@ def test_halving_finds_any_pass(first_wrong):
 def test_a_module_that_fails_in_a_way_of_its_own_is_never_the_first_wrong_one(skipped):
     assert find(f"..{skipped * 2}xx").passes == ("p2", "p3", "p4")
     assert find(f".{skipped}..xx").passes == ("p4",)
+
+
+def test_a_stretch_of_skipped_modules_is_tried_two_at_a_time():
+    widths = []
+    location = find("." + "c" * 10 + "x", widths=widths)
+    assert (len(location.passes), location.hand_overs) == (11, 12)
+    assert widths.count(2) >= 5
 
 
 def test_passes_that_do_the_same_in_both_builds_are_cleared():
