@@ -28,12 +28,16 @@ _AN_ERROR = re.compile(r"(?:^|: )error: ", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Subject:
-    """A repro whose flags are changed, with its `failure` on the bad build, and its run on a good one, if any."""
+    """A repro whose flags are changed, with its `failure` on the bad build, and its run on a good one, if any.
+
+    The bug shows in a share of the runs, its `rate`, or in as few as the failure itself counts.
+    """
 
     cell: Cell
     failure: Record
     passing: Record | None
     match: str | None = None
+    rate: float = 1.0
 
     @property
     def judge(self) -> Judge:
@@ -54,10 +58,10 @@ class Subject:
     @property
     def runs_to_be_sure(self) -> int:
         """How often it must pass before luck is ruled out."""
-        if not self.failure.flaky:
-            return 1
-        rate = self.failure.measures.counts[self.failure.outcome] / self.failure.runs
-        return ceil(log(BY_LUCK) / log(1 - rate))
+        failure, rate = self.failure, self.rate
+        if failure.flaky:
+            rate = min(rate, failure.measures.counts[failure.outcome] / failure.runs)
+        return 1 if rate == 1 else ceil(log(BY_LUCK) / log(1 - rate))
 
     def with_flags(self, change: FlagChange) -> Cell:
         cell = replace(self.cell, stop_after=self.judge.criterion.scale.stop_after)

@@ -124,7 +124,7 @@ def _calls(session: Session, exhibit: Exhibit, notes: Path, earlier: EarlierRuns
     script, failure = exhibit.cell, exhibit.failure
     script = replace(script, repro=respelled(script.repro, failure.evidence.respelled))
     with Runs(session.measurer, terms_for_a_script(session), earlier) as runs:
-        for _ in range(FLAKY_TRIES if failure.flaky else 1):
+        for _ in range(FLAKY_TRIES if exhibit.is_flaky else 1):
             (notes / "notes").unlink(missing_ok=True)
             record = conclusive(runs.run_for_files(watched(script, folder=notes), notes))
             if _ends_as_the_bug(record, exhibit):

@@ -42,6 +42,12 @@ def test_runs_with_no_verdict_confirm_nothing():
     assert trying([], [], most_verdicts=1).confirmed(SUBJECT, [HELPS], 2, with_unchanged=False) == []
 
 
+def test_a_flaky_bug_must_stay_away_for_longer_than_luck_explains():
+    assert SUBJECT.runs_to_be_sure == 1
+    assert replace(SUBJECT, rate=0.5).runs_to_be_sure == 10
+    assert replace(SUBJECT, failure=SPIN.with_counts({"hang": 1, "clean": 3})).runs_to_be_sure == 25
+
+
 def test_with_no_good_build_each_try_has_the_whole_budget():
     assert replace(SUBJECT, passing=None).budget == 30
 

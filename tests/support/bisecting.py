@@ -42,7 +42,8 @@ def bisect_row(row, good=None, bad=None, *, builds=None, stored=(), **question):
     by_version = {build.version: build for build in builds}
 
     def run(cell):
-        return ending(row[builds.index(cell.build)], cell.build.version, package=cell.build.package)
+        letters = row[builds.index(cell.build)]  # a flaky build has an iterator of them
+        return ending(next(iter(letters)), cell.build.version, package=cell.build.package)
 
     def cell_of(build):
         return Cell(REPRO, "3.11", build, NO_FAMILY, 1)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harness.axes.answers.changes import closed_change, labels, open_change
 from harness.axes.axis import Axis
@@ -16,7 +16,7 @@ from harness.model.repros import Cell
 from harness.search.bisection import SearchResult
 from harness.search.line import NoAnswer
 from harness.search.narrow import MOST_WITHOUT_A_GOOD_ONE
-from harness.search.positions import Edge
+from harness.search.positions import Edge, Tally
 from harness.search.trail import Trail
 from harness.system.text import count
 from harness.workflows.bisect.isolate import Isolation
@@ -27,6 +27,7 @@ class Exhibit:
     """What a bug report shows: the cells and the records on either side of the first change.
 
     Where no build passes, `right_flags` may be those with which the bad one's compiler was seen to avoid the bug.
+    `rate` is the share of runs in which the search saw the bug, which its one `failure` cannot tell.
     """
 
     cell: Cell
@@ -34,6 +35,11 @@ class Exhibit:
     passing: Record | None = None
     passing_cell: Cell | None = None
     right_flags: tuple[str, ...] | None = None
+    rate: float = 1.0
+
+    @property
+    def is_flaky(self) -> bool:
+        return self.rate < 1 or self.failure.flaky
 
 
 @dataclass(frozen=True)
@@ -86,10 +92,8 @@ def conclude(
     notes: list[str] = []
     all_sure, environments = True, None
     for edge in found.edges:
-        failure = trail.failure(edge.bad)
-        assert failure
+        exhibit = _exhibit(found, axis, edge.bad)
         if edge.good is None:
-            exhibit = Exhibit(axis.cell(edge.bad), failure)
             found_changes.append(FoundChange(open_change(found, axis, edge), exhibit=exhibit))
             given = axis.line.good
             if given is not None and edge.newer == (given > found.anchor):
@@ -108,7 +112,7 @@ def conclude(
             environments = environments or isolation.environments
             continue
         change = closed_change(found, axis, edge, [isolation.note] if isolation.note else [])
-        exhibit = Exhibit(axis.cell(edge.bad), failure, trail.summary(edge.good), axis.cell(edge.good))
+        exhibit = replace(exhibit, passing=trail.summary(edge.good), passing_cell=axis.cell(edge.good))
         found_changes.append(FoundChange(change, pair_at(found, axis, edge), exhibit))
         notes += _about_more_changes(found, edge)
 
@@ -125,6 +129,17 @@ def conclude(
         exhibit=_best_exhibit(found_changes),
         environments=environments,
     )
+
+
+def _exhibit(found: SearchResult, axis: Axis, bad: int) -> Exhibit:
+    """A flaky bug may have shown in the one run that this build had, so the window's other builds count too."""
+    trail = found.trail
+    failure = trail.failure(bad)
+    assert failure
+    own = trail.tally(bad)
+    window = [tally for tally in map(trail.tally, found.ordering.stretch(bad, found.anchor)) if tally.bad]
+    rate = min(tally.fails / (tally.fails + tally.passes) for tally in (own, sum(window, Tally())))
+    return Exhibit(axis.cell(bad), failure.with_counts(trail.summary(bad).measures.counts), rate=rate)
 
 
 def _best_exhibit(found_changes: list[FoundChange]) -> Exhibit | None:

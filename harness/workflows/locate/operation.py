@@ -24,7 +24,7 @@ def find_operation(session: Session, exhibit: Exhibit, seconds: float) -> Operat
         return None
     if why := why_not():
         return Operations(why_none=f"edited versions of the repro could not be kept from your files: {why}")
-    if exhibit.failure.flaky:
+    if exhibit.is_flaky:
         return Operations(why_none="its results are wrong only now and then")
     try:
         progress = search_progress(session, bad, good, right_flags)

@@ -81,7 +81,7 @@ def _by_running(
         raise Inconclusive("no build is known to be good, so none can finish what the bad one began")
 
     session.terminal.say(f"Looking for the pass: {cell.build} begins to compile, and {good.cell.build} finishes.")
-    is_flaky = question.flaky or failure.flaky
+    is_flaky = question.flaky or exhibit.is_flaky
     limits = Limits(question.confidence, question.seconds, is_flaky)
     searches = HandOvers(session, HandOverJudge.of(judging, failure), limits, time.monotonic() + question.seconds)
     pipelines = [_pipeline(steps, step, bad, good) for step in steps.compiles]

@@ -108,7 +108,7 @@ class Locator:
         """An answer is kept unless time may have run out for it. Raises if a build cannot be had just now."""
         session, question, failure = self.session, self.question, exhibit.failure
         cells = [exhibit.cell, exhibit.passing_cell]
-        bug = failure.outcome, failure.gist, failure.flaky, failure.evidence.last_pass, exhibit.right_flags
+        bug = failure.outcome, failure.gist, exhibit.is_flaky, failure.evidence.last_pass, exhibit.right_flags
         how = question.flaky, question.confidence, why_not(), str(self.reports.absolute())
         inputs = script and script.digest, reduced and (reduced.repro.digest, reduced.finished)
         memory = session.memory("locations", cells, (bug, how, inputs))

@@ -28,7 +28,7 @@ def find_workarounds(session: Session, question: Question, exhibit: Exhibit, cap
     """Each one passed with the user's own repro. A script's lit file, which is quicker, only sorts out the rest."""
     terminal, family = session.terminal, exhibit.cell.family
     cell = replace(exhibit.cell, confinement=terms_for_a_script(session)) if is_script(exhibit.cell) else exhibit.cell
-    own = Subject(cell, exhibit.failure, exhibit.passing, question.match)
+    own = Subject(cell, exhibit.failure, exhibit.passing, question.match, exhibit.rate)
     lit = captured.exhibit and Subject(captured.exhibit.cell, captured.exhibit.failure, captured.exhibit.passing)
     calls = captured.flags if is_script(own.cell) else [step.flags for step in own.compiles]
     if not calls or own.failure.verdict.refusal:
@@ -65,7 +65,7 @@ def _why_not_tried(own: Subject) -> str | None:
     if why := why_not():
         return f"the edited repro could not be kept from your files: {why}"
     if own.runs_to_be_sure > MOST_RUNS:
-        return f"the bug is too rare to tell one from luck ({own.failure.label})"
+        return "the bug is too rare to tell one from luck"
     return None
 
 

@@ -1,3 +1,5 @@
+from itertools import cycle
+
 from harness.axes.answers.header import corpus_header
 from harness.model.builds import Build
 from tests.support.bisecting import bisect_row
@@ -17,6 +19,13 @@ def test_the_exhibit_is_of_an_edge_that_has_a_good_side():
     conclusion, _ = bisect_row("AA.", bad="1.0")
     assert (conclusion.exhibit.failure.version, conclusion.exhibit.passing.version) == ("2.0", "3.0")
     assert conclusion.exhibit.passing_cell.build.version == "3.0"
+
+
+def test_the_exhibit_of_a_flaky_bug_says_that_it_is_flaky():
+    conclusion, _ = bisect_row([".", cycle("A...")], "1.0", "2.0")
+    exhibit = conclusion.exhibit
+    assert exhibit.failure.outcome == "fatal" and exhibit.failure.flaky and 0.2 < exhibit.rate < 0.5
+    assert not bisect_row(".A", "1.0", "2.0")[0].exhibit.is_flaky
 
 
 def test_with_no_good_build_the_exhibit_is_of_the_newest():
