@@ -12,6 +12,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from harness.config.kinds import SUFFIXES
 from harness.config.mentions import parse_python
 from harness.model.errors import BadInput
 from harness.model.settings import Config
@@ -47,7 +48,8 @@ def form_of(path: Path, text: str) -> Form | None:
         return "paste" if is_one_block else "issue"
     if _SHELL_PROMPT.match(first):
         return "paste"
-    if suffix in (".sh", ".bash", ".mlir", ".ll") or re.search(r"RUN:.*%s", text) or parse_python(text):
+    is_of_a_kind = suffix in (*SUFFIXES, ".bash", ".ll") and suffix != ".py"  # a transcript is often saved as .py
+    if is_of_a_kind or re.search(r"RUN:.*%s", text) or parse_python(text):
         return None
     if _FENCE.search(text):
         return "issue"
