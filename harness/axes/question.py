@@ -13,6 +13,7 @@ from harness.environments.cache import Cache
 from harness.model.builds import Build, Family
 from harness.model.repros import Cell
 from harness.model.settings import Choices, Config
+from harness.runner.local import Local
 from harness.runner.measurer import Measurer
 from harness.store.results import Results
 
@@ -50,7 +51,7 @@ class Messages(Protocol):
 
 
 class Workspace(Protocol):
-    """The part of a command's session that an axis uses."""
+    """The part of a command's session that an axis, or a search along one, uses."""
 
     @property
     def config(self) -> Config: ...
@@ -66,6 +67,8 @@ class Workspace(Protocol):
     def cells(self) -> Cells: ...
     @property
     def measurer(self) -> Measurer: ...
+    @property
+    def local(self) -> Local: ...
     @property
     def results(self) -> Results: ...
     @property

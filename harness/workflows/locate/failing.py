@@ -10,6 +10,7 @@ from harness.candidates.reduction import Reduction
 from harness.candidates.runs import Runs
 from harness.judge import judge_for
 from harness.judge.hangs import spins
+from harness.locate.one_pass import command_of
 from harness.model.confinement import Confinement
 from harness.model.errors import BadInput, Inconclusive
 from harness.model.locations import Location
@@ -17,7 +18,6 @@ from harness.model.records import Record
 from harness.model.repros import Cell, Repro
 from harness.model.spellings import respelled
 from harness.model.steps import read_steps
-from harness.workflows.locate.one_pass import command_of
 from harness.workflows.session import Session
 
 

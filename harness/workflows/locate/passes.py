@@ -16,6 +16,9 @@ from harness.candidates.reduction import Reduction
 from harness.candidates.services import opt_tool
 from harness.judge.hand_overs import HandOverJudge
 from harness.judge.hangs import spins
+from harness.locate.hand_overs import HandOvers
+from harness.locate.slow import slow_pass
+from harness.locate.wrong_ir import find_wrong_ir
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.locations import Location
 from harness.model.records import Record
@@ -30,9 +33,6 @@ from harness.probe.confining import why_not
 from harness.search.line import Limits
 from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.locate.failing import failing_pass, with_failing_command
-from harness.workflows.locate.hand_overs import HandOvers
-from harness.workflows.locate.slow import slow_pass
-from harness.workflows.locate.wrong_ir import find_wrong_ir
 from harness.workflows.session import Session
 
 

@@ -12,6 +12,9 @@ from pathlib import Path
 from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
 from harness.judge.failures import fails_a_check
+from harness.locate.memory import Located, printouts_beside, recall, remember
+from harness.locate.named import in_the_script, named_operation
+from harness.locate.one_pass import saved
 from harness.model.bisections import Change, locations_in
 from harness.model.builds import Build
 from harness.model.errors import BadInput, Inconclusive, Unavailable
@@ -24,9 +27,6 @@ from harness.system.threads import map_parallel
 from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer
 from harness.workflows.capture import Captured, capture
-from harness.workflows.locate.memory import Located, printouts_beside, recall, remember
-from harness.workflows.locate.named import in_the_script, named_operation
-from harness.workflows.locate.one_pass import saved
 from harness.workflows.locate.operation import find_operation
 from harness.workflows.locate.passes import find_pass
 from harness.workflows.session import Session

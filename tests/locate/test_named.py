@@ -1,6 +1,6 @@
+from harness.locate.named import in_the_script, named_operation
 from harness.model.locations import Operation
 from harness.model.repros import Repro
-from harness.workflows.locate.named import in_the_script, named_operation
 from tests.support.records import record
 
 CRASH = record("1.0", "segfault")

@@ -2,11 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from harness.locate.slow import slow_pass
 from harness.model.builds import NO_FAMILY
 from harness.model.records import Evidence
 from harness.model.repros import Repro
 from harness.model.steps import read_steps
-from harness.workflows.locate.slow import slow_pass
 from tests.support.records import record
 
 STEPS = read_steps(Repro("a", "a.mlir", "", "", command=("toy-opt", "%s"), form="lit"), NO_FAMILY)

@@ -1,9 +1,9 @@
 import shlex
 
+from harness.locate.one_pass import MOST_KEPT, command_of, saved
 from harness.model.builds import NO_FAMILY, Build
 from harness.model.locations import Location
 from harness.model.repros import Cell, Repro
-from harness.workflows.locate.one_pass import MOST_KEPT, command_of, saved
 
 CELL = Cell(Repro("../a b", "a.mlir", "", "code"), "3.11", Build("toy", "2.0+x"), NO_FAMILY, 5)
 

@@ -8,6 +8,8 @@ import pytest
 
 from harness.axes.passes import End
 from harness.judge.hand_overs import NOT_FINISHED, HandOverJudge
+from harness.locate.hand_overs import MOST_HAND_OVERS, HandOvers
+from harness.locate.wrong_ir import AFTER_THE_PASSES, IN_READING, find_wrong_ir
 from harness.model.builds import NO_FAMILY, Build
 from harness.model.judging import Judging
 from harness.model.repros import Cell, Repro
@@ -16,8 +18,6 @@ from harness.pipelines.edits import MODULE_FILE
 from harness.pipelines.pipeline import Pass, Pipeline, Stop
 from harness.pipelines.tools import NotPrinted
 from harness.search.line import Limits
-from harness.workflows.locate.hand_overs import MOST_HAND_OVERS, HandOvers
-from harness.workflows.locate.wrong_ir import AFTER_THE_PASSES, IN_READING, find_wrong_ir
 from tests.support.bisecting import ignore
 from tests.support.records import record
 

@@ -8,15 +8,15 @@ from dataclasses import replace
 
 from harness.axes.passes import End, Passes
 from harness.judge.outputs import compare
+from harness.locate.hand_overs import HandOvers, Span
+from harness.locate.narrowing import narrowed
+from harness.locate.one_pass import command_of
 from harness.model.locations import Location
 from harness.pipelines.alone import Alone, run_alone
 from harness.pipelines.diffs import added_lines, short_diff
 from harness.pipelines.pipeline import Pipeline, Stop
 from harness.pipelines.tools import NotPrinted
 from harness.system.text import count
-from harness.workflows.locate.hand_overs import HandOvers, Span
-from harness.workflows.locate.narrowing import narrowed
-from harness.workflows.locate.one_pass import command_of
 
 IN_READING = "the module is wrong as soon as the bad build has read and printed it"
 OUT_OF_TIME = "the time limit passed, though the same command goes on from here"

@@ -1,5 +1,5 @@
+from harness.locate.memory import Located, recall, remember
 from harness.model.locations import Location, Operation
-from harness.workflows.locate.memory import Located, recall, remember
 
 
 def test_a_location_stands_for_as_long_as_its_file_is_unchanged(tmp_path):

@@ -10,6 +10,7 @@ from functools import partial
 
 from harness.axes.axis import NoCell
 from harness.axes.passes import End, Passes
+from harness.axes.question import Workspace
 from harness.judge import Judge, Ruling
 from harness.model.errors import Inconclusive
 from harness.model.records import Record, pool
@@ -21,7 +22,6 @@ from harness.search.bisection import Search
 from harness.search.line import Limits, NoAnswer, Round
 from harness.search.trail import Trail
 from harness.system.threads import map_parallel
-from harness.workflows.session import Session
 
 MOST_HAND_OVERS = 60  # modules that are tried in one search. It takes so many only where nearly all are skipped.
 SKIPS_BEFORE_WIDENING = 2
@@ -50,7 +50,7 @@ class Span:
 class HandOvers:
     """The runner of one change's searches. `tried` has the options of the distinct cells that were run or recalled."""
 
-    session: Session
+    session: Workspace
     judge: Judge
     limits: Limits
     deadline: float

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from harness.axes.passes import Passes
+from harness.locate.hand_overs import HandOvers, Span
 from harness.model.builds import digest
 from harness.pipelines.alone import Alone, readable, run_alone
 from harness.pipelines.pipeline import Pipeline, Stop
 from harness.pipelines.tools import NotPrinted
 from harness.system.threads import map_parallel
-from harness.workflows.locate.hand_overs import HandOvers, Span
 
 MOST_COMPARED = 40  # passes
 
