@@ -23,10 +23,12 @@ def locations_of(overview: Overview, topic: Topic, bisections: Sequence[Bisectio
     """The latest for each repro and bad build, with those that say the most first. `bisections` are oldest first."""
     latest: dict[tuple[str, str], Located] = {}
     for repro in topic.repros:
-        own = [bisection for bisection in bisections if bisection.repro == repro.name]
+        own = [
+            bisection for bisection in bisections if bisection.repro == repro.name and locations_in(bisection.changes)
+        ]
         # One from before the repro's code was first run is about other lines.
         runs = (
-            r for r in overview.results.records if (r.repro, r.filing.code_digest) == (repro.name, repro.code_digest)
+            r for r in overview.results.records if r.repro == repro.name and r.filing.code_digest == repro.code_digest
         )
         since = min((record.filing.measured_at for record in runs), default="") if own else ""
         for bisection in own:

@@ -120,7 +120,7 @@ class Adviser:
             return None
         before = self._bugs_at(in_step, [each.build for each in in_step], python)
         better = []
-        for option in options:
+        for option in options if before.has else ():  # no build is better than one that has no known bug
             followers = [self.in_step_with(option.way.build, other.setting) for other in others]
             if None in followers:
                 continue

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, takewhile
 
 _FRAME = re.compile(r' +File "(?P<file>.*)", line \d+(?:, in (?P<function>.*))?')
@@ -68,6 +69,7 @@ class Traceback:
         return not frames or frames[-1].is_own
 
 
+@lru_cache(maxsize=4_000)  # each view of a record asks again
 def last_traceback(text: str) -> Traceback | None:
     found = None
     lines = [line.removeprefix("E   ") for line in text.splitlines()]

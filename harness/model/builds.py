@@ -55,6 +55,7 @@ def release_of_tree(stated: str | None) -> Version:
     return version_of(stated) if stated and is_version(stated) else AFTER_EVERY_RELEASE
 
 
+@cache
 def history_order(era: int, version: str | None, released: str | None) -> Order:
     """Position in a family's history. A `+commit` part says nothing about order, so it comes last."""
     if version and not is_version(version):
@@ -123,6 +124,7 @@ def came_out_before(one: Build, other: Build) -> bool:
     return on_another_branch and one.order > other.order and not (one.prerelease or other.prerelease)
 
 
+@cache
 def minor_of(python: str) -> str:
     """3.11 for 3.11.7, and 3.13t for the free-threaded 3.13.0t."""
     short = ".".join(python.removesuffix("t").split(".")[:2])

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Literal
 
 from packaging.version import Version
@@ -89,6 +90,7 @@ class Verdict:
     obstacle: Obstacle | None = None
 
 
+_build = cache(Build)  # thousands of records have a few builds, and every view asks for them
 UNMEASURED = Verdict("inconclusive")
 
 
@@ -268,14 +270,8 @@ class Record:
 
     @property
     def build(self) -> Build:
-        return Build(
-            self.package or "",
-            self.version or "",
-            (),
-            self.publication.era,
-            self.publication.released,
-            self.publication.yanked,
-        )
+        where = self.publication
+        return _build(self.package or "", self.version or "", (), where.era, where.released, where.yanked)
 
     @property
     def gist(self) -> str:

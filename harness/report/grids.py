@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from harness.analysis.findings import Finding
@@ -33,6 +34,7 @@ class Grid:
     rows: dict[str, list[GridRow]]
 
 
+@lru_cache(maxsize=1)  # for the tables and the page
 def grids_of(overview: Overview) -> dict[str, Grid]:
     """By repro."""
     columns = {topic.title: PythonColumns(topic.records, overview.symptoms) for topic in overview.by_bug}

@@ -9,6 +9,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, groupby
 
 from tabulate import tabulate
@@ -29,6 +30,7 @@ ROW = ["repro", "workaround", "extras", "platform", "family", "package", "versio
 LONG = ["stack", "python_stack", "libraries", "stdout", "stderr", "ir"]
 
 
+@lru_cache(maxsize=1)  # for the CSV and the Markdown
 def compatibility(overview: Overview) -> tuple[list[str], list[dict[str, str]]]:
     """The columns for Pythons, and a row for each repro and build, in order."""
     symptoms, grids = overview.symptoms, grids_of(overview)
@@ -57,16 +59,17 @@ def _csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(columns)
     for row in rows:
-        writer.writerow(_inert(row[name]) for name in columns)
+        writer.writerow([_inert(row[name]) for name in columns])
     return text.getvalue()
 
 
 def _inert(value: object) -> object:
     """As a spreadsheet will show it, and not run it as a formula."""
-    if isinstance(value, dict | tuple):
-        return json.dumps(value)
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    if value == ():  # as most lists are
+        return "[]"
+    return json.dumps(value) if isinstance(value, (dict, tuple)) else value
 
 
 def compatibility_csv(overview: Overview) -> str:

@@ -11,12 +11,14 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields, is_dataclass, replace
+from functools import cache
 from operator import attrgetter
 from typing import Any, TypeVar, get_type_hints
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from pydantic import TypeAdapter
+from pydantic_core import from_json
 
 from harness.model.bisections import Bisection
 from harness.model.commits import Upstream
@@ -94,12 +96,15 @@ def _repro_from_fields(stored: Fields) -> Repro:
         _check_pattern(expectation.match)
         SpecifierSet(expectation.python)
         for build in expectation.builds:
-            Requirement(build)
+            _check_requirement(build)
 
     # The first release stored no form, and only its lit files had a command.
     if repro.command and "form" not in stored:
         return replace(repro, form="lit", language="mlir", comment="//")
     return repro
+
+
+_check_requirement = cache(Requirement)
 
 
 def _check_pattern(pattern: str | None) -> None:
@@ -162,10 +167,18 @@ def encode(entry: Entry) -> str:
     return json.dumps({"format": FORMAT, "kind": kind.name, **kind.to_fields(checked)}, separators=(",", ":"))
 
 
+def _parsed(line: bytes) -> Any:
+    """pydantic's parser is twice as quick, but refuses the surrogates that `encode` may have written."""
+    try:
+        return from_json(line)
+    except ValueError:
+        return json.loads(line)
+
+
 def decode(line: bytes) -> Entry:
     """Raises ValueError for a damaged line."""
     try:
-        stored = json.loads(line)
+        stored = _parsed(line)
         if stored["format"] > FORMAT:
             raise NewerFormat(stored["format"])
         kind = _KIND_BY_NAME[stored["kind"]]

@@ -100,7 +100,8 @@ def failure_key(record: Record) -> tuple[object, ...]:
     words = message_of(record) if record.outcome == "error" else record.verdict.detail or message_of(record)
     parameters = record.repro.partition("[")[2].removesuffix("]")
     for name in sorted(filter(None, {parameters, *parameters.split("-")}), key=len, reverse=True):
-        words = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "N", words)
+        if name in words:  # most are not, and each test's pattern would be compiled anew
+            words = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "N", words)
     return record.outcome, record.verdict.phase, without_numbers(words)
 
 
