@@ -15,9 +15,8 @@ from harness.cli.values import PACKAGE, PYTHON, SECONDS, between, checked
 from harness.config.fields import check_pattern
 from harness.config.matrix import load_config
 from harness.model.errors import BadInput
-from harness.workflows.bisect.run import Answer, bisect
+from harness.workflows.bisect.run import Answer, Locate, bisect
 from harness.workflows.bug_reports import write_bug_report
-from harness.workflows.locate.run import Locator
 from harness.workflows.session import Session
 
 EXAMPLES = """
@@ -124,6 +123,12 @@ def document_of(answer: Answer, bug_report: Path | None) -> dict[str, object]:
     }
 
 
+def _locator(session: Session, question: Question, reports: Path) -> Locate:
+    from harness.workflows.locate.run import Locator  # with numpy and the reducers, which nothing else here needs
+
+    return Locator(session, question, reports)
+
+
 def run(args: Namespace) -> int:
     if args.file and args.repro:
         raise BadInput("give FILE or --repro, not both.")
@@ -131,7 +136,7 @@ def run(args: Namespace) -> int:
         return suites.bisect(session_of(args), suite, question_of(args), args)
     session = session_of(args)
     question = replace(question_of(args), repro=args.file or args.repro)
-    answer = bisect(session, question, locate=Locator(session, question, args.reports) if args.locate else None)
+    answer = bisect(session, question, locate=_locator(session, question, args.reports) if args.locate else None)
     terminal = session.terminal
     terminal.bisection(answer.bisection)
     if answer.header:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import TypeVar
 
 import requests
+from requests.adapters import HTTPAdapter
 
 from harness.model.builds import digest
 from harness.model.errors import Inconclusive
@@ -18,6 +19,7 @@ from harness.system.waits import waiting_for
 T = TypeVar("T")
 LONGEST_PAUSE = 10.0
 DOWNLOAD_SECONDS = 3600
+_CONNECTIONS = HTTPAdapter()  # kept open, since each new one reads all the trusted certificates again
 
 
 class Retry(Exception):
@@ -27,6 +29,13 @@ class Retry(Exception):
 def _setting(name: str, default: int) -> int:
     value = os.environ.get(name, "")
     return int(value) if value.isdigit() else default
+
+
+def _session() -> requests.Session:
+    """It shares its connections with the others, and no cookie."""
+    session = requests.Session()
+    session.mount("https://", _CONNECTIONS)
+    return session
 
 
 def fetch(
@@ -50,7 +59,7 @@ def fetch(
     for attempt in range(retries + 1):
         delay = 0.25 * 2**attempt
         try:
-            with requests.get(
+            with _session().get(
                 url, headers=sent, timeout=timeout, stream=True, verify=verify, allow_redirects=redirects
             ) as reply:
                 check(reply)

@@ -214,3 +214,10 @@ def test_nox_lists_the_commands_as_help_does():
 def test_a_missing_or_misplaced_command_is_bad_input(words, message, capsys):
     assert main(words) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_matrix_and_a_bisection_start_without_the_slow_imports():
+    code = "import sys, harness.cli.matrix, harness.cli.bisect; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()
+    assert "harness.runner.measurer" in loaded
+    assert not {"numpy", "pandas", "ruamel.yaml", "requests", "jinja2", "harness.reduce"}.intersection(loaded)

@@ -6,9 +6,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
 from harness.model.builds import CONDA_FORGE
 from harness.model.errors import BadInput
 
@@ -18,6 +15,9 @@ def channel_address() -> str:
     if alias := os.environ.get("CONDA_CHANNEL_ALIAS") or os.environ.get("MAMBA_CHANNEL_ALIAS"):
         return f"{alias.rstrip('/')}/{CONDA_FORGE}"
     for path in _files():
+        from ruamel.yaml import YAML  # most commands parse no YAML
+        from ruamel.yaml.error import YAMLError
+
         try:
             settings = YAML(typ="safe", pure=True).load(os.path.expandvars(path.read_text("utf-8-sig")))
             if address := _address(settings or {}):
