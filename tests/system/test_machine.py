@@ -12,6 +12,20 @@ from harness.system.machine import cgroup_limits
 from tests.support.project import COMMAND, PYTHON, ROOT, Project, outcomes
 from tests.support.wheels import ABORT, CLEAN, DEADLOCK, SEGFAULT, make_history
 
+# The largest of those that a matrix does without.
+UNUSED_PACKAGES = [
+    "playwright",
+    "mypy*",
+    "pandas*",
+    "numpy*",
+    "dask",
+    "distributed",
+    "rattler",
+    "hypothesis",
+    "tornado",
+]
+UNUSED_PACKAGES += ["virtualenv", "tzdata", "_pytest", "grimp", "importlinter", "fsspec", "*-stubs", "*mypyc*.so"]
+
 
 def test_paths_with_spaces_and_accents(tmp_path):
     project = Project(tmp_path / "Zoë's café 100% #1")
@@ -37,8 +51,8 @@ def as_ordinary_user():
         prefix = Path(folder, "prefix")
         subprocess.run([f"/usr/bin/python{PYTHON}", "-m", "venv", "--without-pip", prefix], check=True)
         packages = prefix / f"lib/python{PYTHON}/site-packages"
-        heavy = shutil.ignore_patterns("playwright", "mypy*", "tests", "*.pth")
-        shutil.copytree(sysconfig.get_path("purelib"), packages, ignore=heavy, dirs_exist_ok=True)
+        unused = shutil.ignore_patterns("tests", "*.pth", *UNUSED_PACKAGES)
+        shutil.copytree(sysconfig.get_path("purelib"), packages, ignore=unused, dirs_exist_ok=True)
         shutil.copytree(ROOT / "harness", packages / "harness", dirs_exist_ok=True)
         shutil.copy(find_uv_bin(), prefix / "bin")
         project.write("matrix.yaml", "")
