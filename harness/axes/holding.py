@@ -34,6 +34,20 @@ def equalized(backend: Backend, lender: Cell, borrower: Cell) -> list[Cell]:
         return []
 
 
+def moved(backend: Backend, one: Cell, other: Cell) -> tuple[str, ...]:
+    """The other packages whose versions differ.
+
+    None if either cell lacks one of the other's, since a run can ask whether a package is there without opening it.
+    """
+    if not one.family.has_wheels:
+        return ()
+    try:
+        first, second = (versions_of(other_wheels(backend, cell)) for cell in (one, other))
+    except (Unavailable, Inconclusive):
+        return ()
+    return tuple(name for name in first if first[name] != second[name]) if first.keys() == second.keys() else ()
+
+
 def other_wheels(backend: Backend, cell: Cell) -> tuple[Wheel, ...]:
     """All that a cell installs besides its build, and the companions that count as part of that."""
     own = (cell.build.package, *cell.in_step)

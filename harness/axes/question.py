@@ -20,7 +20,10 @@ from harness.store.results import Results
 
 @dataclass(frozen=True)
 class Question:
-    """The options of `bisect`, as the user wrote them. `features` are the extras of `package`."""
+    """The options of `bisect`, as the user wrote them. `features` are the extras of `package`.
+
+    One that `resumes` repeats no stored run, not even to confirm an edge.
+    """
 
     good: str | None = None
     bad: str | None = None
@@ -36,6 +39,7 @@ class Question:
     commit: bool = False
     sources: tuple[str, ...] = ()
     build_command: str | None = None
+    resumes: bool = False
 
     @property
     def asks_for_git(self) -> bool:

@@ -7,9 +7,10 @@ shorter wait tells the two apart. That only guides a search: whatever is claimed
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from math import ceil, log2
 
-from harness.model.records import Record
+from harness.model.records import EARLY, Record
 
 SLACK = 3  # times the slowest build that ended, and a second more
 
@@ -33,6 +34,14 @@ def budget_after(seconds: float, budget: float) -> float:
     if not seconds:
         return budget
     return min(budget, 2.0 ** ceil(log2(SLACK * seconds + 1)))
+
+
+def as_stopped_early(record: Record, wait: float) -> Record:
+    """The record of a run that had a short budget of `wait` seconds. If that passed, it has no verdict."""
+    if record.measures.cut_short != "slow":
+        return record
+    verdict = replace(record.verdict, reason=f"stopped after {wait:g} s, far longer than a good build takes")
+    return replace(record, verdict=verdict, measures=replace(record.measures, cut_short=EARLY, budget=wait))
 
 
 def _quickest_run(record: Record) -> float:

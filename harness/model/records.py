@@ -23,6 +23,7 @@ OUTCOMES = (*VERDICTS, "unavailable", "inconclusive")
 
 HAND_OVER = "hand-over"  # how the option starts that a cell has if its build finishes what another one began
 OTHER_FLAGS = "other flags"  # and the one that it has if the harness changed its compiler's flags
+EARLY = "early"  # how a run was cut short if it was only taken for a hang
 
 Stop = Literal["deadlock", "budget", "wall", "memory", "processes", "slow"]
 Agreement = Literal["same", "different", "unknown"]
@@ -169,6 +170,7 @@ class KeptEvidence:
     respelled: tuple[tuple[str, str], ...] = ()
     after: tuple[str, ...] = ()
     xfail: bool = False
+    unopened: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,6 +188,7 @@ class Measures:
     cut_short: str | None = None
     sorted_outputs: tuple[str, ...] = ()
     suite_size: int | None = None
+    repeated_for: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -299,8 +302,14 @@ class Record:
 
     @property
     def is_experiment(self) -> bool:
-        """Whether the harness changed how the repro is compiled. Only its verdict is wanted, and no table shows it."""
-        return any(option.startswith((HAND_OVER, OTHER_FLAGS)) for option in self.variant.options)
+        """Whether the harness changed how the repro is compiled, or did not wait for it. No table shows it."""
+        is_changed = any(option.startswith((HAND_OVER, OTHER_FLAGS)) for option in self.variant.options)
+        return is_changed or self.was_stopped_early
+
+    @property
+    def was_stopped_early(self) -> bool:
+        """Whether a search took it for a hang before its budget was used up."""
+        return self.measures.cut_short == EARLY
 
     @property
     def tree_name(self) -> str:
@@ -354,6 +363,7 @@ def pool(records: Sequence[Record]) -> Record:
     evidence = replace(
         telling.evidence,
         after=max((record.evidence.after for record in like), key=len),
+        unopened=max((record.evidence.unopened for record in like), key=len),
         matched=tuple(dict.fromkeys(pattern for record in like for pattern in record.evidence.matched)),
         missed=tuple(dict.fromkeys(pattern for record in like for pattern in record.evidence.missed)),
     )
@@ -362,6 +372,7 @@ def pool(records: Sequence[Record]) -> Record:
         counts=dict(counts),
         outputs=tuple(dict.fromkeys(output for record in like for output in record.measures.outputs)),
         suite_size=max(filter(None, (record.measures.suite_size for record in records)), default=None),
+        repeated_for=max(filter(None, (record.measures.repeated_for for record in records)), default=None),
         sorted_outputs=tuple(dict.fromkeys(output for record in like for output in record.measures.sorted_outputs)),
         timings=tuple(seconds for record in records for seconds in record.measures.timings),
         peaks_mb=tuple(peak for record in records for peak in record.measures.peaks_mb),

@@ -208,6 +208,9 @@ class Cell:
     `exact`. The Python must come from its `maker`, if one is named. It is `absent` if that maker lacks it.
 
     A cell whose repro the harness has edited must have a `confinement`. Every run of it is then confined.
+
+    Its record says which of the packages `listened_to` were never opened. Unless it `seeks_pass`, a compiler that
+    fails is not run again to see in which pass.
     """
 
     repro: Repro
@@ -231,6 +234,8 @@ class Cell:
     maker: str = ""
     absent: bool = False
     confinement: Confinement | None = None
+    listened_to: tuple[str, ...] = ()
+    seeks_pass: bool = True
 
     @property
     def builds(self) -> tuple[Build, ...]:
@@ -269,3 +274,7 @@ class Repeat:
             return 0
         wanted = max(self.least, self.most) if elapsed < self.seconds else self.least
         return max(0, wanted - done)
+
+    def is_met_by(self, record: Record) -> bool:
+        """Whether the runs behind a record are all that this would make."""
+        return not self.remaining(record.runs, record.failed, record.measures.repeated_for or 0)

@@ -22,11 +22,13 @@ class Investigator:
     capacity: Capacity
     policy: Stacks
 
-    def investigate(self, trial: Trial, record: Record, scrub: Scrubber) -> Record:
+    def investigate(self, trial: Trial, record: Record, scrub: Scrubber, *, seeks_pass: bool = True) -> Record:
         if self.policy == "never" or record.is_experiment:
             return record
         if record.outcome in ("fatal", "segfault"):
             record = self._with_frames(trial, record, scrub)
+        if trial.repro.compilers and not seeks_pass:
+            return record
         evidence = replace(record.evidence, examined=True)
         if trial.repro.compilers and record.failed and not (record.verdict.refusal or fails_a_check(record)):
             with self.capacity.slot(trial.repro, confined=bool(trial.confinement)):

@@ -30,9 +30,12 @@ class Local:
         self.prefetcher.resolve(cells)
         return in_parallel(lambda cell: pool(self._run(cell, Repeat(runs), reuse=True)), cells, self.jobs + INSTALLERS)
 
-    def run(self, requests: Sequence[tuple[Cell, Repeat]]) -> Iterator[tuple[int, list[Record]]]:
-        """Real runs: each request's number and records, as they come."""
-        return in_parallel(lambda n: self._run(*requests[n]), range(len(requests)), self.jobs + INSTALLERS)
+    def run(
+        self, requests: Sequence[tuple[Cell, Repeat]], *, reuse: bool = False
+    ) -> Iterator[tuple[int, list[Record]]]:
+        """Each request's number and records, as they come. They are real runs, unless it may `reuse` stored ones."""
+        numbers = range(len(requests))
+        return in_parallel(lambda n: self._run(*requests[n], reuse=reuse), numbers, self.jobs + INSTALLERS)
 
     def _run(self, cell: Cell, repeat: Repeat, *, reuse: bool = False) -> list[Record]:
         with self.watch(cell):

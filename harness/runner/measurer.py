@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from harness.environments.backend import Backend, Environment
@@ -18,9 +19,10 @@ from harness.model.repros import Cell, Repeat
 from harness.model.settings import Options
 from harness.model.spellings import renamed_flags, respelled
 from harness.model.suites import SuiteCell
+from harness.probe.opening import listening
 from harness.runner.capacity import Capacity
 from harness.runner.investigate import Investigator
-from harness.runner.recording import blank_record, no_verdict, with_lock, with_run
+from harness.runner.recording import blank_record, no_verdict, with_lock, with_run, with_time_up
 from harness.runner.reuse import Reuse
 from harness.runner.run import Runner, with_repro
 from harness.runner.shadowing import without_source_of_builds
@@ -65,14 +67,21 @@ class Measurer:
         try:
             base = replace(base, python=self.backend.interpreter(cell).version)
             self.backend.check(cell)
-            found = self.reuse.from_anywhere(cell, base, runs)
+            found = self.reuse.from_anywhere(cell, base, Repeat(runs))
             if not found and (lock := self.backend.stored(cell)):
-                found = self.reuse.from_here(cell, lock, runs)
+                found = self.reuse.from_here(cell, lock, Repeat(runs))
         except Unavailable as cause:
             return no_verdict(base, cause, self.scrubber())
         except (Inconclusive, OSError):
             return None
         return found
+
+    def tried_before(self, cell: Cell) -> list[Record]:
+        """The stored runs of a cell that reached no verdict, and would end in the same way again."""
+        with suppress(Unavailable, Inconclusive, OSError):
+            if self.reuse and (lock := self.backend.stored(cell)):
+                return self.reuse.without_a_verdict(cell, lock)
+        return []
 
     def measure(self, cell: Cell, runs: int = 1) -> Record:
         return self.known(cell, runs) or pool(self.run(cell, Repeat(runs), reuse=True))
@@ -89,11 +98,12 @@ class Measurer:
             lock = lock or self.backend.resolve(cell)
             base = with_lock(base, cell, lock)
             if self.reuse:
-                if reuse and (found := self.reuse.from_here(cell, lock, repeat.least)):
+                if reuse and (found := self.reuse.from_here(cell, lock, repeat)):
                     return [found]
                 base = replace(base, filing=replace(base.filing, key=self.reuse.key(cell, lock)))
             try:
-                return self._run_shared(cell, lock, base, repeat) or self._run_private(cell, lock, base, repeat)
+                records = self._run_shared(cell, lock, base, repeat) or self._run_private(cell, lock, base, repeat)
+                return with_time_up(records, repeat)
             except Inconclusive:
                 self.backend.doubt(cell)
                 raise
@@ -133,8 +143,12 @@ class Measurer:
         if isinstance(cell, SuiteCell):
             trial = without_source_of_builds(cell, trial)
             return SuiteRun(cell, trial, base, self.runner, self.investigator, scrub).records(repeat.least)
+        with listening(environment.site_packages, cell.listened_to) as unopened_so_far:
+            runs, unopened = self.runner.repeat(trial, repeat, scrub, renamed_flags(cell)), unopened_so_far()
         records = []
-        for run in self.runner.repeat(trial, repeat, scrub, renamed_flags(cell)):
+        for run in runs:
             as_run = with_repro(trial, respelled(trial.repro, run.respelled), is_edited=bool(run.respelled))
-            records.append(self.investigator.investigate(as_run, with_run(base, run, scrub), scrub))
+            record = with_run(base, run, scrub)
+            record = replace(record, evidence=replace(record.evidence, unopened=unopened))
+            records.append(self.investigator.investigate(as_run, record, scrub, seeks_pass=cell.seeks_pass))
         return records

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 
 from harness.model.builds import CONDA_FORGE, Lock, digest
@@ -18,7 +19,7 @@ from harness.model.records import (
     Stack,
     Verdict,
 )
-from harness.model.repros import Cell
+from harness.model.repros import Cell, Repeat
 from harness.probe.verdict import REVISION
 from harness.runner.run import Run
 from harness.system import machine
@@ -99,6 +100,14 @@ def _measures(run: Run, budget: float | None) -> Measures:
         sorted_outputs=(run.sorted_output,) if run.sorted_output else (),
         cut_short=evidence.stopped if evidence.stopped in ("slow", "memory") else None,
     )
+
+
+def with_time_up(records: list[Record], repeat: Repeat) -> list[Record]:
+    """The records of one request, which say so if its seconds ended it."""
+    has_ended_early = repeat.until_failure and any(record.outcome != "clean" for record in records)
+    if has_ended_early or repeat.seconds == inf or sum(record.runs for record in records) >= repeat.most:
+        return records
+    return [replace(record, measures=replace(record.measures, repeated_for=repeat.seconds)) for record in records]
 
 
 def with_stack(record: Record, stack: Stack, scrub: Scrubber) -> Record:

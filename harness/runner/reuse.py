@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from harness.model.builds import Lock, digest, minor_of
-from harness.model.records import Record
-from harness.model.repros import Cell
+from harness.model.records import EARLY, Record
+from harness.model.repros import Cell, Repeat
 from harness.model.settings import Options
 from harness.model.spellings import renamed_flags
 from harness.probe import file_check
@@ -34,6 +34,7 @@ class Reuse:
     def __init__(self, cache_id: str, earlier: Iterable[Record], options: Options) -> None:
         self._cache_id, self._options = cache_id, options
         self._earlier: dict[object, list[Record]] = defaultdict(list)
+        self._stopped: dict[object, list[Record]] = defaultdict(list)
         self._tests: dict[object, list[Record]] = defaultdict(list)
         for record in () if options.fresh else earlier:
             if record.variant.suite:
@@ -41,6 +42,8 @@ class Reuse:
             elif record.has_verdict:
                 self._earlier[record.filing.key].append(record)
                 self._earlier[_portable_key(record)].append(record)
+            elif record.measures.cut_short in ("slow", EARLY) or record.verdict.obstacle == "not installed":
+                self._stopped[record.filing.key].append(record)
 
     def add_test(self, record: Record) -> None:
         """One command may want a suite twice, as a check does that goes on to bisect."""
@@ -63,11 +66,15 @@ class Reuse:
         environment += (" ".join(row) for row in renamed_flags(cell))
         return digest(cell.repro.digest, how, *environment, REVISION, self._cache_id, *confined)
 
-    def from_here(self, cell: Cell, lock: Lock, runs: int) -> Record | None:
-        return self._find(self.key(cell, lock), cell, runs)
+    def from_here(self, cell: Cell, lock: Lock, repeat: Repeat) -> Record | None:
+        return self._find(self.key(cell, lock), cell, repeat)
 
-    def from_anywhere(self, cell: Cell, blank: Record, runs: int) -> Record | None:
-        return self._find(_portable_key(blank), cell, runs) if self._is_portable(cell, blank) else None
+    def without_a_verdict(self, cell: Cell, lock: Lock) -> list[Record]:
+        """The runs that were stopped for taking long, or that lacked a module. Only a search has a use for them."""
+        return [record.as_cached() for record in self._stopped.get(self.key(cell, lock), [])]
+
+    def from_anywhere(self, cell: Cell, blank: Record, repeat: Repeat) -> Record | None:
+        return self._find(_portable_key(blank), cell, repeat) if self._is_portable(cell, blank) else None
 
     def has_tests_of(self, cell: Cell) -> bool:
         return cell.repro.digest in self._tests
@@ -90,9 +97,9 @@ class Reuse:
         is_whole = listed and len(tests) == listed[-1].measures.suite_size
         return StoredTests({record.repro: record.as_cached() for record in usable}, tests if is_whole else ())
 
-    def _find(self, key: object, cell: Cell, runs: int) -> Record | None:
+    def _find(self, key: object, cell: Cell, repeat: Repeat) -> Record | None:
         found = standing(self._earlier[key]) if key in self._earlier else None
-        return found.as_cached() if found and found.runs >= runs and self._is_enough(found, cell) else None
+        return found.as_cached() if found and repeat.is_met_by(found) and self._is_enough(found, cell) else None
 
     def _is_enough(self, record: Record, cell: Cell) -> bool:
         """Whether it holds the evidence that is now asked for."""

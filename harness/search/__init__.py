@@ -7,6 +7,7 @@ Read bisection.py first. It is the whole search, in the order of its steps, and 
       walk.py, halving.py    which position to run next, from the tallies alone
       drift.py               whether a failure that differs is still the bug
       ordering.py            backports, and positions whose order is not known
+      refusals.py, spins.py  which runs can be spared, and which cut short
 
 line.py and positions.py have the values that they share, and trail.py keeps all that has been measured.
 """

@@ -55,7 +55,7 @@ class Search:
     """One search of one line. With no bad end it hunts for one, and prefers a failure that `sought` calls the bug."""
 
     def __init__(self, line: Line, judge: Judge, limits: Limits, sought: Judge | None = None) -> None:
-        self.trail = Trail(line.points, judge)
+        self.trail = Trail(line.points, judge, limits)
         self._line, self._limits, self._sought = line, limits, sought
         self._narrowing: Narrowing | None = None
         self._result: SearchResult | None = None

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from itertools import islice
 
 from harness.judge import Judge
 from harness.model.records import Record
@@ -18,17 +19,16 @@ LOOKS_FOR_A_CRASH = 26  # positions that are run before a diagnostic is taken fo
 
 
 def hunt(
-    positions: Sequence[int], is_over: Callable[[], bool], width: int, *, flaky: bool = False, remark: str = ""
+    positions: Iterable[int], is_over: Callable[[], bool], width: int, *, flaky: bool = False, remark: str = ""
 ) -> Iterator[Round]:
     """Tries the positions in the order given, `width` at a time, until none is left or the hunt `is_over`.
 
     That is asked before each round. It is the caller who keeps the records, and who knows what is being hunted.
     """
     repeat = Repeat(1, FLAKY_HUNT_RUNS if flaky else 1, until_failure=True)
-    for start in range(0, len(positions), width):
-        if is_over():
-            return
-        yield Round(dict.fromkeys(positions[start : start + width], repeat), remark)
+    waiting = iter(positions)
+    while not is_over() and (wave := list(islice(waiting, width))):
+        yield Round(dict.fromkeys(wave, repeat), remark)
 
 
 def run_ends(trail: Trail, good: int | None, bad: int | None) -> Iterator[Round]:
@@ -52,7 +52,9 @@ def check_bad(trail: Trail, bad: int, good: int | None, limits: Limits) -> Gener
     elif trail.tally(bad).good and limits.retry_bad_end:
         seconds = limits.seconds
         remark = f"{trail.points[bad].title} ran clean. Trying up to {RETRIES} more times, for at most {seconds:g} s."
-        yield Round({bad: Repeat(1, RETRIES, seconds, until_failure=True)}, remark)
+        retries = Repeat(1, RETRIES, seconds, until_failure=True)
+        if not trail.has_had(bad, retries):
+            yield Round({bad: retries}, remark)
     failure = trail.failure(bad)
     if failure is None:
         raise _why_not_bad(trail, bad, good)
@@ -122,7 +124,9 @@ def find_bad(
 
     flaky = limits.assume_flaky
     waiting = [at for at in order if not trail.tally(at).skipped and (flaky or not trail.has_run(at))]
-    yield from hunt(waiting, is_over, limits.width, flaky=flaky)
+    for current in hunt((at for at in waiting if not trail.tally(at).refused), is_over, limits.width, flaky=flaky):
+        yield current
+        trail.settle_refusals()
     found = best_failures() or sure_failures() or failures()
     if not found:
         raise _why_none_is_bad(trail, order, flaky=flaky)

@@ -33,10 +33,15 @@ def edge(line: Sequence[Tally], *, flaky: bool = False) -> Edge:
 
 
 def choose(line: Sequence[Tally]) -> Choice | None:
-    """Plain bisection, around builds that give no answer. A tie goes to the good side, where runs are quicker."""
+    """Plain bisection, around builds that give no answer. A tie goes to the good side, where runs are quicker.
+
+    A build beside one that refuses the repro will mostly do so too, so it halves the longest stretch between refusals.
+    """
     found = edge(line)
-    suspects = [index for index in found.untested if line[index].untried]
-    return Choice(_middle(suspects), 1, len(suspects) + 1) if suspects else None
+    stretches = groupby(found.untested, lambda index: line[index].refused)
+    untried = [[index for index in stretch if line[index].untried] for _, stretch in stretches]
+    suspects = sum(map(len, untried))
+    return Choice(_middle(max(untried, key=len)), 1, suspects + 1) if suspects else None
 
 
 def choose_by_suspects(found: Edge, untried: Set[int], suspects: Sequence[int]) -> int:

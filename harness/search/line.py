@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from harness.model.repros import Repeat
 
@@ -52,6 +52,12 @@ class Limits:
     retry_bad_end: bool = True
     # Whether the two sides of an edge are run again. A search that only says where to search next does without.
     confirm: bool = True
+    # Whether stored runs count in full. If not, each cell's count as one, and an edge is confirmed anew.
+    counts_stored: bool = False
+    # Whether positions within a stretch of refusals go unrun, as refusals.py explains.
+    spares_refusals: bool = False
+    # The seconds that a run may take. Given that, runs of a hang that spins are cut short, as spins.py explains.
+    budget: float | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,8 @@ class Round:
     remark: str = ""
     # The seconds after which a run need not go on.
     stop_after: float | None = None
+    # The same for single positions, whose runs are probably never going to end.
+    short_budgets: dict[int, float] = field(default_factory=dict)
 
 
 class NoAnswer(Exception):

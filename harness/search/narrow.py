@@ -7,12 +7,14 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import ceil, log2
 
+from harness.judge.hangs import spins
 from harness.model.repros import Repeat
 from harness.search.ends import check_good
 from harness.search.halving import choose_by_suspects
 from harness.search.line import Limits, Line, NoAnswer, Round
 from harness.search.ordering import Ordering
 from harness.search.positions import Choice, Edge, Tally
+from harness.search.spins import guesses, wait_for
 from harness.search.trail import Trail
 from harness.search.walk import FLAKY_FOOTHOLD, Walk
 from harness.system.text import count
@@ -58,10 +60,11 @@ class Narrowing:
                 yield Round({}, f"Allowing for a flaky failure: repeating up to {goal}.")
             in_time = deadline is None or time.monotonic() < deadline
 
+            self._trail.settle_refusals()
             looks = self._settle_drift()
             if self._is_hopeless(looks):
                 self.gave_up = True
-                return [each.edge for each in self.frontiers()]
+                return [each.edge for each in self._frontiers_with({})]
             if looks and in_time:
                 yield _round_of(looks, "The failures differ: looking between them for a good build")
                 continue
@@ -70,10 +73,13 @@ class Narrowing:
             choices = [each.choice for each in frontiers if each.choice]
             if choices and in_time:
                 remarks = [self._describe(each.edge, each.choice) for each in frontiers if each.choice]
-                yield _round_of(choices, "\n".join(remarks))
+                yield self._cut_short(_round_of(choices, "\n".join(remarks)), [choice.index for choice in choices])
                 continue
 
             edges = [each.edge for each in frontiers]
+            if guessed := [edge.bad for edge in edges if not self._trail.has_run(edge.bad)]:
+                yield Round(dict.fromkeys(guessed, Repeat()), f"Giving {self._labels(guessed)} the whole budget")
+                continue
             was_reordered = yield from self.ordering.correct(edges)
             if was_reordered:
                 continue
@@ -84,8 +90,11 @@ class Narrowing:
 
     def frontiers(self, supposed: Mapping[int, Tally] | None = None) -> list[Frontier]:
         """For each direction, with any `supposed` results added."""
+        return self._frontiers_with({**guesses(self._trail, self._wait), **(supposed or {})})
+
+    def _frontiers_with(self, supposed: Mapping[int, Tally]) -> list[Frontier]:
         positions, flaky = self.ordering.positions, self.flaky
-        tallies = [self._trail.tally(at) + (supposed or {}).get(at, Tally()) for at in positions]
+        tallies = [self._trail.tally(at) + supposed.get(at, Tally()) for at in positions]
         found = []
         for newer in self._directions():
             # A walk counts along the tallies, whose order may no longer be the line's.
@@ -99,6 +108,16 @@ class Narrowing:
                 choice = replace(choice, index=position)
             found.append(Frontier(edge, choice))
         return found
+
+    @property
+    def _wait(self) -> float | None:
+        """A flaky search counts every failure, so it takes no guess for one."""
+        wait = wait_for(self._trail, self.anchor, self._limits.budget)
+        return None if wait is None or self.flaky else wait
+
+    def _cut_short(self, current: Round, positions: Sequence[int]) -> Round:
+        wait = self._wait
+        return replace(current, short_budgets=dict.fromkeys(positions, wait)) if wait else current
 
     def _directions(self) -> list[bool]:
         """For each, whether it goes towards newer positions."""
@@ -148,20 +167,31 @@ class Narrowing:
         samples |= {edge.good: SAMPLE_GOOD for edge in edges if edge.good is not None}
         requests = {}
         for position, most in samples.items():
-            if position not in self._confirmed and not self._is_steady_and_dear(position):
+            if not self._is_confirmed(position, Repeat(CONFIRMATIONS, most, SAMPLE_SECONDS)):
                 least = max(1, CONFIRMATIONS - self._trail.real_runs(position))
                 requests[position] = Repeat(least, most, SAMPLE_SECONDS)
+        if not requests:
+            return None
         self._confirmed.update(requests)
-        labels = " and ".join(self._trail.points[position].label for position in requests)
-        return Round(requests, f"Confirming {labels}") if requests else None
+        current = Round(requests, f"Confirming {self._labels(list(requests))}")
+        return self._cut_short(current, [position for position in requests if self._trail.tally(position).bad])
+
+    def _is_confirmed(self, position: int, repeat: Repeat) -> bool:
+        if position in self._confirmed or self._trail.has_had(position, repeat):
+            return True
+        return self._is_steady_and_dear(position)
 
     def _is_steady_and_dear(self, position: int) -> bool:
         """A hang that spins costs its whole budget each time, so the runs of all bad builds count as its own."""
         trail = self._trail
         failure = trail.failure(position)
-        if not failure or failure.evidence.proof != "budget" or trail.judge.criterion.pools:
+        if not failure or not spins(failure) or trail.judge.criterion.pools:
             return False
-        return sum(trail.tally(at).fails for at in self.ordering.positions) >= CONFIRMATIONS
+        tallies = [*map(trail.tally, self.ordering.positions), *guesses(trail, self._wait).values()]
+        return sum(tally.fails for tally in tallies) >= CONFIRMATIONS
+
+    def _labels(self, positions: Sequence[int]) -> str:
+        return " and ".join(self._trail.points[position].label for position in positions)
 
     def _describe(self, edge: Edge, choice: Choice) -> str:
         bad = self._trail.points[edge.bad].label

@@ -11,14 +11,19 @@ from harness.judge import Meaning
 
 @dataclass(frozen=True)
 class Tally:
-    """Runs of one build that showed the bug, that did not, and that gave no usable answer."""
+    """Runs of one build that showed the bug, that did not, and that gave no usable answer.
+
+    It is `refused` if the reason for no answer is that the build does not accept the repro.
+    """
 
     fails: int = 0
     passes: int = 0
     skips: int = 0
+    refused: bool = False
 
     def __add__(self, other: Tally) -> Tally:
-        return Tally(self.fails + other.fails, self.passes + other.passes, self.skips + other.skips)
+        refused = self.refused or other.refused
+        return Tally(self.fails + other.fails, self.passes + other.passes, self.skips + other.skips, refused)
 
     @property
     def bad(self) -> bool:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from harness.judge import Judge, Ruling
 from harness.judge.repeats import Comparison
 from harness.model.records import Record, pool
+from harness.model.repros import Repeat
 from harness.search.drift import Drift, Seen, find_drift
-from harness.search.line import Point
+from harness.search.line import Limits, Point
 from harness.search.positions import Tally
+from harness.search.refusals import between_refusals, refusals_in
 
 
 class Trail:
@@ -19,11 +21,13 @@ class Trail:
     for good, so each of those applies to the earlier records too.
     """
 
-    def __init__(self, points: Sequence[Point], judge: Judge) -> None:
+    def __init__(self, points: Sequence[Point], judge: Judge, limits: Limits = Limits()) -> None:
         self.points = points
-        self._judge = judge
+        self._judge, self._limits = judge, limits
         self._records: dict[int, list[Record]] = {}
         self._stuck: dict[int, Record] = {}
+        self._stopped_early: dict[int, list[Record]] = {}
+        self._refusing: set[int] = set()
         self._baseline: int | None = None
         self._anchor: int | None = None
         self._drifted: dict[int, bool] = {}
@@ -31,7 +35,12 @@ class Trail:
     # What the search tells it.
 
     def add(self, position: int, records: Sequence[Record]) -> None:
-        """The records of one request."""
+        """The records of one request. Those of runs that were stopped early say nothing, and are kept apart."""
+        if stopped := [record for record in records if record.was_stopped_early]:
+            self._stopped_early.setdefault(position, []).extend(stopped)
+            records = [record for record in records if not record.was_stopped_early]
+            if not records:
+                return
         self._records.setdefault(position, []).extend(records)
         if not any(map(self.is_measurement, records)):
             self._stuck[position] = records[-1]
@@ -54,6 +63,15 @@ class Trail:
         self._judge = self._judge.with_bad_end(failures)
         if good is not None:
             self._judge = self._judge.with_good_end(self.summary(good))
+
+    def settle_refusals(self) -> None:
+        """Decides anew which positions refuse the repro, whether they have run or lie within a stretch that does."""
+        if not self._limits.spares_refusals:
+            return
+        seen = refusals_in({position: self.summary(position) for position in self._records})
+        if self._anchor is not None:  # a refusal may now be the bug, or its fix
+            seen |= {at: None for at in seen if not self.count(at, self.records(at)).skipped}
+        self._refusing = {at for at, words in seen.items() if words} | (between_refusals(seen) - self._records.keys())
 
     def settle_drift(self, sides: Iterable[Sequence[int]], passes_needed: int) -> list[Drift]:
         """Decides anew which failures that differ are the bug. Each side goes outward from the bad end."""
@@ -94,10 +112,19 @@ class Trail:
     def _as_judged(self, records: Sequence[Record]) -> Sequence[Record]:
         return [pool(records)] if records and self._judge.criterion.pools else records
 
+    @property
+    def stopped_early(self) -> Mapping[int, Sequence[Record]]:
+        return self._stopped_early
+
     def real_runs(self, position: int) -> int:
-        return sum(
-            sum(record.measures.counts.values()) for record in self.records(position) if not record.filing.cached
-        )
+        return sum(sum(record.measures.counts.values()) for record in filter(self._counts, self.records(position)))
+
+    def has_had(self, position: int, repeat: Repeat) -> bool:
+        """Whether its stored runs count in full, and are all that this request would make."""
+        return self._limits.counts_stored and self.has_run(position) and repeat.is_met_by(self.summary(position))
+
+    def _counts(self, record: Record) -> bool:
+        return self._limits.counts_stored or not record.filing.cached
 
     def is_measurement(self, record: Record) -> bool:
         """A run that was stopped as slow has no verdict, and yet has its figure."""
@@ -112,14 +139,14 @@ class Trail:
         return self._judge.rule(record, after=after, drifted=self._drifted.get(position))
 
     def count(self, position: int, records: Sequence[Record]) -> Tally:
-        """The tally that these records would have at a position. A stored record counts as one run."""
+        """The tally that these records would have at a position."""
         tally = Tally()
         for record in self._as_judged(records):
             ruling = self.ruling(position, record)
             runs = record.measures.counts.get(record.outcome, 1)
             if ruling.meaning == "skipped":
                 runs = 1 if ruling.figure else record.runs
-            if record.filing.cached:
+            if not self._counts(record):
                 runs = min(runs, 1)
             if ruling.is_bad:
                 tally += Tally(fails=runs)
@@ -132,6 +159,8 @@ class Trail:
     def tally(self, position: int) -> Tally:
         """A position where a whole request gave no verdict is skipped, whatever passed there before."""
         tally = self.count(position, self.records(position))
+        if position in self._refusing and (tally.skipped or not self.has_run(position)):
+            tally += Tally(skips=0 if tally.skipped else 1, refused=True)
         return tally + Tally(skips=1) if position in self._stuck else tally
 
     def failure(self, position: int) -> Record | None:
@@ -141,7 +170,7 @@ class Trail:
 
     def why_untested(self, position: int) -> str:
         if not self.has_run(position):
-            return "not tried"
+            return "not tried, as builds on both sides refuse the repro" if position in self._refusing else "not tried"
         record = self._stuck.get(position) or self.summary(position)
         return self._judge.rule(record).reason or f"with another failure, {record.description}"
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from harness.judge import judge_for
+from harness.judge.hangs import as_stopped_early
 from harness.search.bisection import Search
 from harness.search.line import Limits, Line, Point
 from tests.support.records import record
@@ -22,6 +23,7 @@ ENDINGS = {
     "y": ("error", {"exception": "AssertionError", "detail": "AssertionError at assert y"}),
     "V": ("error", {"exception": "ValueError", "signature": "ValueError: planted"}),
     "R": ("error", {"refusal": True}),
+    "Q": ("error", {"refusal": True, "signature": "another refusal"}),
     "P": ("error", {"diagnostic": True}),
     ".": ("clean", {}),
     "?": ("unavailable", {}),
@@ -52,7 +54,11 @@ def answer(search, current, result):
 
     def run(position):
         found = result(position)
-        return record(str(position), found) if isinstance(found, str) else found
+        found = record(str(position), found) if isinstance(found, str) else found
+        wait = current.short_budgets.get(position)
+        if wait and (found.measures.seconds or 0) > wait:
+            return as_stopped_early(record(str(position), "inconclusive", cut_short="slow", timings=(wait,)), wait)
+        return found
 
     for position, repeat in current.requests.items():
         search.trail.add(position, repeated(repeat, lambda position=position: run(position)))

@@ -9,10 +9,11 @@ from functools import partial
 
 from harness.analysis.symptoms import symptom_of
 from harness.axes.axis import Axis, Cost, NoCell
-from harness.axes.holding import equalized
+from harness.axes.holding import equalized, moved
 from harness.axes.question import Question
 from harness.judge import Judge, judge_for, known_judge
 from harness.judge.failures import fails_a_check
+from harness.judge.hangs import as_stopped_early
 from harness.model.bisections import Step
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat, Repro
@@ -43,7 +44,17 @@ class Bisector:
         Without `retry`, a bad end that passes once ends the search.
         """
         question, repro = self.question, self.repro
-        limits = Limits(question.confidence, question.seconds, question.flaky or flaky, self.session.local.jobs, retry)
+        limits = Limits(
+            confidence=question.confidence,
+            seconds=question.seconds,
+            assume_flaky=question.flaky or flaky,
+            width=self.session.local.jobs,
+            retry_bad_end=retry,
+            counts_stored=question.resumes,
+            spares_refusals=True,
+            # Where there are suspects each position must be built, and then a whole budget is the lesser cost.
+            budget=(self.session.choices.budget or repro.budget) if axis.line.suspects is None else None,
+        )
         is_described = repro.expectations and not (question.match or repro.judging.kinds)
         sought = known_judge(repro) if is_described else None
         search = Search(axis.line, judge or judge_for(question.match, repro.judging), limits, sought)
@@ -53,16 +64,18 @@ class Bisector:
             for current in search.rounds():
                 if current.remark:
                     self.session.terminal.say(current.remark)
-                self._get_ready(axis, search.outlook(current))
-                self._run_round(axis, search.trail, current)
-            conclusion = conclude(search.result, axis, partial(isolate, self.session, self._run))
+                outlook = search.outlook(current)
+                self._get_ready(axis, outlook)
+                self._run_round(axis, search.trail, current, outlook)
+            run_held = partial(self._run, reuse=question.resumes)
+            conclusion = conclude(search.result, axis, partial(isolate, self.session, run_held))
         except NoAnswer as why:
             conclusion = Conclusion(str(why), answered=False, axis=axis, trail=search.trail, stop=why)
         self._add_steps(axis, search.trail, label)
         return conclusion
 
     def _recall(self, axis: Axis, trail: Trail) -> None:
-        """What costs nothing: a stored verdict, or that a cell cannot exist."""
+        """What costs nothing: stored runs, or that a cell cannot exist."""
         for position in axis.line.span:
             if axis.cost(position) is Cost.BUILD:
                 continue
@@ -70,11 +83,17 @@ class Bisector:
                 cell = axis.cell(position)
             except NoCell:
                 continue  # it is recorded if the search asks for it
-            if known := self.session.measurer.known(cell):
-                trail.add(position, [known])
-                if known.filing.cached:
+            if records := self._stored(cell):
+                trail.add(position, records)
+                if records[0].filing.cached:
                     self.session.results.note_repro(cell.repro)
-                    self._note(position, [known])
+                    self._note(position, records)
+
+    def _stored(self, cell: Cell) -> list[Record]:
+        measurer = self.session.measurer
+        known = measurer.known(cell)
+        tries = measurer.tried_before(cell) if self.question.resumes else []
+        return [known, *(record for record in tries if record.was_stopped_early)] if known else tries
 
     def _get_ready(self, axis: Axis, outlook: Outlook) -> None:
         prefetcher = self.session.prefetcher
@@ -83,26 +102,45 @@ class Bisector:
             for good, bad in outlook.pairs:
                 prefetcher.start(partial(equalized, self.session.backends, axis.cell(bad), axis.cell(good)))
 
-    def _run_round(self, axis: Axis, trail: Trail, current: Round) -> None:
+    def _run_round(self, axis: Axis, trail: Trail, current: Round, outlook: Outlook) -> None:
         requests = {}
         for position, repeat in current.requests.items():
             try:
-                requests[position] = replace(axis.cell(position), stop_after=current.stop_after), repeat
+                requests[position] = self._cell(axis, trail, position, current, outlook), repeat
             except NoCell as missing:
                 trail.add(position, [self._record_missing(position, missing)])
-        for position, records in self._run(requests).items():
+        for position, records in self._run(requests, current.short_budgets).items():
             trail.add(position, records)
 
-    def _run(self, requests: Mapping[int, tuple[Cell, Repeat]]) -> dict[int, list[Record]]:
-        """Real runs, side by side."""
+    def _cell(self, axis: Axis, trail: Trail, position: int, current: Round, outlook: Outlook) -> Cell:
+        """At the bad side of an edge, the run also shows whether the packages that moved with the build are opened."""
+        cell = replace(axis.cell(position), stop_after=current.short_budgets.get(position, current.stop_after))
+        if (failure := trail.failure(position)) and failure.evidence.examined:
+            cell = replace(cell, seeks_pass=False)
+        for good, bad in outlook.pairs:
+            if bad == position and axis.is_published:
+                cell = replace(cell, listened_to=moved(self.session.backends, axis.cell(good), cell))
+        return cell
+
+    def _run(
+        self,
+        requests: Mapping[int, tuple[Cell, Repeat]],
+        short_budgets: Mapping[int, float] | None = None,
+        *,
+        reuse: bool = False,
+    ) -> dict[int, list[Record]]:
+        """Side by side. They are real runs, unless it may `reuse` stored ones."""
         session, positions = self.session, list(requests)
         measured: dict[int, list[Record]] = {position: [] for position in positions}
-        for number, records in session.local.run(list(requests.values())):
+        for number, records in session.local.run(list(requests.values()), reuse=reuse):
             cell, _ = requests[positions[number]]
+            if wait := (short_budgets or {}).get(positions[number]):
+                records = [as_stopped_early(record, wait) for record in records]
             measured[positions[number]] = [session.results.keep(cell.repro, record) for record in records]
             pooled = pool(records)
             is_wrong = pooled.outcome == "error" and fails_a_check(pooled)
-            session.terminal.result(pooled, judged=bool(cell.repro.judging.kinds), wrong=is_wrong)
+            if not pooled.filing.cached:
+                session.terminal.result(pooled, judged=bool(cell.repro.judging.kinds), wrong=is_wrong)
         for position, records in measured.items():
             self._note(position, records)
         return measured
@@ -135,9 +173,12 @@ def step_of(trail: Trail, position: int, records: Sequence[Record]) -> Step:
     pooled = pool(records)
     ruling = trail.judge.rule(pooled)
     symptom = symptom_of(pooled, ruling)
+    label = pooled.label if symptom == pooled.outcome else symptom
+    if pooled.was_stopped_early:
+        label = f"probably hangs: stopped after {pooled.measures.budget:g} s"
     return Step(
         version=trail.points[position].label,
-        label=pooled.label if symptom == pooled.outcome else symptom,
+        label=label,
         # A run that was stopped as slow has no verdict, but it was timed, and so it counts.
         runs=sum(pooled.measures.counts.values()) if pooled.measures.timings else pooled.runs,
         taken_as=trail.count(position, records).meaning,

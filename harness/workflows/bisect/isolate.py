@@ -6,13 +6,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from harness.axes.axis import Axis
-from harness.axes.holding import differences, equalized, other_wheels, versions_of
+from harness.axes.holding import differences, equalized, moved, other_wheels, versions_of
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record
 from harness.model.repros import Cell, Repeat
 from harness.search.bisection import SearchResult
 from harness.search.ends import RETRIES
 from harness.search.narrow import CONFIRMATIONS
+from harness.search.trail import Trail
 from harness.system.text import Scrubber
 from harness.workflows.session import Session
 
@@ -55,6 +56,8 @@ def _hold_equal(
     unequal = differences(others[good], others[bad])
     if not unequal:
         return Isolation("Everything else installed is the same for both builds.")
+    if _fails_without(trail, bad, moved(backends, cells[good], cells[bad])):
+        return Isolation(f"What else differs is not the cause, since the failing run opened no file of it: {unequal}.")
 
     session.terminal.say(f"Holding everything else equal: {unequal}")
     repeats, stop_after = _repeats(found, good, bad), trail.judge.criterion.scale.stop_after
@@ -77,6 +80,11 @@ def _hold_equal(
         note = f"With everything else as installed for {trail.points[lender].label}, {changed}. Look at: {unequal}."
         return Isolation(note, innocent=True, environments=environments)
     return Isolation(f"The two builds could not be run with all else equal. These differ too: {unequal}.")
+
+
+def _fails_without(trail: Trail, bad: int, packages: tuple[str, ...]) -> bool:
+    failures = (record for record in trail.results(bad) if trail.ruling(bad, record).is_bad)
+    return bool(packages) and any(set(packages) <= set(record.evidence.unopened) for record in failures)
 
 
 def _repeats(found: SearchResult, good: int, bad: int) -> dict[int, Repeat]:

@@ -77,15 +77,16 @@ class Triage:
 
 
 def triage(session: Session, question: Question, like: Path | None, reports: Path) -> Triage:
-    terminal = session.terminal
+    terminal, question = session.terminal, replace(question, resumes=True)
     corpus, _ = load_corpus(session.config.corpus, exclude=session.config.exclude)
     repro = _apart(repro_of(session, question), corpus)
     own = None if repro.issue else Own.find(session, question.python, like)
     start = find_start(session, question, repro, own, reports)
 
+    if first := start.sighting or start.first_look:
+        _show_sighting(start, first)
+        _show_known_so_far(terminal, recognise(_all_results(session), corpus, first.record, repro.source, ()))
     if start.sighting:
-        _show_sighting(start, start.sighting)
-        _show_known_so_far(terminal, recognise(_all_results(session), corpus, start.sighting.record, repro.source, ()))
         ask_newest(start.scout, start.sighting)
 
     start, answer = find_window(start, other_starts(start, own), repro, reports)

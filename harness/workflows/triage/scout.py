@@ -17,6 +17,7 @@ from harness.model.repros import Cell, Repeat, Repro
 from harness.search.ends import hunt
 from harness.search.line import Round
 from harness.search.picking import NEWEST, pick, sample
+from harness.search.refusals import next_in_turn, refusals_in, still_to_run
 from harness.workflows.session import Session
 
 OTHER_PYTHONS_STEP = 5  # on each other Python, every fifth of the newest builds is tried
@@ -82,21 +83,21 @@ class Scout:
         return [record for wave in waves for record in self._measure(cells, wave)]
 
     def try_again(self, cell: Cell, repeat: Repeat = TRIES) -> Record:
-        """Real runs of a cell, as one record."""
+        """More runs of a cell, as one record. Stored ones will do if they were as many."""
         session = self.session
         with session.terminal.progress(None):
-            ((_, records),) = session.local.run([(cell, repeat)])
+            ((_, records),) = session.local.run([(cell, repeat)], reuse=True)
         kept = [session.results.keep(self.repro, record) for record in records]
         self.tried += kept
         self._measured[cell.build, cell.python] = cell, pool(kept)
         return pool(kept)
 
     def run_again(self, record: Record) -> Record:
-        """One more run of the cell of a record that it has made."""
+        """Two runs of the cell of a record that it has made."""
         cells = (
             cell for cell, own in self._measured.values() if (own.build, own.python) == (record.build, record.python)
         )
-        return self.try_again(next(cells), Repeat())
+        return self.try_again(next(cells), Repeat(2))
 
     def pythons(self, family: Family, builds: Sequence[Build], preferred: str | None) -> list[str]:
         """Those at hand that some build fits: first those that the newest fits, the usual one leading."""
@@ -172,21 +173,27 @@ class Scout:
         return replace(cell, build=Build.of_python(self.session.backends.interpreter(cell).version))
 
     def _sweep(self, cells: list[Cell], judge: Judge, *, described: bool) -> Sighting | None:
-        records: list[Record] = []
+        """In their order, but for builds that would only refuse the repro as those on both sides of them do."""
+        records: dict[int, Record] = {}
 
-        def is_over() -> bool:
-            found = pick(records, judge, described=described)
-            is_hopeless = _lacks_a_module(records) or any(map(_is_syntax_error, records))
+        def is_over(ran: list[Record]) -> bool:
+            found = pick(ran, judge, described=described)
+            is_hopeless = _lacks_a_module(ran) or any(map(_is_syntax_error, ran))
             return bool(found and found.sure) or is_hopeless or self._is_out_of_time()
 
         may_not_parse = self.repro.language == "python" and parse_python(self.repro.source) is None
         width = 1 if may_not_parse else self.session.local.jobs
-        for wave in hunt(range(len(cells)), is_over, width, flaky=self.question.flaky):
-            records += self._measure(cells, wave)
-        found = pick(records, judge, described=described, is_whole=True)
+        while waiting := still_to_run(len(cells), records):
+            if is_over([records[at] for at in sorted(records) if at < waiting[0]]):
+                break
+            wave = next_in_turn(waiting, refusals_in(records), width)
+            records.update(zip(wave, self.measure([cells[at] for at in wave]), strict=True))
+        positions = sorted(records)
+        found = pick([records[at] for at in positions], judge, described=described, is_whole=True)
         if not found:
             return None
-        return Sighting(cells[found.index], records[found.index], found.sure, found.index >= NEWEST and not described)
+        position = positions[found.index]
+        return Sighting(cells[position], records[position], found.sure, position >= NEWEST and not described)
 
     def _is_out_of_time(self) -> bool:
         self.out_of_time = bool(self.tried) and time.monotonic() - self._started > self.question.seconds
@@ -213,14 +220,15 @@ class Scout:
             self.session.terminal.show(f"Seen on {record.build}, Python {record.python}: {record.description}")
 
     def _run(self, requests: list[tuple[Cell, Repeat]]) -> Iterator[tuple[Cell, Record]]:
-        """An earlier record will do, unless the bug is flaky."""
-        local, keep = self.session.local, self.session.results.keep
-        if self.question.flaky:
-            for number, records in local.run(requests):
-                yield requests[number][0], pool([keep(self.repro, record) for record in records])
-        else:
-            for cell, record in local.measure([cell for cell, _ in requests], 1):
-                yield cell, keep(self.repro, record)
+        """Stored runs will do, and so will one that lacked a module."""
+        session, new = self.session, []
+        for cell, repeat in requests:
+            if lacking := [record for record in session.measurer.tried_before(cell) if record.verdict.obstacle]:
+                yield cell, lacking[-1]
+            else:
+                new.append((cell, repeat))
+        for number, records in session.local.run(new, reuse=True):
+            yield new[number][0], pool([session.results.keep(self.repro, record) for record in records])
 
 
 def _lacks_a_module(records: Sequence[Record]) -> bool:

@@ -34,7 +34,8 @@ class Start:
     `question` is None if there is nothing to bisect. With no `sighting`, it is the user's own or a last try.
 
     `own` is the failure in the user's environment, and the scout's session installs what the repro imports as it is
-    there. `others` are the packages to turn to if this one explains nothing.
+    there. `others` are the packages to turn to if this one explains nothing. `first_look` is the failure of a bad
+    end that was given with a good one. It is only shown, since the bisection checks both ends itself.
     """
 
     scout: Scout
@@ -44,6 +45,7 @@ class Start:
     is_last_try: bool = False
     confirmation: Confirmation | None = None
     others: tuple[Family, ...] = ()
+    first_look: Sighting | None = None
 
     @property
     def session(self) -> Session:
@@ -72,7 +74,13 @@ def find_start(session: Session, question: Question, repro: Repro, own: Own | No
     if takes_a_bisection:
         bad_ones = [reported] if reported else _releases(scout, family, builds)
         python = next(iter(_pythons(scout, family, bad_ones, own)), None)
-        return Start(scout, _asking(question, family, python, reported.version if reported else question.bad))
+        bad = reported.version if reported else question.bad
+        first_look = None
+        if bad and python and not (family.is_python or judge.criterion.pools):
+            if question.good:  # a mistake in it is told before anything runs
+                locate(question.good, family, builds, builds, "--good")
+            first_look = scout.look(family, bad_ones, [python], judge, described=True)
+        return Start(scout, _asking(question, family, python, bad), first_look=first_look)
 
     start = None
     if reported:

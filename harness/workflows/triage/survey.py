@@ -12,9 +12,11 @@ from harness.analysis.attempts import distinct
 from harness.analysis.groups import grouped
 from harness.judge import outputs
 from harness.judge.criteria.criterion import difference_between
+from harness.model.builds import Build
 from harness.model.errors import abridge
 from harness.model.records import Record
 from harness.search.picking import sample
+from harness.search.refusals import still_to_run
 from harness.system.text import count
 from harness.workflows.triage.scout import Scout, Sighting
 
@@ -35,19 +37,22 @@ def list_failures(scout: Scout, sighting: Sighting, probes: Sequence[Record]) ->
     session, cell, python = scout.session, sighting.cell, sighting.record.python
     builds = scout.fitting(cell.family, scout.releases(session.history(cell.family.name, "--package")[1]), cell.python)
     records = [record for record in probes if record.python == python and record.build in builds]
-    waiting = [build for build in dict.fromkeys([*sample(builds), *builds]) if all(r.build != build for r in records)]
-    if waiting:
+
+    def to_run() -> list[Build]:
+        left = [builds[at] for at in still_to_run(len(builds), {builds.index(r.build): r for r in distinct(records)})]
+        return [build for build in dict.fromkeys([*sample(builds), *builds]) if build in left]
+
+    if waiting := to_run():
         session.terminal.say(f"\nLooking for other failures on {count(len(waiting), 'more build')}.")
     deadline = time.monotonic() + min(SURVEY_SECONDS, scout.question.seconds)
-    while waiting and time.monotonic() < deadline:
-        wave, waiting = waiting[: session.local.jobs], waiting[session.local.jobs :]
+    while time.monotonic() < deadline and (wave := to_run()[: session.local.jobs]):
         records += scout.measure([scout.cell(cell.family, build, cell.python) for build in wave])
 
     failed = [record for record in distinct(records) if record.failed and not record.verdict.refusal]
     groups = grouped(sorted(failed, key=lambda record: record.order), lambda record: (record.ending, record.gist))
     failures = [Failure(own[-1].description, tuple(r.version or "" for r in own)) for own in groups.values()]
     if len(failures) > 1:
-        extent = f"{len(builds) - len(waiting)} of {count(len(builds), 'build')} were run"
+        extent = f"{len(distinct(records))} of {count(len(builds), 'build')} were run"
         session.terminal.show(f"\nIt fails in {len(failures)} ways in this history ({extent}):", "bold")
         for failure in failures:
             session.terminal.show(f"  {abridge(list(failure.versions), MOST_VERSIONS)}: {failure.description}")
@@ -63,7 +68,7 @@ def output_changes(scout: Scout) -> list[str]:
     pairs = [(old, new) for old, new in pairwise(longest) if prints_otherwise(old, new)]
     notes: list[str] = []
     for old, new in pairs[:MOST_CHANGES]:
-        if any(prints_otherwise(record, scout.run_again(record)) for record in (old, new)):
+        if not all(_is_steady(record, scout.run_again(record)) for record in (old, new)):
             return [*notes, "Its output differs between two runs of one build, so builds were not compared by it."]
         texts = old.evidence.stdout, new.evidence.stdout
         difference = indent(difference_between(*texts, old.version or "", new.version or "") or "", "    ")
@@ -75,6 +80,10 @@ def output_changes(scout: Scout) -> list[str]:
             "If a change is the bug, add --same-output, with the right build as --good and the other as --bad."
         )
     return notes
+
+
+def _is_steady(record: Record, again: Record) -> bool:
+    return len(again.measures.outputs) <= 1 and not prints_otherwise(record, again)
 
 
 def prints_otherwise(one: Record, other: Record) -> bool:

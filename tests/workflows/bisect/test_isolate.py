@@ -20,5 +20,18 @@ def test_what_cannot_be_held_equal_is_listed(project):
     for version, body in (("1.0", CLEAN), ("2.0", ABORT)):
         make_wheel(project.wheels, version, body, requires=[f"dep=={version}"])
         make_wheel(project.wheels, version, name="dep")
+    project.write("bug.py", "import dep, toy\ntoy.run()\n")
     (change,) = project.bisect("--good", "1.0", "--bad", "2.0")["changes"]
     assert "These differ too: dep 1.0 (good) vs 2.0 (bad)." in change["notes"][0]
+
+
+@pytest.mark.parametrize(("script", "is_held"), [("import toy", False), ("import dep, toy", True)])
+def test_a_dependency_is_held_only_if_the_failing_run_opened_it(project, script, is_held):
+    for version, body in (("1.0", CLEAN), ("2.0", ABORT)):
+        make_wheel(project.wheels, version, body, requires=["dep<2" if version == "1.0" else "dep"])
+        make_wheel(project.wheels, version, name="dep")
+    project.write("bug.py", f"{script}\ntoy.run()\n")
+    answer = project.bisect("--good", "1.0", "--bad", "2.0")
+    assert pairs(answer) == [("1.0", "2.0")]
+    assert any(step["held"] for step in answer["trail"]) == is_held
+    assert ("opened no file of it: dep 1.0 (good) vs 2.0 (bad)" in answer["changes"][0]["notes"][0]) != is_held

@@ -1,0 +1,51 @@
+"""What a triage's bisection runs, and what it spares."""
+
+import json
+
+from tests.support.project import pairs
+from tests.support.wheels import ABORT, CLEAN, make_history
+
+
+def counted(project, bodies):
+    """A history whose runs each leave their version in a file. Gives a function that takes those out."""
+    log = project.write("runs.txt", "")
+    note = f"open({str(log)!r}, 'a').write(VERSION + ' ')\n"
+    make_history(project.wheels, [note + body for body in bodies])
+
+    def take():
+        versions = log.read_text().split()
+        log.write_text("")
+        return versions
+
+    return take
+
+
+def test_asked_again_it_makes_no_run_and_gives_the_same_answer(quick):
+    runs = counted(quick, [CLEAN, ABORT, ABORT, CLEAN])
+    first = json.loads(quick.triage("bug.py", "--bad", "3.0").stdout)
+    made = runs()
+    assert made[0] == "3.0" and [made.count(version) for version in ("1.0", "2.0", "3.0", "4.0")] == [3, 3, 3, 3]
+    again = json.loads(quick.triage("bug.py", "--bad", "3.0").stdout)
+    assert runs() == [] and again["changes"] == first["changes"]
+    quick.triage("bug.py", "--bad", "3.0", "--fresh")
+    assert sorted(runs()) == sorted(made)
+
+
+def test_with_both_ends_the_first_finding_follows_one_run(quick):
+    counted(quick, [CLEAN, ABORT])
+    shown = quick.triage("bug.py", "--good", "1.0", "--bad", "2.0").stderr
+    before, finding, _ = shown.partition("So far it matches no known bug.")
+    assert finding and "Fails on toy 2.0" in before and "toy 1.0" not in before
+    assert "toy has no build 0.5" in quick.triage("bug.py", "--good", "0.5", "--bad", "2.0", status=2).stderr
+
+
+def test_a_build_that_was_stopped_early_gets_no_verdict(quick):
+    runs = counted(quick, [CLEAN, *["while True: pass"] * 4])
+    words = "bug.py", "--good", "1.0", "--bad", "5.0", "--timeout", "2.2"
+    found = json.loads(quick.triage(*words).stdout)
+    assert pairs(found) == [("1.0", "2.0")]
+    steps = {step["version"]: step["label"] for step in found["trail"]}
+    assert steps == {"1.0": "clean", "2.0": "hang", "3.0": "probably hangs: stopped after 2 s", "5.0": "hang"}
+    assert ",3.0," not in (quick.folder / "reports/compatibility.csv").read_text()
+    runs()
+    assert pairs(json.loads(quick.triage(*words).stdout)) == pairs(found) and runs() == []
