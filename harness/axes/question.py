@@ -22,7 +22,7 @@ from harness.store.results import Results
 class Question:
     """The options of `bisect`, as the user wrote them. `features` are the extras of `package`.
 
-    One that `resumes` repeats no stored run, not even to confirm an edge.
+    `in_triage`, no stored run is repeated, not even to confirm an edge, and no core is left idle to save a run.
     """
 
     good: str | None = None
@@ -39,7 +39,7 @@ class Question:
     commit: bool = False
     sources: tuple[str, ...] = ()
     build_command: str | None = None
-    resumes: bool = False
+    in_triage: bool = False
 
     @property
     def asks_for_git(self) -> bool:

@@ -16,7 +16,7 @@ from harness.model.builds import NO_BUILD, NO_FAMILY, Build, Family, Wheel, mino
 from harness.model.claims import Claim
 from harness.model.confinement import Confinement
 from harness.model.judging import Judging
-from harness.model.records import Record, Variant
+from harness.model.records import FAILURES, Record, Variant
 
 DEFAULT_BUDGET = 30.0
 
@@ -209,8 +209,8 @@ class Cell:
 
     A cell whose repro the harness has edited must have a `confinement`. Every run of it is then confined.
 
-    Its record says which of the packages `listened_to` were never opened. Unless it `seeks_pass`, a compiler that
-    fails is not run again to see in which pass.
+    Its record says which of the packages `listened_to` were never opened. A compiler that fails is run again
+    to see in which pass, if it `seeks_pass_of` that outcome.
     """
 
     repro: Repro
@@ -235,7 +235,7 @@ class Cell:
     absent: bool = False
     confinement: Confinement | None = None
     listened_to: tuple[str, ...] = ()
-    seeks_pass: bool = True
+    seeks_pass_of: tuple[str, ...] = FAILURES
 
     @property
     def builds(self) -> tuple[Build, ...]:

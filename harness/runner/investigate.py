@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from harness.judge.failures import fails_a_check
-from harness.model.records import Record
+from harness.model.records import FAILURES, Record
 from harness.model.settings import Stacks
 from harness.probe import passes, stacks
 from harness.probe.launch import Trial
@@ -22,12 +23,14 @@ class Investigator:
     capacity: Capacity
     policy: Stacks
 
-    def investigate(self, trial: Trial, record: Record, scrub: Scrubber, *, seeks_pass: bool = True) -> Record:
+    def investigate(
+        self, trial: Trial, record: Record, scrub: Scrubber, seeks_pass_of: Sequence[str] = FAILURES
+    ) -> Record:
         if self.policy == "never" or record.is_experiment:
             return record
         if record.outcome in ("fatal", "segfault"):
             record = self._with_frames(trial, record, scrub)
-        if trial.repro.compilers and not seeks_pass:
+        if trial.repro.compilers and record.failed and record.outcome not in seeks_pass_of:
             return record
         evidence = replace(record.evidence, examined=True)
         if trial.repro.compilers and record.failed and not (record.verdict.refusal or fails_a_check(record)):

@@ -150,5 +150,5 @@ class Measurer:
             as_run = with_repro(trial, respelled(trial.repro, run.respelled), is_edited=bool(run.respelled))
             record = with_run(base, run, scrub)
             record = replace(record, evidence=replace(record.evidence, unopened=unopened))
-            records.append(self.investigator.investigate(as_run, record, scrub, seeks_pass=cell.seeks_pass))
+            records.append(self.investigator.investigate(as_run, record, scrub, seeks_pass_of=cell.seeks_pass_of))
         return records

@@ -109,7 +109,7 @@ class Reuse:
             return False
         if not record.failed or record.is_experiment or self._options.stacks == "never":
             return True
-        could_have_more = record.outcome != "error" or bool(cell.repro.compilers)
+        could_have_more = record.outcome in cell.seeks_pass_of if cell.repro.compilers else record.outcome != "error"
         tool_has_come = record.evidence.missing_tool and shutil.which(record.evidence.missing_tool)
         return not (could_have_more and (tool_has_come or not record.evidence.examined))
 

@@ -56,6 +56,8 @@ class Limits:
     counts_stored: bool = False
     # Whether positions within a stretch of refusals go unrun, as refusals.py explains.
     spares_refusals: bool = False
+    # Whether a spare core runs the position that would come next if the search for a good one must go on.
+    looks_ahead: bool = False
     # The seconds that a run may take. Given that, runs of a hang that spins are cut short, as spins.py explains.
     budget: float | None = None
 

@@ -73,6 +73,7 @@ class Narrowing:
             choices = [each.choice for each in frontiers if each.choice]
             if choices and in_time:
                 remarks = [self._describe(each.edge, each.choice) for each in frontiers if each.choice]
+                choices += self._further_out(frontiers, choices)
                 yield self._cut_short(_round_of(choices, "\n".join(remarks)), [choice.index for choice in choices])
                 continue
 
@@ -108,6 +109,14 @@ class Narrowing:
                 choice = replace(choice, index=position)
             found.append(Frontier(edge, choice))
         return found
+
+    def _further_out(self, frontiers: Sequence[Frontier], choices: Sequence[Choice]) -> list[Choice]:
+        """For a spare core: the next step away from the bad end, should the one that is now taken be bad too."""
+        if not self._limits.looks_ahead or self.flaky or len(choices) >= self._limits.width:
+            return []
+        outward = {each.choice.index: Tally(fails=1) for each in frontiers if each.choice and each.edge.good is None}
+        further = [each.choice for each in self.frontiers(outward) if each.choice] if outward else []
+        return [choice for choice in further if choice not in choices]
 
     @property
     def _wait(self) -> float | None:

@@ -4,7 +4,7 @@ A flag or a name comes once and goes once. So where some build accepts the repro
 it in the same words would refuse it too, and need not be installed. Until one accepts it nothing follows, since builds
 from before a flag came refuse it just as those from after it went.
 
-`seen` has an entry for each position that reached a verdict: the words of its refusal, or None if it took the repro.
+`seen` has an entry for each position that was tried: the words of its refusal, or None if it took the repro.
 """
 
 from __future__ import annotations
@@ -21,8 +21,14 @@ Seen = Mapping[int, str | None]
 
 
 def refusals_in(records: Mapping[int, Record]) -> dict[int, str | None]:
-    ran = {position: record for position, record in records.items() if record.has_verdict}
-    return {position: record.gist if record.verdict.refusal else None for position, record in ran.items()}
+    """A build that lacks the repro's tool or module refuses it too."""
+    seen: dict[int, str | None] = {}
+    for position, record in records.items():
+        if record.verdict.obstacle in ("no tool", "not installed"):
+            seen[position] = record.verdict.reason
+        elif record.has_verdict:
+            seen[position] = record.gist if record.verdict.refusal else None
+    return seen
 
 
 def between_refusals(seen: Seen) -> set[int]:

@@ -19,7 +19,7 @@ def ignore(*_, **__):
 def made_up_session(run, stored=()):
     """`run` gives the record of a cell. Nothing is installed, and nothing is stored."""
 
-    def run_all(requests):
+    def run_all(requests, reuse):
         for number, (cell, repeat) in enumerate(requests):
             yield number, repeated(repeat, lambda cell=cell: run(cell))
 
@@ -27,6 +27,7 @@ def made_up_session(run, stored=()):
         return next((record for record in stored if record.version == cell.build.version), None)
 
     return SimpleNamespace(
+        choices=SimpleNamespace(budget=None),
         local=SimpleNamespace(jobs=1, run=run_all),
         measurer=SimpleNamespace(known=known, scrubber=lambda: str),
         results=SimpleNamespace(keep=lambda _, record: record, note_repro=ignore),

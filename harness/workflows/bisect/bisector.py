@@ -25,6 +25,8 @@ from harness.workflows.bisect.conclude import Conclusion, conclude
 from harness.workflows.bisect.isolate import isolate
 from harness.workflows.session import Session
 
+QUICK_TO_EXAMINE = ("fatal", "segfault", "error")  # a hang's pass costs a whole budget, which only the bug's is worth
+
 
 class Bisector:
     """The runner of one question's searches. `probes` are all their records, and `steps` the trail to show."""
@@ -50,8 +52,9 @@ class Bisector:
             assume_flaky=question.flaky or flaky,
             width=self.session.local.jobs,
             retry_bad_end=retry,
-            counts_stored=question.resumes,
+            counts_stored=question.in_triage,
             spares_refusals=True,
+            looks_ahead=question.in_triage,
             # Where there are suspects each position must be built, and then a whole budget is the lesser cost.
             budget=(self.session.choices.budget or repro.budget) if axis.line.suspects is None else None,
         )
@@ -67,7 +70,7 @@ class Bisector:
                 outlook = search.outlook(current)
                 self._get_ready(axis, outlook)
                 self._run_round(axis, search.trail, current, outlook)
-            run_held = partial(self._run, reuse=question.resumes)
+            run_held = partial(self._run, reuse=question.in_triage)
             conclusion = conclude(search.result, axis, partial(isolate, self.session, run_held))
         except NoAnswer as why:
             conclusion = Conclusion(str(why), answered=False, axis=axis, trail=search.trail, stop=why)
@@ -92,7 +95,10 @@ class Bisector:
     def _stored(self, cell: Cell) -> list[Record]:
         measurer = self.session.measurer
         known = measurer.known(cell)
-        tries = measurer.tried_before(cell) if self.question.resumes else []
+        if not self.question.in_triage:
+            return [known] if known else []
+        known = known or measurer.known(replace(cell, seeks_pass_of=QUICK_TO_EXAMINE))
+        tries = measurer.tried_before(cell)
         return [known, *(record for record in tries if record.was_stopped_early)] if known else tries
 
     def _get_ready(self, axis: Axis, outlook: Outlook) -> None:
@@ -116,7 +122,9 @@ class Bisector:
         """At the bad side of an edge, the run also shows whether the packages that moved with the build are opened."""
         cell = replace(axis.cell(position), stop_after=current.short_budgets.get(position, current.stop_after))
         if (failure := trail.failure(position)) and failure.evidence.examined:
-            cell = replace(cell, seeks_pass=False)
+            cell = replace(cell, seeks_pass_of=())
+        elif trail.judge.bad_end and all(record.outcome != "hang" for record in trail.judge.bad_end):
+            cell = replace(cell, seeks_pass_of=QUICK_TO_EXAMINE)
         for good, bad in outlook.pairs:
             if bad == position and axis.is_published:
                 cell = replace(cell, listened_to=moved(self.session.backends, axis.cell(good), cell))

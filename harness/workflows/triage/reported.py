@@ -173,6 +173,8 @@ def _about_newest(newest: Record, failure: Record, judge: Judge, place: str) -> 
     if newest.outcome == "clean" and ruling.is_good:
         doubt = ", in one run of a flaky repro" if failure.flaky else ""
         return f"It passes on {place}{doubt}."
+    if ruling.is_good:
+        return f"It gives a diagnostic in place of that on {place}: {newest.verdict.signature}"
     if newest.failed and not newest.verdict.refusal:
         return f"It fails in another way on {place}: {newest.description}"
     return f"There is no telling on {place}: {_why_skipped(newest, judge)}."

@@ -77,7 +77,7 @@ class Triage:
 
 
 def triage(session: Session, question: Question, like: Path | None, reports: Path) -> Triage:
-    terminal, question = session.terminal, replace(question, resumes=True)
+    terminal, question = session.terminal, replace(question, in_triage=True)
     corpus, _ = load_corpus(session.config.corpus, exclude=session.config.exclude)
     repro = _apart(repro_of(session, question), corpus)
     own = None if repro.issue else Own.find(session, question.python, like)

@@ -39,13 +39,14 @@ def test_with_both_ends_the_first_finding_follows_one_run(quick):
     assert "toy has no build 0.5" in quick.triage("bug.py", "--good", "0.5", "--bad", "2.0", status=2).stderr
 
 
-def test_a_build_that_was_stopped_early_gets_no_verdict(quick):
+def test_a_build_that_was_stopped_early_gets_no_verdict(quick, monkeypatch):
+    monkeypatch.setattr("harness.search.spins.short_budget", lambda *_: 0.25)
     runs = counted(quick, [CLEAN, *["while True: pass"] * 4])
-    words = "bug.py", "--good", "1.0", "--bad", "5.0", "--timeout", "2.2"
+    words = "bug.py", "--good", "1.0", "--bad", "5.0", "--timeout", "0.5"
     found = json.loads(quick.triage(*words).stdout)
     assert pairs(found) == [("1.0", "2.0")]
     steps = {step["version"]: step["label"] for step in found["trail"]}
-    assert steps == {"1.0": "clean", "2.0": "hang", "3.0": "probably hangs: stopped after 2 s", "5.0": "hang"}
+    assert steps == {"1.0": "clean", "2.0": "hang", "3.0": "probably hangs: stopped after 0.25 s", "5.0": "hang"}
     assert ",3.0," not in (quick.folder / "reports/compatibility.csv").read_text()
     runs()
     assert pairs(json.loads(quick.triage(*words).stdout)) == pairs(found) and runs() == []
