@@ -356,7 +356,7 @@ def pool(records: Sequence[Record]) -> Record:
     def weight(record: Record) -> tuple[int, ...]:
         kept = record.evidence
         is_wrong, has_more = kept.agreement == "different", bool(kept.stack or kept.ir)
-        return record.failed, record.has_verdict, counts[record.outcome], is_wrong, has_more
+        return record.failed, record.has_verdict, counts[record.outcome], is_wrong, has_more, kept.examined
 
     telling = max(records, key=weight)
     like = [record for record in records if record.outcome == telling.outcome]

@@ -30,14 +30,15 @@ class Investigator:
             return record
         if record.outcome in ("fatal", "segfault"):
             record = self._with_frames(trial, record, scrub)
-        if trial.repro.compilers and record.failed and record.outcome not in seeks_pass_of:
-            return record
-        evidence = replace(record.evidence, examined=True)
-        if trial.repro.compilers and record.failed and not (record.verdict.refusal or fails_a_check(record)):
-            with self.capacity.slot(trial.repro, confined=bool(trial.confinement)):
-                last_pass, ir = passes.last_pass(trial, record.outcome)
-            evidence = replace(evidence, last_pass=last_pass and scrub(last_pass), ir=ir and scrub(ir))
-        return replace(record, evidence=evidence)
+        if not (trial.repro.compilers and record.failed) or record.verdict.refusal or fails_a_check(record):
+            return replace(record, evidence=replace(record.evidence, examined=True))
+        return self.with_pass(trial, record, scrub) if record.outcome in seeks_pass_of else record
+
+    def with_pass(self, trial: Trial, failure: Record, scrub: Scrubber) -> Record:
+        with self.capacity.slot(trial.repro, confined=bool(trial.confinement)):
+            last_pass, ir = passes.last_pass(trial, failure.outcome)
+        last_pass, ir = last_pass and scrub(last_pass), ir and scrub(ir)
+        return replace(failure, evidence=replace(failure.evidence, last_pass=last_pass, ir=ir, examined=True))
 
     def _with_frames(self, trial: Trial, crash: Record, scrub: Scrubber) -> Record:
         verdict = crash.verdict

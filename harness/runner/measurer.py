@@ -17,8 +17,9 @@ from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat
 from harness.model.settings import Options
-from harness.model.spellings import renamed_flags, respelled
+from harness.model.spellings import Respelled, renamed_flags, respelled
 from harness.model.suites import SuiteCell
+from harness.probe.launch import Trial
 from harness.probe.opening import listening
 from harness.runner.capacity import Capacity
 from harness.runner.investigate import Investigator
@@ -110,6 +111,14 @@ class Measurer:
         except Exception as cause:
             return [no_verdict(base, cause, self.scrubber())]
 
+    def examine(self, cell: Cell, failure: Record) -> Record:
+        """A compiler's failure with the pass that was not sought at first. It is a record of no runs of its own."""
+        with self.backend.open(self.backend.resolve(cell)) as environment:
+            trial = _as_run(self.runner.trial(cell, environment), failure.evidence.respelled)
+            examined = self.investigator.with_pass(trial, failure, self.scrubber(environment))
+        measures = replace(examined.measures, counts={}, timings=(), peaks_mb=())
+        return replace(examined, measures=measures).as_cached(False)
+
     def scrubber(self, environment: Environment | None = None) -> Scrubber:
         return Scrubber(self.places | (environment.places if environment else {}), self.urls)
 
@@ -147,8 +156,12 @@ class Measurer:
             runs, unopened = self.runner.repeat(trial, repeat, scrub, renamed_flags(cell)), unopened_so_far()
         records = []
         for run in runs:
-            as_run = with_repro(trial, respelled(trial.repro, run.respelled), is_edited=bool(run.respelled))
+            as_run = _as_run(trial, run.respelled)
             record = with_run(base, run, scrub)
             record = replace(record, evidence=replace(record.evidence, unopened=unopened))
             records.append(self.investigator.investigate(as_run, record, scrub, seeks_pass_of=cell.seeks_pass_of))
         return records
+
+
+def _as_run(trial: Trial, pairs: Respelled) -> Trial:
+    return with_repro(trial, respelled(trial.repro, pairs), is_edited=bool(pairs))

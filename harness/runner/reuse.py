@@ -109,9 +109,11 @@ class Reuse:
             return False
         if not record.failed or record.is_experiment or self._options.stacks == "never":
             return True
-        could_have_more = record.outcome in cell.seeks_pass_of if cell.repro.compilers else record.outcome != "error"
-        tool_has_come = record.evidence.missing_tool and shutil.which(record.evidence.missing_tool)
-        return not (could_have_more and (tool_has_come or not record.evidence.examined))
+        if record.evidence.missing_tool and shutil.which(record.evidence.missing_tool):
+            return False
+        lacks_stack = record.outcome != "error" and not record.evidence.stack_source
+        lacks_pass = bool(cell.repro.compilers) and record.outcome in cell.seeks_pass_of
+        return record.evidence.examined or not (lacks_stack or lacks_pass)
 
 
 def _portable_key(record: Record) -> object:

@@ -74,7 +74,10 @@ class Narrowing:
             if choices and in_time:
                 remarks = [self._describe(each.edge, each.choice) for each in frontiers if each.choice]
                 choices += self._further_out(frontiers, choices)
-                yield self._cut_short(_round_of(choices, "\n".join(remarks)), [choice.index for choice in choices])
+                # The last suspect is the edge if it is bad, and would then need the whole budget anyway.
+                last = [each.choice for each in frontiers if each.choice and len(each.edge.untested) == 1]
+                steps = [choice.index for choice in choices if choice not in last]
+                yield self._cut_short(_round_of(choices, "\n".join(remarks)), steps)
                 continue
 
             edges = [each.edge for each in frontiers]

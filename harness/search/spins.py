@@ -25,12 +25,14 @@ def wait_for(trail: Trail, anchor: int, budget: float | None) -> float | None:
 
 
 def guesses(trail: Trail, wait: float | None) -> dict[int, Tally]:
-    """For each position, its runs that were stopped after at least so long. One that has ever ended has none."""
+    """For each position, its runs that were stopped after at least half so long, which is still more than any
+    good build has taken. One that has ever ended has none.
+    """
     if wait is None:
         return {}
     found = {}
     for position, records in trail.stopped_early.items():
-        runs = sum(len(record.measures.timings) for record in records if (record.measures.budget or 0) >= wait)
+        runs = sum(len(record.measures.timings) for record in records if (record.measures.budget or 0) >= wait / 2)
         if runs and (trail.tally(position).bad or not trail.has_run(position)):
             found[position] = Tally(fails=runs)
     return found

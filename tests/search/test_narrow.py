@@ -1,5 +1,5 @@
 from harness.search.narrow import CONFIRMATIONS
-from tests.support.lines import failing_every, finish, play, positions_run, search_of
+from tests.support.lines import answer, failing_every, finish, play, positions_run, search_of
 
 
 def test_a_flaky_bug_is_noticed_and_answered_with_a_confidence():
@@ -27,3 +27,15 @@ def test_a_hang_that_spins_is_run_no_more_once_three_runs_have_shown_it():
     found = play("..TTT..", bad=3)
     assert [found.trail.real_runs(position) for position in (2, 3, 4)] == [1, 1, 1]
     assert found.trail.real_runs(1) >= 3
+
+
+def test_a_spare_core_looks_further_out_and_finds_the_same_edge():
+    def rounds_and_edges(**limits):
+        search, rounds = search_of(range(64), bad=63, width=2, **limits), 0
+        for current in search.rounds():
+            rounds += "Looking beyond" in current.remark
+            answer(search, current, lambda position: "fatal" if position >= 5 else "clean")
+        return rounds, search.result.edges
+
+    (plain, edges), (ahead, same) = rounds_and_edges(), rounds_and_edges(looks_ahead=True)
+    assert (plain, ahead) == (7, 4) and edges == same

@@ -178,7 +178,7 @@ class Bisector:
 
 
 def step_of(trail: Trail, position: int, records: Sequence[Record]) -> Step:
-    pooled = pool(records)
+    pooled = pool([record for record in records if not record.was_stopped_early] or records)
     ruling = trail.judge.rule(pooled)
     symptom = symptom_of(pooled, ruling)
     label = pooled.label if symptom == pooled.outcome else symptom

@@ -86,6 +86,7 @@ def triage(session: Session, question: Question, like: Path | None, reports: Pat
     if first := start.sighting or start.first_look:
         _show_sighting(start, first)
         _show_known_so_far(terminal, recognise(_all_results(session), corpus, first.record, repro.source, ()))
+    start = start.examined()
     if start.sighting:
         ask_newest(start.scout, start.sighting)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from harness.axes.question import Question
@@ -11,7 +12,7 @@ from harness.config.mentions import parse_python
 from harness.judge import Judge
 from harness.judge.failures import are_alike
 from harness.model.builds import PYTHON, Build, Family, python_order
-from harness.model.errors import Unavailable
+from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat, Repro
 from harness.search.ends import hunt
@@ -91,6 +92,20 @@ class Scout:
         self.tried += kept
         self._measured[cell.build, cell.python] = cell, pool(kept)
         return pool(kept)
+
+    def examine(self) -> dict[str, Record]:
+        """Seeks the pass of the failure that it saw first, if a compiler's. Gives its record, by its old id."""
+        session, examined = self.session, {}
+        for key, (cell, record) in self._measured.items():
+            if cell.seeks_pass_of or record.evidence.examined or not record.failed or session.options.stacks == "never":
+                continue
+            session.terminal.say("Running it once more, to see in which pass it fails.")
+            with suppress(Unavailable, Inconclusive), session.terminal.progress(None), session.terminal.under_way(cell):
+                more = session.results.keep(self.repro, session.measurer.examine(cell, record))
+                examined[record.filing.id] = pool([record, more])
+                self._measured[key] = cell, examined[record.filing.id]
+        self.tried = [examined.get(record.filing.id, record) for record in self.tried]
+        return examined
 
     def run_again(self, record: Record) -> Record:
         """Two runs of the cell of a record that it has made."""
@@ -204,6 +219,8 @@ class Scout:
         terminal = self.session.terminal
         requests = [(cells[position], repeat) for position, repeat in wave.requests.items()]
         new = [(cell, repeat) for cell, repeat in requests if (cell.build, cell.python) not in self._measured]
+        if len(new) == 1 and not self.tried:  # its finding is told before its pass is sought: see `examine`
+            new = [(replace(cell, seeks_pass_of=()), repeat) for cell, repeat in new]
         with terminal.progress(None):
             for cell, record in self._run(new):
                 if not record.filing.cached:

@@ -51,6 +51,13 @@ class Start:
     def session(self) -> Session:
         return self.scout.session
 
+    def examined(self) -> Start:
+        """With the pass of its failure, which was left until that had been shown."""
+        records, sighting = self.scout.examine(), self.sighting
+        if not (sighting and sighting.record.filing.id in records):
+            return self
+        return replace(self, sighting=replace(sighting, record=records[sighting.record.filing.id]))
+
 
 def find_start(session: Session, question: Question, repro: Repro, own: Own | None, folder: Path) -> Start:
     """`folder` takes the lock files, should it come to comparing two environments."""

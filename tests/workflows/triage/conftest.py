@@ -16,7 +16,7 @@ class Quick(Project):
 @pytest.fixture
 def quick(tmp_path):
     project = Quick(tmp_path / "project")
-    families = "{toy: {packages: toy, modules: toy, offers: toy-run, renamed: [[--new, --old]]}}"
+    families = "{toy: {packages: toy, modules: toy, offers: [toy-run, toy-opt], renamed: [[--new, --old]]}}"
     project.write("matrix.yaml", f"pythons: {PYTHON}\nfamilies: {families}\nimports: {{kit: kit, zoo: zoo}}\n")
     project.write("repros/.keep", "")
     for name in ("VIRTUAL_ENV", "CONDA_PREFIX"):

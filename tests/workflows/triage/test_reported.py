@@ -3,11 +3,12 @@ from unittest.mock import Mock, patch
 
 import pytest
 
+from harness.judge import judge_for
 from harness.model.bisections import Change
 from harness.model.builds import Build
 from harness.model.judging import Judging
 from harness.model.repros import Repeat
-from harness.workflows.triage.reported import past_a_yanked_fix, release_named
+from harness.workflows.triage.reported import _about_newest, past_a_yanked_fix, release_named
 from harness.workflows.triage.scout import Scout
 from harness.workflows.triage.start import _pythons
 from tests.support.project import pairs
@@ -114,3 +115,9 @@ def test_the_release_after_a_yanked_fix_stands_in_for_it_if_it_is_good(outcome, 
     sighting = Mock(**{"cell.family.is_python": False, "record.flaky": False})
     (change,), (run,) = past_a_yanked_fix(scout, sighting, [Change(good="2", bad="1", direction="fixed")])
     assert (change.good, run.version) == (advised, "4")
+
+
+def test_a_diagnostic_in_place_of_a_crash_on_the_newest_build_is_told_as_that():
+    crash, refusal = record("1.0", "segfault"), record("2.0", "error", diagnostic=True, refusal=True)
+    told = _about_newest(refusal, crash, judge_for().with_bad_end([crash]), "toy 2.0")
+    assert told == "It gives a diagnostic in place of that on toy 2.0: some error"

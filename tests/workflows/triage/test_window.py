@@ -1,16 +1,17 @@
 """What a triage's bisection runs, and what it spares."""
 
 import json
+from unittest.mock import patch
 
 from tests.support.project import pairs
 from tests.support.wheels import ABORT, CLEAN, make_history
 
 
-def counted(project, bodies):
+def counted(project, bodies, **details):
     """A history whose runs each leave their version in a file. Gives a function that takes those out."""
     log = project.write("runs.txt", "")
     note = f"open({str(log)!r}, 'a').write(VERSION + ' ')\n"
-    make_history(project.wheels, [note + body for body in bodies])
+    make_history(project.wheels, [note + body for body in bodies], **details)
 
     def take():
         versions = log.read_text().split()
@@ -50,3 +51,25 @@ def test_a_build_that_was_stopped_early_gets_no_verdict(quick, monkeypatch):
     assert ",3.0," not in (quick.folder / "reports/compatibility.csv").read_text()
     runs()
     assert pairs(json.loads(quick.triage(*words).stdout)) == pairs(found) and runs() == []
+
+
+COMPILER = """
+import os, sys
+if "--mlir-print-ir-before-all" in sys.argv:
+    print("// -----// IR Dump Before Pass (guilty) //----- //\\nfunc @f\\n", file=sys.stderr)
+os.abort()
+"""
+
+
+def test_a_compilers_pass_is_sought_after_the_first_finding_and_only_once(quick):
+    runs = counted(quick, ["import sys; sys.exit('x.mlir:1:1: error: no such type')", COMPILER], tools=["toy-opt"])
+    quick.write("case.mlir", "// RUN: toy-opt %s\nmodule {}\n")
+    words = "triage", "case.mlir", "--package", "toy", "--bad", "2.0", "--json", *quick.sources
+    with patch("harness.workflows.triage.run._look_closer", lambda _, __, found, *rest: found):
+        shown = quick.run(*words, status=1)
+        assert shown.stderr.index("So far it matches no known bug") < shown.stderr.index("to see in which pass")
+        (bad,) = (probe for probe in json.loads(shown.stdout)["probes"] if probe["version"] == "2.0")
+        assert (bad["last_pass"], bad["counts"]) == ("guilty", {"fatal": 1})
+        assert runs().count("2.0") == 2
+        quick.run(*words, status=1)
+        assert runs() == []
