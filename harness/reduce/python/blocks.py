@@ -9,7 +9,7 @@ from harness.reduce.choosing import named
 from harness.reduce.python.names import statements
 from harness.reduce.python.script import DEFINITIONS, Script, Site
 
-LONG_BLOCK, MOST_TURNS = 10, 4096
+LONG_BLOCK, MOST_BLOCKS, MOST_TURNS = 10, 4, 4096
 
 
 def _deletions(script: Script, among: Iterable[ast.stmt]) -> Iterator[Site]:
@@ -130,7 +130,7 @@ def main_guard(script: Script) -> Iterator[Site]:
 
 
 def long_blocks(script: Script) -> dict[str, list[ast.stmt]]:
-    """The steps of each block that has many, less its definitions."""
+    """The steps of each block that has many, less its definitions. Of a long script, only the few longest blocks."""
     blocks = (node for node in (script.tree, *statements(script.tree)) if not isinstance(node, ast.ClassDef))
     found = []
     for node in blocks:
@@ -138,9 +138,16 @@ def long_blocks(script: Script) -> dict[str, list[ast.stmt]]:
         own = [step for step in body if not isinstance(step, (*DEFINITIONS, ast.Import, ast.ImportFrom))]
         if len(own) >= LONG_BLOCK:
             found.append(("" if node is script.tree else script.label(node), own))
-    return named(found)
+    every = named(found)
+    longest = sorted(every, key=lambda label: -len(every[label]))[:MOST_BLOCKS]
+    return {label: steps for label, steps in every.items() if label in longest}
 
 
 def tail(block: str, kept: int, script: Script) -> Iterator[Site]:
-    """All the steps of a block but the first few."""
-    return (script.putting(step, None) for step in long_blocks(script).get(block, [])[kept:])
+    """All the steps of a block but the first few, as one site."""
+
+    def cut() -> None:
+        for step in long_blocks(script)[block][kept:]:
+            script.put(step, None)
+
+    yield block, cut

@@ -6,22 +6,48 @@ None of this needs to be right in every case, since each result is run.
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Container, Iterator
 from copy import deepcopy
 from functools import partial
-from itertools import islice
 
 from harness.reduce.python.names import Comprehension, Names, statements
 from harness.reduce.python.script import Script, Site
 
-LONGEST_LINE = 100
-MOST_AT_ONCE = 30  # each one has the whole script analysed again
+LONGEST_LINE, LONG_CHAIN = 100, 10
+MOST_NAMESAKES = 10  # of a method. With more, a call of that name says too little of which one is meant.
+DEEPEST = 6  # calls within calls. A chain of functions would become one deep nest, which loses only a layer in a run.
+
+
+def relays(script: Script) -> Iterator[Site]:
+    """In a long chain of calls, each function does nothing but call the next. It can then be inlined at no cost."""
+    names = script.names
+    onward: dict[ast.FunctionDef, ast.Call] = {}
+    for function in statements(script.tree):
+        if isinstance(function, ast.FunctionDef):
+            calls = (node for node in ast.walk(function) if isinstance(node, ast.Call))
+            own = [call for call in calls if names.is_made_by(names.symbol_of(call.func), ast.FunctionDef)]
+            if len(own) == 1 and _needs_only_parameters(own[0], function, names):
+                onward[function] = own[0]
+    relaying = {names.symbols[function] for function in onward}
+    if sum(names.symbol_of(call.func) in relaying for call in onward.values()) < LONG_CHAIN:
+        return
+    for function, call in onward.items():
+        if len(function.body) > 1 or getattr(function.body[0], "value", None) is not call:
+            yield script.label(function), partial(setattr, function, "body", [ast.Return(call)])
+
+
+def _needs_only_parameters(call: ast.Call, function: ast.FunctionDef, names: Names) -> bool:
+    used = (names.symbols[node] for node in ast.walk(call) if isinstance(node, ast.Name))
+    return names.scope[call] is function and all(
+        symbol[0] is not function or names.is_made_by(symbol, ast.arg) for symbol in used
+    )
 
 
 def functions(script: Script) -> Iterator[Site]:
     """Each that is called once, or that only returns an expression."""
     found = (s for s in statements(script.tree) if isinstance(s, ast.FunctionDef) and _calls_of(s, script.names))
-    return ((script.label(node), partial(_inline_function, script, node)) for node in islice(found, MOST_AT_ONCE))
+    return ((script.label(node), partial(_inline_function, script, node)) for node in found)
 
 
 def _calls_of(function: ast.FunctionDef, names: Names) -> list[ast.Call]:
@@ -37,11 +63,15 @@ def _calls_of(function: ast.FunctionDef, names: Names) -> list[ast.Call]:
     if is_recursive or not is_only_called or any(_arguments(function, call) is None for call in calls):
         return []
     if len(function.body) == 1 and isinstance(function.body[0], ast.Return | ast.Expr | ast.Pass):
-        return calls
+        return calls if _depth_of_calls(function) <= DEEPEST else []
     # A longer body must stand before its call, and a lambda or a comprehension has no room for statements.
     if len(calls) == 1 and not isinstance(names.scope[calls[0]], ast.Lambda | Comprehension):
         return calls
     return []
+
+
+def _depth_of_calls(node: ast.AST) -> int:
+    return isinstance(node, ast.Call) + max(map(_depth_of_calls, ast.iter_child_nodes(node)), default=0)
 
 
 def _ends(body: list[ast.stmt]) -> list[ast.stmt]:
@@ -58,7 +88,8 @@ def _ends(body: list[ast.stmt]) -> list[ast.stmt]:
 
 def _returns_last(function: ast.FunctionDef, names: Names) -> bool:
     exits = (node for node in ast.walk(function) if isinstance(node, ast.Return | ast.Yield | ast.YieldFrom))
-    return all(node in _ends(function.body) for node in exits if names.scope.get(node) is function)
+    ends = set(_ends(function.body))
+    return all(node in ends for node in exits if names.scope.get(node) is function)
 
 
 def _arguments(function: ast.FunctionDef, call: ast.Call, own: ast.expr | None = None) -> dict[str, ast.expr] | None:
@@ -85,29 +116,35 @@ def _keywords(call: ast.Call) -> dict[str, ast.expr]:
 
 
 def _inline_function(script: Script, function: ast.FunctionDef) -> None:
-    for _ in range(len(_calls_of(function, script.names))):
-        calls = _calls_of(function, script.names)  # afresh, since each one that is inlined changes the tree
-        if not calls:
-            return
-        call, owner = calls[-1], script.names.owner[calls[-1]]
-        steps, result = _body_for(script, function, call, _arguments(function, call) or {})
-        if isinstance(owner, ast.Expr) and owner.value is call:
-            has_effect = any(isinstance(node, ast.Call) for node in ast.walk(result))
-            script.put(owner, [*steps, ast.Expr(result)] if has_effect else steps)
-        else:
-            script.put(call, result)
-            script.put(owner, [*steps, owner])
-        if len(calls) == 1:
-            script.put(function, None)
-        script.commit()
+    names, again = script.names, partial(_inline_function, script, function)
+    calls = _calls_of(function, names)
+    inlined = 0
+    for call in reversed(calls):
+        owner = names.owner[call]
+        # Its body is copied as it stands, so nothing in it may be waiting to change.
+        if script.reserve(again, reads=[function, owner], changes=[owner, *names.around(call)]):
+            _inline_call(script, function, call)
+            inlined += 1
+    if calls and inlined == len(calls):
+        script.put(function, None)
+
+
+def _inline_call(script: Script, function: ast.FunctionDef, call: ast.Call) -> None:
+    owner = script.names.owner[call]
+    steps, result = _body_for(script, function, call, _arguments(function, call) or {})
+    if isinstance(owner, ast.Expr) and owner.value is call:
+        has_effect = any(isinstance(node, ast.Call) for node in ast.walk(result))
+        script.put(owner, [*steps, ast.Expr(result)] if has_effect else steps)
+    else:
+        script.put(call, result)
+        script.put(owner, [*steps, owner])
 
 
 def _body_for(
     script: Script, function: ast.FunctionDef, call: ast.Call, arguments: dict[str, ast.expr]
 ) -> tuple[list[ast.stmt], ast.expr]:
     """A copy of the body that can stand before the call, and what then stands for the call."""
-    visible = (script.tree, script.names.scope[call])
-    taken = {name for scope, name in script.names.symbols.values() if scope in visible}
+    taken = ChainMap(*(script.names.in_scope[scope] for scope in (script.names.scope[call], script.tree)))
     steps, renamed = _moved_locals(script.names, function, arguments, taken)
     steps += [step for step in _renamed_body(script, function, renamed) if not isinstance(step, ast.Global)]
 
@@ -117,16 +154,17 @@ def _body_for(
     if exits[0] is steps[-1]:
         return steps[:-1], exits[0].value or ast.Constant(None)
     result = _unused("result", taken)
+    taken[result] = None
     for end in exits:
         script.put(end, ast.Assign([ast.Name(result, ast.Store())], end.value or ast.Constant(None), lineno=0))
     return steps, ast.Name(result, ast.Load())
 
 
 def _moved_locals(
-    names: Names, function: ast.FunctionDef, arguments: dict[str, ast.expr], taken: set[str]
+    names: Names, function: ast.FunctionDef, arguments: dict[str, ast.expr], taken: ChainMap[str, None]
 ) -> tuple[list[ast.stmt], dict[str, ast.expr]]:
     """The assignments that pass the arguments, and what stands for each local name at the call. Adds to `taken`."""
-    own = [name for scope, name in names.bound if scope is function]
+    own = [name for name in names.in_scope[function] if names.bound[function, name]]
     is_one_expression = len(function.body) == 1 and isinstance(function.body[0], ast.Return | ast.Expr)
     assignments: list[ast.stmt] = []
     renamed: dict[str, ast.expr] = {}
@@ -137,8 +175,8 @@ def _moved_locals(
         if value and is_never_assigned and (_is_simple(value) or is_read_once):
             renamed[name] = value  # the argument itself can be written where the parameter was
             continue
-        fresh = _unused(name, taken | (set(own) - {name}))
-        taken.add(fresh)
+        fresh = _unused(name, taken, names.in_scope[function])
+        taken[fresh] = None
         renamed[name] = ast.Name(fresh, ast.Load())
         if value:
             assignments.append(ast.Assign([ast.Name(fresh, ast.Store())], deepcopy(value), lineno=0))
@@ -165,10 +203,10 @@ def _is_simple(node: ast.expr) -> bool:
     return isinstance(node, ast.Name | ast.Constant) or (isinstance(node, ast.Attribute) and _is_simple(node.value))
 
 
-def _unused(name: str, taken: set[str]) -> str:
-    """The name itself, or else the first of name2, name3 and so on that is free."""
+def _unused(name: str, taken: Container[str], siblings: Container[str] = ()) -> str:
+    """The name itself, or else the first of name2, name3 and so on that is free, and is none of its `siblings`."""
     fresh, number = name, 1
-    while fresh in taken:
+    while fresh in taken or (fresh != name and fresh in siblings):
         number += 1
         fresh = f"{name}{number}"
     return fresh
@@ -183,7 +221,10 @@ def unused_arguments(script: Script) -> Iterator[Site]:
         is_initializer = function.name == "__init__"
         called = names.scope[function] if is_initializer else function  # an initializer is called by its class's name
         own = ast.Constant(None) if is_initializer else None
-        for call in names.calls[names.symbols.get(called)]:
+        symbol = names.symbols.get(called)
+        if symbol is None or names.bound[symbol] > MOST_NAMESAKES:
+            continue
+        for call in names.calls[symbol]:
             for name, value in (_arguments(function, call, own) or {}).items():
                 is_given = value in call.args or any(value is word.value for word in call.keywords)
                 if is_given and not (names.used[function, name] or isinstance(value, ast.Constant)):
@@ -214,6 +255,10 @@ def _dissolve(script: Script, statement: ast.stmt) -> None:
     if not found:
         return
     kind, target, call = found
+    changes = [statement, *script.names.around(call)]
+    inner = [node for node in kind.body if isinstance(node, ast.FunctionDef)]
+    if not script.reserve(partial(_dissolve, script, statement), reads=[statement, kind, *inner], changes=changes):
+        return
     own, symbol = ast.Name(target.id, ast.Load()), script.names.symbols[target]
     fields: dict[str, ast.expr | None] = {}
     for node in kind.body:
@@ -221,7 +266,7 @@ def _dissolve(script: Script, statement: ast.stmt) -> None:
             case ast.AnnAssign(target=ast.Name(id=name)) | ast.Assign(targets=[ast.Name(id=name)]):
                 fields[name] = node.value
     steps: list[ast.stmt] = []
-    initializer = next((node for node in kind.body if isinstance(node, ast.FunctionDef)), None)
+    initializer = next(iter(inner), None)
     if initializer:
         arguments = _arguments(initializer, call, own)
         if arguments is None:
@@ -232,23 +277,27 @@ def _dissolve(script: Script, statement: ast.stmt) -> None:
     stores = ((ast.Attribute(deepcopy(own), name, ast.Store()), value) for name, value in fields.items() if value)
     script.put(statement, [*(ast.Assign([store], value, lineno=0) for store, value in stores), *steps])
     script.put(kind, None)
-    script.commit()
+    script.postpone(partial(_attributes_to_variables, script, target.id, symbol[0]))
+
+
+def _attributes_to_variables(script: Script, variable: str, scope: ast.AST | None) -> None:
     names = script.names
-    taken = {name for scope, name in names.symbols.values() if scope in (script.tree, symbol[0])}
-    for use in names.owner:
-        if isinstance(use, ast.Attribute) and isinstance(use.value, ast.Name) and use.value.id == target.id:
-            name = f"{target.id}_{use.attr}" if use.attr in taken else use.attr
-            script.put(use, ast.Name(name, use.ctx))
-    script.commit()
+    taken = ChainMap(names.in_scope[scope], names.in_scope[script.tree])
+    uses = names.attributes_of[variable]
+    renamed = {use.attr: f"{variable}_{use.attr}" if use.attr in taken else use.attr for use in uses}
+    taken.update(dict.fromkeys(renamed.values()))
+    for use in uses:
+        script.put(use, ast.Name(renamed[use.attr], use.ctx))
 
 
 def variables(script: Script) -> Iterator[Site]:
     """Each that is set once, and used once or a mere alias, so long as lines stay short."""
-    found = (node for node in statements(script.tree) if _uses_of(node, script.names))
-    return ((script.label(node), partial(_inline_variable, script, node)) for node in islice(found, MOST_AT_ONCE))
+    found = (node for node in statements(script.tree) if _uses_of(node, script))
+    return ((script.label(node), partial(_inline_variable, script, node)) for node in found)
 
 
-def _uses_of(statement: ast.stmt, names: Names) -> list[ast.AST]:
+def _uses_of(statement: ast.stmt, script: Script) -> list[ast.AST]:
+    names = script.names
     match statement:
         case ast.Assign(targets=[ast.Name() as target], value=value) if target in names.symbols:
             symbol = names.symbols[target]
@@ -259,16 +308,18 @@ def _uses_of(statement: ast.stmt, names: Names) -> list[ast.AST]:
     uses = [node for node in names.nodes[symbol] if node is not target]
     growth = len(ast.unparse(value)) - len(target.id)
     for use in uses:
-        line = ast.unparse(names.owner[use]).partition("\n")[0]
-        if names.owner[use] is statement or (growth > 0 and len(line) + growth > LONGEST_LINE):
+        owner = names.owner[use]
+        if owner is statement or (growth > 0 and len(script.first_line(owner)) + growth > LONGEST_LINE):
             return []
     return uses if len(uses) == names.used[symbol] else []
 
 
 def _inline_variable(script: Script, statement: ast.stmt) -> None:
-    uses = _uses_of(statement, script.names)
-    if uses and isinstance(statement, ast.Assign):
+    uses = _uses_of(statement, script)
+    if not (uses and isinstance(statement, ast.Assign)):
+        return
+    touched = [statement, *(script.names.owner[use] for use in uses)]
+    if script.reserve(partial(_inline_variable, script, statement), reads=touched, changes=touched):
         for use in uses:
             script.put(use, deepcopy(statement.value))
         script.put(statement, None)
-        script.commit()

@@ -109,7 +109,37 @@ class Names:
         return isinstance(owner, ast.Assign) and target in owner.targets and self._is_from_an_import(owner.value)
 
     def is_made_by(self, symbol: Symbol | None, kind: type[ast.AST] | UnionType) -> bool:
-        return symbol is not None and any(isinstance(node, kind) for node in self.nodes[symbol])
+        return symbol is not None and any(issubclass(each, kind) for each in self._kinds[symbol])
+
+    @cached_property
+    def _kinds(self) -> dict[Symbol, set[type[ast.AST]]]:
+        found = defaultdict(set)
+        for node, symbol in self.symbols.items():
+            found[symbol].add(type(node))
+        return found
+
+    @cached_property
+    def in_scope(self) -> dict[ast.AST | None, dict[str, None]]:
+        """The names of each scope, in order. An edit that makes up a name adds it, so that no other takes it too."""
+        found: dict[ast.AST | None, dict[str, None]] = defaultdict(dict)
+        for scope, name in self.symbols.values():
+            found[scope][name] = None
+        return found
+
+    @cached_property
+    def attributes_of(self) -> dict[str, list[ast.Attribute]]:
+        """By the variable that they are taken from, in whichever scope."""
+        found = defaultdict(list)
+        for attribute in self._attributes:
+            if isinstance(attribute.value, ast.Name):
+                found[attribute.value.id].append(attribute)
+        return found
+
+    def around(self, node: ast.AST) -> Iterator[ast.AST]:
+        """The scopes that a node is in, from the inside."""
+        while node in self.scope:
+            node = self.scope[node]
+            yield node
 
     def within(self, statement: ast.stmt) -> tuple[Counter[Symbol], Counter[Symbol]]:
         """What it binds and what it uses, with all the statements inside it."""

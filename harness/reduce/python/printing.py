@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+import io
 import warnings
+from collections.abc import Iterable
 
 
 def parse(text: str) -> ast.Module | None:
@@ -15,6 +17,13 @@ def parse(text: str) -> ast.Module | None:
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+
+
+def without_statements(text: str, statements: Iterable[ast.stmt]) -> str:
+    """Less the lines that these, which are of its own tree, stand on."""
+    gone = {number for each in statements for number in range(each.lineno, (each.end_lineno or 0) + 1)}
+    lines = io.StringIO(text, newline="")  # which ends them where Python does
+    return "".join(line for number, line in enumerate(lines, 1) if number not in gone)
 
 
 def render(tree: ast.Module) -> str:

@@ -10,7 +10,7 @@ from functools import partial
 from harness.reduce.choosing import FEW_NEEDED, LIKELY_SAFE
 from harness.reduce.language import Context, Language
 from harness.reduce.python import blocks, expressions, inlining
-from harness.reduce.python.printing import parse, render
+from harness.reduce.python.printing import parse, render, without_statements
 from harness.reduce.python.script import Finder, Script, python_pass
 from harness.reduce.python.values import Trace, instrumented
 from harness.reduce.subject import Part, Subject
@@ -38,15 +38,22 @@ class _PythonPasses:
     def cut_tails(self) -> None:
         """Bisects each long block for the step after which nothing matters. One at a time, each would take a run."""
         for block in blocks.long_blocks(Script(self._subject.text)):
-            low, high = 1, len(blocks.long_blocks(Script(self._subject.text)).get(block, []))
-            while low < high:
-                middle = (low + high) // 2
-                cut = python_pass("", partial(blocks.tail, block, middle), 0, self._exported, sweep_calls=False)
-                text = self._subject.text
-                if self._subject.first([cut.edit(text, list(cut.sites(text)))]):
-                    high = middle
-                else:
-                    low = middle + 1
+            self._cut_tail(block)
+
+    def _cut_tail(self, block: str) -> None:
+        """The steps go as lines, which takes no new tree. What they leave unused is swept once, at the end."""
+        text = self._subject.text
+        steps = blocks.long_blocks(Script(text)).get(block, [])
+        low, high = 1, len(steps)
+        while low < high:
+            middle = (low + high) // 2
+            if self._subject.first([without_statements(text, steps[middle:])]):
+                high = middle
+            else:
+                low = middle + 1
+        if high < len(steps):
+            cut = python_pass("", partial(blocks.tail, block, high), 0, self._exported, sweep_calls=False)
+            self._subject.first([cut.edit(text, list(cut.sites(text)))])
 
     def trace(self, *, afresh: bool = False) -> Trace | None:
         """A trace takes a run, so an earlier text's serves, unless some of its values varied and may no longer."""
@@ -78,6 +85,7 @@ class _PythonPasses:
 
     def inline(self) -> None:
         before = self._subject.text
+        self.run(inlining.relays, LIKELY_SAFE)
         self.run(inlining.functions, LIKELY_SAFE)
         self.run(inlining.objects, LIKELY_SAFE)
         if self._subject.text != before:

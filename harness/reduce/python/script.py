@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from copy import copy
 from functools import cached_property, lru_cache
 
@@ -17,6 +17,7 @@ Replacement = ast.AST | Sequence[ast.AST] | None
 Site = tuple[str, Callable[[], object]]
 Finder = Callable[["Script"], Iterator[Site]]
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+MOST_COMMITS = 12  # of one set of edits. A chain of them is halved in each.
 
 
 class Script:
@@ -30,6 +31,9 @@ class Script:
         self._exported = exported
         self._replacements: dict[ast.AST, Replacement] = {}
         self._labels: dict[ast.AST, str] = {}
+        self._read: set[ast.AST] = set()
+        self._changed: set[ast.AST] = set()
+        self._postponed: dict[Callable[[], object], None] = {}
 
     @cached_property
     def names(self) -> Names:
@@ -45,12 +49,16 @@ class Script:
         scope = getattr(self.names.scope.get(node), "name", "")
         if isinstance(node, DEFINITIONS):
             return f"{scope}: def {node.name}"
+        return f"{scope}: {self.first_line(node)}"
+
+    def first_line(self, node: ast.AST) -> str:
+        """All its text but the statements inside it."""
         if node not in self._labels:
             head = copy(node)
             if isinstance(node, ast.stmt):
                 for field in ("body", "orelse", "handlers", "finalbody", "cases"):
                     setattr(head, field, [])
-            self._labels[node] = f"{scope}: {ast.unparse(head).strip()}"
+            self._labels[node] = ast.unparse(head).strip()
         return self._labels[node]
 
     def put(self, old: ast.AST, new: Replacement) -> None:
@@ -61,32 +69,72 @@ class Script:
         """The site at which `new` can take the place of `old`. `how` tells apart several at one node."""
         return self.label(old) + how, lambda: self.put(old, new)
 
+    def reserve(self, edit: Callable[[], object], *, reads: Iterable[ast.AST], changes: Iterable[ast.AST]) -> bool:
+        """Whether an edit can be made beside those that wait. If not, it is made again after them.
+
+        Each commit has the whole script analysed again, so as many edits as can share one.
+        """
+        reads, changes = set(reads), set(changes)
+        if not (reads.isdisjoint(self._changed) and changes.isdisjoint(self._read)):
+            self.postpone(edit)
+            return False
+        self._read |= reads
+        self._changed |= changes
+        return True
+
+    def postpone(self, edit: Callable[[], object]) -> None:
+        """Until after the next commit. `edit` is made once, however often it is postponed."""
+        self._postponed[edit] = None
+
+    def make(self, edits: Iterable[Callable[[], object]]) -> None:
+        """Makes the edits and commits them, in several turns if some get in each other's way."""
+        waiting = list(edits)
+        for _ in range(MOST_COMMITS):
+            self._postponed = {}
+            for edit in waiting:
+                edit()
+            self.commit()
+            if not (waiting := list(self._postponed)):
+                return
+
     def commit(self) -> None:
         _Replacer(self._replacements).visit(self.tree)
-        ast.fix_missing_locations(self.tree)
         self.__dict__.pop("names", None)  # forgets the cached property
-        self._labels.clear()
+        for waiting in (self._replacements, self._labels, self._read, self._changed):
+            waiting.clear()
 
     def sweep(self, used_before: Counter[Symbol], *, calls_too: bool) -> None:
         """Deletes the definitions that have just lost their last use. One that calls something goes if `calls_too`."""
         names, used = self.names, self.names.used.copy()
-        waiting = [s for s in statements(self.tree) if _is_definition(s, names) and (calls_too or not _calls(s))]
-        gone: set[ast.stmt] = set()
-
-        def is_dead(statement: ast.stmt) -> bool:
+        # The definitions that may go, by each name that they define, and how many of their names are still in use.
+        definers: dict[Symbol, list[ast.stmt]] = defaultdict(list)
+        in_use: dict[ast.stmt, int] = {}
+        for statement in statements(self.tree):
             defined = [symbol for symbol in names.binds[statement] if not _is_inside(symbol, statement, names)]
-            return any(used_before[s] for s in defined) and not any(used[s] for s in defined)
+            was_used = any(used_before[symbol] for symbol in defined)
+            if was_used and _is_definition(statement, names) and (calls_too or not _calls(statement)):
+                in_use[statement] = sum(used[symbol] > 0 for symbol in defined)
+                for symbol in defined:
+                    definers[symbol].append(statement)
 
-        while dead := [s for s in waiting if s not in gone and is_dead(s)]:
-            for inner in (inner for statement in dead for inner in statements(statement)):
-                if inner not in gone:
-                    gone.add(inner)
-                    used.subtract(names.uses[inner])
-                    self.put(inner, None)
+        dead = [statement for statement, count in in_use.items() if count == 0]
+        gone: set[ast.stmt] = set()
+        while dead:
+            for inner in statements(dead.pop()):
+                if inner in gone:
+                    continue
+                gone.add(inner)
+                self.put(inner, None)
+                used.subtract(names.uses[inner])
+                for definer in (each for symbol in names.uses[inner] if not used[symbol] for each in definers[symbol]):
+                    in_use[definer] -= 1
+                    if in_use[definer] == 0:
+                        dead.append(definer)
         for node, symbol in names.symbols.items():
             if isinstance(node, ast.alias) and used_before[symbol] and not used[symbol]:
                 self.put(node, None)
-        self.commit()
+        if self._replacements:
+            self.commit()
 
 
 def _is_definition(statement: ast.stmt, names: Names) -> bool:
@@ -155,9 +203,7 @@ def python_pass(name: str, find: Finder, needed: float, exported: Set[str], *, s
     def edit(text: str, chosen: list[str]) -> str | None:
         script = Script(text, exported)
         before, found = script.names, named(find(script))
-        for site in chosen:
-            found[site]()
-        script.commit()
+        script.make(found[site] for site in chosen)
         script.sweep(before.used + script.names.used, calls_too=sweep_calls)
         if script.names.undefined - before.undefined:
             return None

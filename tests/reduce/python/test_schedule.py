@@ -36,6 +36,8 @@ if __name__ == "__main__":
     main()
 '''
 CHAIN = "import lib\nv0 = 1\n" + "".join(f"v{n + 1} = lib.call(v{n} + {n})\n" for n in range(120)) + "print(v120)\n"
+CALLERS = "".join(f"def f{n + 1}(x):\n    return lib.call(f{n}(x) + {n})\n" for n in range(40))
+CALLERS = f"import lib\ndef f0(x):\n    return x\n{CALLERS}print(f40(1))\n"
 GUARDED = """
 import lib
 def attempt(value):
@@ -58,10 +60,11 @@ lib.call("\\n".join(function(name) for name in ("one", "bad", "three")))
     [
         (OBJECTS, lambda name, size, **_: (name, size) == ("key-n5", 5), 'lib.call("key-n5", 5)', 70),
         (CHAIN, lambda value: value == 47, "lib.call(47)", 30),
+        (CALLERS, lambda value: value == 12, "lib.call(12)", 20),
         (GUARDED, lambda value: value == 5, "lib.call(5)", 40),
         (WRITTEN, lambda text: "%0 = bad" in text, 'lib.call("  %0 = bad\\n")', 30),
     ],
-    ids=["objects", "chain", "guarded", "written"],
+    ids=["objects", "chain", "callers", "guarded", "written"],
 )
 def test_a_script_comes_down_to_its_one_call(text, is_fatal, call, most_runs):
     result, oracle = reduced_script(text, is_fatal)
