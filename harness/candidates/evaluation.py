@@ -18,7 +18,7 @@ from harness.model.tensors import Tensor, read_npy
 from harness.reduce.candidate import Candidate
 from harness.reduce.language import Printer
 from harness.reduce.mlir import graph, suspects
-from harness.reduce.mlir.mending import is_uninitialised
+from harness.reduce.mlir.mending import is_uninitialised, makers_of
 from harness.reduce.mlir.program import ENTRY, Call, Program, ProgramCandidate, written
 from harness.reduce.mlir.types import NumberType, number_type
 from harness.reduce.mlir.wrong_values import Results, candidates_for
@@ -166,7 +166,7 @@ class Comparison:
     def reads_uninitialised(self, candidate: ProgramCandidate) -> bool | None:
         """Whether its results change when its empty tensors are full of junk. None if that cannot be tried."""
         program = candidate.program.copy()
-        made = {value: op for op in program.ops if is_uninitialised(op) for value in op.results}
+        made = makers_of(filter(is_uninitialised, program.ops))
         empty = [value for value in made if number_type(value.type) and graph.may_be_read(value, program.function)]
         if not empty:
             return False

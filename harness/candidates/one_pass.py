@@ -15,12 +15,12 @@ from harness.config.repro import read_repro
 from harness.model.records import Record
 from harness.model.repros import Cell, Repro
 from harness.model.settings import Staging
+from harness.reduce.mlir.locations import without_locations
 from harness.reduce.mlir.schedule import tidy
 from harness.system.child import scratch_folder
 
 _PIPELINE = re.compile(r'\bpipeline: "((?:[^"\\]|\\.)*)"')
 _SETTINGS = re.compile(r",?\n  external_resources: \{\n.*?\n  \}(?=,?\n)", re.DOTALL)
-_LOCATION = re.compile(r"^#loc\d* = .*\n| loc\((?:#loc\d*|unknown|\"[^\"]*\"(?::\d+)*)\)", re.MULTILINE)
 
 
 def is_one_pass_already(cell: Cell) -> bool:
@@ -65,6 +65,6 @@ def _from_reproducer(runs: Runs, cell: Cell) -> tuple[str, str] | None:
         text = file.read_text(errors="replace") if file.exists() else ""
     if not (pipeline := _PIPELINE.search(text)):
         return None
-    ir = _LOCATION.sub("", _SETTINGS.sub("", text)).replace("{-#\n#-}", "").replace("{-#,", "{-#")
+    ir = without_locations(_SETTINGS.sub("", text))[0].replace("{-#\n#-}", "").replace("{-#,", "{-#")
     passes = re.sub(r"\\([0-9A-F]{2})", lambda escape: chr(int(escape[1], 16)), pipeline[1])
     return f"--pass-pipeline={shlex.quote(passes)}", tidy(ir)

@@ -24,6 +24,7 @@ from harness.reduce.candidate import Candidate
 from harness.reduce.mlir import graph
 from harness.reduce.mlir.generic import Op
 from harness.reduce.mlir.locations import source_in
+from harness.reduce.mlir.mending import makers_of
 from harness.reduce.mlir.program import ENTRY, Program, ProgramCandidate
 from harness.reduce.mlir.wrong_values import ProgramPasses, candidates_for
 from harness.reduce.problem import Problem
@@ -199,7 +200,7 @@ def _with_results_of(found: ProgramCandidate, results: list[Tensor], whole: Prog
 def _after(whole: Program, found: ProgramCandidate) -> Program:
     """Without the steps that were found, and without those that only they used."""
     gone = {op.number for op in found.program.steps}
-    makers = {value: op for op in whole.ops for value in op.results}
+    makers = makers_of(whole.ops)
     needed: set[int] = set()
     waiting = list(whole.results)
     while waiting:

@@ -6,13 +6,12 @@ import re
 from dataclasses import replace
 
 from harness.model.locations import Operation, Operations
+from harness.model.operations import operation_on
 from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.reduce.mlir.locations import source_in, without_locations
 
 MOST_IN_A_GROUP = 3
-# `torch.operator "onnx.Sub"` is onnx.Sub to a reader.
-_OPERATION = re.compile(r'\s*(?:%[^=]*= )?(?:\w+\.operator )?"?([a-z_]\w*(?:\.\w+)+)')
 _ERROR = re.compile(r"^(\S+?):(\d+):\d+: error: (.*)", re.MULTILINE)
 _SOURCE = re.compile(r"(.+?):(\d+)")
 # What every input has, and what only feeds another operation.
@@ -60,8 +59,8 @@ def operations_in(repro: Repro) -> list[Operation]:
     for file, text in repro.texts.items():
         code, locations = without_locations(text.partition("\n{-#")[0] if file.endswith(".mlir") else "")
         for index, line in enumerate(code.split("\n")):
-            if (named := _OPERATION.match(line[:2000])) and not _FRAME.search(named[1]):
-                found.append(Operation(named[1], index + 1, file, source_in(locations.get(index, ""))))
+            if (name := operation_on(line)) and not _FRAME.search(name):
+                found.append(Operation(name, index + 1, file, source_in(locations.get(index, ""))))
     return found
 
 

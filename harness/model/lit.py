@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Sequence
 
 RUN_LINE_WIDTH = 120
+COMMENT = r"[ \t]*(?://|;|#)[/;#]*[ \t]*"  # the pattern of all that stands before a directive on its line
 
 
 def run_lines(*commands: Sequence[str], width: float = RUN_LINE_WIDTH) -> str:

@@ -6,14 +6,15 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+from harness.model.lit import COMMENT
 from harness.reduce.choosing import Pass, PassRunner, named
 from harness.reduce.language import Language
 from harness.reduce.subject import Subject
 
 SHELL = Language("sh", suffixes=(".sh",), is_commands=True)
-RUN = re.compile(r"^[ \t]*(?://|;|#)[/;#]*[ \t]*RUN:", re.MULTILINE)
+RUN = re.compile(rf"^{COMMENT}RUN:", re.MULTILINE)
 _WORD = re.compile(r"""[ \t]*((?:[^\s'"\\]|\\.|'[^'\n]*'|"(?:[^"\\\n]|\\.)*")+)""")
-_CONTINUED_RUN = re.compile(r"[ \t]*\\\r?\n[ \t]*(?://|;|#)[/;#]*[ \t]*RUN:[ \t]*")
+_CONTINUED_RUN = re.compile(rf"[ \t]*\\\r?\n{COMMENT}RUN:[ \t]*")
 _FLAG = re.compile(r"--?[A-Za-z]")
 _PIPELINE_TOKEN = re.compile(r"[\w.-]+(?:\{(?:[^{}]|\{[^{}]*\})*\})?|[(),]")
 _PASS_OPTION = re.compile(r"[\w-]+=[^\s{}]+ ?")

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
+from harness.model.lit import COMMENT
 from harness.reduce.candidate import Candidate
 from harness.reduce.choosing import LIKELY_SAFE, Chooser, PassRunner
 from harness.reduce.commands import RUN, reduce_commands
@@ -20,9 +21,9 @@ from harness.reduce.subject import File, Part, Subject
 from harness.system.text import is_text
 
 SPLIT_MARK = "// -----"  # between the inputs of a file for --split-input-file
-_LIT_DIRECTIVE = re.compile(r"[ \t]*(?://|#)[/#]*[ \t]*(?:RUN|DEFINE|REDEFINE):")
+_LIT_DIRECTIVE = re.compile(rf"{COMMENT}(?:RUN|DEFINE|REDEFINE):")
 # FileCheck's prefix can be any word in capitals, so this finds lit's directives too.
-_ANY_DIRECTIVE = re.compile(r"[ \t]*(?://|#)[/#]*[ \t]*[A-Z][A-Z0-9_-]*(?:\{LITERAL\})?:")
+_ANY_DIRECTIVE = re.compile(COMMENT + r"[A-Z][A-Z0-9_-]*(?:\{LITERAL\})?:")
 
 
 @dataclass(frozen=True)

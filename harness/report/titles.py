@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 from harness.config.mentions import parse_python
 from harness.judge.failures import fails_a_check
+from harness.model.operations import is_wrapper, operation_on
 from harness.model.records import Record
 from harness.model.repros import Repro
 
 LONGEST_TITLE, MOST_NAMED = 150, 3
 _QUIET_BUGS = {"": "gives a wrong result", "s": "takes too much time", "MB": "takes too much memory"}  # by unit
-_OPERATION = re.compile(r'^\s*(?:%[^=\n]{1,200}= *)?(?:torch\.operator )?"?([a-z_]\w*(?:\.\w+)+)', re.MULTILINE)
 # They hold or feed the operations that do the work.
 _SCAFFOLDING = re.compile(
     r"\.(?:func|module|return|yield|constant|Constant|const|empty|fill|dim|literal|ListConstruct|global|executable)\b"
@@ -91,11 +91,13 @@ def _operations(repro: Repro, failure: Record) -> list[str]:
     inputs = {name: text for name, text in repro.texts.items() if name.endswith(".mlir")}
     named = re.findall(r"'([a-z_]\w*(?:\.\w+)+)'", message_of(failure))
     for name, number in re.findall(r"([\w.-]{1,200}\.mlir):(\d{1,9}):\d+: error", failure.evidence.stderr)[:1]:
-        named += _OPERATION.findall("".join(inputs.get(name, "").splitlines()[int(number) - 1 :][:1]))
-    pointed = [name for name in named if not _SCAFFOLDING.search(name) and name != "torch.operator"]
+        named += filter(None, map(operation_on, inputs.get(name, "").splitlines()[int(number) - 1 :][:1]))
+    pointed = [name for name in named if not _SCAFFOLDING.search(name) and not is_wrapper(name)]
     if pointed and inputs:
         return pointed[-1:]
-    present = dict.fromkeys(name for text in inputs.values() for name in _OPERATION.findall(text))
+    present = dict.fromkeys(
+        name for text in inputs.values() for line in text.split("\n") if (name := operation_on(line))
+    )
     working = [name for name in present if not _SCAFFOLDING.search(name)]
     # The arithmetic in the body of another operation says less than that operation does.
     working = [name for name in working if not name.startswith(("arith.", "math."))] or working

@@ -7,7 +7,16 @@ from collections.abc import Callable, Iterator, Set
 from functools import partial
 
 from harness.reduce.mlir.generic import Block, Op, Value
-from harness.reduce.mlir.mending import functions, is_uninitialised, references, remove, returns, substitute, symbol_of
+from harness.reduce.mlir.mending import (
+    functions,
+    is_uninitialised,
+    referenced,
+    references,
+    remove,
+    returns,
+    substitute,
+    symbol_of,
+)
 
 Site = tuple[str, Callable[[], object]]
 _RESOURCE = re.compile(r"dense_resource<([^<>]*)>")
@@ -47,7 +56,7 @@ def all_but_named(words: Set[str], top: Op) -> Iterator[Site]:
         if near.isdisjoint(op.walk()):
             gone.add(op)
         else:
-            still_called.update(name for inner in op.walk() for name in references(inner))
+            still_called.update(referenced(op))
     for function in functions(top):
         if near.isdisjoint(function.walk()) and symbol_of(function) not in still_called:
             gone.add(function)

@@ -9,10 +9,13 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable
 
+from harness.model.operations import is_wrapper
 from harness.reduce.mlir.generic import Module, Op, Value
 from harness.reduce.mlir.mending import (
     functions,
     is_uninitialised,
+    makers_of,
+    referenced,
     references,
     remove,
     returns,
@@ -33,9 +36,8 @@ _INDEXING = re.compile(r"gather|scatter|index|embedding|take|extract|insert|load
 
 
 def name_of(op: Op) -> str:
-    """As a reader of the input would call it: `torch.operator "onnx.Sub"` is onnx.Sub."""
-    wrapped = re.fullmatch(r'"(\w+\.[\w.]+)"', op.settings.get("name", ""))
-    return wrapped[1] if wrapped else op.name
+    """As a reader of the input would call it."""
+    return (is_wrapper(op.name) and op.settings.get("name", "").strip('"')) or op.name
 
 
 def function_named(top: Op, name: str | None) -> Op | None:
@@ -95,9 +97,9 @@ def keep_only(top: Op, function: Op, kept: Collection[Op], fed: Collection[Op] =
     The value of any other step becomes an argument, as does that of a constant which is to be `fed`. A value that has
     lost its uses is returned.
     """
-    body, named_before = function.blocks[0], _named(top)
+    body, named_before = function.blocks[0], referenced(top)
     *ops, last = body.ops
-    makers = {value: op for op in ops for value in op.results}
+    makers = makers_of(ops)
     used_before = {value for op in ops for value in captured(op)}
 
     def with_their_needs(roots: Iterable[Op]) -> list[Op]:
@@ -127,14 +129,10 @@ def keep_only(top: Op, function: Op, kept: Collection[Op], fed: Collection[Op] =
     drop_unnamed(top, function, named_before)
 
 
-def _named(top: Op) -> set[str]:
-    return {name for op in top.walk() for name in references(op)}
-
-
 def drop_unnamed(top: Op, function: Op, among: Collection[str]) -> None:
     """Deletes those of the functions and globals `among` these that nothing names any more."""
     while True:
-        unnamed = set(among) - _named(top) - {symbol_of(function)}
+        unnamed = set(among) - referenced(top) - {symbol_of(function)}
         gone = [op for op in top.walk() if symbol_of(op) in unnamed and function not in op.walk()]
         if not gone:
             return

@@ -7,7 +7,7 @@ compiler would otherwise delete it as dead before it reached the bug. Callers fo
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from harness.reduce.mlir.generic import Op, Value, signature
 
@@ -24,6 +24,15 @@ def references(op: Op) -> set[str]:
     """The symbols that it names itself."""
     texts = (text for text in op.settings.values() if "@" in text)
     return {quoted or bare for text in texts for quoted, bare in _REFERENCE.findall(text)}
+
+
+def referenced(top: Op) -> set[str]:
+    """The symbols that it, or anything inside it, names."""
+    return {name for op in top.walk() for name in references(op)}
+
+
+def makers_of(ops: Iterable[Op]) -> dict[Value, Op]:
+    return {value: op for op in ops for value in op.results}
 
 
 def is_uninitialised(op: Op) -> bool:
@@ -79,9 +88,9 @@ def mend(top: Op, used_before: set[Value], referenced_before: set[str]) -> None:
             break
         callers = _mend_function(waiting.pop(0), top, used_before)
         waiting += [caller for caller in callers if caller not in waiting]
-    referenced = {name for op in top.walk() for name in references(op)}
+    no_longer_called = referenced_before - referenced(top)
     for function in functions(top):
-        if symbol_of(function) in referenced_before - referenced:
+        if symbol_of(function) in no_longer_called:
             _forget(function, ["sym_visibility"])  # a private function with no caller is dead
 
 

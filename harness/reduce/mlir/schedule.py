@@ -13,7 +13,7 @@ from harness.reduce.choosing import FEW_NEEDED, LIKELY_SAFE, PassRunner, named
 from harness.reduce.language import Context, Language, Printer
 from harness.reduce.mlir import constants, edits, shapes
 from harness.reduce.mlir.generic import Module, Op, parse
-from harness.reduce.mlir.mending import mend, references, sweep, used
+from harness.reduce.mlir.mending import mend, referenced, sweep, used
 from harness.reduce.problem import Taken
 from harness.reduce.subject import Subject
 
@@ -82,7 +82,7 @@ def edited(module: Module, find: Finder, sweeping: bool, chosen: list[str]) -> M
     """With `sweeping`, what the edit leaves unused is deleted. Otherwise it is returned."""
     module = module.copy()
     top = module.top
-    values, symbols = used(top), {name for op in top.walk() for name in references(op)}
+    values, symbols = used(top), referenced(top)
     sites = named(find(top))
     for site in chosen:
         sites[site]()

@@ -9,7 +9,7 @@ from harness.judge import rounding
 from harness.model.tensors import Tensor
 from harness.reduce.mlir import constants, graph
 from harness.reduce.mlir.generic import Op, Value
-from harness.reduce.mlir.mending import retype
+from harness.reduce.mlir.mending import makers_of, retype
 from harness.reduce.mlir.program import Program
 from harness.reduce.mlir.types import elements_in, number_type, shape_of
 
@@ -74,7 +74,7 @@ def suspects(program: Program, values: Sequence[Value], wrong: Sequence[Tensor])
 
 def leading_to(program: Program, last: Op, depth: int) -> set[int]:
     """The numbers of a step and of those before it, up to `depth` steps back."""
-    makers = {value: op for op in program.ops for value in op.results}
+    makers = makers_of(program.ops)
     reached, edge = {last}, {last}
     for _ in range(depth):
         edge = {makers[value] for op in edge for value in graph.captured(op) if value in makers} - reached
