@@ -32,7 +32,7 @@ def find_operation(session: Session, exhibit: Exhibit, seconds: float) -> Operat
             return known
         session.terminal.say(f"\nLooking for the operation that goes wrong on {bad.build}.")
         confinement = bad.confinement or Confinement(hides_leftovers=False)
-        with Runs(session.measurer, confinement) as runs, session.terminal.under_way(bad):
+        with Runs(session.measurer, confinement, progress.runs) as runs, session.terminal.under_way(bad):
             start = start_of(runs, bad, good, right_flags)
             return Search(start, session.local.jobs, time.monotonic() + seconds, progress).run()[0]
     except (Inconclusive, Unavailable) as cause:
