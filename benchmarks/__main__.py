@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import flaky, noise, reducing, size, speed, suites, triaging
+from benchmarks import flaky, noise, reducing, scripts, size, speed, suites, triaging
 from benchmarks.bench import Bench, Row
 from harness.model.errors import suggest
 from harness.system.machine import cores
@@ -17,7 +17,7 @@ parser.add_argument(
     action="append",
     default=[],
     metavar="FOLDER|FILE|FILE,PACKAGE,BAD,GOOD,PYTHON",
-    help="for the reduce and confine groups, in place of their own. The triage group takes 'FILE OPTIONS'.",
+    help="for the reduce, confine and forks groups, in place of their own. The triage group takes 'FILE OPTIONS'.",
 )
 args = parser.parse_intermixed_args()
 
@@ -28,6 +28,8 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
 GROUPS["suite"] = suites.suite
 GROUPS["reduce"] = partial(reducing.reduce, inputs=args.input)
 GROUPS["confine"] = partial(reducing.confine, inputs=args.input)
+GROUPS["forks"] = partial(reducing.forks, inputs=args.input)
+GROUPS["scripts"] = scripts.scripts
 GROUPS["triage"] = partial(triaging.triage, inputs=args.input)
 
 for name in args.groups:

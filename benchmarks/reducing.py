@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import json
 import sys
+import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.bench import Bench, Row, cpu_seconds, require_same
+from benchmarks.bench import ROOT, Bench, Row, cpu_seconds, require_same
 from harness.candidates.cells import candidate_of
 from harness.candidates.original import study
 from harness.cli import reduce as command
 from harness.config.repro import is_repro
-from harness.workflows.reduce import open_runs, original_of
+from harness.workflows.reduce import ReduceRequest, open_runs, original_of
+from harness.workflows.session import Session
 
 LARGE = Path(__file__).parent / "large"
 OWN = [
@@ -27,7 +29,8 @@ OWN = [
     f"{LARGE}/sequence.mlir,iree,3.10.0,3.11.0,3.11",
 ]
 TARGETS = {".py": (15, 150, 60), ".mlir": (16, 40, 60)}  # lines, runs, and seconds of CPU
-RIVAL_RUNS, CONFINE_ROUNDS = 150, 3
+WITH_TORCH = f"{ROOT}/repros/conv2d.py,iree,3.6.0,3.7.0,3.13"
+RIVAL_RUNS, CONFINE_ROUNDS, FORK_ROUNDS = 150, 3, 3
 # No option switches confinement off, so the harness is told that this machine lacks it.
 UNCONFINED = "from harness.probe import confining; confining.why_not = lambda: 'benchmark'; import harness.__main__"
 
@@ -85,6 +88,24 @@ def confine(bench: Bench, inputs: Sequence[str] = ()) -> Iterator[Row]:
         yield Row(f"reduce {case.file.name}, confined", measured, f"{ours / theirs:.2f}x", "1.1x", ours / theirs < 1.1)
 
 
+def forks(bench: Bench, inputs: Sequence[str] = ()) -> Iterator[Row]:
+    """A candidate as the reducer runs it, beside the same one in a fresh process. The candidate is the whole script."""
+    for case in _cases(bench, inputs or [WITH_TORCH]):
+        session, request = _request(bench, case)
+        with open_runs(session) as runs:
+            tester = study(runs, original_of(request))  # which installs, compiles the modules, and starts the forks
+            candidate = candidate_of(request.bad)
+            seconds: dict[bool, list[float]] = {True: [], False: []}
+            for as_reduced in (True, False) * FORK_ROUNDS:
+                started = time.perf_counter()
+                holds = replace(tester, forks=tester.forks and as_reduced).holds(candidate)
+                seconds[as_reduced].append((time.perf_counter() - started) / 2)  # it ran on both builds
+                require_same(f"{case.file.name} holds", holds, True)
+        ours, whole = median(seconds[True]), median(seconds[False])
+        measured = f"{ours:.2f} s; a whole run {whole:.2f} s"
+        yield Row(f"A candidate of {case.file.name}", measured, f"{ours / whole:.2f}x", "0.33x", ours / whole <= 1 / 3)
+
+
 def _cases(bench: Bench, inputs: Sequence[str]) -> Iterator[Input]:
     for text in inputs:
         name, *builds = text.split(",")
@@ -114,21 +135,24 @@ def _outcomes(bench: Bench, case: Input, file: Path) -> list[tuple[str, ...]]:
     )
 
 
-def _rival(bench: Bench, case: Input) -> tuple[int, int]:
-    """The lines that it leaves, and its runs."""
+def _request(bench: Bench, case: Input) -> tuple[Session, ReduceRequest]:
     parser = ArgumentParser()
     command.configure(parser)
     places = [f"--cache-dir={bench.cache}", f"--results={bench.folder / 'results'}"]
     args = parser.parse_args([*case.words, *places])
     session, axis = command.prepare(args)
-    request = command.request_of(args, session, axis)
+    return session, command.request_of(args, session, axis)
+
+
+def _rival(bench: Bench, case: Input) -> tuple[int, int]:
+    """The lines that it leaves, and its runs."""
+    session, request = _request(bench, case)
     original = candidate_of(request.bad)
     with open_runs(session) as runs:
         tester = study(runs, original_of(request))
 
         def holds(lines: list[str]) -> bool:
-            candidate = original.with_text(original.entry, "".join(lines))
-            return tester.shows_bug(candidate) and tester.passes(candidate)
+            return tester.holds(original.with_text(original.entry, "".join(lines)))
 
         left = ddmin(original.files[original.entry].splitlines(keepends=True), holds, lambda: runs.count >= RIVAL_RUNS)
         return len(left), runs.count

@@ -36,6 +36,10 @@ from harness.reduce.problem import OutOfTime, Problem
 from harness.system.text import count
 
 
+class _ForksMislead(Exception):
+    """A candidate that held in forks does not in fresh processes."""
+
+
 @dataclass(frozen=True)
 class Job:
     """The reduction of one cell, which is the bad one with its full budget. The tester's may have a shorter.
@@ -53,31 +57,57 @@ class Job:
 
     def run(self, progress: Progress | None = None, earlier: Candidate | None = None) -> Reduction:
         """`earlier` is how far another run had come."""
-        tester, original = self.tester, candidate_of(self.cell)
-        self.say(f"The smallest so far is kept in {self._write(original)}.")
+        kept = [candidate_of(self.cell)]
+        self.say(f"The smallest so far is kept in {self._write(kept[0])}.")
+        try:
+            finished = self._shrink(kept, progress, earlier)
+        except _ForksMislead:
+            self.say("A version that held in a fork did not in a fresh process, so all runs are fresh from here on.")
+            self.tester.forks = False
+            if progress:
+                progress.save(kept[-1])
+            finished = self._shrink(kept, progress, None)
+        self.tester.runs.check_intact()
+        return self._confirmed(kept, finished=finished)
+
+    def _shrink(self, kept: list[Candidate], progress: Progress | None, earlier: Candidate | None) -> bool:
+        """Goes on from the last of `kept`, and adds each smaller one that holds in fresh processes.
+
+        Fresh runs are what forks are there to save. So with forks, they are made only at half the size, and at the end.
+        Returns False if time ran out.
+        """
+        tester = self.tester
 
         def keep(candidate: Candidate) -> None:
+            if tester.forks and not replace(tester, forks=False).holds(candidate):
+                raise _ForksMislead
+            kept.append(candidate)
             self._write(candidate)
-            if progress:
-                progress.save(candidate)
             characters = count(sum(map(len, candidate.files.values())), "character")
             self.say(f"  {count(candidate.lines, 'line')}, {characters}, after {count(tester.runs.count, 'run')}")
 
+        def on_best(candidate: Candidate) -> None:
+            if progress:
+                progress.save(candidate)
+            if not tester.forks or 2 * candidate.lines <= kept[-1].lines:
+                keep(candidate)
+
+        is_exhausted = progress is not None and progress.is_exhausted()
         is_timed = tester.bug.judge.criterion.scale.unit == "s"  # runs side by side would slow each other
-        problem = Problem(original, tester, jobs=1 if is_timed else self.jobs, deadline=self.deadline, on_best=keep)
+        problem = Problem(kept[-1], tester, jobs=1 if is_timed else self.jobs, deadline=self.deadline, on_best=on_best)
         try:
-            is_exhausted = progress is not None and progress.is_exhausted()
-            if earlier and earlier != original:
+            if earlier:
                 problem.attempt(lambda: problem.first([earlier]))
             if not (is_exhausted and earlier and problem.best.key == earlier.key):
                 reduce_all(problem, self._tools())
-            if progress:
-                progress.save_exhausted(problem.best)
             finished = True
         except OutOfTime:
             finished = False
-        tester.runs.check_intact()
-        return self._confirmed(problem.history, finished=finished)
+        if problem.best is not kept[-1]:
+            keep(problem.best)
+        if progress and finished:
+            progress.save_exhausted(problem.best)
+        return finished
 
     def with_one_pass(self, result: Reduction) -> Reduction:
         """Adds the same crash as one pass of the opt tool, where the repro is a compiler's."""

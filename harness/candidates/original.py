@@ -9,6 +9,7 @@ from math import ceil, log
 from pathlib import Path
 
 from harness.candidates.cells import candidate_of
+from harness.candidates.preamble import preamble_of
 from harness.candidates.runs import Runs
 from harness.candidates.safety import SafetyLimits, names_the_users_files, possible_leftovers
 from harness.candidates.tester import Tester, decided_run, frames_of
@@ -24,6 +25,7 @@ from harness.system.threads import map_parallel
 FIRST_RUNS, RETRIES, FLAKY_RUNS, MOST_RUNS = 2, 6, 20, 80
 MISSED, MOST_TRIES = 0.1, 45  # the chance that a candidate with a flaky bug is taken for one without it
 MOST_SINGLE_LEFTOVERS = 8
+WORTH_FORKING = 0.15  # seconds of CPU in a run. A quicker one is mostly Python's own start.
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ def study(runs: Runs, original: Original) -> Tester:
         frames = frames_of(runs, bad)
         if good or not frames or frames_of(runs, bad) == frames:  # damaged memory ends somewhere else each time
             tester.frames = frames
+    tester.forks = _may_fork(tester)
     return tester
 
 
@@ -87,6 +90,19 @@ def _candidates_budget(budget: float, failures: Sequence[Record], passing: Recor
         return short
     deadlocks = [record.measures.seconds or 0 for record in failures if record.outcome == "hang"]
     return min(budget, 2 * short + max(deadlocks, default=0))
+
+
+def _may_fork(tester: Tester) -> bool:
+    """Not where runs are counted or measured: all forks have the same seeds, and none pays for its imports."""
+    bug, runs = tester.bug, tester.runs
+    if tester.tries > 1 or bug.judge.criterion.scale.unit or not (runs.confinement and preamble_of(tester.bad.repro)):
+        return False
+    measures = [record.measures for record in (*bug.failures, bug.passing) if record]
+    if max(each.cpu_seconds or each.seconds or 0 for each in measures) < WORTH_FORKING:
+        return False
+    # Twice, since the first fork shows what else is worth importing ahead, and only the second has that.
+    forking, original = replace(tester, forks=True, passed={}), candidate_of(tester.bad)
+    return forking.holds(original) and forking.holds(original)
 
 
 def _add_pin(tester: Tester, pin: Cell | None) -> None:
@@ -160,7 +176,7 @@ def _hide_leftovers(tester: Tester) -> None:
         if group <= before.hidden:
             continue
         runs.confinement = replace(before, hidden=before.hidden | group)
-        if not (tester.shows_bug(original) and tester.passes(original)):
+        if not tester.holds(original):
             runs.confinement = before
     if runs.confinement and runs.confinement.hidden:
         tester.bears_leftovers = tester.shows_bug(original, among_leftovers=True)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from harness.candidates.earlier_runs import EarlierRuns, Made, files_in
+from harness.candidates.forks import Forks
 from harness.candidates.safety import SafetyLimits
 from harness.environments.backend import Environment
 from harness.model.builds import Lock, digest
@@ -44,21 +45,27 @@ class Runs:
         self._locks: dict[object, Lock] = {}
         self._open: dict[object, Environment] = {}
         self._stack = ExitStack()
+        capacity = measurer.runner.capacity  # each job needs a server on either build
+        self._forks = Forks(most=2 * capacity.jobs + 2, memory=capacity.memory // 2)
         self._opening, self._counting = threading.RLock(), threading.Lock()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._stack.close()
+        with self._stack:
+            self._forks.close()
 
-    def run(self, cell: Cell, *, stack: bool = False, among_leftovers: bool = False) -> Record:
-        """One run of the original or of a candidate. `among_leftovers`, nothing is hidden from it."""
+    def run(self, cell: Cell, *, stack: bool = False, among_leftovers: bool = False, forked: bool = False) -> Record:
+        """One run of the original or of a candidate. `among_leftovers`, nothing is hidden from it.
+
+        A script that is `forked` may start after its imports. What that shows must be confirmed by a run that is not.
+        """
         confinement = self.confinement
         if confinement and among_leftovers:
             confinement = replace(confinement, hidden=frozenset())
         cell = replace(cell, confinement=confinement)
-        made = self._get(cell, ["run", stack], lambda: self._run(cell, stack=stack))
+        made = self._get(cell, ["run", stack, forked], lambda: self._run(cell, stack=stack, forked=forked))
         self._count(made)
         if made.footprint and not self.limits:
             with self._counting:
@@ -126,10 +133,10 @@ class Runs:
     def _no_verdict(self, cell: Cell, cause: Exception) -> Record:
         return no_verdict(blank_record(cell), cause, self._measurer.scrubber())
 
-    def _run(self, cell: Cell, *, stack: bool = False, prelude: str = "") -> Made:
+    def _run(self, cell: Cell, *, stack: bool = False, prelude: str = "", forked: bool = False) -> Made:
         runner, environment = self._measurer.runner, self._environment(cell)
         scrub = self._measurer.scrubber(environment)
-        trial = replace(runner.trial(cell, environment), prelude=prelude)
+        trial = replace(runner.trial(cell, environment), prelude=prelude, forks=self._forks if forked else None)
         run = runner.once(trial, scrub, want_stack=stack, renamed=renamed_flags(cell))
         return Made([with_run(blank_record(cell), run, scrub)], run.evidence.footprint)
 

@@ -25,7 +25,7 @@ class Tester:
     A candidate gets `tries` runs to show the bug, which the original showed at this `rate`, and must pass as many on
     the good build. `frames` are the top of the original's stack, if its failure has no message. With no good build,
     they must stay. If the original `bears_leftovers` of its earlier runs, a candidate must too. It must also be good on
-    the build that the user is told to `pin`.
+    the build that the user is told to `pin`. With `forks`, its runs start after its imports.
     """
 
     runs: Runs
@@ -38,6 +38,10 @@ class Tester:
     bears_leftovers: bool = False
     pin: Cell | None = None
     passed: dict[str, Record] = field(default_factory=dict)
+    forks: bool = False
+
+    def holds(self, candidate: Candidate) -> bool:
+        return self.shows_bug(candidate) and self.passes(candidate)
 
     def shows_bug(self, candidate: Candidate, *, among_leftovers: bool = False) -> bool:
         try:
@@ -48,12 +52,12 @@ class Tester:
             return False
         if self.good and self.bug.judge.criterion.relative:
             good = cell_for(self.good, candidate)
-            self.passed[candidate.key] = take_baseline(self.bug.judge, lambda: self.runs.run(good))
+            self.passed[candidate.key] = take_baseline(self.bug.judge, lambda: self.runs.run(good, forked=self.forks))
             if self.passed[candidate.key].outcome != "clean":
                 return False
         bug = self._bug_in(candidate)
         for _ in range(self.tries):
-            record = decided_run(self.runs, cell, bug.judge, among_leftovers=among_leftovers)
+            record = decided_run(self.runs, cell, bug.judge, among_leftovers=among_leftovers, forked=self.forks)
             if bug.is_shown_by(record):
                 return True
             if record.outcome not in ("clean", *(failure.outcome for failure in self.bug.failures)):
@@ -71,7 +75,7 @@ class Tester:
         if self.pin is None:
             return True
         judge = self._bug_in(candidate).judge
-        record = decided_run(self.runs, cell_for(self.pin, candidate), judge)
+        record = decided_run(self.runs, cell_for(self.pin, candidate), judge, forked=self.forks)
         return record.outcome == "clean" and judge.rule(record).is_good
 
     def _passes_on_good(self, candidate: Candidate) -> bool:
@@ -81,7 +85,7 @@ class Tester:
             return True  # it ran there first
         cell = cell_for(self.good, candidate)
         for _ in range(self.tries):
-            self.passed[candidate.key] = decided_run(self.runs, cell, self.bug.judge)
+            self.passed[candidate.key] = decided_run(self.runs, cell, self.bug.judge, forked=self.forks)
             if not self.bug.is_accepted(self.passed[candidate.key]):
                 return False
         return True
@@ -117,11 +121,11 @@ class Tester:
         return self.bug
 
 
-def decided_run(runs: Runs, cell: Cell, judge: Judge, *, among_leftovers: bool = False) -> Record:
+def decided_run(runs: Runs, cell: Cell, judge: Judge, *, among_leftovers: bool = False, forked: bool = False) -> Record:
     """One run, or as many as a criterion of times or outputs asks for."""
 
     def run(stop_after: float | None) -> Record:
-        return runs.run(replace(cell, stop_after=stop_after), among_leftovers=among_leftovers)
+        return runs.run(replace(cell, stop_after=stop_after), among_leftovers=among_leftovers, forked=forked)
 
     return decide(judge, run).record
 

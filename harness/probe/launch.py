@@ -6,16 +6,18 @@ import json
 import os
 import shlex
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from harness.model.confinement import Confinement
 from harness.model.errors import Unavailable
 from harness.model.repros import Repro
 from harness.model.suites import Selection
 from harness.probe import file_check
+from harness.probe.supervised import Supervised
 from harness.system.child import scratch_folder
 
 HOOKS = Path(__file__).parent / "hook"
@@ -31,7 +33,7 @@ class Trial:
     The environment's tools are beside its Python and in `tool_folders`, and may be `stand_ins` for the repro's.
     With a `confinement` it changes nothing outside its scratch folder.
     `environment_folders` hold none of the user's files. `site_packages` is known if the harness installed it.
-    A run of a suite has the `selection` of its tests.
+    A run of a suite has the `selection` of its tests. With `forks`, a confined script's process may be one of those.
     """
 
     repro: Repro
@@ -50,6 +52,7 @@ class Trial:
     environment_folders: tuple[str, ...] = ()
     site_packages: Path | None = None
     selection: Selection | None = None
+    forks: Starter | None = None
 
 
 @dataclass(frozen=True)
@@ -81,14 +84,22 @@ class Stage:
         return self.root / "pytest" / "journal"
 
 
+class Starter(Protocol):
+    """A way to start a trial other than as a fresh process."""
+
+    def start(
+        self, trial: Trial, on_stdout: Callable[[bytes], None], on_stderr: Callable[[bytes], None]
+    ) -> AbstractContextManager[tuple[Stage, Supervised]] | None:
+        """None if it does not suit the trial."""
+
+
 @contextmanager
 def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
     with scratch_folder() as root:
         hook = root / "hook"
         for folder in ("work", "home", "tmp", "hook"):
             (root / folder).mkdir()
-        for name, content in trial.repro.contents.items():
-            _write(root / "work" / name, content)
+        write_files(trial.repro, root / "work")
         tools = os.pathsep.join([os.path.dirname(trial.python), *trial.tool_folders])
         env = {"HOME": str(root / "home"), "TMPDIR": str(root / "tmp"), "LANG": "C.UTF-8", **trial.env}
         env["PATH"] = os.pathsep.join(
@@ -114,6 +125,11 @@ def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
                 env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(hook), env.get("PYTHONPATH")]))
                 env["REPRO_MATRIX_MARKS"] = ""  # the keeper fills it in
         yield Stage(root, command, env)
+
+
+def write_files(repro: Repro, folder: Path) -> None:
+    for name, content in repro.contents.items():
+        _write(folder / name, content)
 
 
 def _add_pytest_plugins(folder: Path, env: dict[str, str], selection: Selection | None) -> None:

@@ -18,8 +18,9 @@ from harness.probe.deadlock import CALLS
 from harness.probe.launch import Stage, Trial
 from harness.probe.python_frames import python_frames
 from harness.probe.sampling import HAS_PROC, Sample
+from harness.probe.supervised import Supervised
 from harness.probe.verdict import declared_fatal, verdict_of
-from harness.system.child import Child, Halted
+from harness.system.child import Halted
 
 MAX_DEATHS, MAX_LIBRARIES = 16, 60
 SPINNING_NANOSECONDS = 50_000_000  # of CPU in the last second; a wrapper that polls for its child uses less
@@ -82,7 +83,7 @@ class Scene:
         self._libraries: dict[str, None] = {}
         self._heard = 0
 
-    def failed(self, child: Child, status: int, states: list[Halted]) -> None:
+    def failed(self, child: Supervised, status: int, states: list[Halted]) -> None:
         pid, tid = states[-1].pid, states[-1].tid
         # What was said before the last failure was that process's, and not its parent's.
         words, self._heard = child.stderr.since(self._heard), child.stderr.total
@@ -107,7 +108,7 @@ class Scene:
             elif prefix := next(filter(path.startswith, prefixes), None):
                 self._libraries[path.removeprefix(prefix)] = None
 
-    def of_ending(self, evidence: Evidence, child: Child) -> Evidence:
+    def of_ending(self, evidence: Evidence, child: Supervised) -> Evidence:
         """With the stacks of the death that the verdict is about, if that one was seen."""
         if evidence.status and "ptrace" in evidence.stderr + evidence.stdout:  # as LeakSanitizer complains
             raise Disturbed(evidence)
@@ -132,7 +133,7 @@ class Scene:
         stack = Stack(frames, "the run that crashed, by eu-stack") if frames else None
         return replace(evidence, stack=stack, python_stack=death.python)
 
-    def of_hang(self, evidence: Evidence, child: Child, pids: list[int]) -> Evidence:
+    def of_hang(self, evidence: Evidence, child: Supervised, pids: list[int]) -> Evidence:
         """Only after the verdict, since this disturbs the processes."""
         pids = pids[: stacks.MAX_PROCESSES]
         threads = child.freeze() if child.traced else []

@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -19,7 +19,8 @@ from harness.probe.launch import Stage, Trial, staged
 from harness.probe.matching import Matcher
 from harness.probe.sampling import Sample, Sampler, proportional_memory
 from harness.probe.scene import Disturbed, Scene, may_trace, stuck_first
-from harness.system.child import Child, Halted
+from harness.probe.supervised import Supervised
+from harness.system.child import Child, Halted, OnFailure
 from harness.system.machine import cores
 
 TICK_SECONDS = 0.05
@@ -89,19 +90,10 @@ def _supervise(
         if want_stack:
             scene.failed(child, status, states)
 
-    with (
-        staged(trial) as stage,
-        Child(
-            stage.command,
-            stage.env,
-            stage.cwd,
-            str(stage.root),
-            on_stdout,
-            on_stderr or err.feed,
-            on_failure if traced else None,
-            terms_of(trial, stage),
-        ) as child,
-    ):
+    on_stderr = on_stderr or err.feed
+    may_fork = trial.confinement and traced and not want_stack
+    forked = trial.forks.start(trial, on_stdout, on_stderr) if trial.forks and may_fork else None
+    with forked or _fresh(trial, on_stdout, on_stderr, on_failure if traced else None) as (stage, child):
         scene = Scene(trial, stage)
         watch = _Watch(child, trial, (lambda: stage.journal.stat().st_size) if trial.selection else headway)
         stopped = watch.until_done(on_idle)
@@ -135,6 +127,16 @@ def _supervise(
         return scene.of_ending(evidence, child) if child.traced and not stopped else evidence
 
 
+@contextmanager
+def _fresh(
+    trial: Trial, on_stdout: Callable[[bytes], None], on_stderr: Callable[[bytes], None], on_failure: OnFailure | None
+) -> Iterator[tuple[Stage, Supervised]]:
+    with staged(trial) as stage:
+        terms, root = terms_of(trial, stage), str(stage.root)
+        with Child(stage.command, stage.env, stage.cwd, root, on_stdout, on_stderr, on_failure, terms) as child:
+            yield stage, child
+
+
 def _without_scratch(output: str, stage: Stage) -> str:
     return without_copies(output, stage).replace(stage.cwd + "/", "").replace(str(stage.root), "<scratch>")
 
@@ -142,7 +144,7 @@ def _without_scratch(output: str, stage: Stage) -> str:
 class _Watch:
     """Looks at a run at each tick, and says when it must be stopped."""
 
-    def __init__(self, child: Child, trial: Trial, headway: Callable[[], int] | None) -> None:
+    def __init__(self, child: Supervised, trial: Trial, headway: Callable[[], int] | None) -> None:
         self.child, self.trial = child, trial
         self.allowed = max(trial.budget, trial.stop_after or 0)
         self._headway = headway

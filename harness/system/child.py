@@ -219,6 +219,11 @@ class Child:
         self._order_and_await("mark", "mark")
         return self._mark
 
+    def begin_anew(self) -> None:
+        """For a confined command that makes one run after another: forgets the marks, the notes and the copies."""
+        self._order_and_await("anew", "anew")
+        self.notes, self.overtaken = {}, {}
+
     def freeze(self) -> list[Halted]:
         """Stops every thread of a traced tree. One that is stuck in the kernel is left out."""
         self._halted = []

@@ -11,7 +11,8 @@ them to tell how far it got. REPORT gets `mark N` for the last of them, at the e
 A job may ask to be traced. Then tracer.py adds its own lines to REPORT, and CONTROL takes its orders too.
 
 A job may ask to be confined. Then confinement/ adds its notes to REPORT. If that cannot be done, REPORT gets
-`unconfined WHY`, and the command does not start.
+`unconfined WHY`, and the command does not start. When CONTROL says `anew`, the marks, the notes and the copies so far
+are forgotten, and REPORT gets the same word.
 """
 
 import marshal
@@ -158,8 +159,21 @@ def attach(leader: int, report: int, cage: "Cage | None") -> "Tracer | None":
     return tracer if tracer.attached else None
 
 
+def begin_anew(cage: "Cage", report: int) -> None:
+    while signal.sigtimedwait(MARKS, 0):
+        pass
+    cage.begin_anew()
+    attempt(os.write, report, b"anew 1\n")
+
+
 def wait(
-    leader: int, orders: Orders, report: int, wakeup: int, tracer: "Tracer | None", facts: dict[str, int]
+    leader: int,
+    orders: Orders,
+    report: int,
+    wakeup: int,
+    tracer: "Tracer | None",
+    cage: "Cage | None",
+    facts: dict[str, int],
 ) -> int | None:
     started, wakeup = time.monotonic_ns(), tracer.notices if tracer else wakeup
     while not orders.over:
@@ -167,6 +181,8 @@ def wait(
             for order in orders.read():
                 if order == ["mark"]:
                     attempt(os.write, report, b"mark %d\n" % last_mark())
+                elif order == ["anew"] and cage:
+                    begin_anew(cage, report)
                 elif tracer:
                     tracer.obey(*order)
             continue
@@ -216,7 +232,7 @@ def main() -> None:
     attempt(os.write, report, b"pid %d\ntraced %d\n" % (leader, tracer is not None))
     os.write(opener, b".")
     orders, facts = Orders(control), {"wall": 0, "delay": 0}
-    status = wait(leader, orders, report, wakeup, tracer, facts)
+    status = wait(leader, orders, report, wakeup, tracer, cage, facts)
     if status is None:
         attempt(os.kill, leader, signal.SIGKILL)
     kill_descendants(leader, tracer)

@@ -271,3 +271,11 @@ def test_only_the_confirmation_of_a_spin_waits_out_the_whole_budget(lab, monkeyp
     budgets = [cell.budget for cell in Spinning.made if cell.env["PYTHONPATH"].endswith("bad")]
     assert (set(budgets[:-1]), budgets[-1]) == ({2}, 30)
     assert result.lines == 2 and not result.notes
+
+
+def test_where_forks_and_fresh_processes_disagree_the_result_is_what_fails_in_a_fresh_one(lab, monkeypatch, capsys):
+    monkeypatch.setattr("harness.candidates.original.WORTH_FORKING", 0)
+    toy = "import os\nPID = os.getpid()\nready = False\ndef use():\n    if PID == os.getpid() and not ready: return\n"
+    result = lab.reduce(toy, "import toy\nprint(1)\ntoy.ready = True\ntoy.use()\n")
+    assert result.repro.source == "import toy\ntoy.ready = True\ntoy.use()\n"
+    assert "all runs are fresh from here on" in capsys.readouterr().out

@@ -17,12 +17,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def _mark_progress(keeper: int, after_body: int, after_atexit: int) -> None:
-    pid, getpid, kill = os.getpid(), os.getpid, os.kill
+def _mark_progress(script: "list[int]", keeper: int, after_body: int, after_atexit: int) -> None:
+    """`script` holds the id of the process that runs it. What that one forks sends no marks."""
+    getpid, kill = os.getpid, os.kill
     sent = set()
 
     def mark(number: int) -> None:
-        if number not in sent and getpid() == pid:
+        if number not in sent and getpid() == script[0]:
             sent.add(number)
             try:  # noqa: SIM105 - importing contextlib would change what the repro starts with
                 kill(keeper, number)
@@ -98,6 +99,20 @@ def _step_aside() -> None:
     __import__("sitecustomize")  # if there is none, `site` takes the error as it would have without us
 
 
+def _serve_forks(folder: str) -> None:
+    """Returns in the process that is to run the script."""
+    server: dict[str, Any] = {"__name__": "fork_server"}
+    with open(f"{folder}/fork_server.py", "rb") as file:
+        exec(compile(file.read(), file.name, "exec"), server)
+    server["serve"](folder)
+
+
 if "REPRO_MATRIX_MARKS" in os.environ:
-    _mark_progress(*map(int, os.environ.pop("REPRO_MATRIX_MARKS").split()))
-    _step_aside()
+    _script = [os.getpid()]
+    _mark_progress(_script, *map(int, os.environ.pop("REPRO_MATRIX_MARKS").split()))
+    try:
+        _step_aside()
+    finally:
+        if "REPRO_MATRIX_FORKS" in os.environ:
+            _serve_forks(os.environ.pop("REPRO_MATRIX_FORKS"))
+            _script[0] = os.getpid()

@@ -41,8 +41,16 @@ class Cage:
         devices = (f"/dev/{name}" for name in os.listdir("/dev") if name.startswith(DEVICES))
         self._granted |= {device: landlock.WRITE for device in devices if os.path.exists(device)}
         self._readable = None if readable is None else (*filter(os.path.exists, readable), *self._granted)
-        overlay = Overlay(f"{scratch}/{COPIES}", (scratch, *outputs), hidden)
-        self.guard = Guard(overlay, peers, tuple(system), self._note)
+        self._outputs, self._hidden = outputs, hidden
+        self.guard = Guard(self._new_overlay(), peers, tuple(system), self._note)
+
+    def begin_anew(self) -> None:
+        """For the next run in the same cage. The harness has removed the last one's copies."""
+        self._noted.clear()
+        self.guard.begin(self._new_overlay())
+
+    def _new_overlay(self) -> Overlay:
+        return Overlay(f"{self._scratch}/{COPIES}", (self._scratch, *self._outputs), self._hidden)
 
     def close_around_keeper(self) -> None:
         """The keeper writes the copies, so it is confined too. The run can then signal it, and no other stranger."""

@@ -37,13 +37,18 @@ class Guard:
     def __init__(
         self, overlay: Overlay, peers: list[str] | None, system: tuple[str, ...], note: "Callable[[str, str], None]"
     ) -> None:
-        self._overlay = overlay
-        self._network = Network(peers, note)
+        self._peers = peers
         self._system = system
         self._system_prefixes = tuple(folder + "/" for folder in system)
-        self._has_changed_the_system = False
         self._note = note
         self._altered: dict[int, StoppedCall] = {}
+        self.begin(overlay)
+
+    def begin(self, overlay: Overlay) -> None:
+        """Of a run that has changed nothing yet, and has no server of its own."""
+        self._overlay = overlay
+        self._network = Network(self._peers, self._note)
+        self._has_changed_the_system = False
 
     def before(self, tid: int) -> bool:
         """Returns whether `after` must be called when the call ends."""
