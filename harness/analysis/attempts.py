@@ -1,11 +1,14 @@
-"""What the runs of a triage come to, where they give no window."""
+"""What the runs of a search come to, apart from its edges."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from harness.analysis.groups import grouped
 from harness.judge import Judge
+from harness.model.bisections import Bisection
 from harness.model.builds import minor_of, python_order
 from harness.model.errors import abridge
 from harness.model.records import Record
@@ -14,12 +17,26 @@ from harness.system.text import count
 MOST_VERSIONS = 6
 
 
+@dataclass(frozen=True)
+class Failure:
+    """One way in which a repro fails, and the versions that were seen to fail so."""
+
+    description: str
+    versions: tuple[str, ...]
+
+
 def distinct(records: Sequence[Record]) -> list[Record]:
     """One for each cell, a failure before a pass."""
     cells = grouped(
         (record for record in records if not record.environment.held), lambda record: (record.build, record.python)
     )
     return [max(own, key=lambda record: (record.failed, record.has_verdict)) for own in cells.values()]
+
+
+def failures_among(records: Sequence[Record]) -> list[Failure]:
+    failed = [record for record in distinct(records) if record.failed and not record.verdict.refusal]
+    groups = grouped(sorted(failed, key=lambda record: record.order), lambda record: (record.ending, record.gist))
+    return [Failure(own[-1].description, tuple(r.version or "" for r in own)) for own in groups.values()]
 
 
 def what_was_tried(records: Sequence[Record]) -> list[str]:
@@ -84,6 +101,27 @@ def _cause(records: Sequence[Record]) -> str:
     turned_away = (record for record in records if record.verdict.refusal or record.verdict.obstacle == "not installed")
     record = next(turned_away, records[0])
     return f": {record.verdict.signature if record.verdict.refusal else record.verdict.reason}"
+
+
+def extent_of(bisection: Bisection) -> list[str]:
+    """How far this failure goes, where other builds end in another way. One of those may be its fix."""
+    ends = {change.direction: change.bad for change in bisection.changes}
+    if len(ends) < 2 or all(step.taken_as == "bad" for step in bisection.trail):
+        return []
+    oldest, newest = ends["broke"], ends["fixed"]
+    span = f"only on {oldest}" if oldest == newest else f"from {oldest} to {newest}"
+    return [f"This failure was seen {span}. The others that were tried end in other ways, or did not run."]
+
+
+def spelling_notes(probes: list[Record]) -> list[str]:
+    versions: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for record in sorted(probes, key=lambda record: record.order):
+        for pair in record.evidence.respelled:
+            versions[pair][record.version or ""] = None
+    return [
+        f"{written} was run as {wanted} where it is refused: {abridge(list(own), 8)}."
+        for (written, wanted), own in versions.items()
+    ]
 
 
 def passes(records: Sequence[Record], judge: Judge) -> list[Record]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -12,8 +13,10 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from harness.environments.backends import has_wheel_for_this_machine
-from harness.model.builds import Build, Family, version_of
+from harness.model.builds import Build, Family, is_version, version_of
 from harness.model.errors import BadInput, abridge, suggest
+
+SMALLEST_DATE = 10_000  # a version that starts with a larger number is a date, and compares with no other kind
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,21 @@ def locate(bound: str, family: Family, history: list[Build], usable: list[Build]
     if exact or len(same_day) == 1:
         return (exact or same_day)[-1]
     raise BadInput(f"{option}: {family.name} has no build {bound}.{_choices(bound, family, same_day or history)}")
+
+
+def release_named(written: str, history: Sequence[Build]) -> Build | None:
+    """That build; else the release that calls itself so, as 3.6.0 does 3.6.0rc20250718; else the next one after it."""
+    if not (written and is_version(written)):
+        return None
+    version = version_of(written)
+    for spelling in (written, version.public, version.base_version):
+        if same := [build for build in history if version_of(build.version) == version_of(spelling)]:
+            return same[-1]
+    is_date = version.major > SMALLEST_DATE
+    alike = [build for build in history if (version_of(build.version).major > SMALLEST_DATE) == is_date]
+    releases = [build for build in alike if not build.prerelease] or alike
+    later = [build for build in releases if version_of(build.version) > version]
+    return next(iter(later or releases[-1:]), None)
 
 
 def companion(build: Build, family: Family, releases: list[Build]) -> Build | None:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from harness.analysis.symptoms import symptom_of
+from harness.axes.answers.steps import step_of
 from harness.axes.axis import Axis, Cost, NoCell
 from harness.axes.holding import equalized, moved
 from harness.axes.question import Question
@@ -146,9 +146,8 @@ class Bisector:
                 records = [as_stopped_early(record, wait) for record in records]
             measured[positions[number]] = [session.results.keep(cell.repro, record) for record in records]
             pooled = pool(records)
-            is_wrong = pooled.outcome == "error" and fails_a_check(pooled)
             if not pooled.filing.cached:
-                session.terminal.result(pooled, judged=bool(cell.repro.judging.kinds), wrong=is_wrong)
+                session.terminal.result(pooled, judged=bool(cell.repro.judging.kinds), wrong=fails_a_check(pooled))
         for position, records in measured.items():
             self._note(position, records)
         return measured
@@ -175,22 +174,3 @@ class Bisector:
             self.steps.append(
                 replace(step, version=version, held=held and axis.is_published, position=start + position)
             )
-
-
-def step_of(trail: Trail, position: int, records: Sequence[Record]) -> Step:
-    pooled = pool([record for record in records if not record.was_stopped_early] or records)
-    ruling = trail.judge.rule(pooled)
-    symptom = symptom_of(pooled, ruling)
-    label = pooled.label if symptom == pooled.outcome else symptom
-    if pooled.was_stopped_early:
-        label = f"probably hangs: stopped after {pooled.measures.budget:g} s"
-    return Step(
-        version=trail.points[position].label,
-        label=label,
-        # A run that was stopped as slow has no verdict, but it was timed, and so it counts.
-        runs=sum(pooled.measures.counts.values()) if pooled.measures.timings else pooled.runs,
-        taken_as=trail.count(position, records).meaning,
-        cached=all(record.filing.cached for record in records),
-        yanked=pooled.publication.yanked,
-        figure=ruling.figure,
-    )

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-from harness.analysis.attempts import try_again
+from harness.analysis.attempts import spelling_notes, try_again
 from harness.axes.answers.header import corpus_header
 from harness.axes.question import Question
 from harness.axes.registry import choose_axis
 from harness.config.repro import load_command
 from harness.model.bisections import Bisection, Change
 from harness.model.builds import digest
-from harness.model.errors import BadInput, abridge
+from harness.model.errors import BadInput
 from harness.model.judging import Judging
 from harness.model.records import Record
 from harness.model.repros import Repro
@@ -74,7 +73,7 @@ def bisect(session: Session, question: Question, repro: Repro | None = None, loc
         answered=conclusion.answered,
         changes=tuple(changes),
         trail=tuple(bisector.steps),
-        notes=(*conclusion.notes, *_spelling_notes(bisector.probes), *session.sources.warnings),
+        notes=(*conclusion.notes, *spelling_notes(bisector.probes), *session.sources.warnings),
         bounds=heading.bounds,
         unit=scale.unit,
         limit=scale.limit,
@@ -91,17 +90,6 @@ def _sentence(conclusion: Conclusion, probes: list[Record]) -> str:
     if is_from_a_hunt and (why := try_again(probes)):
         return f"There is no answer yet: {why}"
     return conclusion.sentence
-
-
-def _spelling_notes(probes: list[Record]) -> list[str]:
-    versions: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-    for record in sorted(probes, key=lambda record: record.order):
-        for pair in record.evidence.respelled:
-            versions[pair][record.version or ""] = None
-    return [
-        f"{written} was run as {wanted} where it is refused: {abridge(list(own), 8)}."
-        for (written, wanted), own in versions.items()
-    ]
 
 
 def _checked(question: Question, repro: Repro) -> Question:

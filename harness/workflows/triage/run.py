@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from harness.analysis.advice import Advice, advice_after
+from harness.analysis.attempts import Failure
+from harness.analysis.claims import ending_of, place_of
 from harness.analysis.known.recognition import Recognised, recognise
 from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview
@@ -27,11 +29,11 @@ from harness.workflows.capture import Captured, capture
 from harness.workflows.locate.run import locate
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own
-from harness.workflows.triage.reported import ask_newest, ending_of, past_a_yanked_fix, place_of
+from harness.workflows.triage.reported import ask_newest, past_a_yanked_fix
 from harness.workflows.triage.scout import Sighting
 from harness.workflows.triage.shrink import shrink
 from harness.workflows.triage.start import Start, find_start, other_starts
-from harness.workflows.triage.survey import Failure, list_failures
+from harness.workflows.triage.survey import list_failures
 from harness.workflows.triage.window import find_window
 from harness.workflows.triage.workarounds import find_workarounds
 

@@ -8,9 +8,11 @@ from itertools import chain, islice
 from math import inf
 from pathlib import Path
 
+from harness.analysis.arising import by_suspicion, depth_in
+from harness.analysis.claims import place_of
 from harness.axes.question import Question
 from harness.axes.registry import is_about_releases
-from harness.builds.selection import locate
+from harness.builds.selection import locate, release_named
 from harness.judge import Judge, judge_for, known_judge
 from harness.model.builds import Build, Family, python_order, version_of
 from harness.model.records import Record
@@ -18,10 +20,9 @@ from harness.model.repros import Repro
 from harness.system.written import Written, first_free
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own
-from harness.workflows.triage.reported import Confirmation, confirm, place_of, release_named
+from harness.workflows.triage.reported import Confirmation, confirm
 from harness.workflows.triage.scout import Scout, Sighting
 from harness.workflows.triage.subjects import History, announce, families_of, histories_of, like_own
-from harness.workflows.triage.suspects import by_suspicion, depth_in
 
 MOST_SUBJECTS = 3
 SECOND_LOOK_SECONDS = 20.0

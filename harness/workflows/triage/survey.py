@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from textwrap import indent
 
-from harness.analysis.attempts import distinct
+from harness.analysis.attempts import Failure, distinct, failures_among
+from harness.analysis.claims import prints_otherwise
 from harness.analysis.groups import grouped
-from harness.judge import outputs
 from harness.judge.criteria.criterion import difference_between
 from harness.model.builds import Build
 from harness.model.errors import abridge
@@ -22,14 +21,6 @@ from harness.workflows.triage.scout import Scout, Sighting
 
 SURVEY_SECONDS = 60.0
 MOST_VERSIONS, MOST_CHANGES = 6, 3
-
-
-@dataclass(frozen=True)
-class Failure:
-    """One way in which a repro fails, and the versions that were seen to fail so."""
-
-    description: str
-    versions: tuple[str, ...]
 
 
 def list_failures(scout: Scout, sighting: Sighting, probes: Sequence[Record]) -> list[Failure]:
@@ -48,9 +39,7 @@ def list_failures(scout: Scout, sighting: Sighting, probes: Sequence[Record]) ->
     while time.monotonic() < deadline and (wave := to_run()[: session.local.jobs]):
         records += scout.measure([scout.cell(cell.family, build, cell.python) for build in wave])
 
-    failed = [record for record in distinct(records) if record.failed and not record.verdict.refusal]
-    groups = grouped(sorted(failed, key=lambda record: record.order), lambda record: (record.ending, record.gist))
-    failures = [Failure(own[-1].description, tuple(r.version or "" for r in own)) for own in groups.values()]
+    failures = failures_among(records)
     if len(failures) > 1:
         extent = f"{len(distinct(records))} of {count(len(builds), 'build')} were run"
         session.terminal.show(f"\nIt fails in {len(failures)} ways in this history ({extent}):", "bold")
@@ -84,10 +73,3 @@ def output_changes(scout: Scout) -> list[str]:
 
 def _is_steady(record: Record, again: Record) -> bool:
     return len(again.measures.outputs) <= 1 and not prints_otherwise(record, again)
-
-
-def prints_otherwise(one: Record, other: Record) -> bool:
-    if one.measures.outputs == other.measures.outputs:
-        return False
-    is_cut = one.evidence.clipped or other.evidence.clipped
-    return is_cut or outputs.compare(one.evidence.stdout, other.evidence.stdout) != "same"

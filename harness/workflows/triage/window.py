@@ -133,7 +133,7 @@ def _everywhere(start: Start, answer: Answer) -> Answer:
     passing = attempts.passes(answer.probes, judge_for(judging=answer.repro.judging))
     where = f"on every build that ran it on Python {failure.python}" if passing else "everywhere that it was run"
     sentence = f"{name} fails {where}, so no build is known to be good."
-    notes = [*_extent(answer.bisection), *answer.bisection.notes]
+    notes = [*attempts.extent_of(answer.bisection), *answer.bisection.notes]
     if other_python := attempts.other_pythons(failure, passing):
         return _without_window(terminal, answer, sentence, other_python, *notes)
     if failure.outcome != "error" or is_as_claimed(failure, answer.repro.claim):
@@ -143,16 +143,6 @@ def _everywhere(start: Start, answer: Answer) -> Answer:
         "If it is the package's, `reduce` and `bisect` take it as it is."
     )
     return _without_window(terminal, replace(answer, exhibit=None, header=None), sentence, note, *notes)
-
-
-def _extent(bisection: Bisection) -> list[str]:
-    """How far this failure goes, where other builds end in another way. One of those may be its fix."""
-    ends = {change.direction: change.bad for change in bisection.changes}
-    if len(ends) < 2 or all(step.taken_as == "bad" for step in bisection.trail):
-        return []
-    oldest, newest = ends["broke"], ends["fixed"]
-    span = f"only on {oldest}" if oldest == newest else f"from {oldest} to {newest}"
-    return [f"This failure was seen {span}. The others that were tried end in other ways, or did not run."]
 
 
 def _without_window(terminal: Terminal, answer: Answer, sentence: str, *notes: str) -> Answer:

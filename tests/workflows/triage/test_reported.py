@@ -3,12 +3,12 @@ from unittest.mock import Mock, patch
 
 import pytest
 
-from harness.judge import judge_for
+from harness.builds.selection import release_named
 from harness.model.bisections import Change
 from harness.model.builds import Build
 from harness.model.judging import Judging
 from harness.model.repros import Repeat
-from harness.workflows.triage.reported import _about_newest, past_a_yanked_fix, release_named
+from harness.workflows.triage.reported import past_a_yanked_fix
 from harness.workflows.triage.scout import Scout
 from harness.workflows.triage.start import _pythons
 from tests.support.project import pairs
@@ -68,10 +68,11 @@ def test_the_claimed_failure_is_sought_beside_a_version_that_fails_in_another_wa
 
 def test_a_claim_that_does_not_reproduce_is_not_met_by_a_far_older_failure(quick):
     make_history(quick.wheels, [ABORT, CLEAN, CLEAN, CLEAN])
-    quick.write("bug.py", claiming(bad="4.0", error="Segmentation fault") + "import toy\ntoy.run()\n")
+    quick.write("bug.py", claiming(bad="4.0", error="Assertion `size > 0' failed.") + "import toy\ntoy.run()\n")
     with patch("harness.search.ends.RETRIES", 1), patch.object(Scout.try_again, "__defaults__", (Repeat(),)):
         done = quick.triage("bug.py", status=1)
     assert "Does not reproduce on toy 4.0" in done.stderr and json.loads(done.stdout)["changes"] == []
+    assert "released wheels are mostly built without those" in done.stderr
 
 
 def test_a_clean_run_does_not_refute_a_report_whose_symptom_was_not_read(quick):
@@ -115,9 +116,3 @@ def test_the_release_after_a_yanked_fix_stands_in_for_it_if_it_is_good(outcome, 
     sighting = Mock(**{"cell.family.is_python": False, "record.flaky": False})
     (change,), (run,) = past_a_yanked_fix(scout, sighting, [Change(good="2", bad="1", direction="fixed")])
     assert (change.good, run.version) == (advised, "4")
-
-
-def test_a_diagnostic_in_place_of_a_crash_on_the_newest_build_is_told_as_that():
-    crash, refusal = record("1.0", "segfault"), record("2.0", "error", diagnostic=True, refusal=True)
-    told = _about_newest(refusal, crash, judge_for().with_bad_end([crash]), "toy 2.0")
-    assert told == "It gives a diagnostic in place of that on toy 2.0: some error"

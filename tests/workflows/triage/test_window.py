@@ -4,7 +4,7 @@ import json
 from unittest.mock import patch
 
 from tests.support.project import pairs
-from tests.support.wheels import ABORT, CLEAN, make_history
+from tests.support.wheels import ABORT, CLEAN, make_history, make_wheel
 
 
 def counted(project, bodies, **details):
@@ -73,3 +73,22 @@ def test_a_compilers_pass_is_sought_after_the_first_finding_and_only_once(quick)
         assert runs().count("2.0") == 2
         quick.run(*words, status=1)
         assert runs() == []
+
+
+def test_a_package_that_explains_nothing_gives_way_to_the_next(quick):
+    """It is kit that raises, at what zoo 2.0 hands it."""
+    make_wheel(quick.wheels, "1.0", "import zoo\nassert zoo.VERSION == '1.0'", name="kit")
+    make_history(quick.wheels, [CLEAN, CLEAN], name="zoo")
+    quick.write("bug.py", "import kit, zoo\nkit.run()\n")
+    done = quick.triage("bug.py")
+    found = json.loads(done.stdout)
+    assert "No build of kit is good" in done.stderr
+    assert (pairs(found)[0], found["pin"][0]) == (("1.0", "2.0"), "zoo==1.0")
+
+
+def test_after_many_builds_with_none_good_the_other_packages_are_only_named(quick, monkeypatch):
+    monkeypatch.setattr("harness.workflows.triage.window.MOST_BEFORE_ANOTHER_PACKAGE", 1)
+    make_wheel(quick.wheels, "1.0", "import zoo\nassert zoo.VERSION == '1.0'", name="kit")
+    make_history(quick.wheels, [CLEAN, CLEAN], name="zoo")
+    quick.write("bug.py", "import kit, zoo\nkit.run()\n")
+    assert "the search did not go on to zoo" in quick.triage("bug.py", status=1).stderr
