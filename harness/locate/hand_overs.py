@@ -12,6 +12,7 @@ from harness.axes.axis import NoCell
 from harness.axes.passes import End, Passes
 from harness.axes.question import Workspace
 from harness.judge import Judge, Ruling
+from harness.judge.hangs import as_stopped_early
 from harness.model.errors import Inconclusive
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat
@@ -57,7 +58,8 @@ class HandOvers:
     tried: dict[tuple[str, ...], list[Record]] = field(default_factory=dict)
 
     def search(self, axis: Passes, *, confirm: bool) -> Span:
-        search = Search(axis.line, self.judge, replace(self.limits, confirm=confirm))
+        limits = replace(self.limits, confirm=confirm, counts_stored=True, budget=axis.pipeline.good.cell.budget)
+        search = Search(axis.line, self.judge, limits)
         trail = search.trail
         for position, end in axis.ends.items():
             trail.add(position, [end.record])
@@ -68,7 +70,7 @@ class HandOvers:
                 is_new = not all(map(trail.has_run, current.requests))
                 if was_cut := is_new and (has_run >= MOST_HAND_OVERS or time.monotonic() > self.deadline):
                     break
-                if is_new:
+                if is_new and not current.short_budgets:
                     current = _widened(current, axis, trail, min(self.session.local.jobs, MOST_HAND_OVERS - has_run))
                 self._run_round(axis, trail, current)
         except NoAnswer as why:
@@ -89,7 +91,7 @@ class HandOvers:
     def rule(self, cell: Cell) -> Ruling:
         """Of one hand-over outside a search."""
         repeat = Repeat(self.judge.criterion.least_runs)
-        return self.judge.rule(pool(self._recall(cell, repeat) or self._run({0: (cell, repeat)})[0]))
+        return self.judge.rule(pool(self._recall(cell, repeat) or self._run({0: (cell, repeat)}, {})[0]))
 
     def _run_round(self, axis: Passes, trail: Trail, current: Round) -> None:
         new = [position for position in current.requests if not trail.has_run(position)]
@@ -98,25 +100,33 @@ class HandOvers:
         for (position, repeat), cell in zip(current.requests.items(), made, strict=True):
             if isinstance(cell, NoCell):
                 trail.add(position, [no_verdict(blank_record(cell.cell), cell.cause, self.session.measurer.scrubber())])
-            elif position in new and (known := self._recall(cell, repeat)):
+            elif position in new and position not in trail.stopped_early and (known := self._recall(cell, repeat)):
                 trail.add(position, known)
             else:
-                requests[position] = replace(cell, stop_after=current.stop_after), repeat
-        for position, records in self._run(requests).items():
+                stop_after = current.short_budgets.get(position, current.stop_after)
+                requests[position] = replace(cell, stop_after=stop_after), repeat
+        for position, records in self._run(requests, current.short_budgets).items():
             trail.add(position, records)
         for position in new:
             self._say(axis, trail, position)
 
     def _recall(self, cell: Cell, repeat: Repeat) -> list[Record]:
-        key = cell.variant.options
-        if key not in self.tried and (known := self.session.measurer.known(cell, repeat.least)):
-            self.tried[key] = [known]
+        key, measurer = cell.variant.options, self.session.measurer
+        if key not in self.tried:
+            known = measurer.known(cell, repeat.least)
+            stored = [known] if known else measurer.tried_before(cell)
+            if stored:
+                self.tried[key] = stored
         return self.tried.get(key, [])
 
-    def _run(self, requests: Mapping[int, tuple[Cell, Repeat]]) -> dict[int, list[Record]]:
+    def _run(
+        self, requests: Mapping[int, tuple[Cell, Repeat]], short_budgets: Mapping[int, float]
+    ) -> dict[int, list[Record]]:
         """Side by side. The records of an end are not stored, since it has its own in the results."""
         positions, made = list(requests), {}
         for number, records in self.session.local.run(list(requests.values())):
+            if wait := short_budgets.get(positions[number]):
+                records = [as_stopped_early(record, wait) for record in records]
             if records[0].is_hand_over:
                 with _storing:
                     records = [self.session.results.add(record) for record in records]
@@ -126,10 +136,12 @@ class HandOvers:
         return made
 
     def _say(self, axis: Passes, trail: Trail, position: int) -> None:
-        record = trail.summary(position)
+        record = trail.summary(position) if trail.has_run(position) else trail.stopped_early[position][-1]
         ruling = trail.judge.rule(record)
         words = MEANINGS.get(ruling.meaning) or f"skipped: {record.verdict.reason or ruling.reason}"
-        if ruling.figure:
+        if record.was_stopped_early:
+            words = record.verdict.reason or ""
+        elif ruling.figure:
             words = f"{ruling.figure:g} {trail.judge.criterion.scale.unit}"
         elif ruling.meaning == "skipped" and record.has_verdict:
             words = f"skipped: {ruling.reason}"

@@ -24,13 +24,15 @@ from tests.support.records import record
 REPRO = Repro("bug", "bug.mlir", "", "", command=("toy-opt", "%s"), form="lit")
 GOOD, BAD = (Cell(REPRO, "3.11", Build("toy", version), NO_FAMILY, 5) for version in ("1.0", "2.0"))
 WRONG = {"signature": "6 does not match", "exit_status": 1}
-# Right, wrong, the compiler fails in the very words of the bug, and the program fails in other words.
+# Right, wrong, the compiler fails in the very words of the bug, and the program fails in other words. T spins.
 RUNS = {
-    ".": record("1.0", "clean"),
+    ".": record("1.0", "clean", timings=(0.1,)),
+    "T": record("1.0", "hang", proof="budget"),
     "x": record("1.0", "error", **WRONG),
     "c": record("1.0", "error", **WRONG, matched=(NOT_FINISHED,)),
     "o": record("1.0", "error", signature="no such buffer", exit_status=1),
 }
+STOPPED = record("1.0", "inconclusive", cut_short="slow", timings=(2,))
 
 
 @dataclass(frozen=True)
@@ -42,15 +44,21 @@ class Row(Pipeline):
         return [Stop(str(n), (), lambda n=n: f"{self.row[n]}{n}", each) for n, each in enumerate(passes)]
 
 
-def find(row, *, differing=None, bridged=".", deadline=inf, widths=None):
+def find(row, *, differing=None, bridged=".", deadline=inf, widths=None, waits=None):
     """Only the passes that are `differing` do something else in the good build. With None, none runs alone."""
+
+    bug = "T" if "T" in row else "x"
 
     def run(requests):
         if widths is not None:
             widths.append(len(requests))
         for number, (cell, _) in enumerate(requests):
-            module = cell.repro.files.get(MODULE_FILE, "x" if cell.build == BAD.build else ".")
-            yield number, [replace(RUNS[bridged if module.endswith("'") else module[0]], variant=cell.variant)]
+            module = cell.repro.files.get(MODULE_FILE, bug if cell.build == BAD.build else ".")
+            letter = bridged if module.endswith("'") else module[0]
+            if letter == "T":
+                waits.append(cell.stop_after or cell.budget)
+            made = STOPPED if letter == "T" and cell.stop_after else RUNS[letter]
+            yield number, [replace(made, variant=cell.variant)]
 
     def opt(is_good):
         def run_opt(flags, module):
@@ -65,12 +73,12 @@ def find(row, *, differing=None, bridged=".", deadline=inf, widths=None):
         return SimpleNamespace(cell=GOOD if is_good else BAD, opt="toy-opt", run_opt=run_opt, for_a_module=tuple)
 
     session = SimpleNamespace(
-        measurer=SimpleNamespace(known=ignore),
+        measurer=SimpleNamespace(known=ignore, tried_before=ignore),
         local=SimpleNamespace(run=run, jobs=2),
         results=SimpleNamespace(add=lambda record: record),
         terminal=SimpleNamespace(say=ignore),
     )
-    steps, failure = read_steps(REPRO, NO_FAMILY), record("2.0", "error", **WRONG)
+    steps, failure = read_steps(REPRO, NO_FAMILY), replace(RUNS[bug], version="2.0")
     searches = HandOvers(session, HandOverJudge.of(Judging(), failure), Limits(), deadline)
     pipeline = Row(steps, steps.compiles[0], opt(False), opt(True), row=row)
     location = find_wrong_ir(searches, [pipeline], End(GOOD, RUNS["."]), End(BAD, failure), ())
@@ -95,6 +103,12 @@ def test_a_stretch_of_skipped_modules_is_tried_two_at_a_time():
     location = find("." + "c" * 10 + "x", widths=widths)
     assert (len(location.passes), location.hand_overs) == (11, 12)
     assert widths.count(2) >= 5
+
+
+def test_a_program_that_spins_has_the_whole_budget_only_after_the_pass_that_is_named():
+    waits = []
+    assert find("..." + "T" * 30, waits=waits).passes == ("p3",)
+    assert waits.count(BAD.budget) == 1 and waits.count(2) >= 3
 
 
 def test_passes_that_do_the_same_in_both_builds_are_cleared():

@@ -76,6 +76,6 @@ def test_an_opt_tools_named_pipelines_are_taken_apart_and_no_later_search_repeat
         location, runs = ask()
     assert (location["passes"], location["phase"]) == (["lower"], None)
     assert runs > 0
-    assert ask() == (location, 2)  # the last pair is confirmed
+    assert ask() == (location, 0)
     with patch("harness.workflows.locate.run.find_pass", side_effect=AssertionError):
         assert ask() == (location, 0)
