@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import flaky, noise, reducing, scripts, size, speed, suites, triaging
+from benchmarks import answers, flaky, noise, reducing, scripts, size, speed, suites, triaging
 from benchmarks.bench import Bench, Row
 from harness.model.errors import suggest
 from harness.system.machine import cores
@@ -30,6 +30,7 @@ GROUPS["reduce"] = partial(reducing.reduce, inputs=args.input)
 GROUPS["confine"] = partial(reducing.confine, inputs=args.input)
 GROUPS["forks"] = partial(reducing.forks, inputs=args.input)
 GROUPS["scripts"] = scripts.scripts
+GROUPS["answers"] = answers.answers
 GROUPS["triage"] = partial(triaging.triage, inputs=args.input)
 
 for name in args.groups:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from harness.axes.answers.conclusion import Exhibit
 from harness.candidates.reduction import Reduction
 from harness.config.repro import code_of
 from harness.model.records import Record
@@ -16,7 +17,6 @@ from harness.model.workarounds import FlagChange
 from harness.report.bug_report.document import Extras, Original, bug_report, bug_report_name, unconfirmed_comment
 from harness.report.replay import Replay, listing, packed, standalone_command
 from harness.system.written import Written, first_free
-from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer
 from harness.workflows.session import Session
 

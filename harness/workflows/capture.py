@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from harness.axes.answers.conclusion import Exhibit
 from harness.candidates.earlier_runs import EarlierRuns
 from harness.candidates.progress import Progress
 from harness.candidates.runs import Runs
@@ -27,7 +28,6 @@ from harness.probe.confining import why_not
 from harness.store.codec import record_fields, record_from_fields
 from harness.system.child import scratch_folder
 from harness.system.files import read_json, write_json
-from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.reduce import progress_of
 from harness.workflows.session import Session
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from harness.axes.answers.conclusion import Conclusion, conclude
 from harness.axes.answers.steps import step_of
 from harness.axes.axis import Axis, Cost, NoCell
 from harness.axes.holding import equalized, moved
@@ -21,7 +22,6 @@ from harness.runner.recording import blank_record, no_verdict
 from harness.search.bisection import Outlook, Search
 from harness.search.line import Limits, NoAnswer, Round
 from harness.search.trail import Trail
-from harness.workflows.bisect.conclude import Conclusion, conclude
 from harness.workflows.bisect.isolate import isolate
 from harness.workflows.session import Session
 

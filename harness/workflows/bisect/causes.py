@@ -6,6 +6,7 @@ from collections.abc import Set
 from dataclasses import replace
 from functools import partial
 
+from harness.axes.answers.conclusion import Conclusion, Exhibit, FoundChange, sentence_of
 from harness.axes.axis import Axis
 from harness.axes.differences import Differences
 from harness.axes.mixing import ABSENT, Mixer, Resolved
@@ -20,7 +21,6 @@ from harness.search.line import BadEndPasses, GoodEndFails
 from harness.search.subsets import Group, closure
 from harness.system.text import count
 from harness.workflows.bisect.bisector import Bisector
-from harness.workflows.bisect.conclude import Conclusion, Exhibit, FoundChange, sentence_of
 from harness.workflows.session import Session
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from harness.axes.answers.conclusion import Conclusion
 from harness.axes.pairs import Pair, Release
 from harness.history.origins import Origin, symbols_between
 from harness.history.pins import Pinned, Pins, of_fork, range_of
@@ -15,7 +16,6 @@ from harness.model.bisections import Change
 from harness.model.builds import Family
 from harness.model.errors import Inconclusive, Unavailable
 from harness.workflows.bisect.bisector import Bisector
-from harness.workflows.bisect.conclude import Conclusion
 from harness.workflows.bisect.with_git import GitSteps, with_commits
 from harness.workflows.session import Session
 

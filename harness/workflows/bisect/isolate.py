@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from harness.axes.answers.conclusion import Isolation
 from harness.axes.axis import Axis
 from harness.axes.holding import differences, equalized, moved, other_wheels, versions_of
 from harness.model.errors import Inconclusive, Unavailable
@@ -18,18 +19,6 @@ from harness.system.text import Scrubber
 from harness.workflows.session import Session
 
 RunCells = Callable[[Mapping[int, tuple[Cell, Repeat]]], dict[int, list[Record]]]
-
-
-@dataclass(frozen=True)
-class Isolation:
-    """What came of running two builds with all else equal. The bad one is `innocent` if they then behave alike.
-
-    In that case `environments` are a good and a bad cell that differ only in what else is installed.
-    """
-
-    note: str = ""
-    innocent: bool = False
-    environments: tuple[Cell, Cell] | None = None
 
 
 def isolate(session: Session, run: RunCells, found: SearchResult, axis: Axis, good: int, bad: int) -> Isolation:

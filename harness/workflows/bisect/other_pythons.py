@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from harness.axes.answers.conclusion import Conclusion, FoundChange, sentence_of
 from harness.axes.releases import Releases
 from harness.model.builds import Build, minor_of, python_order
 from harness.model.errors import Unavailable
 from harness.model.repros import Cell
 from harness.search.positions import Edge
 from harness.workflows.bisect.bisector import Bisector
-from harness.workflows.bisect.conclude import Conclusion, FoundChange, sentence_of
 
 
 def with_other_pythons(bisector: Bisector, conclusion: Conclusion) -> Conclusion:

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from harness.analysis.attempts import spelling_notes, try_again
+from harness.axes.answers.conclusion import Conclusion, Exhibit
 from harness.axes.answers.header import corpus_header
 from harness.axes.question import Question
 from harness.axes.registry import choose_axis
@@ -21,7 +22,6 @@ from harness.report.files import load_renderer
 from harness.search.line import BadEndPasses
 from harness.workflows.bisect.bisector import Bisector
 from harness.workflows.bisect.causes import find_cause
-from harness.workflows.bisect.conclude import Conclusion, Exhibit
 from harness.workflows.bisect.inside import look_inside
 from harness.workflows.bisect.other_pythons import with_other_pythons
 from harness.workflows.session import Session

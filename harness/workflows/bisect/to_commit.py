@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from harness.axes.answers.conclusion import Conclusion
 from harness.axes.commits import CommitCells, Commits, Revision, strict_edge
 from harness.axes.pairs import Release
 from harness.history.ancestry import Ancestry
@@ -18,7 +19,6 @@ from harness.model.errors import abridge
 from harness.search.trail import Trail
 from harness.system.text import count
 from harness.workflows.bisect.bisector import Bisector
-from harness.workflows.bisect.conclude import Conclusion
 
 SUSPECTS_TRIED = 3  # each that is innocent costs one or two builds more than halving would
 

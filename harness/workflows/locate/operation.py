@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from harness.axes.answers.conclusion import Exhibit
 from harness.candidates.operation import Search, start_of
 from harness.candidates.programs import may_have_wrong_values
 from harness.candidates.runs import Runs
@@ -12,7 +13,6 @@ from harness.model.errors import Inconclusive, Unavailable
 from harness.model.locations import Operations
 from harness.probe.confining import why_not
 from harness.reduce.problem import OutOfTime
-from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.reduce import search_progress
 from harness.workflows.session import Session
 

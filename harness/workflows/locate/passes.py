@@ -9,6 +9,7 @@ from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import replace
 
+from harness.axes.answers.conclusion import Exhibit
 from harness.axes.passes import End
 from harness.axes.question import Question
 from harness.candidates.earlier_runs import EarlierRuns
@@ -31,7 +32,6 @@ from harness.pipelines.printouts import Printouts
 from harness.pipelines.tools import NotPrinted, Tools
 from harness.probe.confining import why_not
 from harness.search.line import Limits
-from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.locate.failing import failing_pass, with_failing_command
 from harness.workflows.session import Session
 

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from harness.axes.answers.conclusion import Exhibit
 from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
 from harness.judge.failures import fails_a_check
@@ -24,7 +25,6 @@ from harness.model.steps import read_steps
 from harness.pipelines.printouts import Printouts
 from harness.probe.confining import why_not
 from harness.system.threads import map_parallel
-from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer
 from harness.workflows.capture import Captured, capture
 from harness.workflows.locate.operation import find_operation

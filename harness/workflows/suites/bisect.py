@@ -10,6 +10,7 @@ from functools import partial
 from harness.analysis.suites.differences import Difference, differences_between
 from harness.analysis.suites.failures import description_of, failure_key
 from harness.axes import folders, locks
+from harness.axes.answers.conclusion import Conclusion, conclude
 from harness.axes.answers.steps import step_of
 from harness.axes.answers.suites import about_the_unsearched, change_of_tests, named, no_change, trail_of_tests
 from harness.axes.axis import Axis, bounds_of
@@ -20,7 +21,6 @@ from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record
 from harness.model.repros import Cell, Repeat
 from harness.model.suites import Suite, SuiteCell
-from harness.workflows.bisect.conclude import Conclusion, conclude
 from harness.workflows.bisect.isolate import isolate
 from harness.workflows.bisect.run import Answer
 from harness.workflows.session import Session

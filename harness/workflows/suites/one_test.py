@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from harness.analysis.suites.failures import lacked_by
+from harness.axes.answers.conclusion import Conclusion
 from harness.axes.question import Question
 from harness.config.kinds.pytest import OPTIONS
 from harness.config.suites.pytest import SETTINGS, read_tests
@@ -17,7 +18,6 @@ from harness.model.repros import DEFAULT_BUDGET, Repro
 from harness.model.settings import without_credentials
 from harness.model.suites import Suite, encloses, file_of
 from harness.system.files import local_path
-from harness.workflows.bisect.conclude import Conclusion
 from harness.workflows.session import Session
 from harness.workflows.suites.searches import TestSearch
 

@@ -12,6 +12,7 @@ from harness.analysis.claims import ending_of, place_of
 from harness.analysis.known.recognition import Recognised, recognise
 from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview
+from harness.axes.answers.conclusion import Exhibit
 from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
 from harness.config.corpus import load_corpus
@@ -23,7 +24,6 @@ from harness.model.workarounds import Workarounds
 from harness.report.advice import pin_warnings
 from harness.report.terminal import Terminal
 from harness.system.text import count
-from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer, repro_of
 from harness.workflows.capture import Captured, capture
 from harness.workflows.locate.run import locate

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.analysis.attempts import distinct
+from harness.axes.answers.conclusion import Exhibit
 from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
 from harness.candidates.runs import Runs
@@ -20,7 +21,6 @@ from harness.model.spellings import respelled
 from harness.probe.confining import why_not
 from harness.system.text import count
 from harness.system.threads import map_parallel
-from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer
 from harness.workflows.capture import Captured
 from harness.workflows.reduce import ReduceRequest, progress_of, reduce, show_file

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.analysis import attempts
+from harness.axes.answers.conclusion import Exhibit
 from harness.judge import judge_for
 from harness.judge.claims import is_as_claimed
 from harness.model.bisections import Bisection, Change
@@ -15,7 +16,6 @@ from harness.model.errors import Inconclusive, Unavailable, abridge
 from harness.model.repros import Repro
 from harness.report.terminal import Terminal
 from harness.runner.reuse import Reuse
-from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.bisect.run import Answer, bisect
 from harness.workflows.locate.run import Locator
 from harness.workflows.session import Session

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from harness.axes.answers.conclusion import Exhibit
 from harness.axes.question import Question
 from harness.capture.trying import Subject, Trying
 from harness.capture.watching import is_script
@@ -17,7 +18,6 @@ from harness.model.repros import Cell
 from harness.model.workarounds import FlagChange, Workarounds, changes_to_try, keeps_apart
 from harness.probe.confining import why_not
 from harness.system.text import count
-from harness.workflows.bisect.conclude import Exhibit
 from harness.workflows.capture import Captured, terms_for_a_script
 from harness.workflows.session import Session
 

@@ -19,7 +19,18 @@ from harness.search.narrow import MOST_WITHOUT_A_GOOD_ONE
 from harness.search.positions import Edge, Tally
 from harness.search.trail import Trail
 from harness.system.text import count
-from harness.workflows.bisect.isolate import Isolation
+
+
+@dataclass(frozen=True)
+class Isolation:
+    """What came of running two builds with all else equal. The bad one is `innocent` if they then behave alike.
+
+    In that case `environments` are a good and a bad cell that differ only in what else is installed.
+    """
+
+    note: str = ""
+    innocent: bool = False
+    environments: tuple[Cell, Cell] | None = None
 
 
 @dataclass(frozen=True)
