@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from harness.environments.backend import Backend
 from harness.model.builds import Wheel
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.repros import Cell
+from harness.probe.opening import names_offered
 
 
 def equalized(backend: Backend, lender: Cell, borrower: Cell) -> list[Cell]:
@@ -46,6 +47,20 @@ def moved(backend: Backend, one: Cell, other: Cell) -> tuple[str, ...]:
     except (Unavailable, Inconclusive):
         return ()
     return tuple(name for name in first if first[name] != second[name]) if first.keys() == second.keys() else ()
+
+
+def has_lost_a_name(backend: Backend, good: Cell, bad: Cell, packages: Sequence[str]) -> bool:
+    """Whether these packages have a module or a program in the good cell that they lack in the bad one, or may have."""
+
+    def offered(cell: Cell) -> set[str]:
+        with backend.open(backend.resolve(cell)) as environment:
+            assert environment.site_packages
+            return names_offered(environment.site_packages, packages)
+
+    try:
+        return not offered(good) <= offered(bad)
+    except (Unavailable, Inconclusive):
+        return True
 
 
 def other_wheels(backend: Backend, cell: Cell) -> tuple[Wheel, ...]:

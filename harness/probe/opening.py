@@ -63,6 +63,20 @@ class _Listener:
         return folder.parent / f"{name.partition('.')[0]}.py" if folder.name == BYTECODE else folder / name
 
 
+def names_offered(site_packages: Path, packages: Sequence[str]) -> set[str]:
+    """The programs and outermost modules of these packages. A run can look for one, miss it, and open no file."""
+    names = set()
+    for files in _files_of(site_packages, packages).values():
+        for file in files:
+            path = Path(os.path.relpath(file, site_packages))
+            if not file.is_relative_to(site_packages):
+                names.add(str(path))
+            elif all(folder.isidentifier() for folder in path.parent.parts):
+                outer = (each for each in reversed(path.parents[:-1]) if site_packages / each / "__init__.py" in files)
+                names.add(str(next(outer, path.with_name(path.name.partition(".")[0] or path.name))))
+    return names
+
+
 def _files_of(site_packages: Path, packages: Sequence[str]) -> dict[str, set[Path]]:
     """As each one's RECORD lists them. A package that lists none is left out."""
     from importlib.metadata import distributions

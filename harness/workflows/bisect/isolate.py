@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from harness.axes.answers.conclusion import Isolation
 from harness.axes.axis import Axis
-from harness.axes.holding import differences, equalized, moved, other_wheels, versions_of
+from harness.axes.holding import differences, equalized, has_lost_a_name, moved, other_wheels, versions_of
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record
 from harness.model.repros import Cell, Repeat
@@ -45,7 +45,8 @@ def _hold_equal(
     unequal = differences(others[good], others[bad])
     if not unequal:
         return Isolation("Everything else installed is the same for both builds.")
-    if _fails_without(trail, bad, moved(backends, cells[good], cells[bad])):
+    packages = moved(backends, cells[good], cells[bad])
+    if _fails_without(trail, bad, packages) and not has_lost_a_name(backends, cells[good], cells[bad], packages):
         return Isolation(f"What else differs is not the cause, since the failing run opened no file of it: {unequal}.")
 
     session.terminal.say(f"Holding everything else equal: {unequal}")

@@ -35,3 +35,11 @@ def test_a_dependency_is_held_only_if_the_failing_run_opened_it(project, script,
     assert pairs(answer) == [("1.0", "2.0")]
     assert any(step["held"] for step in answer["trail"]) == is_held
     assert ("opened no file of it: dep 1.0 (good) vs 2.0 (bad)" in answer["changes"][0]["notes"][0]) != is_held
+
+
+def test_a_dependency_that_has_lost_a_module_is_held_though_no_file_of_it_was_opened(project):
+    for version, files in (("1.0", {"dep_extra.py": ""}), ("2.0", {})):
+        make_wheel(project.wheels, version, "import dep_extra", requires=["dep<2" if version == "1.0" else "dep"])
+        make_wheel(project.wheels, version, name="dep", files=files)
+    answer = project.bisect("--good", "1.0", "--bad", "2.0")
+    assert [change["bad_package"] for change in answer["changes"]] == ["dep"]
