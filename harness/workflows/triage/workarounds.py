@@ -13,7 +13,7 @@ from harness.capture.trying import Subject, Trying
 from harness.capture.watching import is_script
 from harness.judge.hangs import spins
 from harness.judge.sameness import is_own_check
-from harness.model.records import Record
+from harness.model.records import Record, pool
 from harness.model.repros import Cell
 from harness.model.workarounds import FlagChange, Workarounds, changes_to_try, keeps_apart
 from harness.probe.confining import why_not
@@ -75,6 +75,9 @@ def _was_seen_confined(session: Session, own: Subject) -> bool:
 
 
 def _measure(session: Session, cell: Cell, runs: int) -> Record:
+    """A try that was stopped as slow has no verdict to reuse, and is no workaround all the same."""
+    if stopped := session.measurer.tried_before(cell):
+        return pool(stopped)
     with session.terminal.under_way(cell):
         return session.measurer.measure(cell, runs)
 
