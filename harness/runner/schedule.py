@@ -66,7 +66,8 @@ def in_running_order(cells: list[Cell], earlier: list[Record]) -> list[Cell]:
 
     def heavy_rank(group: list[Cell]) -> tuple[object, ...]:
         first = group[0]
-        return python_order(first.python), -cost(first), first.family.name, first.build.order
+        imports = len(first.requirements)  # of two that were never timed, the one with more to import may be longer
+        return python_order(first.python), -cost(first), -imports, first.family.name, first.build.order
 
     cheap = sorted((group for group in groups.values() if cost(group[0]) < HEAVY_SECONDS), key=cheap_rank)
     heavy = sorted((group for group in groups.values() if cost(group[0]) >= HEAVY_SECONDS), key=heavy_rank)
