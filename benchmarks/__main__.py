@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import answers, flaky, noise, reducing, scripts, size, speed, suites, triaging
+from benchmarks import answers, crowding, flaky, noise, reducing, scripts, size, speed, suites, triaging
 from benchmarks.bench import Bench, Row
 from harness.model.errors import suggest
 from harness.system.machine import cores
@@ -25,6 +25,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     f.__name__: f
     for f in (speed.small, speed.bisect, speed.torch, size.disk, size.scale, size.report, flaky.flaky, noise.slowdown)
 }
+GROUPS["crowded"] = crowding.crowded
 GROUPS["suite"] = suites.suite
 GROUPS["reduce"] = partial(reducing.reduce, inputs=args.input)
 GROUPS["confine"] = partial(reducing.confine, inputs=args.input)
