@@ -20,6 +20,7 @@ from harness.sources.pages import describe_file
 from harness.system.child import run, scratch_folder
 from harness.system.files import lock, sha256_of
 from harness.system.text import clip, one_line, without_urls
+from harness.system.waits import waiting_for
 
 LONGEST_BUILD = 12 * 3600
 
@@ -105,7 +106,8 @@ class CommitWheels:
         assert self._command
         committed = set(source.rglob("*.whl"))
         env = environment() | {"PYTHON": self._python.base, "WHEEL_DIR": str(target), "COMMIT": commit}
-        done = run(["bash", "-c", self._command], env, LONGEST_BUILD, str(source), str(source.parent))
+        with waiting_for(f"{self._package} to be built at {short(commit)}"):
+            done = run(["bash", "-c", self._command], env, LONGEST_BUILD, str(source), str(source.parent))
         if done.status != 0:
             ending = f"ended with status {done.status}" if done.status else f"took over {LONGEST_BUILD // 3600} hours"
             words = one_line(clip(without_urls(done.stderr or done.stdout), 0, 400))

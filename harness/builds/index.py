@@ -19,6 +19,7 @@ from harness.model.repros import Cell
 from harness.sources.archive import with_note
 from harness.sources.pages import Listing, WheelHost, read_listing
 from harness.system.threads import map_parallel
+from harness.system.waits import waiting_for
 
 
 class IndexSource(BuildSource):
@@ -115,7 +116,7 @@ class IndexSource(BuildSource):
 
     def _listing(self, host: WheelHost, package: str) -> Listing:
         key = host, "" if host.flat else package
-        with self._locks.setdefault(key, Lock()):
+        with waiting_for(f"the list of builds of {package}"), self._locks.setdefault(key, Lock()):
             if key not in self._listings:
                 cache = self.context.cache
                 offline = cache.locations.offline

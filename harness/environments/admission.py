@@ -23,7 +23,8 @@ class Situation:
     others_building: bool = False
     usage_is_estimate: bool = False
     any_idle: bool = False
-    any_built: bool = False
+    any_to_be_idle: bool = False
+    any_wheel_in_use: bool = False
 
     @property
     def shortage(self) -> int:
@@ -31,7 +32,10 @@ class Situation:
 
 
 def decide(now: Situation) -> Decision:
-    """After `recount` and `evict`, look again. `sweep` admits one that is larger than the whole budget."""
+    """After `recount` and `evict`, look again.
+
+    Where nothing can ever make room, the build goes over the budget. `sweep` admits it once uv's cache is emptied.
+    """
     if now.shortage <= 0:
         return "admit"
     if now.recount_is_due:
@@ -44,6 +48,8 @@ def decide(now: Situation) -> Decision:
         return "wait"
     if now.usage_is_estimate:
         return "recount"
-    if now.any_built:
-        return "wait"  # it will be idle
-    return "full" if now.free < now.need // 2 else "sweep"  # the estimate is generous
+    if now.any_to_be_idle:
+        return "wait"
+    if now.free < now.need // 2:  # the estimate is generous
+        return "full"
+    return "admit" if now.any_wheel_in_use else "sweep"

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from harness.environments.slots import keeping
 from harness.model.builds import Interpreter, Lock
 from harness.model.errors import Unavailable
 from harness.model.repros import Cell
@@ -58,6 +59,11 @@ class Backend(ABC):
     @abstractmethod
     def open(self, lock: Lock, *, private: bool = False) -> AbstractContextManager[Environment]:
         """A `private` environment shares no file with any other, and is for one use."""
+
+    def keep_open(self, lock: Lock, held: ExitStack) -> Environment:
+        """For as long as `held`, during which others may be opened. Those never wait for this one to make room."""
+        with keeping():
+            return held.enter_context(self.open(lock))
 
     def stored(self, cell: Cell) -> Lock | None:
         """What `resolve` would give, if that takes no network."""

@@ -10,6 +10,7 @@ from harness.environments.backend import Environment, InstallingBackend
 from harness.environments.cache import Cache
 from harness.environments.conda.backend import CondaBackend
 from harness.environments.conda.tool import Conda
+from harness.environments.interpreters import is_path
 from harness.environments.uv import projects
 from harness.environments.uv.backend import UvBackend
 from harness.environments.uv.tags import best_wheel, is_for_this_machine
@@ -49,7 +50,7 @@ class Backends(InstallingBackend):
         return self._by_python[cell.python]
 
     def _needs_conda(self, cell: Cell) -> bool:
-        if "/" in cell.python or self._interpreters.installed(cell.python):
+        if is_path(cell.python) or self._interpreters.installed(cell.python):
             return False
         if self.conda.knows(cell):
             return True

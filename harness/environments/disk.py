@@ -19,7 +19,7 @@ from pathlib import Path
 from harness.environments import bytecode, eviction
 from harness.environments.admission import Situation, decide
 from harness.environments.ledger import Ledger, Usage, count_bytes
-from harness.environments.slots import BASE, CacheSlot, Facts, claimed_slots, held_wheels, slots_in
+from harness.environments.slots import CacheSlot, Facts, claimed_slots, held_wheels, slots_in
 from harness.environments.uv_tool import Uv
 from harness.model.builds import Wheel
 from harness.model.errors import Inconclusive
@@ -46,6 +46,11 @@ def unpacked_size(wheel: Wheel) -> int:
             return sum(member.file_size + 4096 for member in content.infolist())
     size = wheel.size or UNKNOWN_DOWNLOAD
     return size * (5 if size < 150_000_000 else 2)
+
+
+def _beyond(claim: Claim, held: set[str]) -> int:
+    """What a claim adds to a cache that holds these wheels."""
+    return sum(size for name, size in claim.items() if name not in held)
 
 
 class Disk:
@@ -160,19 +165,17 @@ class Disk:
         roughly = Situation(sum(together.values()), min(free, self.budget - usage.used), free, self.budget)
         if decide(roughly) == "admit":  # the rest looks at every environment, so only if tight
             return roughly
+        held = held_wheels(self.cache)
         return replace(
             roughly,
-            need=self._still_to_add(together),
+            need=_beyond(together, held),
             recount_is_due=usage.is_stale and not self._is_being_counted(),
             others_building=bool(theirs),
             usage_is_estimate=bool(usage.moved),
             any_idle=any_idle,
-            # Whoever waits may be holding a base, so waiting for one to be idle could last for ever.
-            any_built=any(slot.facts for slot in slots_in(self.cache) if not slot.name.startswith(BASE)),
+            any_to_be_idle=any(slot.facts and not slot.is_kept for slot in slots_in(self.cache)),
+            any_wheel_in_use=bool(held),
         )
-
-    def _still_to_add(self, claim: Claim) -> int:
-        return sum(claim[name] for name in claim.keys() - held_wheels(self.cache))
 
     def _claims(self, but: CacheSlot | None = None) -> Claim:
         """What the builds under way may add. One that has failed or was killed is taken to have added it all."""
@@ -183,7 +186,7 @@ class Disk:
                 claims |= claim
                 continue
             if usage := self._ledger.read():
-                self._ledger.write(usage.changed(self._still_to_add(claim)).in_doubt())
+                self._ledger.write(usage.changed(_beyond(claim, held_wheels(self.cache))).in_doubt())
             slot.claim.unlink(missing_ok=True)
         return claims
 

@@ -14,7 +14,7 @@ import os
 import threading
 from collections import defaultdict
 from collections.abc import Set
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from packaging.utils import canonicalize_name
 
 from harness.environments.slots import CacheSlot
 from harness.system.files import walk_files
+from harness.system.scratch import opened_folder
 
 SEAL = 946_684_800 * 10**9
 BLOCK = 4096
@@ -120,29 +121,32 @@ def inspect(slot: CacheSlot) -> tuple[bool, list[str]]:
 
     One that is not will be built again.
     """
-    facts = slot.facts
-    if facts and (slot.venv / "bin" / "python").exists():
-        intact, compiled = _inspect(slot.venv, facts.files)
-        if intact:
+    facts, compiled = slot.facts, list[str]()
+    with suppress(OSError, _Changed):
+        if facts and (slot.venv / "bin" / "python").exists() and _look_at(str(slot.venv), compiled) == facts.files:
             return True, compiled
     slot.mark_damaged()
     return False, []
 
 
-def _inspect(venv: Path, files: int) -> tuple[bool, list[str]]:
-    compiled = []
-    seen = 0
-    try:
-        for entry in walk_files(venv):
-            if entry.path.endswith("/__pycache__/" + entry.name):
-                if entry.name.endswith(".pyc") and entry.stat().st_mtime_ns != SEAL:
-                    if entry.stat().st_nlink > 1:  # Python replaces bytecode, and never writes into it
-                        return False, []
-                    compiled.append(entry.path)
-                continue
-            seen += 1
-            if not entry.is_symlink() and entry.stat().st_mtime_ns != SEAL:
-                return False, []
-    except OSError:
-        return False, []
-    return seen == files, compiled
+class _Changed(Exception):
+    """A sealed file has been written to."""
+
+
+def _look_at(folder: str, compiled: list[str]) -> int:
+    """Returns the number of files below a folder, less bytecode. Adds to `compiled` the bytecode that is new."""
+    files = 0
+    is_pycache = folder.endswith("/__pycache__")
+    with opened_folder(folder) as descriptor:  # or the kernel would walk the whole path for each file
+        for entry in list(os.scandir(descriptor)):
+            if entry.is_dir(follow_symlinks=False):
+                files += _look_at(f"{folder}/{entry.name}", compiled)
+            elif not is_pycache:
+                files += 1
+                if not entry.is_symlink() and entry.stat().st_mtime_ns != SEAL:
+                    raise _Changed
+            elif entry.name.endswith(".pyc") and entry.stat().st_mtime_ns != SEAL:
+                if entry.stat().st_nlink > 1:  # Python replaces bytecode, and never writes into it
+                    raise _Changed
+                compiled.append(f"{folder}/{entry.name}")
+    return files

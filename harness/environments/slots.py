@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,6 +16,18 @@ from harness.system.files import lock, read_json, try_lock, write_json
 from harness.system.waits import waiting_for
 
 BASE = "base-"  # starts the name of an environment that others are built on
+
+_keeping = ContextVar("keeping", default=False)
+
+
+@contextmanager
+def keeping() -> Iterator[None]:
+    """What is opened in this block will stay open while other environments are built."""
+    token = _keeping.set(True)
+    try:
+        yield
+    finally:
+        _keeping.reset(token)
 
 
 @dataclass(frozen=True)
@@ -84,6 +97,18 @@ class CacheSlot:
         with try_lock(self.lock) as idle:
             return not idle
 
+    @property
+    def is_kept(self) -> bool:
+        """Whether its user may itself be waiting for room. To wait for it to be idle could then last for ever."""
+        if self.name.startswith(BASE):
+            return True
+        with try_lock(self._kept) as free:
+            return not free
+
+    @property
+    def _kept(self) -> Path:
+        return self.cache / "in-use" / f"{self.name}.kept"
+
     def mark_ready(self, facts: Facts) -> None:
         write_json(Path(self._ready), asdict(facts))
 
@@ -92,14 +117,15 @@ class CacheSlot:
         Path(self._ready).unlink(missing_ok=True)
 
     @contextmanager
-    def in_use(self, build: Callable[[], None], title: str) -> Iterator[Facts]:
+    def in_use(self, build: Callable[[], None], title: str) -> Iterator[None]:
         """Keeps it from eviction. If it is not there, one user builds it while the others wait."""
         while True:
             with lock(self.lock, f"{title} to be installed", shared=True):
-                if facts := self.facts:
+                if self.facts:
                     with suppress(FileNotFoundError):
                         os.utime(self._ready)
-                    yield facts
+                    with lock(self._kept, title, shared=True) if _keeping.get() else nullcontext():
+                        yield
                     return
             self._build_in_turn(build, title)
 

@@ -17,6 +17,7 @@ from harness.model.errors import Inconclusive
 from harness.model.settings import Locations
 from harness.sources.pages import describe_file
 from harness.system.files import local_path, lock, read_json, sha256_of, write_json
+from harness.system.waits import waiting_for
 
 if TYPE_CHECKING:
     from requests import Response
@@ -55,7 +56,8 @@ def keep(wheel: Wheel, folder: Path, locations: Locations) -> Wheel:
         wheel = replace(wheel, sha256=kept.sha256 if kept else wheel.sha256)
         partial = folder / f".{wheel.filename}.partial"
         try:
-            _fetch(wheel, partial, locations)
+            with waiting_for(f"the download of {wheel.filename}"):
+                _fetch(wheel, partial, locations)
             wheel = replace(wheel, url=target.as_uri(), sha256=sha256_of(partial), size=partial.stat().st_size)
             write_json(_note(target), {key: getattr(wheel, key) for key in NOTED})
             partial.replace(target)

@@ -19,7 +19,7 @@ MARK = ".repro-matrix-scratch"  # tells a folder of ours from a user's that is n
 def marked_folder() -> Iterator[Path]:
     """A new folder. It is locked while it is in use, and the kernel drops that lock however its process ends."""
     _sweep_once()
-    with tempfile.TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True) as name, _opened(name) as folder:
+    with tempfile.TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True) as name, opened_folder(name) as folder:
         with suppress(OSError):  # with no lock it gets no mark, and is never taken for abandoned
             fcntl.flock(folder, fcntl.LOCK_EX)
             Path(name, MARK).touch()
@@ -27,7 +27,7 @@ def marked_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def _opened(folder: str | Path) -> Iterator[int]:
+def opened_folder(folder: str | Path) -> Iterator[int]:
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         yield descriptor
@@ -38,7 +38,7 @@ def _opened(folder: str | Path) -> Iterator[int]:
 def sweep(temporary: Path) -> None:
     """Removes this user's scratch folders that no process holds."""
     for path in temporary.glob(f"{PREFIX}*"):
-        with suppress(OSError), _opened(path) as folder:
+        with suppress(OSError), opened_folder(path) as folder:
             if (path / MARK).is_file() and os.fstat(folder).st_uid == os.geteuid():
                 fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 _remove(path)

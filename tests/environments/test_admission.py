@@ -11,11 +11,12 @@ from harness.environments.admission import Situation, decide
         (Situation(10, 4, 99, 20, others_building=True, any_idle=True), "wait"),
         (Situation(10, 9, 99, 20, others_building=True, usage_is_estimate=True, any_idle=True), "evict"),
         (Situation(10, 9, 99, 20, others_building=True, usage_is_estimate=True), "wait"),
-        (Situation(10, 9, 99, 20, usage_is_estimate=True, any_built=True), "recount"),
-        (Situation(10, 4, 99, 20, any_idle=True, any_built=True), "evict"),
-        (Situation(10, 9, 99, 20, any_built=True), "wait"),
+        (Situation(10, 9, 99, 20, usage_is_estimate=True, any_to_be_idle=True), "recount"),
+        (Situation(10, 4, 99, 20, any_idle=True, any_to_be_idle=True), "evict"),
+        (Situation(10, 9, 99, 20, any_to_be_idle=True), "wait"),
         (Situation(10, 9, 99, 20), "sweep"),
-        (Situation(10, 4, 4, 20), "full"),
+        (Situation(10, 9, 99, 20, any_wheel_in_use=True), "admit"),
+        (Situation(10, 4, 4, 20, any_wheel_in_use=True), "full"),
     ],
 )
 def test_the_cheapest_remedy_comes_first(now, decision):

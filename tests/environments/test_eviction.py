@@ -9,7 +9,7 @@ import pytest
 
 from harness.environments import disk, eviction
 from harness.environments.ledger import Ledger
-from harness.environments.slots import CacheSlot, Facts
+from harness.environments.slots import CacheSlot, Facts, keeping
 from harness.model.errors import Inconclusive, Interrupted
 from harness.system.waits import current_waits
 from tests.support.caches import disk_used
@@ -117,6 +117,18 @@ def test_an_environment_in_use_stays(shop):
         os.utime(shop.folder / "envs/a/ready.json", (0, 0))
         shop.use("d")
     assert shop.holds() == ("acd", "acd")
+
+
+def test_a_build_waits_for_environments_that_will_be_idle_and_not_for_those_that_are_kept_open(shop):
+    with keeping(), shop.using("a"), shop.using("b"), shop.using("c"):
+        shop.use("d")
+        assert shop.holds() == ("abcd", "abcd")
+    with ThreadPoolExecutor() as pool, shop.using("a"), shop.using("b"), shop.using("c"):
+        waiter = pool.submit(shop.use, "e")
+        eventually(lambda: shop.holds()[0] == "abc" and disk.ROOM in [wait.what for wait in current_waits()])
+        assert not waiter.done()
+    waiter.result()
+    assert len(shop.holds()[0]) == 3
 
 
 def test_a_wheel_stays_for_the_build_that_evicts_its_last_environment(shop):

@@ -13,9 +13,10 @@ from harness.environments.backend import Environment, InstallingBackend
 from harness.environments.cache import Cache
 from harness.environments.conda.prefixes import Prefixes
 from harness.environments.conda.tool import Conda
+from harness.environments.interpreters import is_path
 from harness.environments.slots import CacheSlot
 from harness.environments.uv.backend import UvBackend
-from harness.environments.uv.launcher import launcher
+from harness.environments.uv.launcher import launcher, pins_of, variables_of
 from harness.environments.uv.projects import project_wheel
 from harness.model.builds import CONDA_FORGE, NO_BUILD, Interpreter, Lock, minor_of, version_of
 from harness.model.errors import Inconclusive, Unavailable
@@ -41,7 +42,7 @@ class CondaBackend(InstallingBackend):
 
     def _version(self, cell: Cell) -> str:
         """A conda build brings its own Python, so of one that is given by its path only the minor version counts."""
-        return self._cache.interpreters.find(cell.python).minor if "/" in cell.python else cell.python
+        return self._cache.interpreters.find(cell.python).minor if is_path(cell.python) else cell.python
 
     def _specs(self, cell: Cell) -> list[str]:
         version = self._version(cell)
@@ -108,17 +109,13 @@ class CondaBackend(InstallingBackend):
         lock = self.resolve(cell)
         if not cell.family.channel:  # uv's build of the same release, which takes no more than uv
             return launcher(replace(cell, python=lock.interpreter.version), lock, links)
-        specs = [
-            f"python={lock.interpreter.version.removesuffix('t')}",
-            *(s.replace(" ", "") for s in self._specs(cell)[1:]),
-        ]
-        create = shlex.join(
-            ["micromamba", "create", "--yes", "--quiet", "-p", "./.repro-env", "-c", CONDA_FORGE, *specs]
-        )
-        pins = shlex.join(f"{wheel.package}=={wheel.version}" for wheel in lock.wheels)
-        on_top = f" && uv pip install --quiet --python ./.repro-env {pins}" if pins else ""
-        variables = shlex.join(f"{name}={value}" for name, value in cell.family.env.items())
-        return f'{create}{on_top} && PATH="$PWD/.repro-env/bin:$PATH" env {variables}'.rstrip()
+        specs = [f"python={lock.interpreter.version.removesuffix('t')}"]
+        specs += [spec.replace(" ", "") for spec in self._specs(cell)[1:]]
+        steps = [["micromamba", "create", "--yes", "--quiet", "-p", "./.repro-env", "-c", CONDA_FORGE, *specs]]
+        if pins := pins_of(cell, {wheel.package: wheel.version for wheel in lock.wheels}):
+            steps.append(["uv", "pip", "install", "--quiet", "--python", "./.repro-env", *pins])
+        enter = f'PATH="$PWD/.repro-env/bin:$PATH" {shlex.join(["env", *variables_of(cell)])}'
+        return " && ".join([*map(shlex.join, steps), enter])
 
 
 class _Layered(Environment):

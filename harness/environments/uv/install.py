@@ -11,14 +11,15 @@ from pathlib import Path
 
 from harness.environments import seal
 from harness.environments.backend import Environment
-from harness.environments.bytecode import BytecodePool
+from harness.environments.bytecode import Bytecode, note_sources
 from harness.environments.disk import Disk, unpacked_size
 from harness.environments.inventory import installed_in
 from harness.environments.slots import CacheSlot, Facts
+from harness.environments.uv.blanks import Blank
 from harness.environments.uv_tool import Uv, complaint
 from harness.model.builds import Lock, Wheel, digest, version_of
 from harness.model.errors import Inconclusive
-from harness.system.files import local_path, lock, read_json, walk_files, write_json
+from harness.system.files import local_path, lock, walk_files
 from harness.system.waits import waiting_for
 
 BIG_WHEEL = 25_000_000
@@ -27,15 +28,15 @@ BIG_WHEEL = 25_000_000
 class SharedEnvironment(Environment):
     """An environment whose files are hard links, so that a write to one would reach other environments."""
 
-    def __init__(self, slot: CacheSlot, contents: Lock, pool: BytecodePool, disk: Disk) -> None:
+    def __init__(self, slot: CacheSlot, contents: Lock, disk: Disk) -> None:
         super().__init__(*_describe(slot, contents))
-        self._slot, self._pool, self._disk = slot, pool, disk
-        self._sources: dict[str, str] = read_json(slot.folder / "sources.json") or {}
-        pool.seed(slot.venv, self._sources)
+        self._slot, self._disk = slot, disk
+        self._bytecode = Bytecode(slot, contents.interpreter)
+        self._bytecode.seed()
 
     def still_intact(self) -> bool:
         intact, compiled = seal.inspect(self._slot)
-        self._disk.add(self._pool.harvest(self._slot.venv, self._sources, compiled))
+        self._disk.add(self._bytecode.harvest(compiled))
         return intact
 
 
@@ -48,7 +49,7 @@ class Installer:
     """The maker of environments from locks."""
 
     def __init__(self, cache: Path, uv: Uv, disk: Disk) -> None:
-        self.disk = disk
+        self._disk = disk
         self._cache, self._uv = cache, uv
 
     def _slot(self, contents: Lock) -> CacheSlot:
@@ -62,7 +63,7 @@ class Installer:
     def shared(self, contents: Lock) -> Iterator[Environment]:
         slot = self._slot(contents)
         with slot.in_use(lambda: self._build(slot, contents, private=False), _title(contents)):
-            yield SharedEnvironment(slot, contents, BytecodePool(self._cache, contents.interpreter), self.disk)
+            yield SharedEnvironment(slot, contents, self._disk)
 
     @contextmanager
     def private(self, contents: Lock) -> Iterator[Environment]:
@@ -78,7 +79,7 @@ class Installer:
                 facts = slot.facts
                 slot.remove()
                 slot.lock.unlink()
-                self.disk.add(-facts.own if facts else 0)
+                self._disk.add(-facts.own if facts else 0)
 
     def _build(self, slot: CacheSlot, contents: Lock, *, private: bool) -> None:
         wheels = {wheel.filename: wheel.package for wheel in contents.wheels}
@@ -88,12 +89,11 @@ class Installer:
             with self._turn_for(contents):
                 audit = self._fill(slot, contents, private=private)
             _check_versions(slot.venv, contents)
-            write_json(slot.folder / "sources.json", audit.sources)
-            notes = (slot.folder / "sources.json").stat().st_size + 4 * seal.BLOCK
+            notes = note_sources(slot, audit.sources) + 4 * seal.BLOCK
             python, own = contents.interpreter.version, audit.own + notes
             return Facts(python, _title(contents), own, audit.files, len(wheels), wheels, sizes), audit.added + notes
 
-        self.disk.build(slot, sizes, fill, private=private)
+        self._disk.build(slot, sizes, fill, private=private)
 
     @contextmanager
     def _turn_for(self, contents: Lock) -> Iterator[None]:
@@ -108,28 +108,23 @@ class Installer:
             yield
 
     def _fill(self, slot: CacheSlot, contents: Lock, *, private: bool) -> seal.Audit:
-        # If uv knew the Python as its own, it would link to it by minor version, which an upgrade then moves.
-        unmanaged = str(slot.folder / "no-pythons")
-        words = ["venv", "--no-project", "--quiet", "--python", contents.interpreter.base]
-        if contents.present:
-            words.append("--system-site-packages")
-        made = self._uv(*words, slot.venv, UV_PYTHON_INSTALL_DIR=unmanaged)
-        if made.status != 0:
-            raise Inconclusive(f"uv could not create an environment: {complaint(made)}")
+        blank = Blank(self._cache, self._uv, contents)
+        blank.copy_to(slot)
         if contents.wheels:
-            self._install(slot, contents.wheels, f"--link-mode={'copy' if private else 'hardlink'}")
+            self._install(slot, blank, contents.wheels, f"--link-mode={'copy' if private else 'hardlink'}")
         audit = seal.audit(slot.venv, _site_packages(slot.venv))
         if audit.wrong:
             self._purge(audit)
             suspects = [wheel for wheel in contents.wheels if wheel.package in audit.wrong]
-            self._install(slot, suspects, "--no-cache", "--reinstall")
+            self._install(slot, blank, suspects, "--no-cache", "--reinstall")
             first, audit = audit, seal.audit(slot.venv, _site_packages(slot.venv), trusted=audit.wrong)
             audit.added += first.added
         if audit.wrong:
             raise Inconclusive(f"files of {', '.join(sorted(audit.wrong))} changed while they were installed")
+        blank.adopt(slot)
         return audit
 
-    def _install(self, slot: CacheSlot, wheels: Iterable[Wheel], *flags: str) -> None:
+    def _install(self, slot: CacheSlot, blank: Blank, wheels: Iterable[Wheel], *flags: str) -> None:
         """From a pylock, since for a list of addresses uv would fetch each wheel's metadata again."""
         where = self._uv.locations
         lines = ['lock-version = "1.0"', 'created-by = "repro-matrix"']
@@ -140,7 +135,7 @@ class Installer:
             place = f"path = {_quoted(path)}" if path else f"url = {_quoted(where.authorize(wheel.url))}"
             hashes = f'sha256 = "{wheel.sha256}"' if wheel.sha256 else ""
             lines += ["[[packages]]", f'name = "{wheel.package}"', f"archive = {{ {place}, hashes = {{ {hashes} }} }}"]
-        flags += ("--python", str(slot.venv / "bin" / "python"), "--no-compile-bytecode", "--quiet")
+        flags += ("--python", str(blank.python), "--prefix", str(slot.venv), "--no-compile-bytecode", "--quiet")
         with self._uv.requirements(lines, "pylock.toml") as file:
             done = self._uv("pip", "install", "-r", file, *flags, scratch=file.parent)
         if done.status != 0:

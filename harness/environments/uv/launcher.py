@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from harness.model.builds import Lock
 from harness.model.repros import Cell
@@ -17,11 +17,7 @@ def launcher(cell: Cell, lock: Lock, links: Sequence[str]) -> str:
     interpreter = lock.interpreter
     python = interpreter.minor if cell.python == interpreter.minor else interpreter.version
     sources = [f"--find-links={link}" for link in links]
-    pins = [f"{package}=={version}" for package, version in lock.versions.items()]
-    variables = [f"{name}={value}" for name, value in cell.family.env.items()]
-    variables += [shown for shown in cell.variant.env if "=" in shown]  # the others are passed on from the shell
-    if "FileCheck" in cell.repro.tools:
-        pins.append("filecheck")
+    pins, variables = pins_of(cell, lock.versions), variables_of(cell)
     # Without this, uv cannot see past pyenv's shims.
     pyenv = f"PYENV_VERSION={shlex.quote(interpreter.version)} " if "pyenv" in interpreter.base else ""
     # `uv run` has no way to ask for a backend of torch, or to pass over a package's own requirements.
@@ -36,6 +32,17 @@ def launcher(cell: Cell, lock: Lock, links: Sequence[str]) -> str:
     words = ["uv", "run", "--quiet", "--no-project", "--isolated", "--python", python, *sources]
     words += [f"--with={pin}" for pin in pins]
     return pyenv + shlex.join([*words, "env", *variables] if variables else words)
+
+
+def pins_of(cell: Cell, versions: Mapping[str, str]) -> list[str]:
+    pins = [f"{package}=={version}" for package, version in versions.items()]
+    return [*pins, "filecheck"] if "FileCheck" in cell.repro.tools else pins
+
+
+def variables_of(cell: Cell) -> list[str]:
+    """Those that have a value here. The others are passed on from the shell."""
+    of_family = [f"{name}={value}" for name, value in cell.family.env.items()]
+    return [*of_family, *(shown for shown in cell.variant.env if "=" in shown)]
 
 
 def _torch_backend(lock: Lock, links: Sequence[str]) -> str | None:

@@ -90,7 +90,7 @@ def _by_running(
 
 
 def _tools(session: Session, cell: Cell, record: Record, printouts: Printouts, held: ExitStack) -> Tools:
-    environment = held.enter_context(session.backends.open(session.backends.resolve(cell)))
+    environment = session.backends.keep_open(session.backends.resolve(cell), held)
     opt, folders = opt_tool(cell.family, cell.repro), [os.path.dirname(environment.python), *environment.tool_folders]
     has_opt = opt and shutil.which(opt, path=os.pathsep.join(folders))  # a family's old builds may lack it
     respelled, watch = record.evidence.respelled, session.terminal.under_way

@@ -119,7 +119,7 @@ class Locator:
             printouts.forget()
         with ExitStack() as held:
             for cell in filter(None, cells):
-                held.enter_context(session.backends.open(session.backends.resolve(cell)))
+                session.backends.keep_open(session.backends.resolve(cell), held)
             located = self._find(exhibit, reduced, script, printouts)
         if time.monotonic() - started < question.seconds:
             remember(memory, located)
