@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,10 +16,14 @@ import psutil
 import pytest
 
 from harness.cli.main import main
+from harness.environments.interpreters import Interpreters
+from harness.environments.uv_tool import Uv
+from harness.model.settings import Locations
 
 ROOT = Path(__file__).parents[2]
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 COMMAND = [sys.executable, "-m", "harness"]
+INSTALLING = ("matrix", "bisect", "triage", "reduce", "check")
 
 
 class Project:
@@ -69,6 +74,7 @@ class Project:
 
     def _run_here(self, words):
         """A bisection confirms its pair with the fewest runs, and does not go on for a second more."""
+        self._tell_of_python(words)
         with (
             chdir(self.folder),
             patch.dict(os.environ, self.env, clear=True),
@@ -83,6 +89,13 @@ class Project:
             except SystemExit as early:  # after --help
                 status = early.code
         return subprocess.CompletedProcess(words, status, stdout.getvalue(), stderr.getvalue())
+
+    def _tell_of_python(self, words):
+        """A new cache would ask the same Python the same questions in every test. A command run apart still does."""
+        folder = self.folder / "cache"
+        if words and words[0] in INSTALLING and not folder.exists():
+            for name, content in _answers_of_python().items():
+                self.write(folder / name, content)
 
     def _run_apart(self, words, options):
         with self.start(*words, **options) as process:
@@ -121,6 +134,17 @@ class Project:
             if process.info["status"] != "zombie" and any(f"{self.folder}/" in f"{place}/" for place in places):
                 found.append(process)
         return found
+
+
+@cache
+def _answers_of_python():
+    """The files in which a cache keeps what the harness and uv have learnt of the tests' Python."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        python = Interpreters.at_hand(folder).find(PYTHON).base
+        assert Uv(folder, Locations())("python", "find", "--no-project", python).status == 0
+        files = [*folder.glob("interpreters/*"), *folder.glob("uv/interpreter-*/**/*.msgpack")]
+        return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
 def _unless_given(usual, words):
