@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.environments.interpreters import Interpreters
+from harness.system.keepers import stop_server
 
 ROOT = Path(__file__).parents[1]
 NOX = [sys.executable, "-m", "nox"]
@@ -83,6 +84,7 @@ class Bench:
 
 def cpu_seconds() -> float:
     """Of this process, and of all that it has waited for."""
+    stop_server()
     return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 

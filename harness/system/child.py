@@ -5,8 +5,6 @@ from __future__ import annotations
 import marshal
 import os
 import selectors
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,11 +14,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from harness.model.errors import Inconclusive, Interrupted
+from harness.system.keepers import Keeper, stop_server
 from harness.system.scratch import marked_folder
 
-KEEPER_FOLDER = str(Path(__file__).parent)
-# An import uses bytecode. As a script, the keeper would be compiled again for every child.
-START_KEEPER = "import sys; sys.path.append(sys.argv.pop(1)); import keeper; keeper.main()"
 HEAD_BYTES, TAIL_BYTES = 16 * 1024, 128 * 1024
 FREEZE_SECONDS = 10
 
@@ -44,6 +40,7 @@ def stop_everything() -> None:
     deadline = time.monotonic() + 5
     while _alive and time.monotonic() < deadline:
         time.sleep(0.01)
+    stop_server()
 
 
 @contextmanager
@@ -102,12 +99,6 @@ class Halted:
     registers: bytes
 
 
-def _keepers_variables() -> dict[str, str]:
-    """Only those that starting Python and spelling paths take. A confined run's keeper has no secret to give away."""
-    names = ("LD_LIBRARY_PATH", "LANG", "LC_ALL", "LC_CTYPE")
-    return {name: os.environ[name] for name in names if name in os.environ}
-
-
 class CannotConfine(Inconclusive):
     """This machine cannot confine a run, so it was not started. `why` is the cause alone."""
 
@@ -157,46 +148,25 @@ class Child:
         self._heard, self._awaited = b"", ""
         self._halted: list[Halted] = []
         self._name = Path(command[0]).name
-        control, self._control = os.pipe()
-        self._report, report = os.pipe()
-        try:
-            self.keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-c", START_KEEPER, KEEPER_FOLDER, str(control), str(report)],
-                env=_keepers_variables() if confinement else None,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                pass_fds=(control, report),
-                start_new_session=True,
-            )
-        except OSError:
-            os.close(self._control)
-            os.close(self._report)
-            raise
-        finally:
-            os.close(control)
-            os.close(report)
+        job = list(command), dict(env), os.getcwd(), cwd, scratch, on_failure is not None, confinement
+        self.keeper = Keeper()
         _alive.add(self.keeper)
-        with open(self._control, "wb", closefd=False) as pipe:
-            pipe.write(marshal.dumps((list(command), dict(env), cwd, scratch, on_failure is not None, confinement)))
-        assert self.keeper.stdout and self.keeper.stderr
+        with open(self.keeper.control, "wb", closefd=False) as pipe:
+            pipe.write(marshal.dumps(job))
         self._selector = selectors.DefaultSelector()
         self._selector.register(self.keeper.stdout, selectors.EVENT_READ, self.stdout.feed)
         self._selector.register(self.keeper.stderr, selectors.EVENT_READ, self.stderr.feed)
-        self._selector.register(self._report, selectors.EVENT_READ, self._hear)
+        self._selector.register(self.keeper.report, selectors.EVENT_READ, self._hear)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._order("quit")
-        os.close(self._control)
         self._selector.close()
         try:
-            with self.keeper:  # closes its pipes and waits
-                pass
+            self.keeper.close()
         finally:
-            os.close(self._report)
             _alive.discard(self.keeper)
 
     def wait(self, seconds: float) -> int | None:
@@ -236,7 +206,7 @@ class Child:
 
     def _order(self, order: str) -> None:
         with suppress(BrokenPipeError):
-            os.write(self._control, f"{order}\n".encode())
+            os.write(self.keeper.control, f"{order}\n".encode())
 
     def _order_and_await(self, order: str, answer: str) -> None:
         self._awaited = answer
@@ -248,13 +218,13 @@ class Child:
 
     def _read(self, timeout: float) -> bool:
         # Output comes first: whoever hears of a failure must have its last words.
-        ready = sorted(self._selector.select(timeout), key=lambda event: event[0].fd == self._report)
+        ready = sorted(self._selector.select(timeout), key=lambda event: event[0].fd == self.keeper.report)
         for key, _ in ready:
             if data := os.read(key.fd, 1 << 18):
                 key.data(data)
             else:
                 self._selector.unregister(key.fileobj)
-                if key.fd == self._report and self.status is None:
+                if key.fd == self.keeper.report and self.status is None:
                     raise Inconclusive(f"the process that supervises {self._name} was killed")
         return bool(ready)
 

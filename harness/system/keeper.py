@@ -1,9 +1,9 @@
 """Runs one command and sees to it that nothing the command started outlives it.
 
-This file is a program of its own, which child.py starts with two pipes as its arguments, CONTROL and REPORT. It
+It runs in a process of its own, which keeper_server.py forks and gives two pipes, CONTROL and REPORT. It
 reads the job from CONTROL, and writes `pid N`, then `errno N` or else its times and `status N`, to REPORT.
 When the command ends, or CONTROL says `quit` or is closed (which even SIGKILL of the harness does), it kills
-every descendant. It imports little, because it starts once per run.
+every descendant. It imports little, because its memory is copied for every run.
 
 A command whose environment has REPRO_MATRIX_MARKS finds there this process's id and the signals of MARKS. It may send
 them to tell how far it got. REPORT gets `mark N` for the last of them, at the end and whenever CONTROL says `mark`.
@@ -144,7 +144,6 @@ def confine(report: int, traced: bool, terms: "dict[str, object]") -> "Cage":
         give_up(report, "only Linux can do it")
     try:
         cage: Cage = load("confinement.cage").Cage(report, traced, **terms)
-        load("tracer")  # now, while its bytecode can be saved
         cage.close_around_keeper()
     except OSError as error:
         give_up(report, error)
@@ -205,13 +204,13 @@ def wait(
     return None
 
 
-def main() -> None:
-    control, report = int(sys.argv[1]), int(sys.argv[2])
+def main(control: int, report: int, harness: int) -> None:
     try:
         with open(control, "rb", closefd=False) as pipe:
-            command, env, cwd, scratch, traced, terms = marshal.load(pipe)
+            command, env, here, cwd, scratch, traced, terms = marshal.load(pipe)
     except EOFError:
         return
+    attempt(os.chdir, here)
     for end in (control, report):
         os.set_inheritable(end, False)
     prctl(PR_SET_CHILD_SUBREAPER, 1)
@@ -222,7 +221,6 @@ def main() -> None:
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, *MARKS):
         signal.signal(number, lambda *_: None)
     signal.pthread_sigmask(signal.SIG_BLOCK, MARKS)
-    harness = os.getppid()
     cage = confine(report, traced, terms) if terms else None
     gate, opener = os.pipe()
     leader = os.fork()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.system import child as child_module
+from harness.system import keepers
 from harness.system.child import Child
 
 
@@ -51,12 +51,12 @@ after("/exit", lambda: os._exit(0))
         until(child, lambda: child.stdout.text.endswith("\n"))
         tid = int(child.stdout.text)
         time.sleep(0.2)
-        child.keeper.send_signal(signal.SIGSTOP)
+        os.kill(child.keeper.pid, signal.SIGSTOP)
         until(child, lambda: state(child.keeper.pid) == "T")
         for name, stops in (("abort", tid), ("exit", child.pid)):
             (tmp_path / name).touch()
             until(child, lambda stops=stops: state(stops) == "t")
-        child.keeper.send_signal(signal.SIGCONT)
+        os.kill(child.keeper.pid, signal.SIGCONT)
         assert (child.wait(30), failures) == (-signal.SIGABRT, [(-signal.SIGABRT, tid)])
 
 
@@ -69,13 +69,15 @@ def test_nothing_is_left_when_the_harness_gives_up_on_a_process_that_is_held():
     assert not os.path.exists(f"/proc/{child.pid}")
 
 
-def test_a_crash_has_its_registers_though_its_thread_was_killed_just_as_they_were_read(tmp_path, monkeypatch):
+def test_a_crash_has_its_registers_though_its_thread_was_killed_just_as_they_were_read(tmp_path, monkeypatch, request):
     """The moment is microseconds long, so a copy of the keeper's tracer is made to fail that first read."""
-    folder = Path(child_module.KEEPER_FOLDER)
-    shutil.copy(folder / "keeper.py", tmp_path)
+    folder = Path(keepers.KEEPER_FOLDER)
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     lose_first = "_read, _lost = registers, ['']\nregisters = lambda tid: _lost.pop() if _lost else _read(tid)\n"
     (tmp_path / "tracer.py").write_text((folder / "tracer.py").read_text() + lose_first)
-    monkeypatch.setattr(child_module, "KEEPER_FOLDER", str(tmp_path))
+    monkeypatch.setattr(keepers, "KEEPER_FOLDER", str(tmp_path))
+    keepers.stop_server()
+    request.addfinalizer(keepers.stop_server)
     failures = []
     with traced("os.abort()", lambda status, states: failures.append((status, len(states)))) as child:
         assert (child.wait(30), failures) == (-signal.SIGABRT, [(-signal.SIGABRT, 1)])

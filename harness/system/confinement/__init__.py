@@ -5,7 +5,7 @@ safety rests on it. It can only refuse, and tells nobody, so a seccomp filter (c
 that names a file or an address. The keeper (guard.py) notes the call, and turns a write to a private copy (overlay.py).
 For code from an issue, Landlock also refuses to read what is not the system's or the environment's.
 
-The keeper loads this package by itself, once for each run. So its imports are relative, and few.
+The keepers' server loads this package by itself. So its imports are relative, and few.
 """
 
 COPIES = "outside"  # the folder, in the scratch folder, that takes what a run writes elsewhere
