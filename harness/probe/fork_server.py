@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 import shutil
 import signal
-import stat
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -24,6 +23,7 @@ from harness.probe.sampling import Sampler
 from harness.probe.supervised import Keeper
 from harness.system.child import Capture, Child, Halted
 from harness.system.confinement import COPIES
+from harness.system.saved_folder import SavedFolder
 
 POLL_SECONDS, ENDING_SECONDS = 0.004, 2.0
 LOAD, FORK, STAY = b"L", b"F", b"S"
@@ -43,7 +43,7 @@ class ForkServer:
         self.printed = (bytearray(), bytearray())
         self.run: Fork | None = None
         self._own_files = list(trial.repro.texts)
-        self._as_loaded: dict[Path, os.stat_result] = {}
+        self._as_loaded: SavedFolder | None = None
         self._heard = b""
         with ExitStack() as stack:
             self.stage = stack.enter_context(staged(trial))
@@ -96,9 +96,12 @@ class ForkServer:
         self.child.last_mark()  # all that the keeper said before has then been heard
         if "copied" in self.child.notes or sum(map(len, self.printed)) > MOST_PRINTED:
             return False
+        each_runs = {self.stage.root / COPIES, *(Path(self.stage.cwd, name) for name in self._own_files)}
+        try:
+            self._as_loaded = SavedFolder(self.stage.root, left_alone=[self._hook], left_out=each_runs)
+        except OSError:
+            return False
         self.notes, self.child.notes = _joined(self.notes, self.child.notes), {}
-        ours = {self.stage.root / COPIES, *(Path(self.stage.cwd, name) for name in self._own_files)}
-        self._as_loaded = {path: path.lstat() for path in _tree(self.stage.root, lambda path: path not in ours)}
         return True
 
     def late_imports(self) -> list[tuple[str, str]]:
@@ -108,15 +111,19 @@ class ForkServer:
         return [(words[0], words[1]) for words in map(str.split, lines) if len(words) == 2]
 
     def tidy(self) -> bool:
-        """Undoes the last run. False if it left a process, or changed a file that the imports made."""
+        """Undoes the last run, which may have removed what an import made, as torch's does at exit.
+
+        False if it left a process, or has taken away the folder that the server is in.
+        """
+        assert self._as_loaded
         processes = Sampler(self.child.keeper.pid).sample().resident
         if list(processes) != [self.child.pid]:
             return False
         self.memory = sum(processes.values())
         try:
-            if not all(self._is_unchanged(path) for path in self._as_loaded):
+            self._as_loaded.restore()
+            if not os.path.samefile(f"/proc/{self.child.pid}/cwd", self.stage.cwd):
                 return False
-            self._remove_new_files()
         except OSError:
             return False
         self.notes.pop("uncompiled", None)  # they have been compiled since
@@ -125,31 +132,9 @@ class ForkServer:
 
     def stage_again(self, repro: Repro) -> None:
         """Python lists a folder again if its time has changed, which a run's footprint would show."""
+        assert self._as_loaded
         write_files(repro, Path(self.stage.cwd))
-        for path, before in self._as_loaded.items():
-            if stat.S_ISDIR(before.st_mode):
-                os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-
-    def _is_unchanged(self, path: Path) -> bool:
-        before, now = self._as_loaded[path], path.lstat()
-        if (now.st_ino, now.st_mode) != (before.st_ino, before.st_mode):
-            return False
-        has_content = stat.S_ISREG(now.st_mode) and path.parent != self._hook
-        return not has_content or (now.st_size, now.st_mtime_ns) == (before.st_size, before.st_mtime_ns)
-
-    def _remove_new_files(self) -> None:
-        folders = [path for path, before in self._as_loaded.items() if stat.S_ISDIR(before.st_mode)]
-        for path in [path for folder in folders for path in folder.iterdir() if path not in self._as_loaded]:
-            if stat.S_ISDIR(path.lstat().st_mode):
-                shutil.rmtree(path)
-            else:
-                path.unlink()
-
-
-def _tree(path: Path, is_wanted: Callable[[Path], bool]) -> list[Path]:
-    """The path and all below it, each folder before what it holds. No link is followed."""
-    below = filter(is_wanted, path.iterdir()) if stat.S_ISDIR(path.lstat().st_mode) else ()
-    return [path, *(each for child in below for each in _tree(child, is_wanted))]
+        self._as_loaded.restore_times()
 
 
 def _joined(first: Mapping[str, list[str]], second: Mapping[str, list[str]]) -> dict[str, list[str]]:

@@ -22,6 +22,7 @@ def run(tmp_path):
     (tmp_path / "toy_late.py").write_text("import os\nPID = os.getpid()\n")
     (tmp_path / "patch.py").write_text("import toy\ntoy.MODE = 'patched'\n")
     (tmp_path / "busy.py").write_text("import _thread, time\n_thread.start_new_thread(time.sleep, (99,))\n")
+    (tmp_path / "untidy.py").write_text("import tempfile\nfolder = tempfile.TemporaryDirectory()\n")
     forks = Forks(most=4, memory=10**10)
 
     def run(text, *, forked=True, budget=5, **files):
@@ -74,3 +75,8 @@ def test_an_import_that_starts_a_thread_or_is_of_the_repros_own_file_is_made_by_
 def test_what_a_library_imports_late_is_imported_ahead_from_the_second_run_on(run):
     text = "import toy\nprint(toy.late() == toy.PID)\n"
     assert [run(text).stdout.split()[1] for _ in range(2)] == ["False", "True"]
+
+
+def test_a_folder_that_an_import_makes_and_removes_at_exit_is_there_for_each_run_of_one_server(run):
+    first, second = (run("import toy, untidy, os\nprint(toy.PID, os.listdir(untidy.folder.name))\n") for _ in range(2))
+    assert (first.status, first.stdout) == (second.status, second.stdout) and first.status == 0
