@@ -285,7 +285,11 @@ def _with_bundled(file: MatrixFile) -> MatrixFile:
     for name, section in kept.items():
         in_step = [other for other in section.in_step if other in known]
         families.setdefault(name, section.model_copy(update={"in_step": in_step}))
-    return file.model_copy(update={"families": families, "imports": base.imports | file.imports})
+    # Its own imports are supporting by default, as in any file. Of the bundled ones, only some are.
+    supporting = file.supporting or [*base.supporting, *map(name_of, file.imports.values())]
+    return file.model_copy(
+        update={"families": families, "imports": base.imports | file.imports, "supporting": supporting}
+    )
 
 
 def _beside(folder: Path, repro: str) -> str:

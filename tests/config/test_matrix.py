@@ -117,3 +117,9 @@ def test_a_file_that_extends_the_bundled_one_has_its_families_but_for_those_it_r
     assert "iree-compile" in config.family_of("iree-base-compiler").offers and "numpy" in config.imports
     assert config.family_of("iree-base-runtime").name == "mine" and "iree-rt" not in config.families
     assert config.families["mine"].partners[0].name == "circt" and not config.profiles
+
+
+def test_a_file_that_extends_the_bundled_one_suspects_the_same_packages_last(tmp_path):
+    (tmp_path / "matrix.yaml").write_text("extends: bundled\nimports: {helper: my-helper}")
+    supporting = load_config(tmp_path / "matrix.yaml").supporting
+    assert {"numpy", "my-helper"} <= set(supporting) and "pyarrow" not in supporting
