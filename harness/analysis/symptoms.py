@@ -31,6 +31,12 @@ def shown_fields(record: Record, title: str, ruling: Ruling) -> Fields:
     return {**record_fields(record), "bug": title, "symptom": symptom_of(record, ruling), "shows_bug": ruling.is_bad}
 
 
+def judged_fields(title: str, record: Record, judge: Judge) -> Fields:
+    """The `shown_fields`, with the judge's answer and its reason."""
+    ruling = judge.rule(record)
+    return {**shown_fields(record, title, ruling), "taken_as": ruling.meaning, "because": ruling.reason or None}
+
+
 def fields_of(repro: Repro, records: Sequence[Record]) -> list[Fields]:
     """The `shown_fields` of runs of one repro, for a command that has no overview."""
     symptoms = Symptoms({record.repro: repro for record in records}, records)

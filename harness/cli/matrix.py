@@ -6,9 +6,9 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 
 from harness.analysis.overview import Overview
+from harness.analysis.symptoms import judged_fields
 from harness.cli import suites
 from harness.cli.options import add_measuring, open_session, update_reports
-from harness.cli.repro_options import judged_fields
 from harness.cli.values import PYTHON, between
 from harness.config.matrix import load_config
 from harness.model.suites import Suite
@@ -65,7 +65,7 @@ def plan_for(args: Namespace, suite: Suite | None = None) -> tuple[Session, Plan
 def document(measured: MatrixRun, overview: Overview) -> dict[str, object]:
     judged = zip(measured.cells, measured.judges, strict=True)
     return {
-        "cells": [judged_fields(cell.repro, record, judge) for (cell, record), judge in judged],
+        "cells": [judged_fields(cell.repro.title, record, judge) for (cell, record), judge in judged],
         "workarounds": [overview.fields(record) for _, record in measured.workarounds],
     }
 

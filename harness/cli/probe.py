@@ -7,9 +7,10 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from harness.analysis.symptoms import judged_fields
 from harness.cli.main import NO_VERDICT
 from harness.cli.options import add_existing, open_existing
-from harness.cli.repro_options import add_staging, judged_fields, staging_of
+from harness.cli.repro_options import add_staging, staging_of
 from harness.cli.values import between, check_interpreter, checked
 from harness.config.fields import check_pattern, read_limited
 from harness.config.matrix import load_config
@@ -88,7 +89,7 @@ def run(args: Namespace) -> int:
         blank = Record(repro.name, Path(args.python or "").name, None, None, UNMEASURED)
         record, good = no_verdict(blank, cause, Scrubber({})), None
     terminal.record(record)
-    terminal.document(judged_fields(repro, record, judge))
+    terminal.document(judged_fields(repro.title, record, judge))
     _explain(terminal, judge, record, good)
     return EXIT_STATUSES[judge.rule(record).meaning]
 

@@ -8,14 +8,10 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from pathlib import Path
 
-from harness.analysis.symptoms import shown_fields
 from harness.cli.values import checked
 from harness.config.fields import check_judging, check_pattern, check_text, parse_larger, parse_slower
-from harness.judge import Judge
 from harness.model.errors import BadInput
 from harness.model.judging import Judging
-from harness.model.records import Record
-from harness.model.repros import Repro
 from harness.model.settings import Staging, Variable
 from harness.system.text import Scrubber
 
@@ -61,8 +57,3 @@ def staging_of(args: Namespace, good: str | None = None) -> Staging:
     options = {field.name: getattr(args, field.name) for field in fields(Judging) if field.name != "good"}
     judging = Judging(**options, good=good)
     return Staging(args.run, tuple(args.files), tuple(args.arguments), check_judging(judging))
-
-
-def judged_fields(repro: Repro, record: Record, judge: Judge) -> dict[str, object]:
-    ruling = judge.rule(record)
-    return {**shown_fields(record, repro.title, ruling), "taken_as": ruling.meaning, "because": ruling.reason or None}

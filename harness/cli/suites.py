@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,14 +12,14 @@ from harness.analysis.suites.differences import steps_of
 from harness.analysis.suites.failures import JUDGE, fields_of_test
 from harness.analysis.suites.table import Column, SuiteTable, tables_of
 from harness.analysis.suites.upgrade import upgrade_in
+from harness.analysis.symptoms import judged_fields
 from harness.axes.question import Question
 from harness.cli.options import update_reports
-from harness.cli.repro_options import judged_fields, staging_of
+from harness.cli.repro_options import staging_of
 from harness.config.suites.reading import load_suite
 from harness.model.builds import version_of
 from harness.model.errors import BadInput
 from harness.model.records import Record
-from harness.model.repros import Repro
 from harness.model.suites import Suite
 from harness.report import junit
 from harness.report.suites import show_bisection, show_table
@@ -71,7 +73,7 @@ def _is_our_junit(path: Path) -> bool:
 
 def document(records: list[Record], args: Namespace) -> dict[str, object]:
     """docs/suites.md describes each field."""
-    cells = [judged_fields(Repro(r.variant.suite or "", "", "", ""), r, JUDGE) for r in records if args.json]
+    cells = [judged_fields(record.variant.suite or "", record, JUDGE) for record in records if args.json]
     return {"cells": cells, "workarounds": [], "suites": [_summed_up(table, args) for table in tables_of(records)]}
 
 
@@ -99,11 +101,17 @@ def _summed_up(table: SuiteTable, args: Namespace) -> dict[str, object]:
 
 
 def _today(table: SuiteTable, args: Namespace) -> Column | None:
-    return next((column for column in table.columns if args.good and _is_named(column.version, args.good)), None)
+    columns = {column.version: column for column in table.columns}
+    name = build_named(args.good, columns) if args.good else None
+    return columns[name] if name else None
 
 
-def _is_named(version: str, wanted: str) -> bool:
-    return version_of(version) == version_of(wanted) or version == Path(wanted).resolve().name
+def build_named(wanted: str, names: Collection[str]) -> str | None:
+    """Which of these versions, or names of build trees, the user means. Two trees may end in the same folder."""
+    versions = [name for name in names if version_of(name) == version_of(wanted)]
+    folder = os.path.abspath(os.path.expanduser(wanted))
+    trees = [name for name in names if folder.endswith(f"/{name}")]
+    return max(versions or trees, key=len, default=None)
 
 
 def write_junit(records: list[Record], args: Namespace) -> None:
@@ -112,8 +120,8 @@ def write_junit(records: list[Record], args: Namespace) -> None:
 
 
 def matrix(session: Session, suite: Suite, plan: Plan, args: Namespace) -> list[Record]:
-    versions = [cell.build.version.rpartition("@")[0] or cell.build.version for cell in plan.cells]
-    if args.good and not args.shard and not any(_is_named(version, args.good) for version in versions):
+    versions = [cell.build.tree_name or cell.build.version for cell in plan.cells]
+    if args.good and not args.shard and not build_named(args.good, versions):
         raise BadInput(f"--good: {args.good} is not among the builds. Add it with --build.")
     records = run_suite(session, suite, plan, args.repeat, args.scheduler, between_builds)
     for table in tables_of(records):
