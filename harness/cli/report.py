@@ -7,18 +7,19 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from harness.analysis.changes import compare
-from harness.analysis.known.index import BugIndex, Match
+from harness.analysis.known.index import BugIndex
 from harness.analysis.known.terms import MOST_CHARACTERS
 from harness.analysis.moves import Adviser, Move
-from harness.analysis.overview import Overview, Topic
+from harness.analysis.overview import Overview
 from harness.cli.options import add_folders, add_json, open_results
 from harness.cli.values import FOLDER
 from harness.config.matrix import bundled
 from harness.model.errors import BadInput
 from harness.report.files import FILES, write_reports
-from harness.report.sentences import plain_sentences, sentences
+from harness.report.matches import show_matches
+from harness.report.sentences import sentences
 from harness.report.terminal import Terminal
-from harness.system.text import count, format_size
+from harness.system.text import format_size
 
 EXAMPLES = """
 repro-matrix report
@@ -26,7 +27,6 @@ repro-matrix report --baseline old-results --reports site
 repro-matrix report --search 'hangs at exit after export_and_import'
 """
 MOST_BYTES = 100_000_000  # of standard input
-MOST_WEAK = 5  # beside those that have the text's symptom
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -67,7 +67,7 @@ def _search(args: Namespace, terminal: Terminal) -> int:
         results = results.including(bundled("results"))
     overview = Overview(results)
     matches = BugIndex.of(overview).search(text)
-    _show_matches(matches, {topic.title: topic for topic in overview.by_bug}, overview, terminal)
+    show_matches(matches, overview, terminal)
     listed = [{"bug": m.title, "strong": m.strong, "evidence": m.evidence, "doubt": m.doubt} for m in matches]
     terminal.document({"matches": listed})
     return 0
@@ -78,32 +78,6 @@ def _standard_input() -> str:
     if len(content) > MOST_BYTES:
         raise BadInput(f"--search: the input is larger than the limit of {format_size(MOST_BYTES)}. Give its end.")
     return content.decode(json.detect_encoding(content), errors="replace")  # PowerShell saves a log as UTF-16
-
-
-def _show_matches(matches: list[Match], topics: dict[str, Topic], overview: Overview, terminal: Terminal) -> None:
-    strong = [match for match in matches if match.strong]
-    for match in strong:
-        topic = topics[match.title]
-        terminal.show(f"Known bug: {match.title}", "bold")
-        terminal.show(f"  Alike in: {', '.join(match.evidence)}")
-        for finding in topic.findings.values():
-            for sentence in plain_sentences(finding, overview.symptoms)[: len(finding.windows)]:
-                terminal.show(f"  {sentence}")
-        for link in topic.links:
-            terminal.show(f"  {link}")
-    weak = matches[len(strong) :]
-    if strong:  # beside an answer, a mere symptom is not worth a line
-        weak = [match for match in weak if not {"symptom", "version"}.issuperset(match.evidence)]
-    shown = [m for place, m in enumerate(weak) if place < MOST_WEAK or (not strong and "symptom" in m.evidence)]
-    if not matches:
-        terminal.show("No known bug matches. If you have a script that shows it, run: repro-matrix triage FILE")
-    elif weak:
-        terminal.show("\nWeaker matches:" if strong else "No strong match. These have something in common with it:")
-    for match in shown:
-        doubt = f"; but {match.doubt}" if match.doubt else ""
-        terminal.show(f"  {match.title} ({', '.join(match.evidence)}{doubt})")
-    if len(shown) < len(weak):
-        terminal.show(f"  --json lists {count(len(weak) - len(shown), 'more bug')}.", "dim")
 
 
 def _conclusions(overview: Overview) -> list[dict[str, object]]:
