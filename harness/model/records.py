@@ -301,7 +301,7 @@ class Record:
         return any(option.startswith(HAND_OVER) for option in self.variant.options)
 
     @property
-    def is_experiment(self) -> bool:
+    def is_edited(self) -> bool:
         """Whether the harness changed how the repro is compiled, or did not wait for it. No table shows it."""
         is_changed = any(option.startswith((HAND_OVER, OTHER_FLAGS)) for option in self.variant.options)
         return is_changed or self.was_stopped_early

@@ -26,7 +26,7 @@ class Investigator:
     def investigate(
         self, trial: Trial, record: Record, scrub: Scrubber, seeks_pass_of: Sequence[str] = FAILURES
     ) -> Record:
-        if self.policy == "never" or record.is_experiment:
+        if self.policy == "never" or record.is_edited:
             return record
         if record.outcome in ("fatal", "segfault"):
             record = self._with_frames(trial, record, scrub)

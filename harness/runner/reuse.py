@@ -107,7 +107,7 @@ class Reuse:
             pattern in (*record.evidence.matched, *record.evidence.missed) for pattern in cell.patterns
         ):
             return False
-        if not record.failed or record.is_experiment or self._options.stacks == "never":
+        if not record.failed or record.is_edited or self._options.stacks == "never":
             return True
         if record.evidence.missing_tool and shutil.which(record.evidence.missing_tool):
             return False

@@ -29,7 +29,7 @@ class Results:
     """All that a results folder holds, and the one file in it that this run appends to.
 
     `records` are oldest first. `repros` are by name and digest, and `warnings` name lines that could not be read.
-    `upstreams` has the latest answer of the `upstream` command for each repro. `experiments` are the records of the
+    `upstreams` has the latest answer of the `upstream` command for each repro. `edited` are the records of the
     searches for a pass or a workaround. They say nothing about a build, so they are kept apart, and only to be reused.
     `tests` are the records of suites, which have tables of their own.
     """
@@ -46,7 +46,7 @@ class Results:
 
     def _start_empty(self) -> None:
         self.records: list[Record] = []
-        self.experiments: list[Record] = []
+        self.edited: list[Record] = []
         self.tests: list[Record] = []
         self.repros: dict[tuple[str, str], Repro] = {}
         self.bisections: list[Bisection] = []
@@ -165,7 +165,7 @@ class Results:
                 if entry.variant.suite:
                     self.tests.append(entry)
                 else:
-                    (self.experiments if entry.is_experiment else self.records).append(entry)
+                    (self.edited if entry.is_edited else self.records).append(entry)
             case Repro():
                 same_bytes = self.repros.get((entry.name, entry.digest))
                 if same_bytes is None or entry.noted_at >= same_bytes.noted_at:

@@ -56,7 +56,7 @@ class Session:
             fresh=options.fresh,
             nightly=choices.nightly,
         )
-        earlier = [*results.records, *results.experiments, *results.tests]
+        earlier = [*results.records, *results.edited, *results.tests]
         measurer = Measurer.installing(options, cache, sources.backends, capacity, earlier)
         cells = Cells(sources, choices, config.imports, terminal.warn)
         prefetcher = Prefetcher(measurer, resolving=not options.archive)

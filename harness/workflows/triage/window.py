@@ -91,7 +91,7 @@ def _bisected(start: Start, repro: Repro, reports: Path) -> Answer:
 def _recalling(session: Session) -> Session:
     """One that can reuse what this run has measured so far, too. With --fresh, that is all that it can."""
     results, options = session.results, session.options
-    earlier = [r for r in (*results.records, *results.experiments) if not options.fresh or r.filing.run == results.run]
+    earlier = [r for r in (*results.records, *results.edited) if not options.fresh or r.filing.run == results.run]
     reuse = Reuse(session.cache.claim(), earlier, replace(options, fresh=False))
     return replace(session, measurer=replace(session.measurer, reuse=reuse))
 

@@ -58,7 +58,7 @@ def test_the_pass_is_found_among_modules_that_crash_the_good_build_and_no_table_
 
     results = Results(toy.folder / "results")
     assert not any(record.failed for record in results.records if record.version == "3.0")
-    assert len({record.variant for record in results.experiments}) == location["hand_overs"]
+    assert len({record.variant for record in results.edited}) == location["hand_overs"]
     for shown in (answer["bug_report"], "reports/index.html"):
         assert "The IR first goes wrong in the pass lower, in the phase back." in (toy.folder / shown).read_text()
 
