@@ -18,7 +18,7 @@ from harness.model.builds import Family, PythonApi, RefRule, Toolchain, TreeLayo
 from harness.model.errors import BadInput, suggest
 from harness.model.repros import name_of
 from harness.model.settings import Config, Profile
-from harness.model.workarounds import Switch, Switches
+from harness.model.workarounds import ListedFlags, WorkaroundFlags
 
 FORMAT = 1
 EmptyIsNone = BeforeValidator(lambda value: {} if value == [] else value)
@@ -351,8 +351,8 @@ def _family(name: str, section: FamilySection) -> Family:
         renamed=tuple(map(tuple, section.renamed)),
         toolchain=_toolchain(section.toolchain) if section.toolchain else None,
         python_api=_python_api(section.python_api) if section.python_api else PythonApi(),
-        switches=Switches(
-            tuple(Switch(tuple(each.flags), each.when) for each in section.switches), tuple(section.keep_flags)
+        workaround_flags=WorkaroundFlags(
+            tuple(ListedFlags(tuple(each.flags), each.when) for each in section.switches), tuple(section.keep_flags)
         ),
         commit_pattern=section.commit_pattern,
         upstream=tuple(map(_pin, section.upstream)),

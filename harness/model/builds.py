@@ -12,7 +12,7 @@ from functools import cache
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
-from harness.model.workarounds import Switches
+from harness.model.workarounds import WorkaroundFlags
 
 Order = tuple[int, Version, str, tuple[int, ...], str, str]
 
@@ -241,7 +241,7 @@ class Family:
     renamed: tuple[tuple[str, ...], ...] = ()
     toolchain: Toolchain | None = None
     python_api: PythonApi = field(default_factory=PythonApi)
-    switches: Switches = field(default_factory=Switches)
+    workaround_flags: WorkaroundFlags = field(default_factory=WorkaroundFlags)
 
     @property
     def is_python(self) -> bool:

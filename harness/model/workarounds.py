@@ -10,7 +10,7 @@ from itertools import pairwise
 
 
 @dataclass(frozen=True)
-class Switch:
+class ListedFlags:
     """Flags to try. It is tried only if one of the user's own matches the pattern `when`, where there is one."""
 
     flags: tuple[str, ...]
@@ -18,10 +18,10 @@ class Switch:
 
 
 @dataclass(frozen=True)
-class Switches:
+class WorkaroundFlags:
     """What a family's compiler is tried with. No flag that matches one of the patterns to `keep` is left out."""
 
-    tried: tuple[Switch, ...] = ()
+    tried: tuple[ListedFlags, ...] = ()
     keep: tuple[str, ...] = ()
 
 
@@ -60,19 +60,19 @@ class Workarounds:
         }
 
 
-def changes_to_try(switches: Switches, calls: Sequence[Sequence[str]]) -> list[FlagChange]:
+def changes_to_try(workaround_flags: WorkaroundFlags, calls: Sequence[Sequence[str]]) -> list[FlagChange]:
     """`calls` are the flags of each call of the compiler. The user's own come first, as the likelier cause."""
     # A flag whose value is the next word cannot go alone, nor give way to another.
     with_a_value = {flag for flags in calls for flag, after in pairwise(flags) if _is_value(after)}
     own = list(dict.fromkeys(flag for flags in calls for flag in flags))
     movable = [flag for flag in own if flag.startswith("-") and flag not in with_a_value]
-    changes = [FlagChange(drop=(flag,)) for flag in movable if not _matches(switches.keep, flag)]
-    for switch in switches.tried:
-        applies = not switch.when or any(_matches([switch.when], flag) for flag in own)
-        names = set(map(_name, switch.flags))
-        if applies and not set(switch.flags) <= set(own) and names.isdisjoint(map(_name, with_a_value)):
-            replaced = (flag for flag in movable if _name(flag) in names and flag not in switch.flags)
-            changes.append(FlagChange(switch.flags, tuple(replaced)))
+    changes = [FlagChange(drop=(flag,)) for flag in movable if not _matches(workaround_flags.keep, flag)]
+    for listed in workaround_flags.tried:
+        applies = not listed.when or any(_matches([listed.when], flag) for flag in own)
+        names = set(map(_name, listed.flags))
+        if applies and not set(listed.flags) <= set(own) and names.isdisjoint(map(_name, with_a_value)):
+            replaced = (flag for flag in movable if _name(flag) in names and flag not in listed.flags)
+            changes.append(FlagChange(listed.flags, tuple(replaced)))
     return changes
 
 

@@ -1,14 +1,16 @@
 from harness.config.matrix import bundled, load_config
-from harness.model.workarounds import FlagChange, Switch, Switches, changes_to_try, keeps_apart
+from harness.model.workarounds import FlagChange, ListedFlags, WorkaroundFlags, changes_to_try, keeps_apart
 
-SWITCHES = Switches((Switch(("--level=2",)), Switch(("--target=b",), "--target=a"), Switch(("--on",))), ("--target",))
-
-
-def tried(*flags, switches=SWITCHES):
-    return list(map(str, changes_to_try(switches, [flags])))
+WORKAROUND_FLAGS = WorkaroundFlags(
+    (ListedFlags(("--level=2",)), ListedFlags(("--target=b",), "--target=a"), ListedFlags(("--on",))), ("--target",)
+)
 
 
-def test_each_own_flag_is_left_out_and_each_switch_replaces_its_namesake():
+def tried(*flags, workaround_flags=WORKAROUND_FLAGS):
+    return list(map(str, changes_to_try(workaround_flags, [flags])))
+
+
+def test_each_own_flag_is_left_out_and_each_listed_flag_replaces_its_namesake():
     assert tried("--target=a", "-level=3", "--on") == [
         "leave out -level=3",
         "leave out --on",
@@ -29,7 +31,7 @@ def test_two_ways_to_compile_that_a_repro_compares_do_not_become_one():
 
 
 def test_a_gpus_bug_is_not_avoided_by_compiling_for_something_else_or_less_far():
-    iree = load_config(bundled("matrix.yaml")).families["iree"].switches
+    iree = load_config(bundled("matrix.yaml")).families["iree"].workaround_flags
     flags = ["--iree-hal-target-device=hip", "--iree-hip-target=gfx942", "--compile-to=hal", "--iree-input-type=torch"]
     changes = changes_to_try(iree, [flags])
     assert changes and not any(change.drop or "cpu" in str(change) or "vmvx" in str(change) for change in changes)

@@ -33,8 +33,11 @@ def find_workarounds(session: Session, question: Question, exhibit: Exhibit, cap
     calls = captured.flags if is_script(own.cell) else [step.flags for step in own.compiles]
     if not calls or own.failure.verdict.refusal:
         return Workarounds()
-    switches = next((each.switches for each in (family, *family.partners) if each.switches.tried), family.switches)
-    changes = changes_to_try(switches, calls)
+    workaround_flags = next(
+        (each.workaround_flags for each in (family, *family.partners) if each.workaround_flags.tried),
+        family.workaround_flags,
+    )
+    changes = changes_to_try(workaround_flags, calls)
     if is_own_check(own.failure) and not lit:
         changes = [change for change in changes if keeps_apart(change, calls)]
     if not changes:
