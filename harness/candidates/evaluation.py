@@ -136,7 +136,7 @@ class Comparison:
     def shows_bug(self, candidate: Candidate) -> bool:
         assert isinstance(candidate, ProgramCandidate)
         program, through = candidate.program, candidate.program.float_types
-        # After a mere cut the right results are known, and the good build is asked only if the bad one's differ.
+        # With only steps gone the right results are known, and the good build is asked only if the bad one's differ.
         known, wrong = program.known_results, None
         if known:
             wrong = evaluate(self.runs, self.bad, candidate).results

@@ -108,13 +108,13 @@ def _seen_wrong(comparison: Comparison, source: Source) -> Start:
 
 @dataclass(frozen=True)
 class Search:
-    """The search for the operation. `on_cut` hears of each smaller program."""
+    """The search for the operation. `on_smaller` hears of each smaller program."""
 
     start: Start
     jobs: int
     deadline: float
     progress: Progress
-    on_cut: Callable[[ProgramCandidate], None] = lambda _: None
+    on_smaller: Callable[[ProgramCandidate], None] = lambda _: None
 
     def run(self) -> tuple[Operations, ProgramCandidate]:
         """The answer, and the program of just those operations. Raises OutOfTime or Inconclusive."""
@@ -141,10 +141,10 @@ class Search:
 
         def on_best(candidate: Candidate) -> None:
             assert isinstance(candidate, ProgramCandidate)
-            self.progress.save_cut([numbers.index(op.number) for op in candidate.program.steps])
-            self.on_cut(candidate)
+            self.progress.save_steps_left([numbers.index(op.number) for op in candidate.program.steps])
+            self.on_smaller(candidate)
 
-        hint = [numbers[position] for position in self.progress.cut() if position < len(numbers)]
+        hint = [numbers[position] for position in self.progress.steps_left() if position < len(numbers)]
         problem = Problem(whole, comparison, jobs=self.jobs, deadline=self.deadline, on_best=on_best)
         passes = ProgramPasses(problem, comparison.printer, comparison)
         problem.attempt(lambda: passes.cut_down(hint))

@@ -74,12 +74,12 @@ class Progress:
         saved = self._saved()
         return {name: str(text) for name, text in saved["files"].items()} if saved.get("is_program") else {}
 
-    def save_cut(self, positions: Sequence[int]) -> None:
+    def save_steps_left(self, positions: Sequence[int]) -> None:
         """How far the search for the operation has come: which of the whole program's steps are left."""
-        write_json(self.path, {"cut": list(positions)})
+        write_json(self.path, {"steps": list(positions)})
 
-    def cut(self) -> list[int]:
-        return list(self._saved().get("cut", ()))
+    def steps_left(self) -> list[int]:
+        return list(self._saved().get("steps", ()))
 
     def save_operations(self, operations: Operations) -> None:
         write_json(self.path, {**self._saved(), "operations": asdict(operations)})

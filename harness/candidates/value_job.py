@@ -81,15 +81,15 @@ class ValueJob:
             self.job.say(f"  {size}, after {count(self.runs.count, 'run')}")
 
         try:
-            cut = (
+            smaller = (
                 start.candidate
                 if earlier
                 else Search(start, self.job.jobs, self.job.deadline, self.searched, keep).run()[1]
             )
-            if cut is not kept[-1]:
-                keep(cut)
+            if smaller is not kept[-1]:
+                keep(smaller)
             if not (self.progress.files() and self.progress.is_exhausted()):
-                self._shrink(replace(start, candidate=cut), keep)
+                self._shrink(replace(start, candidate=smaller), keep)
                 self.progress.save_exhausted(kept[-1])
             finished = True
         except OutOfTime:

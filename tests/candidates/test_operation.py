@@ -96,5 +96,5 @@ def test_a_search_that_ran_out_of_time_goes_on_from_its_smallest_cut(tmp_path):
     with pytest.raises(OutOfTime):
         first.operations(deadline=0)
     found = first.operations()
-    second.searched.save_cut([19, 20, 21])
+    second.searched.save_steps_left([19, 20, 21])
     assert second.operations() == found and second.runs.count < first.runs.count - 10

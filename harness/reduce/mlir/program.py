@@ -124,7 +124,7 @@ class ProgramCandidate(Candidate):
 
     @property
     def size(self) -> tuple[int, ...]:
-        """Operations count first, since a cut makes the RUN lines longer."""
+        """Operations count first, since taking one out makes the RUN lines longer."""
         top = self.program.module.top
         return len(list(top.walk())), shapes.elements(top), sum(map(len, self.files.values()))
 

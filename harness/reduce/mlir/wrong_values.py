@@ -76,9 +76,9 @@ class ProgramPasses:
             before = len(self.program.steps)
             likely = self._learn_values()
             is_all_known = all(value.data for op in self.program.steps for value in op.results)
-            cuts = [{op.number} for op in likely[:MOST_SUSPECTS]]
-            cuts += [suspects.leading_to(self.program, op, depth) for op in likely[:1] for depth in (2, before)]
-            for numbers in filter(None, [hint, *cuts]):
+            choices = [{op.number} for op in likely[:MOST_SUSPECTS]]
+            choices += [suspects.leading_to(self.program, op, depth) for op in likely[:1] for depth in (2, before)]
+            for numbers in filter(None, [hint, *choices]):
                 if self._take(self.program.keeping(numbers)):
                     break
             if not is_all_known and len(self.program.steps) < before:
