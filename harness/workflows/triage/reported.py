@@ -13,7 +13,7 @@ from harness.judge import Judge, judge_for
 from harness.model.bisections import Change
 from harness.model.builds import Build, Family, version_of
 from harness.model.records import Record
-from harness.workflows.triage.scout import Scout, Sighting
+from harness.workflows.triage.scout import FirstFailure, Scout
 
 NEIGHBOURS = 2  # on each side of the reporter's version, which may be a nightly between two releases
 
@@ -22,12 +22,12 @@ NEIGHBOURS = 2  # on each side of the reporter's version, which may be a nightly
 class Confirmation:
     """What came of running the reporter's version. It `reproduces` or not, or else that is not known.
 
-    The `sighting` is the failure to go on with, there or on a build beside it. It `is_unjudged` if it ran clean and
+    The `first_failure` is the one to go on with, there or on a build beside it. It `is_unjudged` if it ran clean and
     printed something, of which the report says nothing that could be compared.
     """
 
     reproduces: bool | None
-    sighting: Sighting | None = None
+    first_failure: FirstFailure | None = None
     is_unjudged: bool = False
 
 
@@ -43,7 +43,7 @@ def confirm(
     if judge.rule(record).is_good and not judge.criterion.judges_clean_runs:
         record = scout.try_again(cell)
     if judge.shows_bug(record):
-        return _reproduced(scout, Sighting(cell, record), judge)
+        return _reproduced(scout, FirstFailure(cell, record), judge)
 
     sentence, reproduces = claims.why_not(record, judge)
     is_unjudged = claims.is_unjudged(record, scout.repro, judge)
@@ -53,24 +53,24 @@ def confirm(
     terminal.show(sentence, "bold")
     if record.outcome == "clean" and scout.repro.claim.python != pythons[0]:
         for python in pythons[1:]:
-            if sighting := scout.look(family, [reported], [python], judge, described=True):
-                return _reproduced(scout, sighting, judge)
-    sighting = _look_nearby(scout, family, builds, reported, pythons[0], judge)
-    if not sighting and record.failed and not record.verdict.refusal and not scout.repro.judging.kinds:
+            if first_failure := scout.look(family, [reported], [python], judge, described=True):
+                return _reproduced(scout, first_failure, judge)
+    first_failure = _look_nearby(scout, family, builds, reported, pythons[0], judge)
+    if not first_failure and record.failed and not record.verdict.refusal and not scout.repro.judging.kinds:
         # A wheel has no assertions, so it often fails in another way than the reporter's own build.
-        sighting = Sighting(cell, record, is_unlike_claim=True)
-    return Confirmation(reproduces, sighting, is_unjudged)
+        first_failure = FirstFailure(cell, record, is_unlike_claim=True)
+    return Confirmation(reproduces, first_failure, is_unjudged)
 
 
-def _reproduced(scout: Scout, sighting: Sighting, judge: Judge) -> Confirmation:
-    record = sighting.record
+def _reproduced(scout: Scout, first_failure: FirstFailure, judge: Judge) -> Confirmation:
+    record = first_failure.record
     scout.session.terminal.show(f"Reproduces on {place_of(record)}: {ending_of(record, judge)}", "bold")
-    return Confirmation(True, sighting)
+    return Confirmation(True, first_failure)
 
 
 def _look_nearby(
     scout: Scout, family: Family, builds: Sequence[Build], reported: Build, python: str, judge: Judge
-) -> Sighting | None:
+) -> FirstFailure | None:
     """The nearest first, and the newest last."""
     older = [build for build in reversed(builds) if build.order < reported.order][:NEIGHBOURS]
     newer = [build for build in builds if build.order > reported.order]
@@ -78,14 +78,14 @@ def _look_nearby(
     for build in dict.fromkeys([*nearby, *newer[-1:]]):
         if scout.has_given_up:
             break
-        if sighting := scout.look(family, [build], [python], judge, described=True):
-            return sighting
+        if first_failure := scout.look(family, [build], [python], judge, described=True):
+            return first_failure
     return None
 
 
-def ask_newest(scout: Scout, sighting: Sighting) -> None:
+def ask_newest(scout: Scout, first_failure: FirstFailure) -> None:
     """Says whether the newest build has the bug. The report's good version is run beside it."""
-    cell, failure = sighting.cell, sighting.record
+    cell, failure = first_failure.cell, first_failure.record
     if cell.family.is_python:
         return
     terminal, history = scout.session.terminal, scout.session.history(cell.family.name, "--package")[1]
@@ -108,12 +108,14 @@ def ask_newest(scout: Scout, sighting: Sighting) -> None:
             terminal.show(f"It fails on {record.build} too, which the report calls good.")
 
 
-def past_a_yanked_fix(scout: Scout, sighting: Sighting, changes: Sequence[Change]) -> tuple[list[Change], list[Record]]:
+def past_a_yanked_fix(
+    scout: Scout, first_failure: FirstFailure, changes: Sequence[Change]
+) -> tuple[list[Change], list[Record]]:
     """The changes as advice should take them, and the run that this took.
 
     A yanked fix is no build to move to, so the next release stands in for it if that is good too.
     """
-    cell = sighting.cell
+    cell = first_failure.cell
     fix = next((change for change in changes if change.direction == "fixed" and change.good), None)
     if not fix or cell.family.is_python:
         return list(changes), []
@@ -125,7 +127,7 @@ def past_a_yanked_fix(scout: Scout, sighting: Sighting, changes: Sequence[Change
         return list(changes), []
     (record,) = scout.measure([scout.cell(cell.family, fitting[-1], cell.python)])
     judge = judge_for(scout.question.match, scout.repro.judging)
-    if sighting.record.flaky or not judge.rule(record).is_good:
+    if first_failure.record.flaky or not judge.rule(record).is_good:
         return list(changes), [record]
     moved = replace(fix, good=record.version, good_package=record.package)
     return [moved if change is fix else change for change in changes], [record]

@@ -30,7 +30,7 @@ from harness.workflows.locate.run import locate
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own
 from harness.workflows.triage.reported import ask_newest, past_a_yanked_fix
-from harness.workflows.triage.scout import Sighting
+from harness.workflows.triage.scout import FirstFailure
 from harness.workflows.triage.shrink import shrink
 from harness.workflows.triage.start import Start, find_start, other_starts
 from harness.workflows.triage.survey import list_failures
@@ -85,29 +85,31 @@ def triage(session: Session, question: Question, like: Path | None, reports: Pat
     own = None if repro.issue else Own.find(session, question.python, like)
     start = find_start(session, question, repro, own, reports)
 
-    if first := start.sighting or start.first_look:
-        _show_sighting(start, first)
+    if first := start.first_failure or start.first_look:
+        _show_first_failure(start, first)
         _show_known_so_far(terminal, recognise(_all_results(session), corpus, first.record, repro.source, ()))
     start = start.examined()
-    if start.sighting:
-        ask_newest(start.scout, start.sighting)
+    if start.first_failure:
+        ask_newest(start.scout, start.first_failure)
 
     start, answer = find_window(start, other_starts(start, own), repro, reports)
     advice = _advice(start, answer)
     pin = _pin(start, answer, advice)
     found = Triage(answer, pin, reproduces=start.confirmation.reproduces if start.confirmation else None)
-    if exhibit := answer.exhibit or (start.sighting and Exhibit(start.sighting.cell, start.sighting.record)):
+    if exhibit := answer.exhibit or (
+        start.first_failure and Exhibit(start.first_failure.cell, start.first_failure.record)
+    ):
         found = _look_closer(start.session, question, found, exhibit, advice.runs[0] if advice else None, reports)
 
-    seen = start.sighting.record if start.sighting else start.own
+    seen = start.first_failure.record if start.first_failure else start.own
     if failure := answer.exhibit.failure if answer.exhibit else seen:
         script = found.reduced.repro.source if found.reduced else repro.source
         matches = recognise(_all_results(session), corpus, failure, script, answer.bisection.changes)
         _show_known(terminal, matches)
         found = replace(found, known=tuple(known for known in matches if known.match.strong))
-    if start.sighting and start.scout.announces and not start.sighting.record.is_python:
+    if start.first_failure and start.scout.announces and not start.first_failure.record.is_python:
         start.scout.announces = False
-        found = replace(found, failures=tuple(list_failures(start.scout, start.sighting, answer.probes)))
+        found = replace(found, failures=tuple(list_failures(start.scout, start.first_failure, answer.probes)))
     return found
 
 
@@ -146,11 +148,12 @@ def _all_results(session: Session) -> Overview:
     return Overview(session.results.including(bundled("results")))
 
 
-def _show_sighting(start: Start, sighting: Sighting) -> None:
+def _show_first_failure(start: Start, first_failure: FirstFailure) -> None:
     """One on the reporter's version has been shown already."""
-    record, confirmation = sighting.record, start.confirmation
+    record, confirmation = first_failure.record, start.confirmation
     if not (
-        sighting.is_unlike_claim or (confirmation and confirmation.reproduces and confirmation.sighting is sighting)
+        first_failure.is_unlike_claim
+        or (confirmation and confirmation.reproduces and confirmation.first_failure is first_failure)
     ):
         judge = judge_for(judging=start.scout.repro.judging)
         start.session.terminal.show(f"Fails on {place_of(record)}: {ending_of(record, judge)}", "bold")
@@ -164,8 +167,8 @@ def _show_known_so_far(terminal: Terminal, matches: list[Recognised]) -> None:
 
 def _advice(start: Start, answer: Answer) -> Advice | None:
     changes, probes = list(answer.bisection.changes), list(answer.probes)
-    if start.sighting:
-        changes, more = past_a_yanked_fix(start.scout, start.sighting, changes)
+    if start.first_failure:
+        changes, more = past_a_yanked_fix(start.scout, start.first_failure, changes)
         probes += more
     return advice_after(changes, probes, answer.bisection.python)
 
@@ -186,7 +189,7 @@ def _pin(start: Start, answer: Answer, advice: Advice | None) -> tuple[str, ...]
     terminal.show(f"\nPin {advice.requirement}", "bold")
     terminal.show(f"  It ran clean on Python {run.python}{others}.")
     if answer.exhibit:
-        theirs = start.sighting if start.own or start.confirmation else None
+        theirs = start.first_failure if start.own or start.confirmation else None
         failure = theirs.record if theirs else answer.exhibit.failure
         for warning in pin_warnings(Adviser(_all_results(session)).to_pin(failure, advice)):
             terminal.show(f"  {warning}")

@@ -28,7 +28,7 @@ SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 
 
 @dataclass(frozen=True)
-class Sighting:
+class FirstFailure:
     """A failure that is taken for the user's bug.
 
     Unless it is `sure`, it is an error that no build is without. An `old` one is of none of the newest builds.
@@ -145,12 +145,12 @@ class Scout:
 
     def look(
         self, family: Family, builds: Sequence[Build], pythons: Sequence[str], judge: Judge, *, described: bool
-    ) -> Sighting | None:
+    ) -> FirstFailure | None:
         if family.is_python:  # all of them, since only one that passes makes it worth fetching more
             cells = [self._interpreter_cell(python) for python in sorted(pythons, key=python_order, reverse=True)]
             records = self.measure(cells)
             picked = pick(records, judge, described=described, is_whole=True)
-            return Sighting(cells[picked.index], records[picked.index], picked.sure) if picked else None
+            return FirstFailure(cells[picked.index], records[picked.index], picked.sure) if picked else None
         fallback, before = None, len(self.tried)
         for cells in self._sweeps(family, builds, pythons):
             never_passed = not any(record.outcome == "clean" for record in self.tried[before:])
@@ -187,7 +187,7 @@ class Scout:
         cell = self.session.cells.make(self.repro, python, PYTHON, Build.of_python(""))
         return replace(cell, build=Build.of_python(self.session.backends.interpreter(cell).version))
 
-    def _sweep(self, cells: list[Cell], judge: Judge, *, described: bool) -> Sighting | None:
+    def _sweep(self, cells: list[Cell], judge: Judge, *, described: bool) -> FirstFailure | None:
         """In their order, but for builds that would only refuse the repro as those on both sides of them do."""
         records: dict[int, Record] = {}
 
@@ -208,7 +208,7 @@ class Scout:
         if not found:
             return None
         position = positions[found.index]
-        return Sighting(cells[position], records[position], found.sure, position >= NEWEST and not described)
+        return FirstFailure(cells[position], records[position], found.sure, position >= NEWEST and not described)
 
     def _is_out_of_time(self) -> bool:
         self.out_of_time = bool(self.tried) and time.monotonic() - self._started > self.question.seconds

@@ -21,7 +21,7 @@ from harness.system.written import Written, first_free
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own
 from harness.workflows.triage.reported import Confirmation, confirm
-from harness.workflows.triage.scout import Scout, Sighting
+from harness.workflows.triage.scout import FirstFailure, Scout
 from harness.workflows.triage.subjects import History, announce, families_of, histories_of, like_own
 
 MOST_SUBJECTS = 3
@@ -32,7 +32,7 @@ SECOND_LOOK_SECONDS = 20.0
 class Start:
     """Where a triage's bisection starts.
 
-    `question` is None if there is nothing to bisect. With no `sighting`, it is the user's own or a last try.
+    `question` is None if there is nothing to bisect. With no `first_failure`, it is the user's own or a last try.
 
     `own` is the failure in the user's environment, and the scout's session installs what the repro imports as it is
     there. `others` are the packages to turn to if this one explains nothing. `first_look` is the failure of a bad
@@ -41,12 +41,12 @@ class Start:
 
     scout: Scout
     question: Question | None
-    sighting: Sighting | None = None
+    first_failure: FirstFailure | None = None
     own: Record | None = None
     is_last_try: bool = False
     confirmation: Confirmation | None = None
     others: tuple[Family, ...] = ()
-    first_look: Sighting | None = None
+    first_look: FirstFailure | None = None
 
     @property
     def session(self) -> Session:
@@ -54,10 +54,10 @@ class Start:
 
     def examined(self) -> Start:
         """With the pass of its failure, which was left until that had been shown."""
-        records, sighting = self.scout.examine(), self.sighting
-        if not (sighting and sighting.record.filing.id in records):
+        records, first_failure = self.scout.examine(), self.first_failure
+        if not (first_failure and first_failure.record.filing.id in records):
             return self
-        return replace(self, sighting=replace(sighting, record=records[sighting.record.filing.id]))
+        return replace(self, first_failure=replace(first_failure, record=records[first_failure.record.filing.id]))
 
 
 def find_start(session: Session, question: Question, repro: Repro, own: Own | None, folder: Path) -> Start:
@@ -121,36 +121,36 @@ def _with_the_likeliest(start: Start, families: list[Family], own: Own | None) -
 
     The one that a report names stays first, so long as it is on the way there.
     """
-    if not start.sighting or len(families) == 1:
+    if not start.first_failure or len(families) == 1:
         return start
-    failure, varied = start.sighting.record, start.sighting.cell.family
+    failure, varied = start.first_failure.record, start.first_failure.cell.family
     installed = [f for f in families if f != varied and not failure.environment.installed.keys().isdisjoint(f.packages)]
     config, snapshot = start.session.config, own.snapshot if own else None
     ranked = by_suspicion([varied, *installed], failure, config, snapshot)
     is_named = start.scout.repro.claim.package and start.scout.is_claimed(varied)
     if ranked[0] != varied and not (is_named and depth_in(failure, varied, config, snapshot) < inf):
         start = _start_in(start, ranked[0], own, "The failure does not arise in the code of {}.") or start
-    assert start.sighting
-    others = [family for family in ranked if family != start.sighting.cell.family]
+    assert start.first_failure
+    others = [family for family in ranked if family != start.first_failure.cell.family]
     return replace(start, others=tuple(others[: MOST_SUBJECTS - 1]))
 
 
 def _start_in(start: Start, family: Family, own: Own | None, why: str) -> Start | None:
     """From the version of another package that was installed with the failure. `why` has a place for the first one."""
-    assert start.sighting
-    failure, repro = start.sighting.record, start.scout.repro
+    assert start.first_failure
+    failure, repro = start.first_failure.record, start.scout.repro
     session = like_own(own.session, repro, own, family) if own and own.build_of(family) else start.session
     installed = failure.environment.installed
     builds = [] if family.channel else session.cells.releases(family.packages[-1], family)
     same = [build for build in builds if version_of(build.version) == version_of(installed.get(build.package))]
     if not same:
         return None
-    session.terminal.show(why.format(start.sighting.cell.family.name))
+    session.terminal.show(why.format(start.first_failure.cell.family.name))
     announce(session, repro, family)
     scout = Scout(session, start.scout.question, repro, list(start.scout.tried), announces=start.scout.announces)
     judge = judge_for(scout.question.match, repro.judging).with_bad_end([failure])
-    sighting = scout.look(family, same[-1:], [start.sighting.cell.python], judge, described=True)
-    return replace(_seen(scout, sighting, start.own), confirmation=start.confirmation) if sighting else None
+    first_failure = scout.look(family, same[-1:], [start.first_failure.cell.python], judge, described=True)
+    return replace(_seen(scout, first_failure, start.own), confirmation=start.confirmation) if first_failure else None
 
 
 def _releases(scout: Scout, family: Family, history: list[Build]) -> list[Build]:
@@ -191,8 +191,8 @@ def _from_report(scout: Scout, history: History, reported: Build, judge: Judge) 
         scout.session.terminal.warn(f"the report's {reported} has no wheel for a Python that is here. See --python.")
         return _search(scout, [history], judge, None, None)
     confirmation = confirm(scout, family, releases, reported, pythons, judge)
-    if confirmation.sighting:
-        start = _seen(scout, confirmation.sighting, None)
+    if confirmation.first_failure:
+        start = _seen(scout, confirmation.first_failure, None)
     elif confirmation.reproduces is None and not confirmation.is_unjudged:
         start = _search(scout, [history], judge, None, None)
     else:
@@ -205,16 +205,16 @@ def _asking(question: Question, family: Family, python: str | None, bad: str | N
     return replace(question, package=family.name, python=None if family.is_python else python, bad=bad)
 
 
-def _seen(scout: Scout, sighting: Sighting, mine: Record | None) -> Start:
-    cell = sighting.cell
+def _seen(scout: Scout, first_failure: FirstFailure, mine: Record | None) -> Start:
+    cell = first_failure.cell
     question = _asking(scout.question, cell.family, cell.python, cell.build.version)
     if not cell.family.is_python:
-        return Start(scout, question, sighting, mine)
+        return Start(scout, question, first_failure, mine)
     # Bisecting the interpreter downloads its releases, so it keeps to those between a pass and the failure.
     passed = sorted((record.python for record in scout.tried if record.outcome == "clean"), key=python_order)
     older = [python for python in passed if python_order(python) < python_order(cell.build.version)]
     good = next(iter(older[-1:] or passed), None)
-    return Start(scout, replace(question, good=good) if good else None, sighting, mine)
+    return Start(scout, replace(question, good=good) if good else None, first_failure, mine)
 
 
 def _run_own(own: Own, repro: Repro, families: list[Family], judge: Judge) -> tuple[list[Family], Record | None]:
@@ -241,8 +241,8 @@ def _from_own(scout: Scout, own: Own, mine: Record, history: History, judge: Jud
     same = [b for b in builds if installed and version_of(b.version) == version_of(installed.version)]
     if not same:
         return None
-    if sighting := scout.look(family, same[-1:], [own.python], judge, described=True):
-        return _seen(scout, sighting, mine)
+    if first_failure := scout.look(family, same[-1:], [own.python], judge, described=True):
+        return _seen(scout, first_failure, mine)
     released = scout.tried[-1] if scout.tried else None
     if not (released and released.outcome == "clean"):
         return None
@@ -279,10 +279,10 @@ def _search(scout: Scout, histories: Iterable[History], judge: Judge, own: Own |
             session.terminal.warn(f"no build of {family.name} has a wheel for a Python that is here. See --python.")
             continue
         before = len(scout.tried)
-        sighting = scout.look(family, builds, pythons, judge, described=described)
-        if sighting and sighting.sure and not (sighting.old and sighting.record.outcome == "error"):
-            return _seen(scout, sighting, mine)
-        fallback = fallback or sighting
+        first_failure = scout.look(family, builds, pythons, judge, described=described)
+        if first_failure and first_failure.sure and not (first_failure.old and first_failure.record.outcome == "error"):
+            return _seen(scout, first_failure, mine)
+        fallback = fallback or first_failure
         passed = [record for record in scout.tried[before:] if record.outcome == "clean"]
         if passed and not last_try and not family.is_python:
             python = next((python for python in pythons if passed[0].python.startswith(python)), pythons[0])

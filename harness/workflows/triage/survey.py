@@ -17,15 +17,15 @@ from harness.model.records import Record
 from harness.search.picking import sample
 from harness.search.refusals import still_to_run
 from harness.system.text import count
-from harness.workflows.triage.scout import Scout, Sighting
+from harness.workflows.triage.scout import FirstFailure, Scout
 
 SURVEY_SECONDS = 60.0
 MOST_VERSIONS, MOST_CHANGES = 6, 3
 
 
-def list_failures(scout: Scout, sighting: Sighting, probes: Sequence[Record]) -> list[Failure]:
+def list_failures(scout: Scout, first_failure: FirstFailure, probes: Sequence[Record]) -> list[Failure]:
     """Runs the builds that the search had no need of, for as long as time allows. Shows a list of two or more."""
-    session, cell, python = scout.session, sighting.cell, sighting.record.python
+    session, cell, python = scout.session, first_failure.cell, first_failure.record.python
     builds = scout.fitting(cell.family, scout.releases(session.history(cell.family.name, "--package")[1]), cell.python)
     records = [record for record in probes if record.python == python and record.build in builds]
 

@@ -19,7 +19,7 @@ from harness.runner.reuse import Reuse
 from harness.workflows.bisect.run import Answer, bisect
 from harness.workflows.locate.run import Locator
 from harness.workflows.session import Session
-from harness.workflows.triage.scout import Sighting
+from harness.workflows.triage.scout import FirstFailure
 from harness.workflows.triage.start import Start
 from harness.workflows.triage.survey import output_changes
 
@@ -33,7 +33,7 @@ FURTHER = (
 def find_window(start: Start, others: Iterable[Start], repro: Repro, reports: Path) -> tuple[Start, Answer]:
     """The answer, and the start that led to it. The `others` are tried only while no build of a package is good."""
     answer = _bisected(start, repro, reports)
-    if not (start.sighting and start.others) or _has_a_good_build(answer):
+    if not (start.first_failure and start.others) or _has_a_good_build(answer):
         return start, _shown(start, answer)
     probes, waiting, searched = list(answer.probes), iter(others), set()
     while (ran := sum(record.has_verdict for record in attempts.distinct(probes))) < MOST_BEFORE_ANOTHER_PACKAGE:
@@ -54,16 +54,16 @@ def _has_a_good_build(answer: Answer) -> bool:
 
 
 def _shown(start: Start, answer: Answer) -> Answer:
-    terminal, sighting = start.session.terminal, start.sighting
+    terminal, first_failure = start.session.terminal, start.first_failure
     changes = answer.bisection.changes
     if start.is_last_try and not changes:
         return _nowhere(start, answer)
-    if sighting and not answer.exhibit:
-        answer = replace(answer, exhibit=Exhibit(sighting.cell, sighting.record))
+    if first_failure and not answer.exhibit:
+        answer = replace(answer, exhibit=Exhibit(first_failure.cell, first_failure.record))
     if answer.exhibit and (changes or not start.question) and not _has_a_good_build(answer):
         return _everywhere(start, answer)
-    if sighting:
-        notes = (*answer.bisection.notes, *_doubts(start, sighting, changes))
+    if first_failure:
+        notes = (*answer.bisection.notes, *_doubts(start, first_failure, changes))
         answer = replace(answer, bisection=replace(answer.bisection, notes=notes))
     terminal.bisection(answer.bisection)
     return answer
@@ -71,8 +71,8 @@ def _shown(start: Start, answer: Answer) -> Answer:
 
 def _bisected(start: Start, repro: Repro, reports: Path) -> Answer:
     """Its probes begin with the runs that looked for a failure."""
-    sighting = start.sighting
-    family, python = (sighting.cell.family.name, sighting.record.python) if sighting else ("", "")
+    first_failure = start.first_failure
+    family, python = (first_failure.cell.family.name, first_failure.record.python) if first_failure else ("", "")
     answer = Answer(repro, Bisection(repro.name, family, python, "", answered=False), [])
     if start.question:
         session, question = _recalling(start.session), start.question
@@ -96,17 +96,17 @@ def _recalling(session: Session) -> Session:
     return replace(session, measurer=replace(session.measurer, reuse=reuse))
 
 
-def _doubts(start: Start, sighting: Sighting, changes: tuple[Change, ...]) -> list[str]:
+def _doubts(start: Start, first_failure: FirstFailure, changes: tuple[Change, ...]) -> list[str]:
     """Why the failure that was found may not be the user's bug."""
     notes = []
-    if sighting.is_unlike_claim:
+    if first_failure.is_unlike_claim:
         notes.append("This is how the reporter's version fails here. The report shows another failure.")
     elif start.confirmation and not start.confirmation.reproduces:
         notes.append("The reporter's version did not show this failure here, so it may not be the one that they saw.")
-    is_a_guess = start.scout.announces and sighting.record.outcome == "error"
+    is_a_guess = start.scout.announces and first_failure.record.outcome == "error"
     if is_a_guess and not any(change.good and change.direction == "broke" for change in changes):
         notes.append("No older build passes, so this error may be no bug: only the lack of something that came later.")
-    if sighting.old:
+    if first_failure.old:
         notes.append(
             "Only old builds fail. If this is not the failure that you saw, give yours with --bad and --python."
         )

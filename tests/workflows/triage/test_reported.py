@@ -113,6 +113,6 @@ def test_the_release_after_a_yanked_fix_stands_in_for_it_if_it_is_good(outcome, 
     scout.fitting = lambda family, builds, python: builds[::-1]
     scout.cell = lambda family, build, python: build
     scout.measure = lambda cells: [record(cells[0].version, outcome)]
-    sighting = Mock(**{"cell.family.is_python": False, "record.flaky": False})
-    (change,), (run,) = past_a_yanked_fix(scout, sighting, [Change(good="2", bad="1", direction="fixed")])
+    first_failure = Mock(**{"cell.family.is_python": False, "record.flaky": False})
+    (change,), (run,) = past_a_yanked_fix(scout, first_failure, [Change(good="2", bad="1", direction="fixed")])
     assert (change.good, run.version) == (advised, "4")

@@ -36,8 +36,8 @@ def scout_of(row, imports=()):
 def test_the_newest_builds_that_refuse_alike_are_not_all_installed():
     row = "R" * 20 + "AB...."
     scout = scout_of(row)
-    sighting = scout.look(Mock(is_python=False), range(len(row)), ["3.11"], judge_for(), described=False)
-    assert sighting.record.version == "20" and len(scout.tried) <= 12
+    first_failure = scout.look(Mock(is_python=False), range(len(row)), ["3.11"], judge_for(), described=False)
+    assert first_failure.record.version == "20" and len(scout.tried) <= 12
 
 
 @pytest.mark.parametrize(("imports", "pythons"), [((), {"3.11"}), (("mlir",), {"3.11", "3.12"})])
