@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from harness.model.confinement import Footprint
+from harness.model.confinement import Accesses
 from harness.model.records import Record
 from harness.store.codec import record_fields, record_from_fields
 from harness.system.files import read_json, walk_files, write_json
@@ -25,7 +25,7 @@ class Made:
     """What came of one run, or of one measurement. `is_earlier` if another command made it."""
 
     records: list[Record]
-    footprint: Footprint | None = None
+    accesses: Accesses | None = None
     is_earlier: bool = False
 
 
@@ -85,20 +85,20 @@ def _size(folder: Path) -> int:
 
 
 def _stored(made: Made, outputs: Path | None) -> dict[str, object]:
-    footprint = made.footprint and {
-        name: sorted(value) if isinstance(value, frozenset) else value for name, value in vars(made.footprint).items()
+    accesses = made.accesses and {
+        name: sorted(value) if isinstance(value, frozenset) else value for name, value in vars(made.accesses).items()
     }
     files = files_in(outputs) if outputs else {}
     return {
         "records": list(map(record_fields, made.records)),
-        "footprint": footprint,
+        "accesses": accesses,
         "files": {name: b64encode(content).decode() for name, content in files.items()},
     }
 
 
 def _restored(stored: Any, outputs: Path | None) -> Made:
     records = list(map(record_from_fields, stored["records"]))
-    footprint = stored["footprint"] and _footprint(stored["footprint"])
+    accesses = stored["accesses"] and _accesses(stored["accesses"])
     files = {name: b64decode(text) for name, text in stored["files"].items()}
     if outputs:
         for name in files_in(outputs):
@@ -106,9 +106,9 @@ def _restored(stored: Any, outputs: Path | None) -> Made:
         for name, content in files.items():
             (outputs / name).parent.mkdir(parents=True, exist_ok=True)
             (outputs / name).write_bytes(content)
-    return Made(records, footprint, is_earlier=True)
+    return Made(records, accesses, is_earlier=True)
 
 
-def _footprint(stored: Any) -> Footprint:
+def _accesses(stored: Any) -> Accesses:
     sets = {name: frozenset(value) for name, value in stored.items() if isinstance(value, list)}
-    return Footprint(**sets, listed=Counter(stored["listed"]), is_whole=stored["is_whole"])
+    return Accesses(**sets, listed=Counter(stored["listed"]), is_whole=stored["is_whole"])

@@ -155,20 +155,20 @@ def _set_limits(tester: Tester, folders: tuple[Path, ...]) -> None:
         return
     runs.confinement = replace(runs.confinement, hides_leftovers=False)
     _hide_leftovers(tester)
-    footprint = runs.footprint
-    runs.limits = SafetyLimits(footprint, folders)
+    accesses = runs.accesses
+    runs.limits = SafetyLimits(accesses, folders)
     runs.confinement = replace(
         runs.confinement,
-        peers=footprint.peers - footprint.refused,
-        sees_reads=names_the_users_files(footprint, tester.bad.repro.texts),
+        peers=accesses.peers - accesses.refused,
+        sees_reads=names_the_users_files(accesses, tester.bad.repro.texts),
     )
 
 
 def _hide_leftovers(tester: Tester) -> None:
     """Hides every path that the original can do without, or makes for itself. No candidate can then lean on one."""
     runs, original = tester.runs, candidate_of(tester.bad)
-    paths = possible_leftovers(runs.footprint)
-    changed = [path for path in paths if path in runs.footprint.changed]
+    paths = possible_leftovers(runs.accesses)
+    changed = [path for path in paths if path in runs.accesses.changed]
     groups = [paths, changed, *([path] for path in paths[:MOST_SINGLE_LEFTOVERS])]
     for group in dict.fromkeys(map(frozenset, groups)):
         before = runs.confinement

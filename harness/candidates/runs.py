@@ -15,7 +15,7 @@ from harness.candidates.forks import Forks
 from harness.candidates.safety import SafetyLimits
 from harness.environments.backend import Environment
 from harness.model.builds import Lock, digest
-from harness.model.confinement import Confinement, Footprint
+from harness.model.confinement import Accesses, Confinement
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record
 from harness.model.repros import Cell, Repeat
@@ -28,7 +28,7 @@ class Runs:
     """Every run of one reduction. Safe to share between threads.
 
     All are under `confinement`, which is None only where the kernel cannot confine. Until there are `limits`, the runs
-    are the original's, and add to its `footprint`. From then on, a run that goes beyond them has no verdict, and
+    are the original's, and add to its `accesses`. From then on, a run that goes beyond them has no verdict, and
     `excesses` say what each such run did.
 
     A run that is among the `earlier` ones is not made again. `count` and `seconds` are of those that were made.
@@ -36,7 +36,7 @@ class Runs:
 
     def __init__(self, measurer: Measurer, confinement: Confinement | None, earlier: EarlierRuns | None = None) -> None:
         self.confinement = confinement
-        self.footprint = Footprint()
+        self.accesses = Accesses()
         self.limits: SafetyLimits | None = None
         self.excesses: list[str] = []
         self.count = 0
@@ -67,10 +67,10 @@ class Runs:
         cell = replace(cell, confinement=confinement)
         made = self._get(cell, ["run", stack, forked], lambda: self._run(cell, stack=stack, forked=forked))
         self._count(made)
-        if made.footprint and not self.limits:
+        if made.accesses and not self.limits:
             with self._counting:
-                self.footprint |= made.footprint
-        if made.footprint and self.limits and (excess := self.limits.excess(made.footprint, cell.repro.texts)):
+                self.accesses |= made.accesses
+        if made.accesses and self.limits and (excess := self.limits.excess(made.accesses, cell.repro.texts)):
             self.excesses.append(excess)
             return self._no_verdict(cell, Inconclusive(f"it {excess}"))
         return made.records[0]
@@ -138,7 +138,7 @@ class Runs:
         scrub = self._measurer.scrubber(environment)
         trial = replace(runner.trial(cell, environment), prelude=prelude, forks=self._forks if forked else None)
         run = runner.once(trial, scrub, want_stack=stack, renamed=renamed_flags(cell))
-        return Made([with_run(blank_record(cell), run, scrub)], run.evidence.footprint)
+        return Made([with_run(blank_record(cell), run, scrub)], run.evidence.accesses)
 
     def _lock(self, cell: Cell) -> Lock:
         key = cell.environment, cell.held, cell.maker

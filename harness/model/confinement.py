@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 
-HERE, HOME, TEMPORARY = ".", "~", "$TMPDIR"  # how a footprint names the folders that each run gets for itself
+HERE, HOME, TEMPORARY = ".", "~", "$TMPDIR"  # how accesses name the folders that each run gets for itself
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Confinement:
     The run finds nothing at the `hidden` paths. It may connect to its own servers and to `peers`, or to anything if
     that is None. `outputs` are folders of the harness that it may write to.
 
-    With `sees_reads`, its footprint also has what it only looked at. That stops it at every call that names a file,
+    With `sees_reads`, its accesses also have what it only looked at. That stops it at every call that names a file,
     which slows its imports. With `hides_leftovers`, a run that stumbles over what an earlier one left is made again.
 
     With `hides_home`, it can read only the system and its environment, and no file or variable of the user's.
@@ -34,7 +34,7 @@ class Confinement:
 
 
 @dataclass(frozen=True)
-class Footprint:
+class Accesses:
     """What a confined run tried to do, whether or not it succeeded.
 
     Paths are as they would be in a run by hand: `./out` in the current folder, `~/out` at home, `$TMPDIR/out` in the
@@ -58,11 +58,11 @@ class Footprint:
     uncompiled: frozenset[str] = frozenset()
     is_whole: bool = True
 
-    def __or__(self, other: Footprint) -> Footprint:
+    def __or__(self, other: Accesses) -> Accesses:
         """All that either run did."""
         names = [each.name for each in fields(self) if each.name != "is_whole"]
         joined = {name: getattr(self, name) | getattr(other, name) for name in names}
-        return Footprint(**joined, is_whole=self.is_whole and other.is_whole)
+        return Accesses(**joined, is_whole=self.is_whole and other.is_whole)
 
     @property
     def changed(self) -> frozenset[str]:

@@ -12,7 +12,7 @@ from typing import Literal
 from packaging.version import Version
 
 from harness.model.builds import PYTHON, TREE, Build, Order, history_order, release_of_tree, version_of
-from harness.model.confinement import Footprint
+from harness.model.confinement import Accesses
 from harness.model.errors import Obstacle
 
 Outcome = Literal["clean", "hang", "fatal", "segfault", "error", "unavailable", "inconclusive"]
@@ -48,7 +48,7 @@ class Evidence:
 
     Either it ended with `status` (negative for a signal), or the supervisor `stopped` it.
     `steps` are the statuses, from 126 up, of a shell's commands. `quiet_seconds` is the time that it would have taken
-    on an idle machine. Only a confined run has a `footprint`. `tests` say what became of pytest's, if it started.
+    on an idle machine. Only a confined run has `accesses`. `tests` say what became of pytest's, if it started.
     A run of a suite also has the `journal` of its tests.
     """
 
@@ -71,7 +71,7 @@ class Evidence:
     stdout_digest: str = ""
     python_stack: str | None = None
     libraries: tuple[str, ...] = ()
-    footprint: Footprint | None = None
+    accesses: Accesses | None = None
     journal: str = ""
 
 

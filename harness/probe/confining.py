@@ -1,4 +1,4 @@
-"""Between a confined trial and its keeper: the terms that it is given, and the footprint that it tells of."""
+"""Between a confined trial and its keeper: the terms that it is given, and the accesses that it tells of."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 
-from harness.model.confinement import HERE, HOME, TEMPORARY, Confinement, Footprint
+from harness.model.confinement import HERE, HOME, TEMPORARY, Accesses, Confinement
 from harness.probe.launch import Stage, Trial
 from harness.probe.readable import readable_for
 from harness.system.child import CannotConfine, Child, scratch_folder
@@ -78,7 +78,7 @@ def without_copies(output: str, stage: Stage) -> str:
     return output.replace(f"{os.path.realpath(stage.root)}/{COPIES}/", "/")
 
 
-def footprint_of(notes: Mapping[str, list[str]], trial: Trial, stage: Stage) -> Footprint:
+def accesses_of(notes: Mapping[str, list[str]], trial: Trial, stage: Stage) -> Accesses:
     assert trial.confinement
     root, system = os.path.realpath(stage.root), _system(trial)
     ours = (f"{root}/hook", f"{root}/bin", *map(os.path.realpath, trial.confinement.outputs))
@@ -91,7 +91,7 @@ def footprint_of(notes: Mapping[str, list[str]], trial: Trial, stage: Stage) -> 
     on_the_way = {_by_hand(path, root) for path in _ancestors([root, *system])}
     read = {path for path in paths("read") if path not in on_the_way and not _is_device(path)}
     ports = frozenset(notes.get("ports", ()))
-    return Footprint(
+    return Accesses(
         written=frozenset(paths("written")),
         appended=frozenset(paths("appended")),
         deleted=frozenset(paths("deleted")),

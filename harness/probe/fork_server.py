@@ -131,7 +131,7 @@ class ForkServer:
         return True
 
     def stage_again(self, repro: Repro) -> None:
-        """Python lists a folder again if its time has changed, which a run's footprint would show."""
+        """Python lists a folder again if its time has changed, which a run's accesses would show."""
         assert self._as_loaded
         write_files(repro, Path(self.stage.cwd))
         self._as_loaded.restore_times()

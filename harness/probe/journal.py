@@ -152,6 +152,6 @@ def _ending(report: dict[str, Any], scrub: Callable[[str], str], whole: Evidence
             stack=whole.stack,
             python_stack=whole.python_stack,
             libraries=whole.libraries,
-            footprint=whole.footprint,
+            accesses=whole.accesses,
         )
     return Ending(verdict_of(evidence, _OF_A_TEST), evidence, report["xfail"], report["teardown"])

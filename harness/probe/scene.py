@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from harness.model.confinement import Footprint
+from harness.model.confinement import Accesses
 from harness.model.records import Evidence, Stack
 from harness.probe import stacks
 from harness.probe.cores import MACHINE, core_of, mappings_of, program_counter
@@ -34,7 +34,7 @@ class Disturbed(Exception):
 
     def __init__(self, evidence: Evidence) -> None:
         super().__init__()
-        self.footprint = evidence.footprint or Footprint()
+        self.accesses = evidence.accesses or Accesses()
 
 
 @dataclass(frozen=True)

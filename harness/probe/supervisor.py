@@ -14,7 +14,7 @@ from harness.model.confinement import Confinement
 from harness.model.errors import Inconclusive
 from harness.model.records import Evidence, Progress, Stop
 from harness.probe import budget, deadlock
-from harness.probe.confining import footprint_of, terms_of, without_copies
+from harness.probe.confining import accesses_of, terms_of, without_copies
 from harness.probe.launch import Stage, Trial, staged
 from harness.probe.matching import Matcher
 from harness.probe.sampling import Sample, Sampler, proportional_memory
@@ -64,11 +64,11 @@ def _confined(trial: Trial, confinement: Confinement, attempt: Callable[..., Evi
         slower = replace(confinement, sees_reads=True)
         return _confined(replace(trial, confinement=slower), slower, attempt)
     except Disturbed as disturbed:
-        footprint = disturbed.footprint
+        accesses = disturbed.accesses
     # With no tracer it is still confined, but gets no copies and is not heard of.
-    if any(path.startswith("/") for path in footprint.changed) or confinement.hidden:
+    if any(path.startswith("/") for path in accesses.changed) or confinement.hidden:
         raise Inconclusive("the repro needs to run untraced, and then its writes to fixed paths cannot be confined")
-    return replace(attempt(trial, traced=False), footprint=footprint)
+    return replace(attempt(trial, traced=False), accesses=accesses)
 
 
 def _supervise(
@@ -118,7 +118,7 @@ def _supervise(
             cpu_seconds=round(child.usage["cpu"] / 1e9, 3) if child.usage else None,
             quiet_seconds=round(watch.quiet_seconds, 4),
             stdout_digest="" if child.stdout.is_whole else printed.hexdigest()[:20],
-            footprint=footprint_of(child.notes, trial, stage) if trial.confinement else None,
+            accesses=accesses_of(child.notes, trial, stage) if trial.confinement else None,
         )
         if "debugger" in child.notes:  # a process has one tracer at most
             raise Disturbed(evidence)

@@ -97,8 +97,8 @@ def verdict_of(evidence: Evidence, rules: Rules = Rules()) -> Verdict:
     status = evidence.status
     assert status is not None
     verdict = _of_steps(evidence, rules) or _of_tests(evidence, rules) or _of_status(evidence, rules, status, phase)
-    if verdict.outcome == "error" and evidence.footprint and evidence.footprint.refused:
-        peer = one_line(min(evidence.footprint.refused))
+    if verdict.outcome == "error" and evidence.accesses and evidence.accesses.refused:
+        peer = one_line(min(evidence.accesses.refused))
         return Verdict("inconclusive", reason=f"the run was confined, and failed after it was kept from {peer}")
     return verdict
 

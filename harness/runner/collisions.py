@@ -1,7 +1,7 @@
 """Keeps runs that use a fixed path or port from being taken for bugs. docs/confinement.md gives the rule.
 
 A free run tells nothing of what it writes. So where a collision is in question, the repro runs once more, confined, for
-its footprint alone. That run disturbs nothing, and its outcome is not counted.
+its accesses alone. That run disturbs nothing, and its outcome is not counted.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from harness.judge.repeats import may_be_bad
-from harness.model.confinement import Confinement, Footprint
+from harness.model.confinement import Accesses, Confinement
 from harness.model.errors import Inconclusive
 from harness.model.records import Evidence, Verdict, without_numbers
 from harness.probe.confining import why_not
@@ -54,7 +54,7 @@ class Collisions:
         self._names_a_place: dict[tuple[str, str], bool] = {}
         self._under_way: Counter[str] = Counter()
         self._colliding: set[tuple[str, bool]] = set()
-        self._footprints: dict[object, Footprint | None] = {}
+        self._all_accesses: dict[object, Accesses | None] = {}
         self._looking: dict[object, threading.Lock] = defaultdict(threading.Lock)
 
     def run(self, trial: Trial, want_stack: bool) -> Attempt:
@@ -84,15 +84,15 @@ class Collisions:
         return self._names_a_place[key]
 
     def _clear_if_harmless(self, trial: Trial) -> None:
-        footprint = self._footprint(trial, "at the start")
+        accesses = self._accesses(trial, "at the start")
         with self._lock:
             is_known = (trial.repro.name, False) in self._colliding
-            if footprint and not footprint.refused and not _can_collide(trial, footprint) and not is_known:
+            if accesses and not accesses.refused and not _can_collide(trial, accesses) and not is_known:
                 self._capacity.take_turns(trial.repro, False)
 
     def _may_have_collided(self, trial: Trial, attempt: Attempt) -> bool:
         verdict, evidence, slot = attempt.verdict, attempt.evidence, attempt.slot
-        if evidence.footprint and _can_collide(trial, evidence.footprint):
+        if evidence.accesses and _can_collide(trial, evidence.accesses):
             self._note_collider(trial)
         if not slot.overlapped or not may_be_bad(verdict, evidence, trial.repro.judging):
             return False
@@ -103,10 +103,10 @@ class Collisions:
         is_its_own = verdict.refusal or verdict.phase == "exit" or evidence.stopped == "deadlock"
         if slot.in_turn or is_its_own or verdict.outcome in ("unavailable", "inconclusive"):
             return False
-        footprint = evidence.footprint or self._footprint(trial, _failure(verdict))
-        if footprint is None:
+        accesses = evidence.accesses or self._accesses(trial, _failure(verdict))
+        if accesses is None:
             return verdict.outcome == "error"
-        if _can_collide(trial, footprint):
+        if _can_collide(trial, accesses):
             self._note_collider(trial)
             return True
         return False
@@ -127,39 +127,39 @@ class Collisions:
             named = {os.path.realpath(path) for line in complaints for path in _QUOTED_PATH.findall(line)}
             if attempt.verdict.outcome != "error" or not named:
                 break
-            footprint = attempt.evidence.footprint or self._footprint(trial, _failure(attempt.verdict))
-            leftovers = (footprint or Footprint()).fixed_paths & {path for path in named if os.path.lexists(path)}
+            accesses = attempt.evidence.accesses or self._accesses(trial, _failure(attempt.verdict))
+            leftovers = (accesses or Accesses()).fixed_paths & {path for path in named if os.path.lexists(path)}
             if leftovers <= confinement.hidden:
                 break
             confinement = replace(confinement, hidden=confinement.hidden | leftovers)
             attempt = self._attempt(replace(trial, confinement=confinement), want_stack=want_stack, alone=True)
         return attempt
 
-    def _footprint(self, trial: Trial, occasion: object) -> Footprint | None:
+    def _accesses(self, trial: Trial, occasion: object) -> Accesses | None:
         """Taken once for each way of failing, since a run that ends early does not show what a longer one writes."""
         key = trial.repro.name, trial.repro.digest, trial.workaround, occasion
         with self._lock:
             looking = self._looking[key]
         with looking:
-            if key not in self._footprints:
-                self._footprints[key] = self._take_footprint(trial)
-            return self._footprints[key]
+            if key not in self._all_accesses:
+                self._all_accesses[key] = self._take_accesses(trial)
+            return self._all_accesses[key]
 
-    def _take_footprint(self, trial: Trial) -> Footprint | None:
+    def _take_accesses(self, trial: Trial) -> Accesses | None:
         if why_not():
             return None
         try:
             confined = replace(trial, confinement=Confinement())
-            return self._attempt(confined, want_stack=False, alone=False).evidence.footprint
+            return self._attempt(confined, want_stack=False, alone=False).evidence.accesses
         except Inconclusive:
             return None
 
 
-def _can_collide(trial: Trial, footprint: Footprint) -> bool:
+def _can_collide(trial: Trial, accesses: Accesses) -> bool:
     """Confined runs have their files to themselves, but share the machine's ports."""
     if trial.confinement:
-        return bool(footprint.ports)
-    return bool(footprint.ports or footprint.fixed_paths)
+        return bool(accesses.ports)
+    return bool(accesses.ports or accesses.fixed_paths)
 
 
 def _failure(verdict: Verdict) -> object:

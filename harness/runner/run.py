@@ -13,7 +13,7 @@ from harness.environments.backend import Environment
 from harness.judge.outputs import sorted_rows
 from harness.judge.repeats import may_be_bad
 from harness.model.builds import digest
-from harness.model.confinement import Confinement, Footprint
+from harness.model.confinement import Accesses, Confinement
 from harness.model.judging import Judging
 from harness.model.records import Evidence, Verdict, without_numbers
 from harness.model.repros import Cell, Repeat, Repro
@@ -85,11 +85,11 @@ class Runner:
 
     def once(self, trial: Trial, scrub: Scrubber, *, want_stack: bool = True, renamed: Renamed = ()) -> Run:
         """One run, in a spelling of its `renamed` flags that the build accepts, with its output compared."""
-        footprints: list[Footprint] = []
+        all_accesses: list[Accesses] = []
 
         def run(repro: Repro, is_edited: bool) -> tuple[Verdict, Evidence]:
             verdict, evidence = self._run(with_repro(trial, repro, is_edited=is_edited), scrub, want_stack=want_stack)
-            footprints.extend(filter(None, [evidence.footprint]))
+            all_accesses.extend(filter(None, [evidence.accesses]))
             return verdict, evidence
 
         speller = Speller(() if renamed and why_not() else renamed, run, trial.patterns)
@@ -102,7 +102,7 @@ class Runner:
         evidence = replace(
             evidence,
             stdout_digest=evidence.stdout_digest or digest(evidence.stdout),
-            footprint=reduce(or_, footprints) if footprints else None,
+            accesses=reduce(or_, all_accesses) if all_accesses else None,
         )
         figures = (evidence.quiet_seconds,), (evidence.peak_mb,)
         return Run(speller.noted(verdict), evidence, *figures, compared, speller.pairs, sorted_output)
@@ -163,7 +163,7 @@ def _save_bytecode(trial: Trial, evidence: Evidence) -> None:
 
     Only for an environment that the harness installed, and its Python. A build tree's goes to a folder of ours.
     """
-    if not (evidence.footprint and trial.site_packages):
+    if not (evidence.accesses and trial.site_packages):
         return
     interpreter = os.path.dirname(os.path.dirname(os.path.realpath(trial.python)))
     ours = [trial.site_packages.resolve(), Path(interpreter, "lib")]
@@ -171,6 +171,6 @@ def _save_bytecode(trial: Trial, evidence: Evidence) -> None:
     if prefix := trial.env.get("PYTHONPYCACHEPREFIX"):
         command += ["-X", f"pycache_prefix={prefix}"]
         ours += [Path(folder) for folder in trial.environment_folders if folder]
-    sources = [path for path in sorted(evidence.footprint.uncompiled) if any(map(Path(path).is_relative_to, ours))]
+    sources = [path for path in sorted(evidence.accesses.uncompiled) if any(map(Path(path).is_relative_to, ours))]
     if sources:
         child.run([*command, "-m", "compileall", "-qq", *sources], {}, COMPILING_SECONDS)

@@ -2,12 +2,12 @@ from collections import Counter
 
 from harness.candidates import earlier_runs
 from harness.candidates.earlier_runs import EarlierRuns, Made, files_in
-from harness.model.confinement import Footprint
+from harness.model.confinement import Accesses
 from harness.model.records import Record, Verdict
 
 
-def made(outcome, footprint=None):
-    return Made([Record("bug", "3.11.7", "toy", "2.0", Verdict(outcome))], footprint)
+def made(outcome, accesses=None):
+    return Made([Record("bug", "3.11.7", "toy", "2.0", Verdict(outcome))], accesses)
 
 
 def outcomes(folder, *new):
@@ -22,8 +22,8 @@ def test_repeats_come_back_in_order_and_an_inconclusive_or_damaged_one_is_made_a
     assert outcomes(tmp_path, *["error"] * 5) == ["fatal", "error", "clean", "error", "error"]
 
 
-def test_a_run_comes_back_with_its_footprint_and_the_files_that_it_left(tmp_path, monkeypatch):
-    footprint = Footprint(written=frozenset(["./\udcff"]), listed=Counter({".": 2}), is_whole=False)
+def test_a_run_comes_back_with_its_accesses_and_the_files_that_it_left(tmp_path, monkeypatch):
+    accesses = Accesses(written=frozenset(["./\udcff"]), listed=Counter({".": 2}), is_whole=False)
 
     def ask(name, attempt):
         (folder := tmp_path / attempt).mkdir()
@@ -32,10 +32,10 @@ def test_a_run_comes_back_with_its_footprint_and_the_files_that_it_left(tmp_path
         def make():
             (folder / "in").unlink()
             (folder / "out").write_bytes(b"\xff" + attempt.encode())
-            return made("clean", footprint)
+            return made("clean", accesses)
 
-        return EarlierRuns(tmp_path / "runs").get(name, make, folder).footprint, files_in(folder)
+        return EarlierRuns(tmp_path / "runs").get(name, make, folder).accesses, files_in(folder)
 
-    assert ask("small", "a") == ask("small", "b") == (footprint, {"out": b"\xffa"})
+    assert ask("small", "a") == ask("small", "b") == (accesses, {"out": b"\xffa"})
     monkeypatch.setattr(earlier_runs, "MOST_BYTES", 1)
     assert ask("large", "c") != ask("large", "d")

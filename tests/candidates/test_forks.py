@@ -37,8 +37,8 @@ def run(tmp_path):
 
 def test_each_fork_ends_as_a_fresh_process_does_whatever_the_one_before_it_did(run, tmp_path):
     def essence(evidence):
-        footprint = replace(evidence.footprint, uncompiled=None)  # which a server tells only once
-        return evidence.status, evidence.progress, evidence.stdout, evidence.stderr, vars(footprint)
+        accesses = replace(evidence.accesses, uncompiled=None)  # which a server tells only once
+        return evidence.status, evidence.progress, evidence.stdout, evidence.stderr, vars(accesses)
 
     fixed = str(tmp_path / "fixed")
     bodies = [

@@ -3,11 +3,11 @@ from collections import Counter
 import pytest
 
 from harness.candidates.safety import SafetyLimits, names_the_users_files
-from harness.model.confinement import Footprint
+from harness.model.confinement import Accesses
 
 
 def did(**fields):
-    return Footprint(
+    return Accesses(
         **{name: (Counter if name == "listed" else frozenset)(text.split()) for name, text in fields.items()}
     )
 
@@ -27,7 +27,7 @@ def did(**fields):
         (did(read="./build/thesis"), did(read="./thesis"), "looks for ./thesis"),
         (did(), did(read="./absent ./bug.py"), None),
         (did(), did(refused="localhost:1"), "connects to localhost:1"),
-        (did(), Footprint(is_whole=False), "names too many files to be checked"),
+        (did(), Accesses(is_whole=False), "names too many files to be checked"),
         # A name that the run made up, beside one that the original made up. But not if the user has such a file.
         (did(created="./t1", written="./t1"), did(created="./t2", written="./t2 ./t2/x", deleted="./t2"), None),
         (did(created="./t1", written="./t1"), did(created="./thesis", written="./thesis"), "writes ./thesis"),
@@ -41,7 +41,7 @@ def test_a_candidate_may_do_only_what_the_original_does(tmp_path, original, cand
 
 
 @pytest.mark.parametrize(
-    ("footprint", "names"),
+    ("accesses", "names"),
     [
         (did(read=". ./bug.py ./in ./in/data /lib/python.zip", written="$TMPDIR/a", created="$TMPDIR/a"), False),
         (did(read="./out"), True),
@@ -49,5 +49,5 @@ def test_a_candidate_may_do_only_what_the_original_does(tmp_path, original, cand
         (did(written="/tmp/model", created="/tmp/model"), True),
     ],
 )
-def test_reads_are_watched_only_for_a_repro_that_has_to_do_with_other_files(footprint, names):
-    assert names_the_users_files(footprint, ["bug.py", "in/data"]) is names
+def test_reads_are_watched_only_for_a_repro_that_has_to_do_with_other_files(accesses, names):
+    assert names_the_users_files(accesses, ["bug.py", "in/data"]) is names

@@ -116,15 +116,15 @@ if "TracerPid:\\t0" in open("/proc/self/status").read():
         confined("open(home / 'new', 'w'); ctypes.CDLL(None).ptrace(3, 0, 0, 0)", home)
 
 
-def test_the_footprint_names_paths_as_a_run_by_hand_would_find_them(home):
+def test_the_accesses_name_paths_as_a_run_by_hand_would_find_them(home):
     code = """
 open("out", "w"); open(os.path.expanduser("~/log"), "a"); os.mkdir(os.environ["TMPDIR"] + "/t"); os.system("rm -f ../x")
 os.remove(home / "thesis"); os.listdir(home / "link"); os.path.exists(home / "absent")
 """
-    footprint = confined(code, home)[1].footprint
-    assert footprint.written == {"./out", "$TMPDIR/t"} and footprint.appended == {"~/log"}
-    assert footprint.created == {"./out", "$TMPDIR/t", "~/log"} and footprint.deleted == {"../x", f"{home}/thesis"}
-    assert footprint.listed[f"{home}/notes"] == 1 and f"{home}/absent" in footprint.read
+    accesses = confined(code, home)[1].accesses
+    assert accesses.written == {"./out", "$TMPDIR/t"} and accesses.appended == {"~/log"}
+    assert accesses.created == {"./out", "$TMPDIR/t", "~/log"} and accesses.deleted == {"../x", f"{home}/thesis"}
+    assert accesses.listed[f"{home}/notes"] == 1 and f"{home}/absent" in accesses.read
 
 
 def test_hidden_paths_are_absent_until_the_run_makes_them(home):
@@ -162,7 +162,7 @@ if __name__ == "__main__":
 def test_what_ordinary_programs_do_still_works(home):
     verdict, evidence = confined(ORDINARY, home)
     assert (verdict.outcome, evidence.stdout) == ("clean", "done"), evidence.stderr
-    assert not evidence.footprint.peers and not evidence.footprint.ports
+    assert not evidence.accesses.peers and not evidence.accesses.ports
 
 
 def test_a_hang_at_exit_is_still_proved_and_has_its_stack():
@@ -199,7 +199,7 @@ def test_another_server_is_reached_only_if_it_was_granted(tmp_path, monkeypatch,
         assert verdict.outcome == "inconclusive" and "kept from" in verdict.reason
         with pytest.raises(BlockingIOError):
             hear()
-        assert confined(code, tmp_path, peers=evidence.footprint.peers)[0].outcome == "clean" and hear()
+        assert confined(code, tmp_path, peers=evidence.accesses.peers)[0].outcome == "clean" and hear()
 
 
 @pytest.mark.parametrize(("denial", "why"), [(deny_landlock, "no Landlock"), (deny_ptrace, "ptrace is denied")])

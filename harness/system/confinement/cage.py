@@ -16,7 +16,7 @@ class Cage:
     """The confinement of one run. It may write in `scratch` and `outputs`; `system` folders hold no file of the user's.
 
     If `readable` is given, it may read nothing else but what it may write.
-    The harness hears of its footprint on `report`, in lines of `note FIELD HEX`.
+    The harness hears of its accesses on `report`, in lines of `note FIELD HEX`.
     """
 
     def __init__(

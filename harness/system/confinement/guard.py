@@ -31,7 +31,7 @@ class Named:
 class Guard:
     """The keeper's answer to the calls of one run.
 
-    `note` takes a field of the run's footprint, and a path or an address. Reading in `system` folders is not noted.
+    `note` takes a field of the run's accesses, and a path or an address. Reading in `system` folders is not noted.
     """
 
     def __init__(
