@@ -30,9 +30,9 @@ TELLING = """
 import os
 from harness.probe import supervisor
 watch = supervisor._Watch
-def telling(child, trial, *rest):
-    os.write(2, f"<run {trial.python}>\\n".encode())
-    return watch(child, trial, *rest)
+def telling(child, spec, *rest):
+    os.write(2, f"<run {spec.python}>\\n".encode())
+    return watch(child, spec, *rest)
 supervisor._Watch = telling
 import harness.__main__
 """

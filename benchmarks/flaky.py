@@ -8,7 +8,7 @@ from math import sqrt
 
 from benchmarks.bench import Bench, Row
 from harness.model.repros import Repro
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.probe.supervisor import supervise
 
 RUNS = 300
@@ -35,12 +35,12 @@ def flaky(bench: Bench) -> Iterator[Row]:
     bench.timed("uv", "pip", "install", "--python", "./race", "greenlet==2.0.0rc3")
     python, script = bench.folder / "race/bin/python", bench.folder / "race.py"
     script.write_text(RACE)
-    trial = Trial(Repro("race", script.name, RACE, ""), str(python), 30, 10**9)
+    spec = RunSpec(Repro("race", script.name, RACE, ""), str(python), 30, 10**9)
     bare = traced = stacks = 0
     for _ in range(RUNS):
         if subprocess.run([python, script], capture_output=True, env={}).returncode != 0:
             bare += 1
-        evidence = supervise(trial)
+        evidence = supervise(spec)
         if evidence.status != 0:
             traced += 1
         if evidence.stack is not None:

@@ -14,7 +14,7 @@ from itertools import takewhile
 
 from harness.candidates.preamble import preamble_of
 from harness.probe.fork_server import Fork, ForkServer, Listener
-from harness.probe.launch import Stage, Trial
+from harness.probe.launch import RunSpec, Stage
 from harness.system.child import Capture
 
 MOST_LATE_IMPORTS = 500
@@ -42,37 +42,37 @@ class Forks:
         self._trim()
 
     def start(
-        self, trial: Trial, on_stdout: Listener, on_stderr: Listener
+        self, spec: RunSpec, on_stdout: Listener, on_stderr: Listener
     ) -> AbstractContextManager[tuple[Stage, Fork]] | None:
-        """None if the trial has no imports to fork after."""
-        whole = preamble_of(trial.repro)
-        fit = takewhile(lambda size: (trial.python, *whole[:size]) not in self._unfit, range(1, len(whole) + 1))
+        """None if the run has no imports to fork after."""
+        whole = preamble_of(spec.repro)
+        fit = takewhile(lambda size: (spec.python, *whole[:size]) not in self._unfit, range(1, len(whole) + 1))
         preamble = whole[: max(fit, default=0)]
         if all(statement.startswith("os.environ") for statement in preamble):
             return None
-        return self._forked(trial, preamble, Capture(on_stdout), Capture(on_stderr))
+        return self._forked(spec, preamble, Capture(on_stdout), Capture(on_stderr))
 
     @contextmanager
     def _forked(
-        self, trial: Trial, preamble: tuple[str, ...], stdout: Capture, stderr: Capture
+        self, spec: RunSpec, preamble: tuple[str, ...], stdout: Capture, stderr: Capture
     ) -> Iterator[tuple[Stage, Fork]]:
-        repro = trial.repro
-        key = trial.python, trial.env, trial.confinement, repro.words(), sorted(repro.texts), preamble
-        server = self._take(key) or ForkServer(trial)
+        repro = spec.repro
+        key = spec.python, spec.env, spec.confinement, repro.words(), sorted(repro.texts), preamble
+        server = self._take(key) or ForkServer(spec)
         is_reusable = False
         try:
             if server.loaded:
                 server.stage_again(repro)
             with self._lock:
-                late = [each for each in self._late.get(trial.python, ()) if each not in server.loaded]
+                late = [each for each in self._late.get(spec.python, ()) if each not in server.loaded]
             fork = Fork(server, late if server.loaded else [*preamble, *late], stdout, stderr)
             fork.start()
             yield server.stage, fork
             if fork.unfit:
-                self._avoid(trial.python, preamble, fork.unfit)
+                self._avoid(spec.python, preamble, fork.unfit)
             is_reusable = fork.end() and server.tidy()
             if is_reusable:
-                self._learn(trial.python, server.late_imports())
+                self._learn(spec.python, server.late_imports())
         finally:
             if is_reusable:
                 with self._lock:

@@ -136,8 +136,8 @@ class Runs:
     def _run(self, cell: Cell, *, stack: bool = False, prelude: str = "", forked: bool = False) -> Made:
         runner, environment = self._measurer.runner, self._environment(cell)
         scrub = self._measurer.scrubber(environment)
-        trial = replace(runner.trial(cell, environment), prelude=prelude, forks=self._forks if forked else None)
-        run = runner.once(trial, scrub, want_stack=stack, renamed=renamed_flags(cell))
+        spec = replace(runner.spec_for(cell, environment), prelude=prelude, forks=self._forks if forked else None)
+        run = runner.once(spec, scrub, want_stack=stack, renamed=renamed_flags(cell))
         return Made([with_run(blank_record(cell), run, scrub)], run.evidence.accesses)
 
     def _lock(self, cell: Cell) -> Lock:

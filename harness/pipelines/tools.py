@@ -146,7 +146,7 @@ class Tools:
     def _run(self, cell: Cell, listener: Listener) -> Evidence:
         runner = self.measurer.runner
         with self.watch(cell), runner.capacity.slot(cell.repro, confined=True):
-            evidence = supervise(runner.trial(cell, self.environment), want_stack=False, on_stderr=listener)
+            evidence = supervise(runner.spec_for(cell, self.environment), want_stack=False, on_stderr=listener)
         if evidence.stopped == "wall":
             raise Inconclusive(NO_VERDICT["wall"])
         return evidence

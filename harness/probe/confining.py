@@ -1,4 +1,4 @@
-"""Between a confined trial and its keeper: the terms that it is given, and the accesses that it tells of."""
+"""Between a confined run and its keeper: the terms that it is given, and the accesses that it tells of."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cache
 
 from harness.model.confinement import HERE, HOME, TEMPORARY, Accesses, Confinement
-from harness.probe.launch import Stage, Trial
+from harness.probe.launch import RunSpec, Stage
 from harness.probe.readable import readable_for
 from harness.system.child import CannotConfine, Child, scratch_folder
 from harness.system.confinement import COPIES, is_within
@@ -31,25 +31,25 @@ def why_not() -> str | None:
         return cause.why
 
 
-def terms_of(trial: Trial, stage: Stage) -> dict[str, object] | None:
+def terms_of(spec: RunSpec, stage: Stage) -> dict[str, object] | None:
     """As `Child` takes them. Every run starts from these, so an issue's code never has the home in view."""
-    confinement = trial.confinement
-    if trial.repro.issue:
+    confinement = spec.confinement
+    if spec.repro.issue:
         confinement = (confinement or Confinement()).for_a_stranger()
     if confinement is None:
         return None
-    readable = readable_for(trial) if confinement.hides_home else None
-    return _terms(confinement, str(stage.root), _system(trial), readable)
+    readable = readable_for(spec) if confinement.hides_home else None
+    return _terms(confinement, str(stage.root), _system(spec), readable)
 
 
-def as_a_strangers(trial: Trial) -> Trial:
-    """The trial of code from an issue. Its PATH keeps only the folders whose programs it could start."""
-    env, readable = dict(trial.env), readable_for(trial)
+def as_a_strangers(spec: RunSpec) -> RunSpec:
+    """For code from an issue. Its PATH keeps only the folders whose programs it could start."""
+    env, readable = dict(spec.env), readable_for(spec)
     if "PATH" in env:
         folders = (folder for folder in env["PATH"].split(os.pathsep) if os.path.isabs(folder))
         env["PATH"] = os.pathsep.join(each for each in folders if is_within(os.path.realpath(each), readable))
         env["PATH"] = env["PATH"] or os.defpath
-    return replace(trial, env=env, confinement=(trial.confinement or Confinement()).for_a_stranger())
+    return replace(spec, env=env, confinement=(spec.confinement or Confinement()).for_a_stranger())
 
 
 def _terms(
@@ -66,10 +66,10 @@ def _terms(
     }
 
 
-def _system(trial: Trial) -> tuple[str, ...]:
+def _system(spec: RunSpec) -> tuple[str, ...]:
     """The folders of the machine's programs and of the environment, which any run reads."""
-    environment = os.path.dirname(os.path.dirname(trial.python))
-    folders = [*SYSTEM_FOLDERS, *HARNESS_FOLDERS, environment, *trial.environment_folders]
+    environment = os.path.dirname(os.path.dirname(spec.python))
+    folders = [*SYSTEM_FOLDERS, *HARNESS_FOLDERS, environment, *spec.environment_folders]
     return tuple({*folders, *map(os.path.realpath, folders)} - {"", "/"})
 
 
@@ -78,10 +78,10 @@ def without_copies(output: str, stage: Stage) -> str:
     return output.replace(f"{os.path.realpath(stage.root)}/{COPIES}/", "/")
 
 
-def accesses_of(notes: Mapping[str, list[str]], trial: Trial, stage: Stage) -> Accesses:
-    assert trial.confinement
-    root, system = os.path.realpath(stage.root), _system(trial)
-    ours = (f"{root}/hook", f"{root}/bin", *map(os.path.realpath, trial.confinement.outputs))
+def accesses_of(notes: Mapping[str, list[str]], spec: RunSpec, stage: Stage) -> Accesses:
+    assert spec.confinement
+    root, system = os.path.realpath(stage.root), _system(spec)
+    ours = (f"{root}/hook", f"{root}/bin", *map(os.path.realpath, spec.confinement.outputs))
 
     def paths(field: str) -> list[str]:
         own = (path for path in notes.get(field, ()) if not is_within(path, ours) and "/__pycache__" not in path)

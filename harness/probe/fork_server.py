@@ -18,7 +18,7 @@ from pathlib import Path
 from harness.model.errors import Inconclusive
 from harness.model.repros import Repro
 from harness.probe.confining import terms_of
-from harness.probe.launch import HOOKS, Trial, staged, write_files
+from harness.probe.launch import HOOKS, RunSpec, staged, write_files
 from harness.probe.sampling import Sampler
 from harness.probe.supervised import Keeper
 from harness.system.child import Capture, Child, Halted
@@ -35,18 +35,18 @@ Listener = Callable[[bytes], None]
 class ForkServer:
     """The server's process and its folder. It has run the statements that are `loaded`, and holds `memory` bytes."""
 
-    def __init__(self, trial: Trial) -> None:
+    def __init__(self, spec: RunSpec) -> None:
         self.loaded: list[str] = []
         self.memory = 0
         # What the imports did is a part of every run.
         self.notes: dict[str, list[str]] = {}
         self.printed = (bytearray(), bytearray())
         self.run: Fork | None = None
-        self._own_files = list(trial.repro.texts)
+        self._own_files = list(spec.repro.texts)
         self._as_loaded: SavedFolder | None = None
         self._heard = b""
         with ExitStack() as stack:
-            self.stage = stack.enter_context(staged(trial))
+            self.stage = stack.enter_context(staged(spec))
             self._hook = self.stage.root / "hook"
             shutil.copy(HOOKS / "fork_server.py", self._hook)
             (self._hook / "late").touch()
@@ -61,7 +61,7 @@ class ForkServer:
                     lambda data: self._hear_output(0, data),
                     lambda data: self._hear_output(1, data),
                     lambda *_: None,
-                    terms_of(trial, stage),
+                    terms_of(spec, stage),
                 )
             )
             self.close = stack.pop_all().close

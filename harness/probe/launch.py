@@ -26,7 +26,7 @@ WATCH_VARIABLE = "REPRO_MATRIX_CALLS"  # holds the orders for hook/calls
 
 
 @dataclass(frozen=True)
-class Trial:
+class RunSpec:
     """What to run, where, and within which limits. `tools_on_path` lets a RUN line use the user's PATH.
 
     `prelude` is read by bash before a shell's commands. A run is stopped, as slow, after `stop_after` seconds.
@@ -57,7 +57,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Stage:
-    """A trial's scratch folder, with the command and the variables that start it there."""
+    """A run's scratch folder, with the command and the variables that start it there."""
 
     root: Path
     command: list[str]
@@ -85,41 +85,39 @@ class Stage:
 
 
 class Starter(Protocol):
-    """A way to start a trial other than as a fresh process."""
+    """A way to start a run other than as a fresh process."""
 
     def start(
-        self, trial: Trial, on_stdout: Callable[[bytes], None], on_stderr: Callable[[bytes], None]
+        self, spec: RunSpec, on_stdout: Callable[[bytes], None], on_stderr: Callable[[bytes], None]
     ) -> AbstractContextManager[tuple[Stage, Supervised]] | None:
-        """None if it does not suit the trial."""
+        """None if it does not suit the run."""
 
 
 @contextmanager
-def staged(trial: Trial, *, track_phase: bool = True) -> Iterator[Stage]:
+def staged(spec: RunSpec, *, track_phase: bool = True) -> Iterator[Stage]:
     with scratch_folder() as root:
         hook = root / "hook"
         for folder in ("work", "home", "tmp", "hook"):
             (root / folder).mkdir()
-        write_files(trial.repro, root / "work")
-        tools = os.pathsep.join([os.path.dirname(trial.python), *trial.tool_folders])
-        env = {"HOME": str(root / "home"), "TMPDIR": str(root / "tmp"), "LANG": "C.UTF-8", **trial.env}
-        env["PATH"] = os.pathsep.join(
-            [tools, *_provided(trial, tools, root / "bin"), trial.env.get("PATH", os.defpath)]
-        )
-        if WATCH_VARIABLE in env and not trial.repro.rules.shell:  # a script's control is left as it is
+        write_files(spec.repro, root / "work")
+        tools = os.pathsep.join([os.path.dirname(spec.python), *spec.tool_folders])
+        env = {"HOME": str(root / "home"), "TMPDIR": str(root / "tmp"), "LANG": "C.UTF-8", **spec.env}
+        env["PATH"] = os.pathsep.join([tools, *_provided(spec, tools, root / "bin"), spec.env.get("PATH", os.defpath)])
+        if WATCH_VARIABLE in env and not spec.repro.rules.shell:  # a script's control is left as it is
             env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HOOKS / "calls"), env.get("PYTHONPATH")]))
-        command = trial.repro.words(trial.workaround)
-        if "pytest" in (trial.repro.tools if trial.repro.rules.shell else trial.repro.rules.packages):
-            _add_pytest_plugins(root / "pytest", env, trial.selection)
-        if trial.repro.rules.shell:
-            for tool in set(trial.repro.needs).intersection(trial.repro.tools):
-                _find_tool(tool, tools, trial)
-            command[0] = shutil.which("bash") or _find_tool("bash", tools, trial)
+        command = spec.repro.words(spec.workaround)
+        if "pytest" in (spec.repro.tools if spec.repro.rules.shell else spec.repro.rules.packages):
+            _add_pytest_plugins(root / "pytest", env, spec.selection)
+        if spec.repro.rules.shell:
+            for tool in set(spec.repro.needs).intersection(spec.repro.tools):
+                _find_tool(tool, tools, spec)
+            command[0] = shutil.which("bash") or _find_tool("bash", tools, spec)
             env["BASH_ENV"] = str(hook / "watch.bash")
-            (hook / "watch.bash").write_text((HOOKS / "watch.bash").read_text() + trial.prelude)
+            (hook / "watch.bash").write_text((HOOKS / "watch.bash").read_text() + spec.prelude)
         elif command[0] != "python":
-            command[0] = _find_tool(command[0], tools, trial)
+            command[0] = _find_tool(command[0], tools, spec)
         else:
-            command[0] = trial.python
+            command[0] = spec.python
             if track_phase:
                 shutil.copy(HOOKS / "sitecustomize.py", hook)
                 env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(hook), env.get("PYTHONPATH")]))
@@ -151,25 +149,25 @@ def _write(path: Path, content: bytes) -> None:
         path.chmod(0o755)
 
 
-def _provided(trial: Trial, tools: str, folder: Path) -> list[str]:
+def _provided(spec: RunSpec, tools: str, folder: Path) -> list[str]:
     """A folder of the programs that a repro takes for granted, if the environment may lack any."""
-    programs = {name: [_find_tool(name, tools, trial)] for name in trial.stand_ins if name in trial.repro.tools}
-    if "FileCheck" in trial.repro.tools:
+    programs = {name: [_find_tool(name, tools, spec)] for name in spec.stand_ins if name in spec.repro.tools}
+    if "FileCheck" in spec.repro.tools:
         programs["FileCheck"] = file_check.command(tools.split(os.pathsep))
-    if trial.repro.rules.shell and not os.path.exists(Path(trial.python).with_name("python")):
-        programs["python"] = [trial.python]
+    if spec.repro.rules.shell and not os.path.exists(Path(spec.python).with_name("python")):
+        programs["python"] = [spec.python]
     for name, words in programs.items():
         _write(folder / name, f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n'.encode())
     return [str(folder)] if programs else []
 
 
-def _find_tool(name: str, tools: str, trial: Trial) -> str:
-    found = shutil.which(name, path=tools) or shutil.which(trial.stand_ins.get(name, name), path=tools)
-    if not found and name not in trial.repro.needs:  # one that any machine has
+def _find_tool(name: str, tools: str, spec: RunSpec) -> str:
+    found = shutil.which(name, path=tools) or shutil.which(spec.stand_ins.get(name, name), path=tools)
+    if not found and name not in spec.repro.needs:  # one that any machine has
         found = shutil.which(name, path=os.defpath)
-    if not found and trial.tools_on_path:
-        found = shutil.which(name, path=trial.env.get("PATH"))
+    if not found and spec.tools_on_path:
+        found = shutil.which(name, path=spec.env.get("PATH"))
     if not found:
-        stand_in = f" and no {trial.stand_ins[name]}" if name in trial.stand_ins else ""
+        stand_in = f" and no {spec.stand_ins[name]}" if name in spec.stand_ins else ""
         raise Unavailable(f"this environment has no {name}{stand_in}", "no tool")
     return os.path.abspath(found)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from harness.model.records import Evidence, Verdict
 from harness.probe import refusals
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.probe.supervisor import supervise
 from harness.probe.verdict import verdict_of
 
@@ -77,7 +77,7 @@ class _PassBegan(Exception):
     """Ends a run that has answered the question."""
 
 
-def last_pass(trial: Trial, outcome: str) -> tuple[str | None, str | None]:
+def last_pass(spec: RunSpec, outcome: str) -> tuple[str | None, str | None]:
     """The pass and its IR. Gives nothing unless the further run also ends in `outcome`.
 
     A hang is a pass's only if the compiler stays in it for a whole budget. Where the time merely runs out, as in
@@ -85,50 +85,50 @@ def last_pass(trial: Trial, outcome: str) -> tuple[str | None, str | None]:
     """
     if outcome == "hang":
         dump = LastDump(ends=(FINISHED, AFTER))
-        evidence = _printing(trial, (*FLAGS, AFTER_FLAG), dump.feed, lambda: dump.marks)
+        evidence = _printing(spec, (*FLAGS, AFTER_FLAG), dump.feed, lambda: dump.marks)
     else:
         dump = LastDump()
-        evidence = _printing(trial, FLAGS, dump.feed)
+        evidence = _printing(spec, FLAGS, dump.feed)
     # Of several steps, a pass matters only if its compiler is the one that failed.
-    blamed = not trial.repro.rules.shell or dump.failed or outcome == "hang"
-    return dump.result() if blamed and verdict_of(evidence, trial.repro.rules).outcome == outcome else (None, None)
+    blamed = not spec.repro.rules.shell or dump.failed or outcome == "hang"
+    return dump.result() if blamed and verdict_of(evidence, spec.repro.rules).outcome == outcome else (None, None)
 
 
-def may_precede_passes(trial: Trial, verdict: Verdict, evidence: Evidence) -> bool:
+def may_precede_passes(spec: RunSpec, verdict: Verdict, evidence: Evidence) -> bool:
     """Whether only a further run can tell if this diagnostic turns down the input, or comes from a pass."""
-    is_open = verdict.diagnostic and not verdict.refusal and bool(trial.repro.compilers)
-    return is_open and refusals.points_at_input(evidence.stderr, trial.repro)
+    is_open = verdict.diagnostic and not verdict.refusal and bool(spec.repro.compilers)
+    return is_open and refusals.points_at_input(evidence.stderr, spec.repro)
 
 
-def settled(trial: Trial, verdict: Verdict, evidence: Evidence) -> Verdict:
+def settled(spec: RunSpec, verdict: Verdict, evidence: Evidence) -> Verdict:
     """The verdict, as a refusal if the compiler says the same again and has begun no pass."""
     dump = LastDump()
 
     def feed(data: bytes) -> None:
         dump.feed(data)
-        if dump.marks and not trial.repro.rules.shell:
+        if dump.marks and not spec.repro.rules.shell:
             raise _PassBegan
 
     try:
-        again = _printing(trial, FLAGS, feed)
+        again = _printing(spec, FLAGS, feed)
     except _PassBegan:
         return verdict
-    is_compilers = dump.failed or not trial.repro.rules.shell
-    if not is_compilers or dump.result()[0] or verdict_of(again, trial.repro.rules).signature != verdict.signature:
+    is_compilers = dump.failed or not spec.repro.rules.shell
+    if not is_compilers or dump.result()[0] or verdict_of(again, spec.repro.rules).signature != verdict.signature:
         return verdict
     return replace(verdict, refusal=True, diagnostic=refusals.is_invalid_input(evidence.stderr))
 
 
 def _printing(
-    trial: Trial, flags: tuple[str, ...], on_stderr: Callable[[bytes], None], headway: Callable[[], int] | None = None
+    spec: RunSpec, flags: tuple[str, ...], on_stderr: Callable[[bytes], None], headway: Callable[[], int] | None = None
 ) -> Evidence:
-    repro = trial.repro
+    repro = spec.repro
     given = " ".join([*repro.command, *repro.arguments]) + (repro.source if repro.form == "shell" else "")
     added = [flag for flag in flags if flag.lstrip("-") not in given]
     if repro.rules.shell:
-        verbose = replace(trial, prelude=trial.prelude + _wrappers(repro.compilers, added))
+        verbose = replace(spec, prelude=spec.prelude + _wrappers(repro.compilers, added))
     else:
-        verbose = replace(trial, repro=replace(repro, command=(*repro.command, *added)))
+        verbose = replace(spec, repro=replace(repro, command=(*repro.command, *added)))
     return supervise(verbose, want_stack=False, on_stderr=on_stderr, headway=headway)
 
 

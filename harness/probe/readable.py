@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import cache
 from glob import escape, glob
 
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.system.confinement import is_within
 
 SYSTEM = ("/bin", "/sbin", "/lib*", "/usr", "/proc", "/sys", "/nix/store", "/opt/rocm*", "/opt/amdgpu*", "/opt/cuda*")
@@ -31,15 +31,15 @@ SEARCH_PATHS = ("PYTHONPATH", "LD_LIBRARY_PATH", "PYTHONPYCACHEPREFIX")
 HARNESS = os.path.dirname(os.path.dirname(__file__))
 
 
-def readable_for(trial: Trial) -> tuple[str, ...]:
+def readable_for(spec: RunSpec) -> tuple[str, ...]:
     """Real paths, each with all below it. Folders that the user put on a search path with --env are among them."""
-    interpreters = (trial.python, os.path.realpath(trial.python))
-    prefixes = {os.path.dirname(os.path.dirname(python)) for python in interpreters} | set(trial.environment_folders)
-    searched = [folder for name in SEARCH_PATHS for folder in trial.env.get(name, "").split(os.pathsep)]
-    if "PYTHONUSERBASE" in trial.env:
-        searched += _matching(trial.env["PYTHONUSERBASE"], ["lib/python*"])
-    linked = [target for folder in trial.env.get("PYTHONPATH", "").split(os.pathsep) for target in _linked_from(folder)]
-    return _granted(frozenset(prefixes), frozenset([*searched, *linked, *trial.tool_folders]), _users_folders())
+    interpreters = (spec.python, os.path.realpath(spec.python))
+    prefixes = {os.path.dirname(os.path.dirname(python)) for python in interpreters} | set(spec.environment_folders)
+    searched = [folder for name in SEARCH_PATHS for folder in spec.env.get(name, "").split(os.pathsep)]
+    if "PYTHONUSERBASE" in spec.env:
+        searched += _matching(spec.env["PYTHONUSERBASE"], ["lib/python*"])
+    linked = [target for folder in spec.env.get("PYTHONPATH", "").split(os.pathsep) for target in _linked_from(folder)]
+    return _granted(frozenset(prefixes), frozenset([*searched, *linked, *spec.tool_folders]), _users_folders())
 
 
 def _users_folders() -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from harness.model.records import Evidence, Stack
 from harness.probe import stacks
 from harness.probe.cores import MACHINE, core_of, mappings_of, program_counter
 from harness.probe.deadlock import CALLS
-from harness.probe.launch import Stage, Trial
+from harness.probe.launch import RunSpec, Stage
 from harness.probe.python_frames import python_frames
 from harness.probe.sampling import HAS_PROC, Sample
 from harness.probe.supervised import Supervised
@@ -51,9 +51,9 @@ class Death:
     python: str | None
 
 
-def may_trace(trial: Trial) -> bool:
+def may_trace(spec: RunSpec) -> bool:
     """Not a run that is timed either: each new thread and each signal waits a moment for the tracer."""
-    repro = trial.repro
+    repro = spec.repro
     texts = (" ".join(repro.command), *(content.decode("latin-1") for content in repro.contents.values()))
     minds = any(MINDS_A_TRACER.search(text) for text in texts)
     return HAS_PROC and MACHINE is not None and not repro.judging.slower_than and not minds
@@ -77,8 +77,8 @@ def stuck_first(window: Sequence[Sample]) -> list[int]:
 class Scene:
     """Takes what it needs from each process that fails. Only the verdict says which of them matters."""
 
-    def __init__(self, trial: Trial, stage: Stage) -> None:
-        self._trial, self._stage = trial, stage
+    def __init__(self, spec: RunSpec, stage: Stage) -> None:
+        self._spec, self._stage = spec, stage
         self._deaths: dict[int, Death] = {}
         self._libraries: dict[str, None] = {}
         self._heard = 0
@@ -93,14 +93,14 @@ class Scene:
             self._note_libraries(tid)
             if is_new and (status < 0 or declared_fatal(words)):
                 python = python_frames(tid, self._stage.cwd, crashed=tid)
-                if not python and child.pid and child.pid != pid and self._trial.repro.words(None)[0] == "python":
+                if not python and child.pid and child.pid != pid and self._spec.repro.words(None)[0] == "python":
                     python = python_frames(child.pid, self._stage.cwd)  # the line that started the child
                 name = signal.Signals(-status).name if status < 0 else None
                 faults = tuple(map(program_counter, states))
                 self._deaths[pid] = Death(pid == child.pid, name, core_of(tid, states), faults, python)
 
     def _note_libraries(self, pid: int) -> None:
-        prefixes = [os.path.realpath(os.path.dirname(folder)) + "/" for folder in self._trial.tool_folders]
+        prefixes = [os.path.realpath(os.path.dirname(folder)) + "/" for folder in self._spec.tool_folders]
         for path in dict.fromkeys(mapping.name for mapping in mappings_of(pid) if mapping.executable):
             _, installed, name = path.rpartition("/site-packages/")
             if installed:
@@ -113,11 +113,11 @@ class Scene:
         if evidence.status and "ptrace" in evidence.stderr + evidence.stdout:  # as LeakSanitizer complains
             raise Disturbed(evidence)
         for pid, number in child.overtaken.items():
-            if not number or (pid != child.pid and not self._trial.repro.rules.any_crash):
+            if not number or (pid != child.pid and not self._spec.repro.rules.any_crash):
                 raise Disturbed(evidence)
             if pid != child.pid:
                 evidence = replace(evidence, steps=(*evidence.steps, 128 + number))
-        verdict = verdict_of(evidence, self._trial.repro.rules)
+        verdict = verdict_of(evidence, self._spec.repro.rules)
         if verdict.outcome != "clean":
             evidence = replace(evidence, libraries=tuple(self._libraries)[:MAX_LIBRARIES])
         if verdict.outcome not in ("fatal", "segfault"):
@@ -128,7 +128,7 @@ class Scene:
         if not deaths:
             return evidence
         # A shell is judged by its first crash. A program that passes one on has outlived any before it.
-        death = deaths[0] if self._trial.repro.rules.shell else deaths[-1]
+        death = deaths[0] if self._spec.repro.rules.shell else deaths[-1]
         frames = stacks.of_crash(death.core, self._stage.root, death.faults)
         stack = Stack(frames, "the run that crashed, by eu-stack") if frames else None
         return replace(evidence, stack=stack, python_stack=death.python)

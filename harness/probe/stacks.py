@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness.model.records import Stack
 from harness.probe.confining import terms_of
-from harness.probe.launch import Trial, staged
+from harness.probe.launch import RunSpec, staged
 from harness.system.child import CannotConfine, run
 
 MAX_FRAMES, MAX_THREADS, MAX_PROCESSES = 60, 8, 4
@@ -97,7 +97,7 @@ def _demangled(backtrace: str) -> str:
     return _MANGLED.sub(lambda found: plain.get(found[0]) or found[0], backtrace)
 
 
-def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> Stack:
+def of_second_run(spec: RunSpec, signal_name: str | None, *, in_child: bool) -> Stack:
     """The stack of a crash that was not caught as it happened, by running it again under gdb.
 
     `signal_name` is what killed the first run; None means that it reported a fatal error and exited.
@@ -112,14 +112,14 @@ def of_second_run(trial: Trial, signal_name: str | None, *, in_child: bool) -> S
     if not signal_name:
         steps.append("catch syscall exit_group")
     steps += ["run", "echo \\nSTOPPED\\n", f"bt {MAX_FRAMES}"]
-    with staged(trial, track_phase=False) as stage:
+    with staged(spec, track_phase=False) as stage:
         quiet = "set exec-wrapper /bin/sh -c 'exec \"$@\" >/dev/null 2>&1' sh"
-        program = _with_interpreter(stage.command, trial.python)
+        program = _with_interpreter(stage.command, spec.python)
         command = [gdb, *GDB, *_as_options([quiet, *steps]), "--args", *program]
         env = {**stage.env, "SHELL": "/bin/sh"}
-        seconds = 2 * trial.budget + ATTACH_SECONDS
+        seconds = 2 * spec.budget + ATTACH_SECONDS
         try:
-            output = run(command, env, seconds, stage.cwd, str(stage.root), confinement=terms_of(trial, stage)).stdout
+            output = run(command, env, seconds, stage.cwd, str(stage.root), confinement=terms_of(spec, stage)).stdout
         except CannotConfine as cause:
             return Stack(None, f"no stack: {cause.why}. Install elfutils (for eu-stack)", missing_tool="eu-stack")
     before, _, backtrace = output.rpartition("\nSTOPPED\n")

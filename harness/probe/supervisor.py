@@ -1,4 +1,4 @@
-"""Runs one trial and returns what happened, without judging it."""
+"""Makes one run and returns what happened, without judging it."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from harness.model.errors import Inconclusive
 from harness.model.records import Evidence, Progress, Stop
 from harness.probe import budget, deadlock
 from harness.probe.confining import accesses_of, terms_of, without_copies
-from harness.probe.launch import Stage, Trial, staged
+from harness.probe.launch import RunSpec, Stage, staged
 from harness.probe.matching import Matcher
 from harness.probe.sampling import Sample, Sampler, proportional_memory
 from harness.probe.scene import Disturbed, Scene, may_trace, stuck_first
@@ -35,44 +35,44 @@ class _NeedsItsCopies(Exception):
 
 
 def supervise(
-    trial: Trial,
+    spec: RunSpec,
     *,
     want_stack: bool = True,
     on_stderr: Callable[[bytes], None] | None = None,
     on_idle: Callable[[bool], None] = lambda _: None,
     headway: Callable[[], int] | None = None,
 ) -> Evidence:
-    """`on_stderr` takes that stream in place of the search for the trial's patterns.
+    """`on_stderr` takes that stream in place of the search for the run's patterns.
 
     `headway` counts the steps that the run has made. Its budget starts again at each, but one that is still
     making them after a whole budget is stopped, as slow. A suite's steps are its tests, and it may take any number.
     """
     attempt = partial(_supervise, want_stack=want_stack, on_stderr=on_stderr, on_idle=on_idle, headway=headway)
-    if trial.confinement:
-        return _confined(trial, trial.confinement, attempt)
-    if want_stack and may_trace(trial):
+    if spec.confinement:
+        return _confined(spec, spec.confinement, attempt)
+    if want_stack and may_trace(spec):
         with suppress(Disturbed):
-            return attempt(trial, traced=True)
-    return attempt(trial, traced=False)
+            return attempt(spec, traced=True)
+    return attempt(spec, traced=False)
 
 
-def _confined(trial: Trial, confinement: Confinement, attempt: Callable[..., Evidence]) -> Evidence:
+def _confined(spec: RunSpec, confinement: Confinement, attempt: Callable[..., Evidence]) -> Evidence:
     """Most runs write only in their own folder, so each starts in the way that is quick for those."""
     try:
-        return attempt(trial, traced=True)
+        return attempt(spec, traced=True)
     except _NeedsItsCopies:
         slower = replace(confinement, sees_reads=True)
-        return _confined(replace(trial, confinement=slower), slower, attempt)
+        return _confined(replace(spec, confinement=slower), slower, attempt)
     except Disturbed as disturbed:
         accesses = disturbed.accesses
     # With no tracer it is still confined, but gets no copies and is not heard of.
     if any(path.startswith("/") for path in accesses.changed) or confinement.hidden:
         raise Inconclusive("the repro needs to run untraced, and then its writes to fixed paths cannot be confined")
-    return replace(attempt(trial, traced=False), accesses=accesses)
+    return replace(attempt(spec, traced=False), accesses=accesses)
 
 
 def _supervise(
-    trial: Trial,
+    spec: RunSpec,
     *,
     traced: bool,
     want_stack: bool,
@@ -80,7 +80,7 @@ def _supervise(
     on_idle: Callable[[bool], None],
     headway: Callable[[], int] | None,
 ) -> Evidence:
-    out, err, printed = Matcher(trial.patterns), Matcher(trial.patterns), hashlib.sha256()
+    out, err, printed = Matcher(spec.patterns), Matcher(spec.patterns), hashlib.sha256()
 
     def on_stdout(data: bytes) -> None:
         out.feed(data)
@@ -91,11 +91,11 @@ def _supervise(
             scene.failed(child, status, states)
 
     on_stderr = on_stderr or err.feed
-    may_fork = trial.confinement and traced and not want_stack
-    forked = trial.forks.start(trial, on_stdout, on_stderr) if trial.forks and may_fork else None
-    with forked or _fresh(trial, on_stdout, on_stderr, on_failure if traced else None) as (stage, child):
-        scene = Scene(trial, stage)
-        watch = _Watch(child, trial, (lambda: stage.journal.stat().st_size) if trial.selection else headway)
+    may_fork = spec.confinement and traced and not want_stack
+    forked = spec.forks.start(spec, on_stdout, on_stderr) if spec.forks and may_fork else None
+    with forked or _fresh(spec, on_stdout, on_stderr, on_failure if traced else None) as (stage, child):
+        scene = Scene(spec, stage)
+        watch = _Watch(child, spec, (lambda: stage.journal.stat().st_size) if spec.selection else headway)
         stopped = watch.until_done(on_idle)
         status = child.status  # now, because a run that was stopped may still end while the keeper is asked
         progress = STAGES[child.last_mark()]
@@ -110,15 +110,15 @@ def _supervise(
             peak_mb=max(watch.peak, child.usage.get("peak", 0)) // 10**6,
             provable=watch.sampler.sees_calls and bool(deadlock.CALLS),
             matched=tuple(sorted(found)),
-            missed=tuple(sorted(set(trial.patterns) - found)),
+            missed=tuple(sorted(set(spec.patterns) - found)),
             steps=stage.steps,
             tests=stage.tests,
-            journal=_without_scratch(stage.journal.read_text(errors="replace"), stage) if trial.selection else "",
+            journal=_without_scratch(stage.journal.read_text(errors="replace"), stage) if spec.selection else "",
             budget=watch.allowed,
             cpu_seconds=round(child.usage["cpu"] / 1e9, 3) if child.usage else None,
             quiet_seconds=round(watch.quiet_seconds, 4),
             stdout_digest="" if child.stdout.is_whole else printed.hexdigest()[:20],
-            accesses=accesses_of(child.notes, trial, stage) if trial.confinement else None,
+            accesses=accesses_of(child.notes, spec, stage) if spec.confinement else None,
         )
         if "debugger" in child.notes:  # a process has one tracer at most
             raise Disturbed(evidence)
@@ -129,10 +129,10 @@ def _supervise(
 
 @contextmanager
 def _fresh(
-    trial: Trial, on_stdout: Callable[[bytes], None], on_stderr: Callable[[bytes], None], on_failure: OnFailure | None
+    spec: RunSpec, on_stdout: Callable[[bytes], None], on_stderr: Callable[[bytes], None], on_failure: OnFailure | None
 ) -> Iterator[tuple[Stage, Supervised]]:
-    with staged(trial) as stage:
-        terms, root = terms_of(trial, stage), str(stage.root)
+    with staged(spec) as stage:
+        terms, root = terms_of(spec, stage), str(stage.root)
         with Child(stage.command, stage.env, stage.cwd, root, on_stdout, on_stderr, on_failure, terms) as child:
             yield stage, child
 
@@ -144,9 +144,9 @@ def _without_scratch(output: str, stage: Stage) -> str:
 class _Watch:
     """Looks at a run at each tick, and says when it must be stopped."""
 
-    def __init__(self, child: Supervised, trial: Trial, headway: Callable[[], int] | None) -> None:
-        self.child, self.trial = child, trial
-        self.allowed = max(trial.budget, trial.stop_after or 0)
+    def __init__(self, child: Supervised, spec: RunSpec, headway: Callable[[], int] | None) -> None:
+        self.child, self.spec = child, spec
+        self.allowed = max(spec.budget, spec.stop_after or 0)
         self._headway = headway
         self._steps = 0
         self._charged_before_step = 0.0
@@ -182,7 +182,7 @@ class _Watch:
         return None
 
     def _check_copies(self) -> None:
-        confinement = self.trial.confinement
+        confinement = self.spec.confinement
         if confinement and "copied" in self.child.notes and not (confinement.sees_reads or confinement.hidden):
             raise _NeedsItsCopies
 
@@ -202,20 +202,20 @@ class _Watch:
             self.window.popleft()
 
         memory = sum(sample.resident.values())
-        if memory > self.trial.memory_limit:
+        if memory > self.spec.memory_limit:
             memory = proportional_memory(sample)
         self.peak = max(self.peak, memory)
-        if memory > self.trial.memory_limit:
+        if memory > self.spec.memory_limit:
             return "memory"
         if len(sample.resident) > MAX_PROCESSES:
             return "processes"
         if deadlock.proves_deadlock(self.window):
             return "deadlock"
-        if self.trial.stop_after and self._charged > self.trial.stop_after:
+        if self.spec.stop_after and self._charged > self.spec.stop_after:
             return "slow"
         if self._headway and self._headway() != self._steps:
             self._steps, self._charged_before_step = self._headway(), self._charged
-            if self.trial.selection:
+            if self.spec.selection:
                 self._capped_since = sample.at
             elif self._charged > self.allowed:
                 return "slow"

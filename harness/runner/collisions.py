@@ -18,7 +18,7 @@ from harness.model.confinement import Accesses, Confinement
 from harness.model.errors import Inconclusive
 from harness.model.records import Evidence, Verdict, without_numbers
 from harness.probe.confining import why_not
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.runner.capacity import Capacity, Slot
 
 LONGEST_TEXT, MOST_LEFTOVERS = 1_000_000, 5
@@ -40,9 +40,9 @@ class Attempt:
 
 
 class MakeAttempt(Protocol):
-    """Runs a trial once."""
+    """Makes one run."""
 
-    def __call__(self, trial: Trial, *, want_stack: bool, alone: bool) -> Attempt: ...
+    def __call__(self, spec: RunSpec, *, want_stack: bool, alone: bool) -> Attempt: ...
 
 
 class Collisions:
@@ -57,107 +57,107 @@ class Collisions:
         self._all_accesses: dict[object, Accesses | None] = {}
         self._looking: dict[object, threading.Lock] = defaultdict(threading.Lock)
 
-    def run(self, trial: Trial, want_stack: bool) -> Attempt:
-        name = trial.repro.name
+    def run(self, spec: RunSpec, want_stack: bool) -> Attempt:
+        name = spec.repro.name
         with self._lock:
-            is_suspect = not trial.confinement and self._is_suspect(trial)
+            is_suspect = not spec.confinement and self._is_suspect(spec)
             has_company = self._under_way[name] > 0
             self._under_way[name] += 1
         try:
             if is_suspect and has_company:  # rather than wait its turn, it finds out whether there is need to
-                self._clear_if_harmless(trial)
-            attempt = self._attempt(trial, want_stack=want_stack, alone=False)
-            if self._may_have_collided(trial, attempt):
-                attempt = self._attempt(trial, want_stack=want_stack, alone=True)
-            return self._past_leftovers(trial, attempt, want_stack)
+                self._clear_if_harmless(spec)
+            attempt = self._attempt(spec, want_stack=want_stack, alone=False)
+            if self._may_have_collided(spec, attempt):
+                attempt = self._attempt(spec, want_stack=want_stack, alone=True)
+            return self._past_leftovers(spec, attempt, want_stack)
         finally:
             with self._lock:
                 self._under_way[name] -= 1
 
-    def _is_suspect(self, trial: Trial) -> bool:
+    def _is_suspect(self, spec: RunSpec) -> bool:
         """One whose text names a fixed place takes turns from the start: a run may pass on another build's file."""
-        key = trial.repro.name, trial.repro.digest
+        key = spec.repro.name, spec.repro.digest
         if key not in self._names_a_place:
-            self._names_a_place[key] = names_a_fixed_place(trial)
+            self._names_a_place[key] = names_a_fixed_place(spec)
             if self._names_a_place[key]:
-                self._capacity.take_turns(trial.repro, True)
+                self._capacity.take_turns(spec.repro, True)
         return self._names_a_place[key]
 
-    def _clear_if_harmless(self, trial: Trial) -> None:
-        accesses = self._accesses(trial, "at the start")
+    def _clear_if_harmless(self, spec: RunSpec) -> None:
+        accesses = self._accesses(spec, "at the start")
         with self._lock:
-            is_known = (trial.repro.name, False) in self._colliding
-            if accesses and not accesses.refused and not _can_collide(trial, accesses) and not is_known:
-                self._capacity.take_turns(trial.repro, False)
+            is_known = (spec.repro.name, False) in self._colliding
+            if accesses and not accesses.refused and not _can_collide(spec, accesses) and not is_known:
+                self._capacity.take_turns(spec.repro, False)
 
-    def _may_have_collided(self, trial: Trial, attempt: Attempt) -> bool:
+    def _may_have_collided(self, spec: RunSpec, attempt: Attempt) -> bool:
         verdict, evidence, slot = attempt.verdict, attempt.evidence, attempt.slot
-        if evidence.accesses and _can_collide(trial, evidence.accesses):
-            self._note_collider(trial)
-        if not slot.overlapped or not may_be_bad(verdict, evidence, trial.repro.judging):
+        if evidence.accesses and _can_collide(spec, evidence.accesses):
+            self._note_collider(spec)
+        if not slot.overlapped or not may_be_bad(verdict, evidence, spec.repro.judging):
             return False
         if _PORT_IN_USE.search(evidence.stderr + evidence.stdout):
-            self._note_collider(trial)
+            self._note_collider(spec)
             return True
         # Nothing outside a process tree can cause a proved deadlock, and at exit the repro's work is behind it.
         is_its_own = verdict.refusal or verdict.phase == "exit" or evidence.stopped == "deadlock"
         if slot.in_turn or is_its_own or verdict.outcome in ("unavailable", "inconclusive"):
             return False
-        accesses = evidence.accesses or self._accesses(trial, _failure(verdict))
+        accesses = evidence.accesses or self._accesses(spec, _failure(verdict))
         if accesses is None:
             return verdict.outcome == "error"
-        if _can_collide(trial, accesses):
-            self._note_collider(trial)
+        if _can_collide(spec, accesses):
+            self._note_collider(spec)
             return True
         return False
 
-    def _note_collider(self, trial: Trial) -> None:
+    def _note_collider(self, spec: RunSpec) -> None:
         with self._lock:
-            self._colliding.add((trial.repro.name, bool(trial.confinement)))
-            self._capacity.take_turns(trial.repro, True, confined=bool(trial.confinement))
+            self._colliding.add((spec.repro.name, bool(spec.confinement)))
+            self._capacity.take_turns(spec.repro, True, confined=bool(spec.confinement))
 
-    def _past_leftovers(self, trial: Trial, attempt: Attempt, want_stack: bool) -> Attempt:
+    def _past_leftovers(self, spec: RunSpec, attempt: Attempt, want_stack: bool) -> Attempt:
         """A run that failed because a path that it meant to make was there already is made again, without that.
 
         It may be the user's own file, so it is hidden from a confined run, and never removed.
         """
-        confinement = trial.confinement or Confinement(peers=None)
+        confinement = spec.confinement or Confinement(peers=None)
         for _ in range(MOST_LEFTOVERS if confinement.hides_leftovers else 0):
             complaints = [line for line in attempt.evidence.stderr.splitlines() if _PATH_IN_USE.search(line)]
             named = {os.path.realpath(path) for line in complaints for path in _QUOTED_PATH.findall(line)}
             if attempt.verdict.outcome != "error" or not named:
                 break
-            accesses = attempt.evidence.accesses or self._accesses(trial, _failure(attempt.verdict))
+            accesses = attempt.evidence.accesses or self._accesses(spec, _failure(attempt.verdict))
             leftovers = (accesses or Accesses()).fixed_paths & {path for path in named if os.path.lexists(path)}
             if leftovers <= confinement.hidden:
                 break
             confinement = replace(confinement, hidden=confinement.hidden | leftovers)
-            attempt = self._attempt(replace(trial, confinement=confinement), want_stack=want_stack, alone=True)
+            attempt = self._attempt(replace(spec, confinement=confinement), want_stack=want_stack, alone=True)
         return attempt
 
-    def _accesses(self, trial: Trial, occasion: object) -> Accesses | None:
+    def _accesses(self, spec: RunSpec, occasion: object) -> Accesses | None:
         """Taken once for each way of failing, since a run that ends early does not show what a longer one writes."""
-        key = trial.repro.name, trial.repro.digest, trial.workaround, occasion
+        key = spec.repro.name, spec.repro.digest, spec.workaround, occasion
         with self._lock:
             looking = self._looking[key]
         with looking:
             if key not in self._all_accesses:
-                self._all_accesses[key] = self._take_accesses(trial)
+                self._all_accesses[key] = self._take_accesses(spec)
             return self._all_accesses[key]
 
-    def _take_accesses(self, trial: Trial) -> Accesses | None:
+    def _take_accesses(self, spec: RunSpec) -> Accesses | None:
         if why_not():
             return None
         try:
-            confined = replace(trial, confinement=Confinement())
+            confined = replace(spec, confinement=Confinement())
             return self._attempt(confined, want_stack=False, alone=False).evidence.accesses
         except Inconclusive:
             return None
 
 
-def _can_collide(trial: Trial, accesses: Accesses) -> bool:
+def _can_collide(spec: RunSpec, accesses: Accesses) -> bool:
     """Confined runs have their files to themselves, but share the machine's ports."""
-    if trial.confinement:
+    if spec.confinement:
         return bool(accesses.ports)
     return bool(accesses.ports or accesses.fixed_paths)
 
@@ -166,8 +166,8 @@ def _failure(verdict: Verdict) -> object:
     return verdict.outcome, without_numbers(verdict.signature or "")
 
 
-def names_a_fixed_place(trial: Trial) -> bool:
-    texts = [*trial.repro.words(trial.workaround), *trial.repro.texts.values()]
+def names_a_fixed_place(spec: RunSpec) -> bool:
+    texts = [*spec.repro.words(spec.workaround), *spec.repro.texts.values()]
     for text in texts:
         if _SERVER.search(text, 0, LONGEST_TEXT):
             return True

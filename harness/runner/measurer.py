@@ -19,7 +19,7 @@ from harness.model.repros import Cell, Repeat
 from harness.model.settings import Options
 from harness.model.spellings import Respelled, renamed_flags, respelled
 from harness.model.suites import SuiteCell
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.probe.opening import listening
 from harness.runner.capacity import Capacity
 from harness.runner.investigate import Investigator
@@ -114,8 +114,8 @@ class Measurer:
     def examine(self, cell: Cell, failure: Record) -> Record:
         """A compiler's failure with the pass that was not sought at first. It is a record of no runs of its own."""
         with self.backend.open(self.backend.resolve(cell)) as environment:
-            trial = _as_run(self.runner.trial(cell, environment), failure.evidence.respelled)
-            examined = self.investigator.with_pass(trial, failure, self.scrubber(environment))
+            spec = _as_run(self.runner.spec_for(cell, environment), failure.evidence.respelled)
+            examined = self.investigator.with_pass(spec, failure, self.scrubber(environment))
         measures = replace(examined.measures, counts={}, timings=(), peaks_mb=())
         return replace(examined, measures=measures).as_cached(False)
 
@@ -145,23 +145,23 @@ class Measurer:
         return records
 
     def _observe(self, cell: Cell, environment: Environment, base: Record, repeat: Repeat) -> list[Record]:
-        trial, scrub = self.runner.trial(cell, environment), self.scrubber(environment)
+        spec, scrub = self.runner.spec_for(cell, environment), self.scrubber(environment)
         if environment.site_packages:
             commit = installed_commit(cell.family, environment.site_packages)
             base = replace(base, publication=replace(base.publication, commit=commit))
         if isinstance(cell, SuiteCell):
-            trial = without_source_of_builds(cell, trial)
-            return SuiteRun(cell, trial, base, self.runner, self.investigator, scrub).records(repeat.least)
+            spec = without_source_of_builds(cell, spec)
+            return SuiteRun(cell, spec, base, self.runner, self.investigator, scrub).records(repeat.least)
         with listening(environment.site_packages, cell.listened_to) as unopened_so_far:
-            runs, unopened = self.runner.repeat(trial, repeat, scrub, renamed_flags(cell)), unopened_so_far()
+            runs, unopened = self.runner.repeat(spec, repeat, scrub, renamed_flags(cell)), unopened_so_far()
         records = []
         for run in runs:
-            as_run = _as_run(trial, run.respelled)
+            as_run = _as_run(spec, run.respelled)
             record = with_run(base, run, scrub)
             record = replace(record, evidence=replace(record.evidence, unopened=unopened))
             records.append(self.investigator.investigate(as_run, record, scrub, seeks_pass_of=cell.seeks_pass_of))
         return records
 
 
-def _as_run(trial: Trial, pairs: Respelled) -> Trial:
-    return with_repro(trial, respelled(trial.repro, pairs), is_edited=bool(pairs))
+def _as_run(spec: RunSpec, pairs: Respelled) -> RunSpec:
+    return with_repro(spec, respelled(spec.repro, pairs), is_edited=bool(pairs))

@@ -21,7 +21,7 @@ from harness.model.settings import Options
 from harness.model.spellings import Renamed, Respelled
 from harness.probe import passes
 from harness.probe.confining import as_a_strangers, why_not
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.probe.supervisor import supervise
 from harness.probe.verdict import verdict_of
 from harness.runner.capacity import Capacity
@@ -64,8 +64,8 @@ class Runner:
         self._options = options
         self._collisions = Collisions(capacity, self._attempt)
 
-    def trial(self, cell: Cell, where: Environment) -> Trial:
-        trial = Trial(
+    def spec_for(self, cell: Cell, where: Environment) -> RunSpec:
+        spec = RunSpec(
             repro=cell.repro,
             python=where.python,
             budget=cell.budget,
@@ -81,23 +81,23 @@ class Runner:
             environment_folders=tuple(where.places),
             site_packages=where.site_packages,
         )
-        return as_a_strangers(trial) if cell.repro.issue else trial
+        return as_a_strangers(spec) if cell.repro.issue else spec
 
-    def once(self, trial: Trial, scrub: Scrubber, *, want_stack: bool = True, renamed: Renamed = ()) -> Run:
+    def once(self, spec: RunSpec, scrub: Scrubber, *, want_stack: bool = True, renamed: Renamed = ()) -> Run:
         """One run, in a spelling of its `renamed` flags that the build accepts, with its output compared."""
         all_accesses: list[Accesses] = []
 
         def run(repro: Repro, is_edited: bool) -> tuple[Verdict, Evidence]:
-            verdict, evidence = self._run(with_repro(trial, repro, is_edited=is_edited), scrub, want_stack=want_stack)
+            verdict, evidence = self._run(with_repro(spec, repro, is_edited=is_edited), scrub, want_stack=want_stack)
             all_accesses.extend(filter(None, [evidence.accesses]))
             return verdict, evidence
 
-        speller = Speller(() if renamed and why_not() else renamed, run, trial.patterns)
-        verdict, evidence = speller(trial.repro)
+        speller = Speller(() if renamed and why_not() else renamed, run, spec.patterns)
+        verdict, evidence = speller(spec.repro)
         compared, sorted_output = Compared(), None
         if verdict.outcome == "clean":
-            compared = compare_run(trial.repro, evidence, speller)
-            if trial.repro.judging.same_output and not evidence.stdout_digest:
+            compared = compare_run(spec.repro, evidence, speller)
+            if spec.repro.judging.same_output and not evidence.stdout_digest:
                 sorted_output = digest(sorted_rows(evidence.stdout))
         evidence = replace(
             evidence,
@@ -107,31 +107,31 @@ class Runner:
         figures = (evidence.quiet_seconds,), (evidence.peak_mb,)
         return Run(speller.noted(verdict), evidence, *figures, compared, speller.pairs, sorted_output)
 
-    def _run(self, trial: Trial, scrub: Scrubber, *, want_stack: bool) -> tuple[Verdict, Evidence]:
-        evidence = self._collisions.run(trial, want_stack and self._options.stacks != "never").evidence
+    def _run(self, spec: RunSpec, scrub: Scrubber, *, want_stack: bool) -> tuple[Verdict, Evidence]:
+        evidence = self._collisions.run(spec, want_stack and self._options.stacks != "never").evidence
         evidence = replace(evidence, stdout=scrub(evidence.stdout), stderr=scrub(evidence.stderr))
-        verdict = verdict_of(evidence, trial.repro.rules)
-        if passes.may_precede_passes(trial, verdict, evidence):
-            with self.capacity.slot(trial.repro, confined=bool(trial.confinement)):
-                verdict = passes.settled(trial, verdict, evidence)
+        verdict = verdict_of(evidence, spec.repro.rules)
+        if passes.may_precede_passes(spec, verdict, evidence):
+            with self.capacity.slot(spec.repro, confined=bool(spec.confinement)):
+                verdict = passes.settled(spec, verdict, evidence)
         return verdict, evidence
 
-    def _attempt(self, trial: Trial, *, want_stack: bool, alone: bool) -> Attempt:
-        with self.capacity.slot(trial.repro, confined=bool(trial.confinement), alone=alone) as slot:
-            evidence = supervise(trial, want_stack=want_stack, on_idle=slot.set_idle)
-            _save_bytecode(trial, evidence)
-        self.capacity.saw(trial.repro, evidence.peak_mb)
-        return Attempt(verdict_of(evidence, trial.repro.rules), evidence, slot)
+    def _attempt(self, spec: RunSpec, *, want_stack: bool, alone: bool) -> Attempt:
+        with self.capacity.slot(spec.repro, confined=bool(spec.confinement), alone=alone) as slot:
+            evidence = supervise(spec, want_stack=want_stack, on_idle=slot.set_idle)
+            _save_bytecode(spec, evidence)
+        self.capacity.saw(spec.repro, evidence.peak_mb)
+        return Attempt(verdict_of(evidence, spec.repro.rules), evidence, slot)
 
-    def repeat(self, trial: Trial, repeat: Repeat, scrub: Scrubber, renamed: Renamed = ()) -> list[Run]:
+    def repeat(self, spec: RunSpec, repeat: Repeat, scrub: Scrubber, renamed: Renamed = ()) -> list[Run]:
         """One run for each distinct result. They go side by side, in waves, so that a failure can end them early."""
-        judging = trial.repro.judging
+        judging = spec.repro.judging
         distinct: dict[object, Run] = {}
         started = time.monotonic()
         done, failed, last_seconds = 0, False, 0.0
 
         def once(want_stack: bool) -> Run:
-            return self.once(trial, scrub, want_stack=want_stack, renamed=renamed)
+            return self.once(spec, scrub, want_stack=want_stack, renamed=renamed)
 
         while remaining := repeat.remaining(done, failed, time.monotonic() - started + last_seconds):
             wave = min(remaining, self.capacity.most, max(self.capacity.jobs, repeat.least - done))
@@ -152,25 +152,25 @@ def _result(run: Run, *, by_output: bool) -> object:
     return verdict.outcome, verdict.phase, gist, output
 
 
-def with_repro(trial: Trial, repro: Repro, *, is_edited: bool) -> Trial:
-    """The trial of another repro in the same environment. What the harness has edited runs confined."""
-    confinement = trial.confinement or (Confinement() if is_edited else None)
-    return replace(trial, repro=repro, confinement=confinement)
+def with_repro(spec: RunSpec, repro: Repro, *, is_edited: bool) -> RunSpec:
+    """For another repro in the same environment. What the harness has edited runs confined."""
+    confinement = spec.confinement or (Confinement() if is_edited else None)
+    return replace(spec, repro=repro, confinement=confinement)
 
 
-def _save_bytecode(trial: Trial, evidence: Evidence) -> None:
+def _save_bytecode(spec: RunSpec, evidence: Evidence) -> None:
     """A confined run cannot, and each one after it would compile all its imports again. Compiling runs none of them.
 
     Only for an environment that the harness installed, and its Python. A build tree's goes to a folder of ours.
     """
-    if not (evidence.accesses and trial.site_packages):
+    if not (evidence.accesses and spec.site_packages):
         return
-    interpreter = os.path.dirname(os.path.dirname(os.path.realpath(trial.python)))
-    ours = [trial.site_packages.resolve(), Path(interpreter, "lib")]
-    command = [trial.python, "-I", "-S"]
-    if prefix := trial.env.get("PYTHONPYCACHEPREFIX"):
+    interpreter = os.path.dirname(os.path.dirname(os.path.realpath(spec.python)))
+    ours = [spec.site_packages.resolve(), Path(interpreter, "lib")]
+    command = [spec.python, "-I", "-S"]
+    if prefix := spec.env.get("PYTHONPYCACHEPREFIX"):
         command += ["-X", f"pycache_prefix={prefix}"]
-        ours += [Path(folder) for folder in trial.environment_folders if folder]
+        ours += [Path(folder) for folder in spec.environment_folders if folder]
     sources = [path for path in sorted(evidence.accesses.uncompiled) if any(map(Path(path).is_relative_to, ours))]
     if sources:
         child.run([*command, "-m", "compileall", "-qq", *sources], {}, COMPILING_SECONDS)

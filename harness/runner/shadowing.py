@@ -12,14 +12,14 @@ from pathlib import Path, PurePosixPath
 
 from harness.model.repros import name_of
 from harness.model.suites import SuiteCell, encloses
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 
 
-def without_source_of_builds(cell: SuiteCell, trial: Trial) -> Trial:
-    if not trial.site_packages:
-        return trial
-    modules = _installed_modules(trial.site_packages, {build.package for build in cell.builds})
-    texts, suite = trial.repro.texts, cell.suite.name
+def without_source_of_builds(cell: SuiteCell, spec: RunSpec) -> RunSpec:
+    if not spec.site_packages:
+        return spec
+    modules = _installed_modules(spec.site_packages, {build.package for build in cell.builds})
+    texts, suite = spec.repro.texts, cell.suite.name
     copies = [
         path.removesuffix("/__init__.py")
         for path in texts
@@ -30,8 +30,8 @@ def without_source_of_builds(cell: SuiteCell, trial: Trial) -> Trial:
         is_of_a_suite_inside = encloses(copy, suite) and encloses(suite, path)
         return encloses(copy, path) and not is_of_a_suite_inside
 
-    files = {path: text for path, text in trial.repro.files.items() if not any(is_hidden(path, c) for c in copies)}
-    return replace(trial, repro=replace(trial.repro, files=files))
+    files = {path: text for path, text in spec.repro.files.items() if not any(is_hidden(path, c) for c in copies)}
+    return replace(spec, repro=replace(spec.repro, files=files))
 
 
 def _installed_modules(site_packages: Path, packages: Collection[str]) -> set[str]:

@@ -9,7 +9,7 @@ from harness.model.records import Record, pool
 from harness.model.repros import Repeat
 from harness.model.suites import Selection, SuiteCell
 from harness.probe.journal import Process, not_run, read_journal
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.runner.investigate import Investigator
 from harness.runner.recording import no_verdict, with_run
 from harness.runner.run import Run, Runner
@@ -20,13 +20,13 @@ from harness.system.threads import map_parallel
 
 @dataclass(frozen=True)
 class SuiteRun:
-    """A suite's cell in its environment. `trial` and `base` are those of the suite's own repro.
+    """A suite's cell in its environment. `spec` and `base` are those of the suite's own repro.
 
     No flag is respelled. That an upgrade takes one away is just what a suite is asked about.
     """
 
     cell: SuiteCell
-    trial: Trial
+    spec: RunSpec
     base: Record
     runner: Runner
     investigator: Investigator
@@ -59,15 +59,15 @@ class SuiteRun:
         results = sharing.results(free, in_context=cell.in_context) if free != [] else {}
         return results | {test: sharing.behind(test, cell.after[test]) for test in tied}
 
-    def _trial_of(self, selection: Selection) -> Trial:
-        repro = self.trial.repro
+    def _spec_of(self, selection: Selection) -> RunSpec:
+        repro = self.spec.repro
         if selection.alone:
             repro = replace(repro, arguments=(*repro.arguments, "--capture=no"))
-        return replace(self.trial, repro=repro, selection=selection)
+        return replace(self.spec, repro=repro, selection=selection)
 
     def _run_pytest(self, selection: Selection, want_stack: bool) -> Process:
-        run = self.runner.once(self._trial_of(selection), self.scrub, want_stack=want_stack)
-        return read_journal(run.evidence, self.trial.repro.rules, self.cell.suite.name, selection, self.scrub)
+        run = self.runner.once(self._spec_of(selection), self.scrub, want_stack=want_stack)
+        return read_journal(run.evidence, self.spec.repro.rules, self.cell.suite.name, selection, self.scrub)
 
     def _row(self, test: str) -> Record:
         """What goes wrong outside any test or file is recorded under the suite's name, and is no test."""
@@ -80,7 +80,7 @@ class SuiteRun:
         record = pool([with_run(row, run, self.scrub) for run in runs])
         xfail = record.failed and all(each.xfail for each in result.endings if each.failed)
         if record.failed:
-            alone = self._trial_of(Selection((*result.after, test), alone=True))
+            alone = self._spec_of(Selection((*result.after, test), alone=True))
             record = self.investigator.investigate(alone, record, self.scrub)
         evidence = replace(record.evidence, after=result.after, xfail=xfail)
         return replace(record, evidence=evidence, measures=replace(record.measures, outputs=()))
@@ -89,10 +89,10 @@ class SuiteRun:
         suite, row = self.cell.suite, self._row(test)
         if test in suite.not_run:
             return replace(row, verdict=not_run(suite.not_run[test]).verdict)
-        trial = replace(self.trial, repro=suite.lit[test])
+        spec = replace(self.spec, repro=suite.lit[test])
         try:
-            made = [with_run(row, run, self.scrub) for run in self.runner.repeat(trial, Repeat(runs), self.scrub)]
-            record = self.investigator.investigate(trial, pool(made), self.scrub)
+            made = [with_run(row, run, self.scrub) for run in self.runner.repeat(spec, Repeat(runs), self.scrub)]
+            record = self.investigator.investigate(spec, pool(made), self.scrub)
         except (Unavailable, Inconclusive) as cause:
             return no_verdict(row, cause, self.scrub)
         return replace(record, evidence=replace(record.evidence, xfail=record.failed and test in suite.xfails))

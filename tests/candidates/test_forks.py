@@ -8,7 +8,7 @@ import pytest
 from harness.candidates.forks import Forks
 from harness.model.confinement import Confinement
 from harness.model.repros import Repro
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.probe.supervisor import supervise
 
 TOY = "import os\nPID, MODE = os.getpid(), os.environ.get('MODE')\nprint('imported', flush=True)\n"
@@ -28,8 +28,8 @@ def run(tmp_path):
     def run(text, *, forked=True, budget=5, **files):
         repro = Repro("bug", "bug.py", text, "", files={f"{name}.py": code for name, code in files.items()})
         env, terms = {"PYTHONPATH": str(tmp_path)}, Confinement(sees_reads=True)
-        trial = Trial(repro, sys.executable, budget, 10**10, env=env, confinement=terms)
-        return supervise(replace(trial, forks=forks if forked else None), want_stack=False)
+        spec = RunSpec(repro, sys.executable, budget, 10**10, env=env, confinement=terms)
+        return supervise(replace(spec, forks=forks if forked else None), want_stack=False)
 
     yield run
     forks.close()

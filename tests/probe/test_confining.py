@@ -14,7 +14,7 @@ from harness.model.confinement import Confinement
 from harness.model.errors import Inconclusive
 from harness.model.repros import Repro
 from harness.probe.confining import as_a_strangers
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.probe.supervisor import supervise
 from tests.support.probing import deny_landlock, deny_ptrace, run
 from tests.support.project import ROOT
@@ -212,8 +212,8 @@ def test_a_machine_that_cannot_confine_says_why(denial, why):
 def as_stranger(code, home, **fields):
     prelude = f"import os, pathlib, shutil, socket, subprocess, sys\nhome = pathlib.Path({str(home)!r})\n"
     repro = Repro("case", "case.py", prelude + code, "", issue="issue.md")
-    trial = as_a_strangers(Trial(repro, fields.pop("python", sys.executable), 30, 10**9, **fields))
-    return supervise(trial, want_stack=False)
+    spec = as_a_strangers(RunSpec(repro, fields.pop("python", sys.executable), 30, 10**9, **fields))
+    return supervise(spec, want_stack=False)
 
 
 ATTEMPTS = """

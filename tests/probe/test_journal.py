@@ -8,7 +8,7 @@ from harness.config.suites.reading import load_suite
 from harness.model.settings import Staging
 from harness.model.suites import Selection
 from harness.probe.journal import ABSENT, read_journal
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.probe.supervisor import supervise
 from harness.system.text import Scrubber
 
@@ -52,7 +52,7 @@ def run(tmp_path, monkeypatch):
         repro = load_suite(tmp_path / "t", Staging()).repro
         env = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         evidence = supervise(
-            Trial(repro, sys.executable, budget, 10**9, env=env, selection=selection), want_stack=False
+            RunSpec(repro, sys.executable, budget, 10**9, env=env, selection=selection), want_stack=False
         )
         return read_journal(evidence, repro.rules, "t", selection, Scrubber({}))
 

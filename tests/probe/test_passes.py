@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from harness.config.repro import load_repro
 from harness.model.settings import Options
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.probe.passes import MARK, LastDump, last_pass
 from harness.runner.capacity import Capacity
 from harness.runner.run import Runner
@@ -56,12 +56,12 @@ PLACE = "a.mlir:2:1: error: {}\n%0 = toy.op\n^\n"
 NOTE = 'a.mlir:2:1: note: see current operation: %0 = "toy.op"()\n'
 
 
-def trial_of(folder, line, said="", budget=30):
+def spec_of(folder, line, said="", budget=30):
     (folder / "toy-opt").write_text(COMPILER)
     (folder / "toy-opt").chmod(0o755)
     (folder / "said").write_text(said)
     (folder / "a.mlir").write_text(f"// RUN: {line}\n%0 = toy.op\n")
-    return Trial(load_repro(folder / "a.mlir"), sys.executable, budget, 10**9, tool_folders=(str(folder),))
+    return RunSpec(load_repro(folder / "a.mlir"), sys.executable, budget, 10**9, tool_folders=(str(folder),))
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def trial_of(folder, line, said="", budget=30):
 )
 def test_an_error_before_any_pass_is_a_refusal(tmp_path, line, said, refusal, may_be_a_fix):
     runner = Runner(Capacity(1, 10**9), Options())
-    verdict = runner.once(trial_of(tmp_path, line, said), Scrubber({}), want_stack=False).verdict
+    verdict = runner.once(spec_of(tmp_path, line, said), Scrubber({}), want_stack=False).verdict
     assert (verdict.outcome, verdict.refusal, verdict.diagnostic) == ("error", refusal, may_be_a_fix)
 
 
@@ -94,4 +94,4 @@ def test_an_error_before_any_pass_is_a_refusal(tmp_path, line, said, refusal, ma
     ids=["stays", "slow", "after the passes", "a later step"],
 )
 def test_a_hang_names_a_pass_only_if_the_compiler_stays_in_it(tmp_path, line, blamed):
-    assert last_pass(trial_of(tmp_path, line, budget=0.5), "hang")[0] == blamed
+    assert last_pass(spec_of(tmp_path, line, budget=0.5), "hang")[0] == blamed

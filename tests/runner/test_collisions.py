@@ -7,7 +7,7 @@ import pytest
 
 from harness.model.repros import Repro
 from harness.model.settings import Options
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.runner.capacity import Capacity
 from harness.runner.collisions import names_a_fixed_place
 from harness.runner.run import Runner
@@ -15,26 +15,26 @@ from harness.system.text import Scrubber
 from harness.system.threads import map_parallel
 
 
-def trial_of(code, **env):
-    return Trial(Repro("case", "case.py", "import os, socket, time\n" + code, ""), sys.executable, 30, 10**9, env=env)
+def spec_of(code, **env):
+    return RunSpec(Repro("case", "case.py", "import os, socket, time\n" + code, ""), sys.executable, 30, 10**9, env=env)
 
 
-def side_by_side(*trials):
-    runner = Runner(Capacity(len(trials), 10**10), Options())
-    runs = map_parallel(lambda trial: runner.once(trial, Scrubber({}), want_stack=False), trials, len(trials))
+def side_by_side(*specs):
+    runner = Runner(Capacity(len(specs), 10**10), Options())
+    runs = map_parallel(lambda spec: runner.once(spec, Scrubber({}), want_stack=False), specs, len(specs))
     return [run.verdict.outcome for run in runs]
 
 
 def test_runs_that_take_a_lock_that_only_a_library_names_are_settled_alone(tmp_path):
     code = "os.mkdir(os.environ['LOCK']); time.sleep(0.3); os.rmdir(os.environ['LOCK'])"
-    assert side_by_side(*[trial_of(code, LOCK=str(tmp_path / "lock"))] * 3) == ["clean"] * 3
+    assert side_by_side(*[spec_of(code, LOCK=str(tmp_path / "lock"))] * 3) == ["clean"] * 3
 
 
 def test_runs_that_listen_on_one_port_are_settled_alone():
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     code = f"server = socket.create_server((os.environ['HOST'], {port})); time.sleep(0.3)"
-    assert side_by_side(*[trial_of(code, HOST="127.0.0.1")] * 3) == ["clean"] * 3
+    assert side_by_side(*[spec_of(code, HOST="127.0.0.1")] * 3) == ["clean"] * 3
 
 
 def test_a_bad_build_does_not_pass_on_the_file_that_a_good_one_wrote(tmp_path):
@@ -42,7 +42,7 @@ def test_a_bad_build_does_not_pass_on_the_file_that_a_good_one_wrote(tmp_path):
 time.sleep(float(os.environ["DELAY"])); open({str(tmp_path / "out")!r}, "w").write(os.environ["VALUE"])
 time.sleep(0.4); assert open({str(tmp_path / "out")!r}).read() == "right"
 """
-    bad, good = trial_of(code, DELAY="0", VALUE="wrong"), trial_of(code, DELAY="0.2", VALUE="right")
+    bad, good = spec_of(code, DELAY="0", VALUE="wrong"), spec_of(code, DELAY="0.2", VALUE="right")
     assert side_by_side(bad, good) == ["error", "clean"]
 
 
@@ -50,8 +50,8 @@ def test_what_an_earlier_run_left_is_hidden_and_not_removed(tmp_path):
     (tmp_path / "a").mkdir()
     (tmp_path / "b").write_text("the user's")
     code = f"os.mkdir({str(tmp_path / 'a')!r}); open({str(tmp_path / 'b')!r}, 'x')"
-    assert side_by_side(trial_of(code)) == ["clean"]
-    assert side_by_side(trial_of(code + "; os.abort()")) == ["fatal"]
+    assert side_by_side(spec_of(code)) == ["clean"]
+    assert side_by_side(spec_of(code + "; os.abort()")) == ["fatal"]
     assert (tmp_path / "b").read_text() == "the user's"
 
 
@@ -63,7 +63,7 @@ while "TracerPid:\\t0" in open("/proc/self/status").read() and os.path.getsize({
     time.sleep(0.01)
 raise ValueError
 """
-    assert side_by_side(trial_of(code), trial_of(code)) == ["error"] * 2 and log.read_text() == "xx"
+    assert side_by_side(spec_of(code), spec_of(code)) == ["error"] * 2 and log.read_text() == "xx"
 
 
 @pytest.mark.parametrize(
@@ -79,4 +79,4 @@ raise ValueError
     ],
 )
 def test_a_fixed_place_is_told_from_other_text(text, names):
-    assert names_a_fixed_place(trial_of(text)) is names
+    assert names_a_fixed_place(spec_of(text)) is names

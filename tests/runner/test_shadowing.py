@@ -3,7 +3,7 @@ import pytest
 from harness.model.builds import NO_FAMILY, Build
 from harness.model.repros import Cell, Repro
 from harness.model.suites import Suite, SuiteCell
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.runner.shadowing import without_source_of_builds
 
 SOURCE = ["toy/__init__.py", "toy/ops.py", "src/toy/__init__.py", "_toy.py"]
@@ -18,5 +18,5 @@ def test_only_the_builds_own_modules_are_left_out(tmp_path, name, inside):
         (tmp_path / f"{release}.dist-info/RECORD").write_text(files)
     repro = Repro(name, "test_a.py", "", "", files=dict.fromkeys([*SOURCE, *OTHERS, "toy/tests/test_b.py"], ""))
     cell = SuiteCell.of(Suite(repro, "."), Cell(repro, "3.11", Build("toy", "1.0"), NO_FAMILY, 1))
-    trial = without_source_of_builds(cell, Trial(repro, "python", 1, 1, site_packages=tmp_path))
-    assert list(trial.repro.files) == OTHERS + inside
+    spec = without_source_of_builds(cell, RunSpec(repro, "python", 1, 1, site_packages=tmp_path))
+    assert list(spec.repro.files) == OTHERS + inside

@@ -10,7 +10,7 @@ from harness.config.repro import load_repro
 from harness.model.errors import Unavailable
 from harness.model.records import Verdict
 from harness.model.repros import Repro
-from harness.probe.launch import Trial
+from harness.probe.launch import RunSpec
 from harness.probe.supervisor import supervise
 from harness.probe.verdict import verdict_of
 
@@ -49,8 +49,8 @@ PRELUDE = "import atexit, ctypes, os, signal, subprocess, sys, threading, time\n
 
 def run(code, seconds=30, memory=10**9, confinement=None, **options):
     repro = Repro("case", "case.py", PRELUDE + code, "")
-    trial = Trial(repro, sys.executable, seconds, memory, confinement=confinement)
-    evidence = supervise(trial, **{"want_stack": False, **options})
+    spec = RunSpec(repro, sys.executable, seconds, memory, confinement=confinement)
+    evidence = supervise(spec, **{"want_stack": False, **options})
     return verdict_of(evidence), evidence
 
 
@@ -62,8 +62,8 @@ def run_file(path, text, **options):
     """The verdict on a repro of any kind, in the tests' own environment."""
     path.write_bytes(text.encode())
     repro = load_repro(path, **options)
-    trial = Trial(repro, sys.executable, 30, 10**9, patterns=repro.patterns)
+    spec = RunSpec(repro, sys.executable, 30, 10**9, patterns=repro.patterns)
     try:
-        return verdict_of(supervise(trial, want_stack=False), repro.rules)
+        return verdict_of(supervise(spec, want_stack=False), repro.rules)
     except Unavailable as cause:
         return Verdict("unavailable", reason=str(cause))

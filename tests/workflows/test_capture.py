@@ -102,10 +102,10 @@ def test_wrong_values_become_a_lit_file_of_the_call_that_has_them_and_are_not_so
     assert "import kit" in script and "kit==1.0" in script
     assert "other flags" not in (project.folder / "reports" / "compatibility.csv").read_text()
 
-    with patch.object(Runner, "trial", autospec=True, side_effect=Runner.trial) as trial:
+    with patch.object(Runner, "spec_for", autospec=True, side_effect=Runner.spec_for) as spec:
         again = triage(project, "wrong.py", WRONG, "--with=kit")
     assert (again["captured"], again["workarounds"]) == (found["captured"], found["workarounds"])
-    assert not [call for call in trial.call_args_list if call.args[1].confinement]
+    assert not [call for call in spec.call_args_list if call.args[1].confinement]
 
 
 def test_a_script_that_passes_over_a_refusal_or_a_failure_has_not_avoided_its_crash(project):

@@ -68,9 +68,9 @@ def test_an_opt_tools_named_pipelines_are_taken_apart_and_no_later_search_repeat
 
     def ask():
         """The location, and the number of runs that it took."""
-        with patch.object(Runner, "trial", autospec=True, side_effect=Runner.trial) as trial:
+        with patch.object(Runner, "spec_for", autospec=True, side_effect=Runner.spec_for) as spec:
             location = located(toy, "sum.mlir", "1.0", "--good-if", "value 5")[1]
-        return location, sum(bool(call.args[1].confinement) for call in trial.call_args_list)
+        return location, sum(bool(call.args[1].confinement) for call in spec.call_args_list)
 
     with patch("harness.workflows.locate.run.remember"):  # as if it were interrupted at its very end
         location, runs = ask()
