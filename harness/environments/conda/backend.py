@@ -16,10 +16,11 @@ from harness.environments.conda.tool import Conda
 from harness.environments.interpreters import is_path
 from harness.environments.slots import CacheSlot
 from harness.environments.uv.backend import UvBackend
-from harness.environments.uv.launcher import launcher, pins_of, variables_of
+from harness.environments.uv.launcher import launcher
 from harness.environments.uv.projects import project_wheel
 from harness.model.builds import CONDA_FORGE, NO_BUILD, Interpreter, Lock, minor_of, version_of
 from harness.model.errors import Inconclusive, Unavailable
+from harness.model.launching import requirements_of, variables_of
 from harness.model.repros import Cell
 
 
@@ -112,9 +113,9 @@ class CondaBackend(InstallingBackend):
         specs = [f"python={lock.interpreter.version.removesuffix('t')}"]
         specs += [spec.replace(" ", "") for spec in self._specs(cell)[1:]]
         steps = [["micromamba", "create", "--yes", "--quiet", "-p", "./.repro-env", "-c", CONDA_FORGE, *specs]]
-        if pins := pins_of(cell, {wheel.package: wheel.version for wheel in lock.wheels}):
+        if pins := requirements_of(cell.repro, {wheel.package: wheel.version for wheel in lock.wheels}):
             steps.append(["uv", "pip", "install", "--quiet", "--python", "./.repro-env", *pins])
-        enter = f'PATH="$PWD/.repro-env/bin:$PATH" {shlex.join(["env", *variables_of(cell)])}'
+        enter = f'PATH="$PWD/.repro-env/bin:$PATH" {shlex.join(["env", *variables_of(cell.family, cell.variant)])}'
         return " && ".join([*map(shlex.join, steps), enter])
 
 

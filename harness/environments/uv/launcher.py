@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from harness.model.builds import Lock
+from harness.model.launching import requirements_of, uv_run, variables_of
 from harness.model.repros import Cell
 
 VENV = ".repro-venv"
@@ -16,8 +17,7 @@ def launcher(cell: Cell, lock: Lock, links: Sequence[str]) -> str:
     """It names the patch release of Python if the user did, by version or by path."""
     interpreter = lock.interpreter
     python = interpreter.minor if cell.python == interpreter.minor else interpreter.version
-    sources = [f"--find-links={link}" for link in links]
-    pins, variables = pins_of(cell, lock.versions), variables_of(cell)
+    pins, variables = requirements_of(cell.repro, lock.versions), variables_of(cell.family, cell.variant)
     # Without this, uv cannot see past pyenv's shims.
     pyenv = f"PYENV_VERSION={shlex.quote(interpreter.version)} " if "pyenv" in interpreter.base else ""
     # `uv run` has no way to ask for a backend of torch, or to pass over a package's own requirements.
@@ -26,23 +26,11 @@ def launcher(cell: Cell, lock: Lock, links: Sequence[str]) -> str:
         flags.append(f"--torch-backend={backend}")
     if flags:
         create = shlex.join(["uv", "venv", "--quiet", "--no-project", "--python", python, VENV])
+        sources = [f"--find-links={link}" for link in links]
         install = ["uv", "pip", "install", "--quiet", "--python", VENV, *flags, *sources, *pins]
         enter = f'PATH="$PWD/{VENV}/bin:$PATH" {shlex.join(["env", *variables])}'
         return f"{pyenv}{create} && {shlex.join(install)} && {enter}"
-    words = ["uv", "run", "--quiet", "--no-project", "--isolated", "--python", python, *sources]
-    words += [f"--with={pin}" for pin in pins]
-    return pyenv + shlex.join([*words, "env", *variables] if variables else words)
-
-
-def pins_of(cell: Cell, versions: Mapping[str, str]) -> list[str]:
-    pins = [f"{package}=={version}" for package, version in versions.items()]
-    return [*pins, "filecheck"] if "FileCheck" in cell.repro.tools else pins
-
-
-def variables_of(cell: Cell) -> list[str]:
-    """Those that have a value here. The others are passed on from the shell."""
-    of_family = [f"{name}={value}" for name, value in cell.family.env.items()]
-    return [*of_family, *(shown for shown in cell.variant.env if "=" in shown)]
+    return pyenv + uv_run(python, links, pins, variables)
 
 
 def _torch_backend(lock: Lock, links: Sequence[str]) -> str | None:

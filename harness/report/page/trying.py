@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from harness.analysis.table import PythonColumns
 from harness.config.matrix import load_config
 from harness.model.builds import NO_FAMILY, Family
 from harness.model.errors import BadInput
+from harness.model.launching import requirements_of, uv_run, variables_of
 from harness.model.records import Record
 from harness.model.repros import Repro
 from harness.report.replay import Replay, listing, packed, script_block, standalone_command
@@ -63,12 +63,5 @@ def reproducer_of(overview: Overview, topic: Topic, families: Mapping[str, Famil
 
 
 def _launcher(repro: Repro, run: Record, python: str, family: Family) -> str:
-    pins = [f"{package}=={version}" for package, version in run.environment.installed.items()]
-    if "FileCheck" in repro.tools:
-        pins.append("filecheck")
-    words = ["uv", "run", "--quiet", "--no-project", "--isolated", "--python", python]
-    words += [f"--find-links={page}" for page in family.nightly if run.publication.nightly]
-    words += [f"--with={pin}" for pin in pins]
-    variables = [f"{name}={value}" for name, value in family.env.items()]
-    variables += [shown for shown in run.variant.env if "=" in shown]
-    return shlex.join([*words, "env", *variables] if variables else words)
+    links = family.nightly if run.publication.nightly else ()
+    return uv_run(python, links, requirements_of(repro, run.environment.installed), variables_of(family, run.variant))
