@@ -22,7 +22,7 @@ import greenlet
 
 def doze():
     while True:
-        greenlet.greenlet(time.sleep).listed(0.001)
+        greenlet.greenlet(time.sleep).switch(0.001)
 
 
 threading.Thread(target=doze, daemon=True).start()
