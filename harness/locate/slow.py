@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from math import ceil
 
-from harness.judge.hangs import budget_after, spins
+from harness.judge.hangs import budget_after, short_budget, spins
 from harness.model.builds import digest
 from harness.model.locations import Location
 from harness.model.records import Record
@@ -48,6 +49,8 @@ def slow_pass(
     whole = PATIENCE * bad.cell.budget
     of_good = timed(good, whole) if good else _Timed()
     short = budget_after(of_good.took, whole)
+    if good and not steps.runs:  # only compiling can be what spins, and most of a timed run is spent on printing
+        short = min(short, ceil(of_good.took + short_budget(whole, [passing])))
     # The run for its last pass has had the whole budget, and has shown that the compiler stays in none.
     if short < whole and spins(failure) and failure.evidence.examined and not bad.cell.repro.judging.slower_than:
         location = _from_times(timed(bad, short), of_good, bad, good, failure, passing)

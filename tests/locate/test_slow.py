@@ -12,8 +12,10 @@ from tests.support.records import record
 STEPS = read_steps(Repro("a", "a.mlir", "", "", command=("toy-opt", "%s"), form="lit"), NO_FAMILY)
 
 
-def slow(before, after, *, more_seconds, stopped=None, load=1, outcome="clean", budgets=None, **fields):
-    """The good build is timed at 1 s. `budgets` gains those that the bad one is given."""
+def slow(
+    before, after, *, more_seconds, stopped=None, load=1, outcome="clean", budgets=None, took=1, plain=20, **fields
+):
+    """The good build `took` so long to be timed. `budgets` gains those that the bad one is given."""
 
     def tools(seconds, run, budgets):
         def time(_steps, _step, times, budget):
@@ -27,8 +29,11 @@ def slow(before, after, *, more_seconds, stopped=None, load=1, outcome="clean", 
         return SimpleNamespace(cell=cell, time=time, for_a_module=tuple, printouts=printouts)
 
     bad = tools(after, Evidence(stopped=stopped, seconds=load, quiet_seconds=1), [] if budgets is None else budgets)
-    good = tools(before, Evidence(seconds=1, quiet_seconds=1), [])
-    failure, passing = record("2.0", outcome, seconds=20 + more_seconds, **fields), record("1.0", "clean", seconds=20)
+    good = tools(before, Evidence(seconds=took, quiet_seconds=took), [])
+    failure, passing = (
+        record("2.0", outcome, seconds=20 + more_seconds, **fields),
+        record("1.0", "clean", seconds=plain),
+    )
     return slow_pass(STEPS, bad, good, failure, passing, lambda _: None)
 
 
@@ -72,3 +77,10 @@ def test_a_spin_is_timed_briefly_but_a_pass_is_named_only_after_the_whole_wait(a
     budgets, spin = [], {"more_seconds": 99, "stopped": "budget", "outcome": "hang", "proof": "budget"}
     slow({}, after, budgets=budgets, examined=examined, **spin)
     assert budgets == wanted
+
+
+def test_the_time_that_printing_takes_is_not_multiplied():
+    budgets = []
+    spin = {"more_seconds": 99, "stopped": "budget", "outcome": "hang", "proof": "budget", "examined": True}
+    slow({}, {"fold": 9, "link": 1}, budgets=budgets, took=12, plain=2, **spin)
+    assert budgets == [12 + 8]

@@ -33,11 +33,8 @@ def find_workarounds(session: Session, question: Question, exhibit: Exhibit, cap
     calls = captured.flags if is_script(own.cell) else [step.flags for step in own.compiles]
     if not calls or own.failure.verdict.refusal:
         return Workarounds()
-    workaround_flags = next(
-        (each.workaround_flags for each in (family, *family.partners) if each.workaround_flags.tried),
-        family.workaround_flags,
-    )
-    changes = changes_to_try(workaround_flags, calls)
+    lists = [each.workaround_flags for each in (family, *family.partners)]
+    changes = changes_to_try(next((each for each in lists if each.tried), lists[0]), calls)
     if is_own_check(own.failure) and not lit:
         changes = [change for change in changes if keeps_apart(change, calls)]
     if not changes:
