@@ -59,6 +59,11 @@ def corpus_files(folder: Path) -> list[Path]:
     return sorted(filter(is_repro, _files(folder)))
 
 
+def may_have(folder: Path, name: str) -> bool:
+    """Whether a file of the corpus goes by this name. It reads none."""
+    return any(name == (_folder_name(path, folder) or one_line(path.stem)) for path in corpus_files(folder))
+
+
 def _folder_name(path: Path, corpus: Path) -> str | None:
     if path.parent != corpus and path.stem in GENERIC_NAMES:
         return one_line(path.parent.name)

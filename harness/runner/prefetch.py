@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from typing import TypeVar
 
 from harness.model.builds import Lock
 from harness.model.errors import Inconclusive, Unavailable
@@ -12,6 +13,7 @@ from harness.model.records import Record
 from harness.model.repros import Cell, Repeat
 from harness.runner.measurer import Measurer
 
+T = TypeVar("T")
 THREADS = 5  # they mostly wait for the index
 
 
@@ -25,9 +27,9 @@ class Prefetcher:
         self._measurer, self._resolving = measurer, resolving
         self._pool = ThreadPoolExecutor(THREADS)
 
-    def start(self, work: Callable[[], object]) -> None:
-        """If it fails, whatever needs it fails again and says why."""
-        self._pool.submit(work)
+    def start(self, work: Callable[[], T]) -> Future[T]:
+        """If it fails, whatever needs it fails too and says why."""
+        return self._pool.submit(work)
 
     def resolve(self, cells: Iterable[Cell]) -> None:
         if self._resolving:

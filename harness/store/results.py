@@ -73,9 +73,8 @@ class Results:
             both._take(entry)
         both._sizes |= self._sizes
         for path in sorted(folder.glob("*.jsonl")):
-            stat = path.stat()
-            if self._sizes.get(path.stem) != stat.st_size:  # or else it is a run that both folders have
-                both._take_file(path, _read_once(path, stat.st_size, stat.st_ctime_ns))
+            if self._sizes.get(path.stem) != path.stat().st_size:  # or else it is a run that both folders have
+                both._take_file(path, _included(path))
         both._put_in_order()
         return both
 
@@ -228,6 +227,17 @@ def _read(path: Path, *, with_tests: bool) -> _File:
             except ValueError:
                 warnings.append(f"{path}:{number}: passed over a damaged or cut-off line")
         return _File(entries, warnings, file.tell())
+
+
+def read_ahead(folder: Path) -> None:
+    """Does the slow part of `Results.including`, on any thread."""
+    for path in folder.glob("*.jsonl"):
+        _included(path)
+
+
+def _included(path: Path) -> _File:
+    stat = path.stat()
+    return _read_once(path, stat.st_size, stat.st_ctime_ns)
 
 
 @cache

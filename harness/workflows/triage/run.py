@@ -15,7 +15,7 @@ from harness.analysis.overview import Overview
 from harness.axes.answers.conclusion import Exhibit
 from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
-from harness.config.corpus import load_corpus
+from harness.config.corpus import load_corpus, may_have
 from harness.config.matrix import bundled
 from harness.judge import judge_for
 from harness.model.records import Record
@@ -23,6 +23,7 @@ from harness.model.repros import Repro
 from harness.model.workarounds import Workarounds
 from harness.report.advice import pin_warnings
 from harness.report.terminal import Terminal
+from harness.store.results import read_ahead
 from harness.system.text import count
 from harness.workflows.bisect.run import Answer, repro_of
 from harness.workflows.capture import Captured, capture
@@ -80,14 +81,17 @@ class Triage:
 
 def triage(session: Session, question: Question, like: Path | None, reports: Path) -> Triage:
     terminal, question = session.terminal, replace(question, in_triage=True)
-    corpus, _ = load_corpus(session.config.corpus, exclude=session.config.exclude)
-    repro = _apart(repro_of(session, question), corpus)
+    repro = repro_of(session, question)
+    corpus = session.prefetcher.start(lambda: _corpus(session))  # beside the first install and run
+    if may_have(session.config.corpus, repro.name):
+        repro = _apart(repro, corpus.result())
     own = None if repro.issue else Own.find(session, question.python, like)
     start = find_start(session, question, repro, own, reports)
 
     if first := start.first_failure or start.first_look:
         _show_first_failure(start, first)
-        _show_known_so_far(terminal, recognise(_all_results(session), corpus, first.record, repro.source, ()))
+        repros = corpus.result()
+        _show_known_so_far(terminal, recognise(_all_results(session), repros, first.record, repro.source, ()))
     start = start.examined()
     if start.first_failure:
         ask_newest(start.scout, start.first_failure)
@@ -104,7 +108,7 @@ def triage(session: Session, question: Question, like: Path | None, reports: Pat
     seen = start.first_failure.record if start.first_failure else start.own
     if failure := answer.exhibit.failure if answer.exhibit else seen:
         script = found.reduced.repro.source if found.reduced else repro.source
-        matches = recognise(_all_results(session), corpus, failure, script, answer.bisection.changes)
+        matches = recognise(_all_results(session), corpus.result(), failure, script, answer.bisection.changes)
         _show_known(terminal, matches)
         found = replace(found, known=tuple(known for known in matches if known.match.strong))
     if start.first_failure and start.scout.announces and not start.first_failure.record.is_python:
@@ -136,6 +140,13 @@ def _with_right_flags(session: Session, answer: Answer, exhibit: Exhibit, flags:
     informed = replace(exhibit, right_flags=flags)
     exhibits = tuple(informed if each and each.cell == exhibit.cell else each for each in answer.exhibits)
     return replace(answer, exhibit=informed, exhibits=exhibits)
+
+
+def _corpus(session: Session) -> list[Repro]:
+    """The bundled results are read here too, so that they are at hand when a known bug is looked for."""
+    repros, _ = load_corpus(session.config.corpus, exclude=session.config.exclude)
+    read_ahead(bundled("results"))
+    return repros
 
 
 def _apart(repro: Repro, corpus: list[Repro]) -> Repro:
