@@ -62,7 +62,7 @@ def small(bench: Bench) -> Iterator[Row]:
     serial, parallel = baseline("-r"), baseline("-r", "-j", "2")
     pairs = [(ours("--stacks=never"), ours()) for _ in range(5)]
     bare, warm = (median(times) for times in zip(*pairs, strict=True))
-    yield speedup("8 cells, warm", warm, serial, "serial nox", 18)
+    yield speedup("8 cells, warm", warm, serial, "serial nox", 22)
     yield speedup("8 cells, warm", warm, parallel, "nox -j 2", 8)
     unchanged = median(ours(anew=False) for _ in range(5))
     yield speedup("8 cells, nothing changed", unchanged, serial, "serial nox", 50)
@@ -104,7 +104,7 @@ def bisect(bench: Bench) -> Iterator[Row]:
     search, output = bench.timed("bisecter", "run", wrapper)
     first_bad = max(versions, key=output.rfind)
     require_same("first bad build", {answer["changes"][0]["bad"] for _, answer in runs}, {first_bad})
-    yield speedup("bisect 3.1.0 to 3.6.0, warm", median(s for s, _ in runs), start + search, "bisecter", 12)
+    yield speedup("bisect 3.1.0 to 3.6.0, warm", median(s for s, _ in runs), start + search, "bisecter", 13)
 
 
 def torch(bench: Bench) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-from harness.config.corpus import load_corpus, read_corpus
+from harness.config.corpus import load_corpus, may_have, read_corpus
 from harness.config.matrix import load_config
 from tests.support.project import ROOT
 
@@ -62,3 +62,11 @@ def test_no_file_is_run_or_passed_over_without_a_word(tmp_path):
 
     corpus = read_corpus(tmp_path, exclude=["*.sh", "./old/", "a.ll", "helper.py"])
     assert ([repro.name for repro in corpus.repros], corpus.notices, corpus.skipped) == (["bug", "kept"], {}, {})
+
+
+def test_a_name_is_looked_for_as_the_corpus_gives_it(tmp_path):
+    (tmp_path / "deep").mkdir()
+    for name in ("plain.py", "deep/main.py", "notes.txt"):
+        (tmp_path / name).write_text("pass\n")
+    found = [name for name in ("deep", "main", "notes", "plain") if may_have(tmp_path, name)]
+    assert found == [repro.name for repro in read_corpus(tmp_path).repros] == ["deep", "plain"]
