@@ -12,19 +12,19 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from itertools import takewhile
 
-from harness.candidates.preamble import preamble_of
+from harness.candidates.preamble import is_import, preamble_of
 from harness.probe.fork_server import Fork, ForkServer, Listener
 from harness.probe.launch import RunSpec, Stage
 from harness.system.child import Capture
 
-MOST_LATE_IMPORTS = 500
+LATE, MOST_LATE_IMPORTS = "load_late", 500  # a function of probe/hook/fork_server.py
 
 
 class Forks:
     """The fork servers of one piece of work. Safe to share between threads.
 
-    A server suits only scripts with the very same preamble, so one that has lost an import is run without it. Up to
-    `most` are kept between runs, within `memory` bytes.
+    A server suits only scripts that begin with all that it has loaded, so one that has lost an import is run without
+    it. Up to `most` are kept between runs, within `memory` bytes.
     """
 
     def __init__(self, most: int, memory: int) -> None:
@@ -48,7 +48,7 @@ class Forks:
         whole = preamble_of(spec.repro)
         fit = takewhile(lambda size: (spec.python, *whole[:size]) not in self._unfit, range(1, len(whole) + 1))
         preamble = whole[: max(fit, default=0)]
-        if all(statement.startswith("os.environ") for statement in preamble):
+        if not any(map(is_import, preamble)):
             return None
         return self._forked(spec, preamble, Capture(on_stdout), Capture(on_stderr))
 
@@ -57,15 +57,15 @@ class Forks:
         self, spec: RunSpec, preamble: tuple[str, ...], stdout: Capture, stderr: Capture
     ) -> Iterator[tuple[Stage, Fork]]:
         repro = spec.repro
-        key = spec.python, spec.env, spec.confinement, repro.words(), sorted(repro.texts), preamble
-        server = self._take(key) or ForkServer(spec)
+        key = spec.python, spec.env, spec.confinement, repro.words()
+        server, rest = self._take(key, set(repro.texts), preamble) or (ForkServer(spec), list(preamble))
         is_reusable = False
         try:
             if server.loaded:
                 server.stage_again(repro)
             with self._lock:
                 late = [each for each in self._late.get(spec.python, ()) if each not in server.loaded]
-            fork = Fork(server, late if server.loaded else [*preamble, *late], stdout, stderr)
+            fork = Fork(server, [*rest, *late], stdout, stderr)
             fork.start()
             yield server.stage, fork
             if fork.unfit:
@@ -81,12 +81,16 @@ class Forks:
             else:
                 server.close()
 
-    def _take(self, key: object) -> ForkServer | None:
+    def _take(self, key: object, files: set[str], preamble: tuple[str, ...]) -> tuple[ForkServer, list[str]] | None:
+        """The idle server that has the least left to load, and what that is."""
         with self._lock:
-            for position in reversed(range(len(self._idle))):
-                if self._idle[position][0] == key:
-                    return self._idle.pop(position)[1]
-        return None
+            alike = (server for own, server in reversed(self._idle) if own == key and files <= server.own_files)
+            suited = [(server, rest) for server in alike if (rest := _rest_of(preamble, server)) is not None]
+            if not suited:
+                return None
+            server, rest = min(suited, key=lambda pair: len(pair[1]))
+            self._idle.remove((key, server))
+            return server, rest
 
     def _trim(self) -> None:
         while True:
@@ -113,4 +117,18 @@ class Forks:
             late = self._late.setdefault(python, {})
             for importer, name in imports:
                 if importer.partition(".")[0] not in sys.stdlib_module_names and len(late) < MOST_LATE_IMPORTS:
-                    late[f"load_late({importer!r}, {name!r})"] = None
+                    late[f"{LATE}({importer!r}, {name!r})"] = None
+
+
+def _rest_of(preamble: tuple[str, ...], server: ForkServer) -> list[str] | None:
+    """The imports that the server has yet to make, or None if it has done what the preamble does not.
+
+    An import that loaded nothing, as `import torch.nn` does after `import torch`, is not missed.
+    """
+    rest = list(preamble)
+    for position, statement in enumerate(server.loaded):
+        if rest[:1] == [statement]:
+            del rest[0]
+        elif not (statement.startswith(LATE) or (is_import(statement) and position in server.without_effect)):
+            return None
+    return rest if all(map(is_import, rest)) else None

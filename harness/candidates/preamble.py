@@ -30,6 +30,10 @@ def preamble_of(repro: Repro) -> tuple[str, ...]:
     return tuple(lines[:needed])
 
 
+def is_import(statement: str) -> bool:
+    return statement.startswith(("import ", "from "))
+
+
 def _imports_of_packages(statement: ast.Import | ast.ImportFrom) -> list[str]:
     if isinstance(statement, ast.Import):
         return [f"import {alias.name}" for alias in statement.names if _is_a_package(alias.name)]

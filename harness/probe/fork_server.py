@@ -33,16 +33,20 @@ Listener = Callable[[bytes], None]
 
 
 class ForkServer:
-    """The server's process and its folder. It has run the statements that are `loaded`, and holds `memory` bytes."""
+    """The server's process and its folder, which was made for a repro with these `own_files`. It holds `memory` bytes.
+
+    It has run the statements that are `loaded`. Those at the positions in `without_effect` loaded no further module.
+    """
 
     def __init__(self, spec: RunSpec) -> None:
         self.loaded: list[str] = []
+        self.without_effect: set[int] = set()
         self.memory = 0
         # What the imports did is a part of every run.
         self.notes: dict[str, list[str]] = {}
         self.printed = (bytearray(), bytearray())
         self.run: Fork | None = None
-        self._own_files = list(spec.repro.texts)
+        self.own_files = set(spec.repro.texts)
         self._as_loaded: SavedFolder | None = None
         self._heard = b""
         with ExitStack() as stack:
@@ -96,7 +100,7 @@ class ForkServer:
         self.child.last_mark()  # all that the keeper said before has then been heard
         if "copied" in self.child.notes or sum(map(len, self.printed)) > MOST_PRINTED:
             return False
-        each_runs = {self.stage.root / COPIES, *(Path(self.stage.cwd, name) for name in self._own_files)}
+        each_runs = {self.stage.root / COPIES, *(Path(self.stage.cwd, name) for name in self.own_files)}
         try:
             self._as_loaded = SavedFolder(self.stage.root, left_alone=[self._hook], left_out=each_runs)
         except OSError:
@@ -210,6 +214,8 @@ class Fork:
                     self.unfit = self.statements[-1]
                     server.order(STAY)
                 self._is_loading = False
+            case ["nothing", number]:
+                server.without_effect.add(len(server.loaded) - len(self.statements) + int(number))
             case ["unfit", number]:
                 self.unfit, self._is_loading = self.statements[int(number)], False
             case ["forked", pid]:

@@ -80,3 +80,9 @@ def test_what_a_library_imports_late_is_imported_ahead_from_the_second_run_on(ru
 def test_a_folder_that_an_import_makes_and_removes_at_exit_is_there_for_each_run_of_one_server(run):
     first, second = (run("import toy, untidy, os\nprint(toy.PID, os.listdir(untidy.folder.name))\n") for _ in range(2))
     assert (first.status, first.stdout) == (second.status, second.stdout) and first.status == 0
+
+
+def test_a_server_stays_for_a_script_that_has_lost_a_file_or_an_import_without_effect_or_has_gained_one(run):
+    first = run("import toy\nfrom toy import late\nprint(toy.PID, toy.MODE)\n", spare="").stdout
+    assert run("import toy, os\nprint(toy.PID, toy.MODE, *set(os.listdir()) - {'bug.py'})\n").stdout == first
+    assert run("import toy, patch\nprint(toy.PID, toy.MODE)\n").stdout == first.replace("None", "patched")

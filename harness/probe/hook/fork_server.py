@@ -5,8 +5,8 @@ the script as any process would: in the real `__main__`, with no frame of ours b
 
 probe/fork_server.py gives the orders, one byte each, through a named pipe, and reads lines in answer from another.
 
-    L   run the statements in the file `statements`  ->  `ready`, or `unfit N` if the Nth left something that a fork
-        would lack. The server then runs the script itself.
+    L   run the statements in the file `statements`  ->  `nothing N` if the Nth loaded no module, and then `ready`. Or
+        `unfit N` if the Nth left something that a fork would lack. The server then runs the script itself.
     F   fork                                         ->  `forked PID`, and later `ended STATUS CPU`
     S   run the script itself
 
@@ -43,7 +43,7 @@ def _obey(folder: str, orders: int, answer: "Any") -> None:
     while True:
         order = os.read(orders, 1)
         if order == b"L":
-            unfit = _load(f"{folder}/statements")
+            unfit = _load(f"{folder}/statements", answer)
             if unfit is not None:
                 answer("unfit", unfit)
                 return
@@ -71,7 +71,7 @@ def _childrens_cpu() -> int:
     return int((times.children_user + times.children_system) * 1e9)
 
 
-def _load(path: str) -> "int | None":
+def _load(path: str, answer: "Any") -> "int | None":
     """The number of the first statement after which no fork would be like a fresh process."""
     with open(path, encoding="utf-8") as file:
         statements = file.read().split("\n")
@@ -86,6 +86,8 @@ def _load(path: str) -> "int | None":
                 return number
             if _has_own_module(known) or _has_children() or _has_threads():
                 return number
+            if known == set(sys.modules):
+                answer("nothing", number)
     finally:
         if beside_the_script in sys.path:
             sys.path.remove(beside_the_script)
