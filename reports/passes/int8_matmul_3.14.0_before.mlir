@@ -1,0 +1,4 @@
+func.func @project(%arg0: !torch.vtensor<[1,3],si8>, %arg1: !torch.vtensor<[3,3],si8>) -> !torch.vtensor<[1,3],si8> {
+  %0 = torch.aten.mm %arg0, %arg1 : !torch.vtensor<[1,3],si8>, !torch.vtensor<[3,3],si8> -> !torch.vtensor<[1,3],si8>
+  return %0 : !torch.vtensor<[1,3],si8>
+}
