@@ -92,7 +92,7 @@ def _show(session: Session, own: Subject, found: Sequence[FlagChange], changes: 
     for change in found:
         terminal.show(f"  {change}")
     if trying.still_running:
-        stopped = f"With {len(trying.still_running)} of them it was stopped after {own.budget:g} s"
-        terminal.show(f"{stopped}, far longer than the good build takes.")
+        stopped = count(len(trying.still_running), "change")
+        terminal.show(f"Stopped after {own.budget:g} s, far longer than the good build takes: {stopped}.")
     if left_out:
         terminal.show(f"The time limit passed with {left_out} more to try. The same command goes on from here.")
