@@ -145,9 +145,14 @@ class Disk:
             mine = {name: 0 if name in held else size for name, size in mine.items()}
             now = self._ask(slot, mine)  # whoever had the lock may have freed enough
             while decide(now) == "evict":
-                any_idle = self._evict(now.shortage, mine)
+                any_idle = self._evict(now.shortage + self._headroom(), mine)
                 now = self._ask(slot, mine, any_idle=any_idle)
             return now
+
+    def _headroom(self) -> int:
+        """Freed beyond what is needed, so that the next few builds need not each wait for an eviction of their own."""
+        usage = self._ledger.read()
+        return usage.used // 16 if usage else 0
 
     def _ask(self, slot: CacheSlot, mine: Claim, *, any_idle: bool = True) -> Situation:
         """Looks at the cache, and claims the room if the build may go ahead."""
