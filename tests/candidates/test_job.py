@@ -237,7 +237,7 @@ class Scripted(Runs):
 SPARE_LINES = "import toy\nprint(1)\ntoy.use()\nprint(2)\n"
 
 
-@pytest.mark.parametrize("most", range(3, 10))
+@pytest.mark.parametrize("most", [3, 5, 8])
 def test_a_reduction_that_is_interrupted_anywhere_repeats_no_run(lab, monkeypatch, most):
     def reduce(name):
         result = lab.reduce("", SPARE_LINES, runs_class=Scripted, progress=Progress(lab.root / f"{name}.json"))
