@@ -151,5 +151,5 @@ class Runs:
         key = cell.environment, cell.held, cell.maker
         with self._opening:
             if key not in self._open:
-                self._open[key] = self._stack.enter_context(self._measurer.backend.open(self._lock(cell)))
+                self._open[key] = self._measurer.backend.keep_open(self._lock(cell), self._stack)
             return self._open[key]
