@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import fcntl
 import marshal
 import os
 import selectors
+import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,6 +21,7 @@ from harness.system.keepers import Keeper, stop_server
 from harness.system.scratch import marked_folder
 
 HEAD_BYTES, TAIL_BYTES = 16 * 1024, 128 * 1024
+FLOOD_BYTES, WIDE_PIPE_BYTES = 1 << 24, 1 << 20
 FREEZE_SECONDS = 10
 
 _stopping = threading.Event()
@@ -70,8 +74,11 @@ class Capture:
         self.total += len(data)
         room = HEAD_BYTES - len(self._head)
         self._head += data[:room]
-        self._tail += data[room:]
-        del self._tail[:-TAIL_BYTES]
+        if len(data) - room >= TAIL_BYTES:
+            self._tail[:] = memoryview(data)[-TAIL_BYTES:]
+        else:
+            self._tail += data[room:]
+            del self._tail[:-TAIL_BYTES]
 
     def since(self, total: int) -> str:
         """What is kept of the bytes after the first `total`."""
@@ -144,6 +151,7 @@ class Child:
         self.overtaken: dict[int, int] = {}
         self.notes: dict[str, list[str]] = {}
         self._mark = 0
+        self._read_bytes: Counter[int] = Counter()
         self._on_failure = on_failure
         self._heard, self._awaited = b"", ""
         self._halted: list[Halted] = []
@@ -222,11 +230,20 @@ class Child:
         for key, _ in ready:
             if data := os.read(key.fd, 1 << 18):
                 key.data(data)
+                self._widen_if_flooded(key.fd, len(data))
             else:
                 self._selector.unregister(key.fileobj)
                 if key.fd == self.keeper.report and self.status is None:
                     raise Inconclusive(f"the process that supervises {self._name} was killed")
         return bool(ready)
+
+    def _widen_if_flooded(self, pipe: int, size: int) -> None:
+        """Through a pipe of the usual size, reading a flood takes four times as long as writing it."""
+        before = self._read_bytes[pipe]
+        self._read_bytes[pipe] += size
+        if before < FLOOD_BYTES <= before + size and sys.platform == "linux":
+            with suppress(OSError):  # the user's pipes have all the memory that they may
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, WIDE_PIPE_BYTES)
 
     def _hear(self, data: bytes) -> None:
         *lines, self._heard = (self._heard + data).split(b"\n")
