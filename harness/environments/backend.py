@@ -69,6 +69,10 @@ class Backend(ABC):
         """What `resolve` would give, if that takes no network."""
         return None
 
+    def is_built(self, cell: Cell) -> bool:
+        """Whether it can run with nothing resolved or installed first."""
+        return False
+
     def likely(self, cell: Cell) -> Lock | None:
         """What `resolve` will almost surely give once it has asked again, if that is already built."""
         return None

@@ -79,6 +79,9 @@ class Backends(InstallingBackend):
     def stored(self, cell: Cell) -> Lock | None:
         return self._of(cell).stored(cell)
 
+    def is_built(self, cell: Cell) -> bool:
+        return self._of(cell).is_built(cell)
+
     def likely(self, cell: Cell) -> Lock | None:
         return self._of(cell).likely(cell)
 

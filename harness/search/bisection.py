@@ -45,10 +45,14 @@ class SearchResult:
 
 @dataclass(frozen=True)
 class Outlook:
-    """What a search will probably ask for next: `positions` to run, or `pairs` of a good and a bad one to answer."""
+    """What a search will probably ask for next: `positions` to run, or `pairs` of a good and a bad one to answer.
+
+    The positions are `certain` to come next if the ends, which are running, behave as claimed.
+    """
 
     positions: list[int] = field(default_factory=list)
     pairs: list[tuple[int, int]] = field(default_factory=list)
+    certain: bool = False
 
 
 class Search:
@@ -124,7 +128,7 @@ class Search:
             claims = {line.bad: Tally(fails=1)}
             if line.good is not None:
                 claims[line.good] = Tally(passes=1)
-            return _outlook_if(Narrowing(self.trail, line, line.bad, self._limits), [claims])
+            return replace(_outlook_if(Narrowing(self.trail, line, line.bad, self._limits), [claims]), certain=True)
         if not self.trail.tally(narrowing.anchor).bad:
             return Outlook()
         frontiers = narrowing.frontiers()

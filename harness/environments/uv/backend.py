@@ -104,7 +104,7 @@ class UvBackend(InstallingBackend):
 
     def downloads(self, cells: Sequence[Cell]) -> list[int | None]:
         """Builds are sized from their listings. Requirements are resolved, but only once for each Python."""
-        cells = [cell for cell in cells if not self._is_built(cell)]
+        cells = [cell for cell in cells if not self.is_built(cell)]
         samples = {(cell.python, cell.requirements): cell for cell in cells if cell.requirements}
         resolved = map_parallel(self._dependencies, list(samples.values()), RESOLVERS)
         placed = []
@@ -113,7 +113,7 @@ class UvBackend(InstallingBackend):
                 placed.append((cell, self.interpreter(cell)))
         return self.builds_to_download(placed, {wheel.filename: wheel for found in resolved for wheel in found})
 
-    def _is_built(self, cell: Cell) -> bool:
+    def is_built(self, cell: Cell) -> bool:
         with suppress(Unavailable, Inconclusive, OSError):
             lock = self.stored(cell)
             return lock is not None and self._installer.is_built(lock)

@@ -110,13 +110,21 @@ class Bisector:
 
     def _run_round(self, axis: Axis, trail: Trail, current: Round, outlook: Outlook) -> None:
         requests = {}
-        for position, repeat in current.requests.items():
+        for position, repeat in (current.requests | self._ahead(axis, trail, current, outlook)).items():
             try:
                 requests[position] = self._cell(axis, trail, position, current, outlook), repeat
             except NoCell as missing:
                 trail.add(position, [self._record_missing(position, missing)])
         for position, records in self._run(requests, current.short_budgets).items():
             trail.add(position, records)
+
+    def _ahead(self, axis: Axis, trail: Trail, current: Round, outlook: Outlook) -> dict[int, Repeat]:
+        """The first step between two ends need not wait for them, where it installs nothing and disturbs no timing."""
+        is_of_both_ends = len(current.requests) == 2 and outlook.certain
+        if not is_of_both_ends or self.session.local.jobs == 1 or trail.judge.criterion.pools:
+            return {}
+        cheap = (at for at in outlook.positions if axis.cost(at) is Cost.LOW)
+        return {at: Repeat() for at in cheap if self.session.backends.is_built(axis.cell(at))}
 
     def _cell(self, axis: Axis, trail: Trail, position: int, current: Round, outlook: Outlook) -> Cell:
         """At the bad side of an edge, the run also shows whether the packages that moved with the build are opened."""

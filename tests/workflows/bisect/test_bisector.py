@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.bisecting import bisect_row
+from tests.support.bisecting import bisect_row, made_up_session
 from tests.support.lines import ending
 
 WINDOW = "...AAA.."
@@ -39,3 +39,24 @@ def test_a_later_search_adds_its_own_steps_after_the_first():
     conclusion, bisector = bisect_row(".A", "1.0", "2.0")
     bisector.search(conclusion.axis)
     assert [(step.position, step.taken_as) for step in bisector.steps] == list(enumerate(["good", "bad"] * 2))
+
+
+@pytest.mark.parametrize(("is_built", "first_round"), [(False, ["1.0", "5.0"]), (True, ["1.0", "5.0", "3.0"])])
+def test_the_first_step_runs_beside_the_ends_if_it_installs_nothing(monkeypatch, is_built, first_round):
+    rounds = []
+
+    def noting(run, stored):
+        session = made_up_session(run, stored)
+        run_all = session.local.run
+
+        def run_round(requests, reuse):
+            rounds.append([cell.build.version for cell, _ in requests])
+            return run_all(requests, reuse)
+
+        session.local.jobs, session.local.run, session.backends.is_built = 2, run_round, lambda _: is_built
+        return session
+
+    monkeypatch.setattr("tests.support.bisecting.made_up_session", noting)
+    _, bisector = bisect_row("..AAA", "1.0", "5.0")
+    assert rounds[0] == first_round
+    assert [step.version for step in bisector.steps] == ["1.0", "5.0", "3.0", "2.0"]
