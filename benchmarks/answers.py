@@ -15,7 +15,7 @@ from typing import Any
 
 from benchmarks.bench import ROOT, Bench, Row, cpu_seconds, require_same
 from benchmarks.reducing import LARGE
-from harness.model.builds import minor_of
+from harness.model.versions import minor_of
 from harness.system.machine import cores
 
 BUGS = {

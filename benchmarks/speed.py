@@ -11,7 +11,7 @@ from statistics import median
 from typing import Any
 
 from benchmarks.bench import NOX, ROOT, Bench, Row, require_same, speedup
-from harness.model.builds import minor_of
+from harness.model.versions import minor_of
 from harness.system.machine import cores
 
 REPRO = str(ROOT / "repros/get_from_buffer.py")

@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview
 from harness.analysis.summaries import newest_builds
-from harness.model.builds import Build, Family, minor_of
+from harness.model.builds import Build
+from harness.model.families import Family
 from harness.model.judging import Judging
 from harness.model.repros import Cell, Expectation, Repro
+from harness.model.versions import minor_of
 from harness.report.page.builds import builds_document
 from harness.report.tables import records_csv
 from harness.report.terminal import Terminal

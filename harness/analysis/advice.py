@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from harness.analysis.groups import pythons_of
 from harness.analysis.standings import Case, Standing, case_of
 from harness.model.bisections import Change
-from harness.model.builds import Build, minor_of, python_order
+from harness.model.builds import Build
 from harness.model.records import Record
+from harness.model.versions import minor_of, python_order
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from math import inf
 
 from harness.judge.frames import first_thread
 from harness.judge.tracebacks import last_traceback
-from harness.model.builds import Family, within
+from harness.model.families import Family, within
 from harness.model.records import Record
 from harness.model.repros import name_of
 from harness.model.settings import Config

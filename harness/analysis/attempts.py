@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from harness.analysis.groups import grouped
 from harness.judge import Judge
 from harness.model.bisections import Bisection
-from harness.model.builds import minor_of, python_order
 from harness.model.errors import abridge
 from harness.model.records import Record
+from harness.model.versions import minor_of, python_order
 from harness.system.text import count
 
 MOST_VERSIONS = 6

@@ -12,8 +12,9 @@ from harness.analysis.findings import Finding
 from harness.analysis.groups import by_evidence
 from harness.analysis.overview import Overview
 from harness.analysis.standings import Standing
-from harness.model.builds import Build, minor_of, python_order
+from harness.model.builds import Build
 from harness.model.records import Record
+from harness.model.versions import minor_of, python_order
 
 ANY_PYTHON = ""
 

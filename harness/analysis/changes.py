@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from harness.analysis.groups import builds_of, grouped, pythons_of
 from harness.analysis.overview import Overview
 from harness.analysis.symptoms import Symptoms
-from harness.model.builds import Order, minor_of
 from harness.model.records import Record
+from harness.model.versions import Order, minor_of
 from harness.store.views import cell_key, newest_per_cell, python_labeller
 
 CELL_KINDS = {"regressed": "Regressed", "fixed": "Fixed", "changed": "Changed", "untestable": "Newly untestable"}

@@ -10,9 +10,11 @@ from harness.analysis.moves import Adviser, Installed, Move, release_of
 from harness.analysis.overview import Overview
 from harness.analysis.symptoms import shown_fields, symptom_of
 from harness.judge import Ruling
-from harness.model.builds import Build, Family, minor_of
+from harness.model.builds import Build
+from harness.model.families import Family
 from harness.model.records import Record
 from harness.model.repros import Cell
+from harness.model.versions import minor_of
 from harness.store.codec import Fields
 
 

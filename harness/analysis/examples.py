@@ -7,9 +7,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from harness.analysis.overview import Overview, Topic
-from harness.model.builds import minor_of
 from harness.model.records import Record
 from harness.model.repros import Repro
+from harness.model.versions import minor_of
 
 # As iree-run-module, numpy's assertions and many scripts print a comparison that failed.
 _EXPECTED = re.compile(r"\b(?:expected|desired):\s*(.+?)(?=[,;]?\s+(?:actual|got):|$)", re.IGNORECASE | re.MULTILINE)

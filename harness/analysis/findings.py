@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from harness.analysis.groups import pythons_of
 from harness.analysis.standings import Case, Standing, case_of, standings_of, windows_of
 from harness.analysis.symptoms import Symptoms
-from harness.model.builds import Build, came_out_before, minor_of
+from harness.model.builds import Build, came_out_before
 from harness.model.errors import abridge
 from harness.model.records import Record
+from harness.model.versions import minor_of
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from harness.model.builds import TREE, minor_of, python_order
+from harness.model.builds import TREE
 from harness.model.records import Record
+from harness.model.versions import minor_of, python_order
 
 Key = TypeVar("Key")
 

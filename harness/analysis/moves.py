@@ -14,8 +14,9 @@ from harness.analysis.by_build import ANY_PYTHON, BuildBugs, BuildTable, build_t
 from harness.analysis.findings import Finding
 from harness.analysis.overview import Overview
 from harness.analysis.standings import case_of
-from harness.model.builds import TREE, Build, minor_of
+from harness.model.builds import TREE, Build
 from harness.model.records import Record
+from harness.model.versions import minor_of
 
 
 @dataclass(frozen=True)

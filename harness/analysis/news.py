@@ -11,8 +11,8 @@ from harness.analysis.suites.differences import Difference, kind_of
 from harness.analysis.suites.failures import fails, failure_key, passes
 from harness.analysis.suites.table import Column, SuiteTable, tables_of
 from harness.judge import Judge
-from harness.model.builds import Order
 from harness.model.records import Record
+from harness.model.versions import Order
 
 T = TypeVar("T")
 

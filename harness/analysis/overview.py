@@ -12,9 +12,10 @@ from harness.analysis.findings import Finding, conclude
 from harness.analysis.groups import builds_of, grouped, pythons_of
 from harness.analysis.suites.failures import fields_of_test
 from harness.analysis.symptoms import Symptoms, fields_of
-from harness.model.builds import Build, python_order
+from harness.model.builds import Build
 from harness.model.records import Record
 from harness.model.repros import Repro
+from harness.model.versions import python_order
 from harness.store.codec import Fields
 from harness.store.views import cell_key, python_labeller
 from harness.system.text import count

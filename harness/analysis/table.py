@@ -11,8 +11,9 @@ from harness.analysis.groups import grouped
 from harness.analysis.overview import Overview, Topic
 from harness.analysis.standings import Standing
 from harness.analysis.symptoms import Symptoms
-from harness.model.builds import Build, minor_of, python_order
+from harness.model.builds import Build
 from harness.model.records import Record
+from harness.model.versions import minor_of, python_order
 
 LONGEST_REASON = 200
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import ClassVar
 
-from harness.model.builds import Build, Commit, Family
+from harness.model.builds import Build, Commit
 from harness.model.errors import Unavailable
+from harness.model.families import Family
 from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.search.line import Line

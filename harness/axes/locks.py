@@ -10,10 +10,12 @@ from pathlib import Path
 from harness.axes.differences import Differences
 from harness.axes.mixing import Mixer, Resolved
 from harness.axes.question import Question, Workspace, usual_python
-from harness.model.builds import NO_BUILD, NO_FAMILY, minor_of
+from harness.model.builds import NO_BUILD
 from harness.model.errors import BadInput, Inconclusive, Unavailable
+from harness.model.families import NO_FAMILY
 from harness.model.repros import Cell, Repro, name_of
 from harness.model.snapshots import Pin
+from harness.model.versions import minor_of
 from harness.system.text import count
 
 LOCK_SUFFIXES = (".txt", ".lock", ".toml", ".in")

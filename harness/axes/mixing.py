@@ -11,8 +11,9 @@ from packaging.utils import canonicalize_name
 
 from harness.environments.backend import Backend
 from harness.environments.inventory import requirements_in
-from harness.model.builds import NO_BUILD, Build, minor_of, version_of
+from harness.model.builds import NO_BUILD, Build
 from harness.model.repros import Cell, name_of
+from harness.model.versions import minor_of, version_of
 
 ABSENT = "absent"
 

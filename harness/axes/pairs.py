@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from harness.axes.axis import Axis
 from harness.judge import Judge
-from harness.model.builds import Build, Family
+from harness.model.builds import Build
+from harness.model.families import Family
 from harness.model.records import Record
 from harness.model.repros import Cell
 from harness.search.bisection import SearchResult

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from harness.axes.axis import Axis, Cost, Heading, NoCell, Side
 from harness.judge.hand_overs import NOT_FINISHED
-from harness.model.builds import digest
 from harness.model.confinement import Confinement
+from harness.model.digests import digest
 from harness.model.errors import Unavailable
 from harness.model.records import HAND_OVER, Record
 from harness.model.repros import Cell

@@ -15,9 +15,11 @@ from harness.axes.versions import Versions
 from harness.builds.pythons import MACHINE, NEWEST, OLDEST, Offer, PythonSource
 from harness.config.fields import check_python
 from harness.environments.backends import has_wheel
-from harness.model.builds import NO_FAMILY, PYTHON, Build, Interpreter, Wheel, minor_of, version_of
+from harness.model.builds import Build, Interpreter, Wheel
 from harness.model.errors import BadInput, Inconclusive, Unavailable, abridge
+from harness.model.families import NO_FAMILY, PYTHON
 from harness.model.repros import Cell, Repro, name_of
+from harness.model.versions import minor_of, version_of
 from harness.system.text import count
 
 

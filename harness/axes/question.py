@@ -10,7 +10,8 @@ from harness.builds.cells import Cells
 from harness.builds.registry import Sources
 from harness.environments.backends import Backends
 from harness.environments.cache import Cache
-from harness.model.builds import Build, Family
+from harness.model.builds import Build
+from harness.model.families import Family
 from harness.model.repros import Cell
 from harness.model.settings import Choices, Config
 from harness.runner.local import Local

@@ -7,8 +7,9 @@ from harness.axes.versions import Versions
 from harness.builds.needs import stand_in_notes
 from harness.builds.selection import is_prerelease, locate
 from harness.environments.backends import made_for
-from harness.model.builds import Build, Family
+from harness.model.builds import Build
 from harness.model.errors import BadInput, Inconclusive, abridge
+from harness.model.families import Family
 from harness.model.repros import Cell, Repro
 
 

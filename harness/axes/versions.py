@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 
 from harness.axes.axis import Axis, Heading, Side, bounds_of
 from harness.history.refs import commit_of
-from harness.model.builds import Build, Family, came_out_before, version_of
+from harness.model.builds import Build, came_out_before
+from harness.model.families import Family
 from harness.model.records import Record
 from harness.model.repros import Cell
+from harness.model.versions import version_of
 from harness.search.line import Line, Point
 from harness.system.text import count
 

@@ -13,12 +13,14 @@ from packaging.utils import canonicalize_name
 from harness.builds.index import IndexSource
 from harness.builds.needs import Needs, needs_of
 from harness.builds.registry import Sources
-from harness.model.builds import Build, Family, minor_of, version_of
+from harness.model.builds import Build
 from harness.model.errors import BadInput, Inconclusive, Unavailable
+from harness.model.families import Family
 from harness.model.records import Variant
 from harness.model.repros import Cell, Repro, bare_cell, name_of
 from harness.model.settings import Choices
 from harness.model.snapshots import Pin
+from harness.model.versions import minor_of, version_of
 from harness.system.text import without_userinfo
 
 TODAY = "--deps=today"

@@ -11,10 +11,12 @@ from functools import partial
 from harness.builds.edges import edge_builds, telling_pythons
 from harness.builds.registry import Sources
 from harness.builds.selection import Selector, locate, select
-from harness.model.builds import Build, Family, is_version, version_of
+from harness.model.builds import Build
 from harness.model.errors import BadInput, Inconclusive, Unavailable
+from harness.model.families import Family
 from harness.model.repros import Cell, Repro
 from harness.model.settings import Config
+from harness.model.versions import is_version, version_of
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,12 @@ from harness.builds.source import BuildSource, SourceContext
 from harness.environments.backends import build_wheel
 from harness.environments.cache import Cache
 from harness.environments.shelves import Shelf
-from harness.model.builds import Build, Family, Interpreter, Wheel, digest, version_of
+from harness.model.builds import Build, Interpreter, Wheel
 from harness.model.commits import short
+from harness.model.digests import digest
 from harness.model.errors import Unavailable
+from harness.model.families import Family
+from harness.model.versions import version_of
 from harness.sources.git import GitFailed, environment
 from harness.sources.pages import describe_file
 from harness.system.child import run, scratch_folder

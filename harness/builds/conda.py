@@ -7,7 +7,8 @@ from dataclasses import replace
 from harness.builds.needs import Needs
 from harness.builds.source import BuildSource
 from harness.environments.backend import InstallingBackend
-from harness.model.builds import Build, Family
+from harness.model.builds import Build
+from harness.model.families import Family
 from harness.model.repros import Cell
 
 

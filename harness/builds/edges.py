@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from harness.model.builds import Build, python_order
+from harness.model.builds import Build
 from harness.model.repros import Expectation, Repro
+from harness.model.versions import python_order
 
 HEAVY_MB = 500
 

@@ -18,9 +18,11 @@ from harness.builds.source import BuildSource, SourceContext
 from harness.builds.tree_backend import TreeBackend, package_folders_of, tree_of, trees_of
 from harness.builds.trees import holds, name_for, read_build, shared_libraries
 from harness.environments.backend import InstallingBackend
-from harness.model.builds import TREE, Build, Family, is_version, natural_order
+from harness.model.builds import TREE, Build
 from harness.model.errors import BadInput, abridge
+from harness.model.families import Family
 from harness.model.repros import Cell, Repro, bare_cell
+from harness.model.versions import is_version, natural_order
 
 
 def names_folder(text: str | None) -> bool:

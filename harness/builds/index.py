@@ -13,9 +13,11 @@ from packaging.specifiers import SpecifierSet
 from harness.builds.needs import Needs
 from harness.builds.selection import companion, in_step
 from harness.builds.source import BuildSource, SourceContext
-from harness.model.builds import Build, Family, Wheel, version_of
+from harness.model.builds import Build, Wheel
 from harness.model.errors import Inconclusive
+from harness.model.families import Family
 from harness.model.repros import Cell
+from harness.model.versions import version_of
 from harness.sources.archive import with_note
 from harness.sources.pages import Listing, WheelHost, read_listing
 from harness.system.threads import map_parallel

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from packaging.requirements import Requirement
 
-from harness.model.builds import Family, within
+from harness.model.families import Family, within
 from harness.model.repros import Repro, name_of
 
 

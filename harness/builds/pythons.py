@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from harness.builds.source import BuildSource
-from harness.model.builds import CONDA_FORGE, PYTHON, Build, Family, minor_of, version_of
+from harness.model.builds import Build
 from harness.model.errors import Inconclusive
+from harness.model.families import CONDA_FORGE, PYTHON, Family
+from harness.model.versions import minor_of, version_of
 
 MACHINE, UV = "this machine", "uv"
 OLDEST, NEWEST = "3.8", "3.29"

@@ -13,8 +13,9 @@ from harness.builds.pythons import PythonSource
 from harness.builds.source import BuildSource, SourceContext
 from harness.environments.backends import Backends
 from harness.environments.cache import Cache
-from harness.model.builds import Build, Family
+from harness.model.builds import Build
 from harness.model.errors import BadInput, suggest
+from harness.model.families import Family
 
 SOURCES: dict[str, type[BuildSource]] = {
     "index": IndexSource,

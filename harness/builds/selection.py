@@ -13,8 +13,10 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from harness.environments.backends import has_wheel_for_this_machine
-from harness.model.builds import Build, Family, is_version, version_of
+from harness.model.builds import Build
 from harness.model.errors import BadInput, abridge, suggest
+from harness.model.families import Family
+from harness.model.versions import is_version, version_of
 
 SMALLEST_DATE = 10_000  # a version that starts with a larger number is a date, and compares with no other kind
 

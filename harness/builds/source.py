@@ -10,7 +10,8 @@ from harness.builds.needs import Needs
 from harness.environments.backend import InstallingBackend
 from harness.environments.backends import Backends
 from harness.environments.cache import Cache
-from harness.model.builds import Build, Family
+from harness.model.builds import Build
+from harness.model.families import Family
 from harness.model.repros import Cell
 
 

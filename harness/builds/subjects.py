@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from harness.model.builds import PYTHON, Family, within
+from harness.model.families import PYTHON, Family, within
 from harness.model.repros import Repro, name_of
 from harness.model.settings import Config
 from harness.model.snapshots import Snapshot

@@ -11,7 +11,10 @@ from glob import glob
 from pathlib import Path
 
 from harness.environments.inventory import installed_in
-from harness.model.builds import Build, BuildTree, Family, TreeLayout, digest, is_version, python_order, version_of
+from harness.model.builds import Build, BuildTree
+from harness.model.digests import digest
+from harness.model.families import Family, TreeLayout
+from harness.model.versions import is_version, python_order, version_of
 
 # What a tree's programs may load or read as they run, beside its tools, its packages and its shared libraries.
 SUPPORT_FOLDERS = ("lib", "lib64", "libexec", "share")

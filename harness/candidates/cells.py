@@ -16,7 +16,7 @@ from harness.config.kinds import KINDS
 from harness.config.kinds.lit import Lit
 from harness.config.mentions import Mentions, in_python, in_shell
 from harness.config.repro import code_of, load_repro
-from harness.model.builds import within
+from harness.model.families import within
 from harness.model.repros import DEFAULT_BUDGET, Cell, Repro, name_of
 from harness.reduce.candidate import Candidate
 from harness.system.text import is_text

@@ -14,8 +14,9 @@ from harness.candidates.earlier_runs import EarlierRuns, Made, files_in
 from harness.candidates.forks import Forks
 from harness.candidates.safety import SafetyLimits
 from harness.environments.backend import Environment
-from harness.model.builds import Lock, digest
+from harness.model.builds import Lock
 from harness.model.confinement import Accesses, Confinement
+from harness.model.digests import digest
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.records import Record
 from harness.model.repros import Cell, Repeat

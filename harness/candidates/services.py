@@ -7,7 +7,8 @@ from pathlib import Path
 
 from harness.candidates.cells import cell_for
 from harness.candidates.runs import Runs
-from harness.model.builds import Family, digest
+from harness.model.digests import digest
+from harness.model.families import Family
 from harness.model.repros import Cell, Repro
 from harness.reduce.candidate import Candidate
 from harness.reduce.python import values

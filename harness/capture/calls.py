@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from harness.model.builds import Family
+from harness.model.families import Family
 from harness.model.repros import Repro
 from harness.model.steps import PIPE, CompileStep, RunStep, is_opt_tool, read_steps, toolchain_of
 

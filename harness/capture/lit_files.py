@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from harness.judge import rounding
-from harness.model.builds import Toolchain
+from harness.model.families import Toolchain
 from harness.model.lit import run_lines
 from harness.model.tensors import Tensor
 from harness.reduce.candidate import Candidate

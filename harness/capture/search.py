@@ -22,8 +22,8 @@ from harness.judge import judge_for, rounding
 from harness.judge.failures import CRASHES_AND_HANGS
 from harness.judge.repeats import take_baseline
 from harness.judge.sameness import SameBug
-from harness.model.builds import Toolchain
 from harness.model.errors import BadInput, Inconclusive
+from harness.model.families import Toolchain
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat, Repro
 from harness.model.steps import toolchain_of

@@ -6,8 +6,8 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from harness.model.builds import Family
 from harness.model.confinement import Confinement
+from harness.model.families import Family
 from harness.model.repros import Cell
 from harness.model.steps import is_opt_tool, toolchain_of
 from harness.model.workarounds import FlagChange

@@ -17,10 +17,10 @@ from harness.axes.question import Question
 from harness.cli.options import update_reports
 from harness.cli.repro_options import staging_of
 from harness.config.suites.reading import load_suite
-from harness.model.builds import version_of
 from harness.model.errors import BadInput
 from harness.model.records import Record
 from harness.model.suites import Suite
+from harness.model.versions import version_of
 from harness.report import junit
 from harness.report.suites import show_bisection, show_table
 from harness.system.files import write_atomic

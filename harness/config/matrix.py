@@ -14,8 +14,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from harness.config.fields import Many, Package, Pattern, Python, RequirementText, Section, Specifier, Url, validate
 from harness.config.kinds import SUFFIXES
 from harness.config.yaml_tree import YamlTree, read_yaml
-from harness.model.builds import Family, PythonApi, RefRule, Toolchain, TreeLayout, UpstreamPin
 from harness.model.errors import BadInput, suggest
+from harness.model.families import Family, PythonApi, RefRule, Toolchain, TreeLayout, UpstreamPin
 from harness.model.repros import name_of
 from harness.model.settings import Config, Profile
 from harness.model.workarounds import ListedFlags, WorkaroundFlags

@@ -18,7 +18,7 @@ from harness.config.kinds.pytest import Pytest, selecting
 from harness.config.kinds.script import PythonScript
 from harness.config.kinds.shell import Shell
 from harness.config.mentions import Mentions, in_shell
-from harness.model.builds import digest
+from harness.model.digests import digest
 from harness.model.errors import BadInput, abridge
 from harness.model.judging import Judging
 from harness.model.repros import Repro

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.config.fields import Location, read_limited
-from harness.model.builds import digest
+from harness.model.digests import digest
 from harness.system.files import read_json, sha256_of, write_json
 
 PARSER = Path(__file__).with_name("yaml_parser.py")

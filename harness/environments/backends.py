@@ -14,9 +14,11 @@ from harness.environments.interpreters import is_path
 from harness.environments.uv import projects
 from harness.environments.uv.backend import UvBackend
 from harness.environments.uv.tags import best_wheel, is_for_this_machine
-from harness.model.builds import CONDA_FORGE, Build, Interpreter, Lock, version_of
+from harness.model.builds import Build, Interpreter, Lock
 from harness.model.errors import Inconclusive
+from harness.model.families import CONDA_FORGE
 from harness.model.repros import Cell
+from harness.model.versions import version_of
 
 PLAUSIBLE_MINORS = range(7, 30)  # conda-forge is not contacted for any other
 

@@ -12,7 +12,8 @@ from pathlib import Path
 from harness.environments.backend import Backend, Environment
 from harness.environments.interpreters import Interpreters
 from harness.environments.inventory import installed_in, search_path
-from harness.model.builds import NO_BUILD, NO_FAMILY, Build, Family, Interpreter, Lock
+from harness.model.builds import NO_BUILD, Build, Interpreter, Lock
+from harness.model.families import NO_FAMILY, Family
 from harness.model.records import Variant
 from harness.model.repros import Cell, Repro
 from harness.model.settings import Config, Variable

@@ -11,9 +11,11 @@ from glob import glob
 from pathlib import Path
 
 from harness.environments.uv_tool import Uv
-from harness.model.builds import Interpreter, digest, minor_of, version_of
+from harness.model.builds import Interpreter
+from harness.model.digests import digest
 from harness.model.errors import Unavailable
 from harness.model.settings import Locations
+from harness.model.versions import minor_of, version_of
 from harness.system.child import run
 from harness.system.files import read_json, write_json
 from harness.system.waits import waiting_for

@@ -8,8 +8,9 @@ from pathlib import Path
 from harness.history import symbols
 from harness.history.libraries import libraries_of, library_name
 from harness.history.refs import installed_commit, named_by_installed, repository_in_metadata
-from harness.model.builds import Build, Family
+from harness.model.builds import Build
 from harness.model.commits import Symbols
+from harness.model.families import Family
 from harness.model.records import Record
 
 

@@ -9,9 +9,10 @@ from harness.history.origins import Origin
 from harness.history.refs import commit_of, link_between, named_in, tag_of
 from harness.history.repositories import Repositories
 from harness.history.repository import NotThere, Repository
-from harness.model.builds import Commit, UpstreamPin
+from harness.model.builds import Commit
 from harness.model.commits import Range, name_of_repository, short
 from harness.model.errors import abridge
+from harness.model.families import UpstreamPin
 from harness.system.text import count, one_line
 
 Direction = Literal["broke", "fixed"]

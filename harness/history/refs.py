@@ -13,7 +13,9 @@ from urllib.parse import quote
 from packaging.version import InvalidVersion, Version
 
 from harness.history.libraries import metadata_folder
-from harness.model.builds import Build, Commit, Family, version_of
+from harness.model.builds import Build, Commit
+from harness.model.families import Family
+from harness.model.versions import version_of
 
 FULL_ID = r"\b[0-9a-f]{40}\b"
 _FORGE = re.compile(r"https://(?:www\.)?(?:github\.com|codeberg\.org|bitbucket\.org)/(?!sponsors/)[\w.-]+/[\w.-]+")

@@ -12,9 +12,10 @@ from harness.environments.cache import Cache
 from harness.environments.shelves import Shelf
 from harness.history.remote import Remote
 from harness.history.repository import Repository
-from harness.model.builds import PYTHON, Family, digest
 from harness.model.commits import name_of_repository
+from harness.model.digests import digest
 from harness.model.errors import BadInput, Inconclusive, suggest
+from harness.model.families import PYTHON, Family
 from harness.sources.git import GitFailed, git
 from harness.system.text import without_userinfo
 

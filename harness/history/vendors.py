@@ -15,10 +15,12 @@ from harness.history.crossing import left_by
 from harness.history.origins import Origin
 from harness.history.pins import Direction, Pins
 from harness.history.repository import NotThere
-from harness.model.builds import Build, Family, minor_of
+from harness.model.builds import Build
 from harness.model.errors import BadInput, Inconclusive, Unavailable
+from harness.model.families import Family
 from harness.model.records import Record
 from harness.model.repros import bare_cell
+from harness.model.versions import minor_of
 from harness.search.positions import coarse_to_fine
 from harness.store.results import Results
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from harness.axes.passes import Passes
 from harness.locate.hand_overs import HandOvers, Span
-from harness.model.builds import digest
+from harness.model.digests import digest
 from harness.pipelines.alone import Alone, readable, run_alone
 from harness.pipelines.pipeline import Pipeline, Stop
 from harness.pipelines.tools import NotPrinted

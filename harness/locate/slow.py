@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from math import ceil
 
 from harness.judge.hangs import budget_after, short_budget, spins
-from harness.model.builds import digest
+from harness.model.digests import digest
 from harness.model.locations import Location
 from harness.model.records import Record
 from harness.model.steps import Steps

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass
 
-from harness.model.builds import version_of
 from harness.model.claims import Claim
+from harness.model.versions import version_of
 
 _OF_LATER_RELEASES = ("control", "expected_output", "wrong_output")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Mapping, Sequence
 
-from harness.model.builds import Family
+from harness.model.families import Family
 from harness.model.records import Variant
 from harness.model.repros import Repro
 

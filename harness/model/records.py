@@ -11,9 +11,11 @@ from typing import Literal
 
 from packaging.version import Version
 
-from harness.model.builds import PYTHON, TREE, Build, Order, history_order, release_of_tree, version_of
+from harness.model.builds import TREE, Build
 from harness.model.confinement import Accesses
 from harness.model.errors import Obstacle
+from harness.model.families import PYTHON
+from harness.model.versions import Order, history_order, release_of_tree, version_of
 
 Outcome = Literal["clean", "hang", "fatal", "segfault", "error", "unavailable", "inconclusive"]
 Phase = Literal["body", "exit"]

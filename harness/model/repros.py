@@ -12,11 +12,13 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from harness.model.builds import NO_BUILD, NO_FAMILY, Build, Family, Wheel, minor_of, release_of_tree, version_of
+from harness.model.builds import NO_BUILD, Build, Wheel
 from harness.model.claims import Claim
 from harness.model.confinement import Confinement
+from harness.model.families import NO_FAMILY, Family
 from harness.model.judging import Judging
 from harness.model.records import FAILURES, Record, Variant
+from harness.model.versions import minor_of, release_of_tree, version_of
 
 DEFAULT_BUDGET = 30.0
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit, urlunsplit
 
 from packaging.utils import canonicalize_name
 
-from harness.model.builds import PYTHON, Family
+from harness.model.families import PYTHON, Family
 from harness.model.judging import Judging
 from harness.model.snapshots import Snapshot
 

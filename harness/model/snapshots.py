@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from packaging.markers import Marker
 
-from harness.model.builds import minor_of, within
+from harness.model.families import within
+from harness.model.versions import minor_of
 
 
 @dataclass(frozen=True)

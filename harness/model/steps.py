@@ -10,7 +10,7 @@ import shlex
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from harness.model.builds import Family, Toolchain
+from harness.model.families import Family, Toolchain
 from harness.model.repros import Repro
 from harness.model.shell import Command, commands_of
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
-from harness.model.builds import Toolchain
+from harness.model.families import Toolchain
 from harness.model.steps import take
 from harness.pipelines.dumps import Modules
 from harness.pipelines.edits import MODULE_FILE, with_module

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from harness.environments.backend import Environment
-from harness.model.builds import digest
 from harness.model.confinement import Confinement
+from harness.model.digests import digest
 from harness.model.errors import Inconclusive
 from harness.model.judging import Judging
 from harness.model.records import Evidence

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from harness.model.builds import natural_order
+from harness.model.versions import natural_order
 
 # Debian and Ubuntu, Fedora, and Homebrew keep LLVM's tools off the PATH.
 SYSTEM_FOLDERS = ("/usr/lib/llvm-*/bin", "/usr/lib64/llvm*/bin", "/usr/libexec/llvm", "/opt/homebrew/opt/llvm*/bin")

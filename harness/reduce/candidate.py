@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from harness.model.builds import digest
+from harness.model.digests import digest
 
 
 @dataclass(frozen=True)

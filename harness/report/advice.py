@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 
 from harness.analysis.moves import Move
-from harness.model.builds import Family
+from harness.model.families import Family
 from harness.system.text import count
 
 

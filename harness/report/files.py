@@ -13,8 +13,8 @@ from harness import __version__
 from harness.analysis.changes import Changes, bug_changes, since_last_run
 from harness.analysis.overview import Overview
 from harness.analysis.suites.table import current_records, tables_of
-from harness.model.builds import Family
 from harness.model.errors import BadInput
+from harness.model.families import Family
 from harness.report.markdown import changes_markdown
 from harness.store.results import Results
 from harness.system.files import write_atomic

@@ -8,8 +8,8 @@ from harness.analysis.news import News
 from harness.analysis.suites.differences import Difference, in_groups
 from harness.analysis.suites.table import build_name
 from harness.model.bisections import Bisection
-from harness.model.builds import minor_of
 from harness.model.records import Record
+from harness.model.versions import minor_of
 from harness.report.markdown import bullets, escape, fenced
 from harness.report.suites import Group, Section, flaky_group, group_of, sections_markdown
 from harness.system.text import count

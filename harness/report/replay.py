@@ -15,9 +15,9 @@ from pathlib import Path
 from textwrap import wrap
 
 from harness.config.header import find_block
-from harness.model.builds import minor_of
 from harness.model.records import Record
 from harness.model.repros import Repro
+from harness.model.versions import minor_of
 from harness.system.text import printable
 
 MOST_INLINE = 12_000  # bytes of a repro's files that a command may spell out

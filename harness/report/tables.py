@@ -17,8 +17,8 @@ from tabulate import tabulate
 from harness.analysis.moves import Adviser
 from harness.analysis.overview import Overview
 from harness.analysis.symptoms import SHOWN_FIELDS
-from harness.model.builds import python_order
 from harness.model.records import Record
+from harness.model.versions import python_order
 from harness.report.advice import in_one_line
 from harness.report.grids import grids_of
 from harness.report.markdown import bullets, escape

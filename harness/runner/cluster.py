@@ -17,7 +17,7 @@ from packaging.requirements import Requirement
 import harness
 from harness.builds.registry import Sources
 from harness.environments.cache import Cache
-from harness.model.builds import digest
+from harness.model.digests import digest
 from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import Record
 from harness.model.repros import Cell

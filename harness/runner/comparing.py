@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from harness.judge import outputs
-from harness.model.builds import digest
+from harness.model.digests import digest
 from harness.model.judging import Judging
 from harness.model.records import Agreement, Evidence, Verdict
 from harness.model.repros import Repro, Rules

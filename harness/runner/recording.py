@@ -6,8 +6,10 @@ from dataclasses import replace
 from math import inf
 from pathlib import Path
 
-from harness.model.builds import CONDA_FORGE, Lock, digest
+from harness.model.builds import Lock
+from harness.model.digests import digest
 from harness.model.errors import Inconclusive, Unavailable
+from harness.model.families import CONDA_FORGE
 from harness.model.records import (
     UNMEASURED,
     Filing,

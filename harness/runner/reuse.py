@@ -7,11 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from harness.model.builds import Lock, digest, minor_of
+from harness.model.builds import Lock
+from harness.model.digests import digest
 from harness.model.records import EARLY, Record
 from harness.model.repros import Cell, Repeat
 from harness.model.settings import Options
 from harness.model.spellings import renamed_flags
+from harness.model.versions import minor_of
 from harness.probe import file_check
 from harness.probe.verdict import REVISION
 from harness.store.views import newest_per_cell, standing

@@ -12,8 +12,8 @@ from pathlib import Path
 from harness.environments.backend import Environment
 from harness.judge.outputs import sorted_rows
 from harness.judge.repeats import may_be_bad
-from harness.model.builds import digest
 from harness.model.confinement import Accesses, Confinement
+from harness.model.digests import digest
 from harness.model.judging import Judging
 from harness.model.records import Evidence, Verdict, without_numbers
 from harness.model.repros import Cell, Repeat, Repro

@@ -7,9 +7,9 @@ from statistics import median_high
 
 from harness.builds.edges import HEAVY_MB, covering
 from harness.judge import judge_for
-from harness.model.builds import minor_of, python_order
 from harness.model.records import Record
 from harness.model.repros import Cell
+from harness.model.versions import minor_of, python_order
 
 HEAVY_SECONDS = 3.0
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 import requests
 from requests.adapters import HTTPAdapter
 
-from harness.model.builds import digest
+from harness.model.digests import digest
 from harness.model.errors import Inconclusive
 from harness.system.child import check_interrupted, pause
 from harness.system.waits import waiting_for

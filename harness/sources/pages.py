@@ -14,7 +14,8 @@ from urllib.parse import unquote, urlsplit
 
 from packaging.utils import parse_sdist_filename, parse_wheel_filename
 
-from harness.model.builds import Wheel, digest
+from harness.model.builds import Wheel
+from harness.model.digests import digest
 from harness.model.errors import Inconclusive
 from harness.model.settings import without_credentials
 from harness.system.files import local_path, read_json, write_json

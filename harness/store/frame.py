@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from harness.model.builds import python_order
 from harness.model.records import Record
+from harness.model.versions import python_order
 from harness.store.codec import Fields
 from harness.store.views import in_table_order
 

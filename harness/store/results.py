@@ -12,8 +12,9 @@ from functools import cache
 from pathlib import Path
 
 from harness.model.bisections import Bisection
-from harness.model.builds import Build, digest
+from harness.model.builds import Build
 from harness.model.commits import Upstream
+from harness.model.digests import digest
 from harness.model.errors import BadInput, Inconclusive
 from harness.model.records import History, Record
 from harness.model.repros import Repro

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
 
-from harness.model.builds import minor_of, python_order
 from harness.model.records import Record, pool
+from harness.model.versions import minor_of, python_order
 
 CellKey = tuple[object, ...]
 

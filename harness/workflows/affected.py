@@ -8,7 +8,7 @@ from harness.analysis.diagnosis import Diagnosis, JudgedCell, diagnosis_of
 from harness.analysis.overview import Overview
 from harness.environments.existing import Existing
 from harness.judge import known_judge
-from harness.model.builds import Family
+from harness.model.families import Family
 from harness.model.repros import Cell, Repro, name_of
 from harness.model.settings import Config
 from harness.report.terminal import Terminal

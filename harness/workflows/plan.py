@@ -14,8 +14,8 @@ from harness.config.corpus import Corpus, read_corpus
 from harness.config.matrix import bundled
 from harness.config.repro import load_command
 from harness.judge import judge_for
-from harness.model.builds import PYTHON, Family
 from harness.model.errors import BadInput, Unavailable, suggest
+from harness.model.families import PYTHON, Family
 from harness.model.repros import Cell, Repro
 from harness.model.settings import MAX_CELLS, Config, Profile
 from harness.model.suites import Suite

@@ -14,7 +14,7 @@ from harness.config.corpus import corpus_files, find_repro
 from harness.config.fields import read_limited
 from harness.config.readers import MARKDOWN, NOTEBOOK, Form, form_of, is_url, read_report
 from harness.config.repro import MAX_REPRO_BYTES, load_repro
-from harness.model.builds import digest
+from harness.model.digests import digest
 from harness.model.errors import BadInput
 from harness.model.repros import Repro
 from harness.model.settings import Config, Staging

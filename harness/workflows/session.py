@@ -14,8 +14,10 @@ from harness.builds.registry import Sources
 from harness.environments.backends import Backends
 from harness.environments.cache import Cache
 from harness.history.repositories import Repositories
-from harness.model.builds import Build, Family, digest
+from harness.model.builds import Build
+from harness.model.digests import digest
 from harness.model.errors import BadInput, Unavailable
+from harness.model.families import Family
 from harness.model.repros import Cell, Repro
 from harness.model.settings import Choices, Config, Options
 from harness.report.terminal import Terminal

@@ -12,9 +12,10 @@ from harness.analysis.standings import Standing
 from harness.history.pins import Direction, Pins
 from harness.history.upstream import Crosser
 from harness.history.vendors import MeasuredBuild, VendorBuilds, VendorEdge, shared_upstream, upstreams_of
-from harness.model.builds import Family, came_out_before
+from harness.model.builds import came_out_before
 from harness.model.commits import Crossing, Upstream
 from harness.model.errors import BadInput, suggest
+from harness.model.families import Family
 from harness.workflows.session import Session
 
 

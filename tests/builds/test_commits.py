@@ -6,8 +6,8 @@ import pytest
 from harness.builds.commits import CommitSource
 from harness.builds.registry import Sources
 from harness.environments.cache import Cache
-from harness.model.builds import Family
 from harness.model.errors import Unavailable
+from harness.model.families import Family
 from harness.model.settings import Locations, Options
 from tests.support.wheels import make_wheel
 

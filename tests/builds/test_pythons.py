@@ -4,8 +4,8 @@ import pytest
 
 from harness.builds.pythons import MACHINE, UV, PythonSource
 from harness.builds.source import SourceContext
-from harness.model.builds import CONDA_FORGE, PYTHON
 from harness.model.errors import Inconclusive
+from harness.model.families import CONDA_FORGE, PYTHON
 
 
 def source(machine=(), conda=None, uv=(), warnings=None):

@@ -1,7 +1,8 @@
 import pytest
 
 from harness.candidates.cells import candidate_of, header_for
-from harness.model.builds import Build, Family
+from harness.model.builds import Build
+from harness.model.families import Family
 from harness.model.repros import Cell, Repro
 
 

@@ -31,9 +31,10 @@ from harness.config.repro import load_repro, read_repro
 from harness.environments.existing import Existing
 from harness.judge import judge_for
 from harness.judge.sameness import SameBug
-from harness.model.builds import NO_FAMILY, Build, Family
+from harness.model.builds import Build
 from harness.model.confinement import Confinement
 from harness.model.errors import Inconclusive, Interrupted
+from harness.model.families import NO_FAMILY, Family
 from harness.model.records import Record, Verdict
 from harness.model.repros import Cell
 from harness.model.settings import Options, Staging

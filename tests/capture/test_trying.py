@@ -2,7 +2,8 @@ from dataclasses import replace
 from math import inf
 
 from harness.capture.trying import Subject, Trying
-from harness.model.builds import Build, Family, Toolchain
+from harness.model.builds import Build
+from harness.model.families import Family, Toolchain
 from harness.model.repros import Cell, Repro
 from harness.model.workarounds import FlagChange
 from tests.support.records import record

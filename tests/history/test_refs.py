@@ -2,7 +2,8 @@ import pytest
 
 from harness.config.matrix import bundled, load_config
 from harness.history.refs import commit_of, installed_commit, repository_in_metadata, tag_of
-from harness.model.builds import Build, Commit, Family, RefRule
+from harness.model.builds import Build, Commit
+from harness.model.families import Family, RefRule
 
 FAMILY = Family("toy", ("toy",), refs=(RefRule(r"(\d+)\.0", "v{1}"), RefRule(".*", "main@{{date}}", exact=False)))
 

@@ -1,5 +1,6 @@
 from harness.judge import comparisons
-from harness.model.builds import NO_FAMILY, Build
+from harness.model.builds import Build
+from harness.model.families import NO_FAMILY
 from harness.model.judging import Judging, Threshold
 from harness.model.repros import Cell, Repro
 from tests.support.records import record

@@ -1,7 +1,8 @@
 import shlex
 
 from harness.locate.one_pass import MOST_KEPT, command_of, saved
-from harness.model.builds import NO_FAMILY, Build
+from harness.model.builds import Build
+from harness.model.families import NO_FAMILY
 from harness.model.locations import Location
 from harness.model.repros import Cell, Repro
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from harness.locate.slow import slow_pass
-from harness.model.builds import NO_FAMILY
+from harness.model.families import NO_FAMILY
 from harness.model.records import Evidence
 from harness.model.repros import Repro
 from harness.model.steps import read_steps

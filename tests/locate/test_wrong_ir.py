@@ -10,7 +10,8 @@ from harness.axes.passes import End
 from harness.judge.hand_overs import NOT_FINISHED, HandOverJudge
 from harness.locate.hand_overs import MOST_HAND_OVERS, HandOvers
 from harness.locate.wrong_ir import AFTER_THE_PASSES, IN_READING, find_wrong_ir
-from harness.model.builds import NO_FAMILY, Build
+from harness.model.builds import Build
+from harness.model.families import NO_FAMILY
 from harness.model.judging import Judging
 from harness.model.repros import Cell, Repro
 from harness.model.steps import read_steps

@@ -1,6 +1,7 @@
 import pytest
 
-from harness.model.builds import Build, BuildTree, Family
+from harness.model.builds import Build, BuildTree
+from harness.model.families import Family
 from harness.model.repros import Cell, Expectation, Repro
 from harness.model.spellings import renamed_flags
 

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from harness.judge.hand_overs import NOT_FINISHED
-from harness.model.builds import NO_FAMILY
+from harness.model.families import NO_FAMILY
 from harness.model.repros import Repro, Rules
 from harness.model.steps import read_steps
 from harness.pipelines.edits import finishing

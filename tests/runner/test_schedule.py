@@ -1,4 +1,5 @@
-from harness.model.builds import Build, Family
+from harness.model.builds import Build
+from harness.model.families import Family
 from harness.model.repros import Cell, Expectation, Repro
 from harness.runner.schedule import in_running_order
 

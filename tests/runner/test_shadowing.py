@@ -1,6 +1,7 @@
 import pytest
 
-from harness.model.builds import NO_FAMILY, Build
+from harness.model.builds import Build
+from harness.model.families import NO_FAMILY
 from harness.model.repros import Cell, Repro
 from harness.model.suites import Suite, SuiteCell
 from harness.probe.launch import RunSpec

@@ -4,7 +4,8 @@ from types import SimpleNamespace
 
 from harness.axes.question import Question
 from harness.axes.versions import Versions
-from harness.model.builds import NO_FAMILY, Build
+from harness.model.builds import Build
+from harness.model.families import NO_FAMILY
 from harness.model.repros import Cell, Repro
 from harness.workflows.bisect.bisector import Bisector
 from tests.support.lines import ending, repeated

@@ -8,8 +8,9 @@ import pytest
 from harness.analysis.overview import Overview
 from harness.cli import affected
 from harness.config.repro import load_repro
-from harness.model.builds import Build, Family
+from harness.model.builds import Build
 from harness.model.errors import BadInput
+from harness.model.families import Family
 from harness.model.judging import Judging
 from harness.model.repros import Cell, Repro
 from harness.report.terminal import Terminal

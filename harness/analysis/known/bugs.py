@@ -10,9 +10,10 @@ from harness.analysis.known.terms import code_of, read
 from harness.analysis.overview import Overview, Topic
 from harness.analysis.standings import Standing
 from harness.judge import known_judge
-from harness.model.builds import Build, minor_of
+from harness.model.builds import Build
 from harness.model.records import Record
 from harness.model.repros import Repro, name_of
+from harness.model.versions import minor_of
 
 MOST_OUTPUTS = 200  # of one bug, which keeps the page of a very large history small
 LEAST_TERMS = 3  # of a message

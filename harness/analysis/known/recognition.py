@@ -17,9 +17,10 @@ from harness.analysis.overview import Overview, Workaround
 from harness.analysis.symptoms import symptom_of
 from harness.judge import Ruling
 from harness.model.bisections import Change
-from harness.model.builds import Build, minor_of
+from harness.model.builds import Build
 from harness.model.records import Record
 from harness.model.repros import Repro
+from harness.model.versions import minor_of
 
 # A run that exits 0 is bad by its criterion, which a record does not name.
 BY_A_CRITERION = frozenset(["wrong", "slow", "large"])

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from harness.analysis.groups import added_by_the_user, apart_from_its_build, grouped
 from harness.analysis.suites.failures import fails, passes
-from harness.model.builds import minor_of, python_order
 from harness.model.records import KeptEvidence, Measures, Record, Verdict
 from harness.model.suites import WHOLE_FOLDER
+from harness.model.versions import minor_of, python_order
 from harness.store.views import newest_per_cell
 
 

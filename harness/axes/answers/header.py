@@ -10,9 +10,9 @@ from itertools import groupby
 
 from harness.axes.axis import Axis
 from harness.judge.failures import COMPARISON
-from harness.model.builds import minor_of, version_of
 from harness.model.records import Record
 from harness.model.repros import DEFAULT_BUDGET, Cell
+from harness.model.versions import minor_of, version_of
 from harness.search.bisection import SearchResult
 from harness.search.trail import Trail
 from harness.system.text import without_userinfo

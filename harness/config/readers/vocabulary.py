@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from harness.model.builds import within
+from harness.model.families import within
 from harness.model.repros import name_of
 from harness.model.settings import Config
 

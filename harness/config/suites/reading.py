@@ -11,7 +11,7 @@ from harness.config.fields import read_limited
 from harness.config.kinds.lit import Lit
 from harness.config.repro import MAX_REPRO_BYTES, read_repro
 from harness.config.suites import lit, pytest
-from harness.model.builds import digest
+from harness.model.digests import digest
 from harness.model.errors import BadInput
 from harness.model.repros import Repro
 from harness.model.settings import Staging

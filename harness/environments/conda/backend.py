@@ -18,10 +18,12 @@ from harness.environments.slots import CacheSlot
 from harness.environments.uv.backend import UvBackend
 from harness.environments.uv.launcher import launcher
 from harness.environments.uv.projects import project_wheel
-from harness.model.builds import CONDA_FORGE, NO_BUILD, Interpreter, Lock, minor_of, version_of
+from harness.model.builds import NO_BUILD, Interpreter, Lock
 from harness.model.errors import Inconclusive, Unavailable
+from harness.model.families import CONDA_FORGE
 from harness.model.launching import requirements_of, variables_of
 from harness.model.repros import Cell
+from harness.model.versions import minor_of, version_of
 
 
 class CondaBackend(InstallingBackend):

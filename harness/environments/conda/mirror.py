@@ -6,8 +6,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from harness.model.builds import CONDA_FORGE
 from harness.model.errors import BadInput
+from harness.model.families import CONDA_FORGE
 
 
 def channel_address() -> str:

@@ -12,8 +12,10 @@ from harness.environments import seal
 from harness.environments.conda.tool import Conda, Package, python_version
 from harness.environments.disk import Disk, unpacked_size
 from harness.environments.slots import BASE, CacheSlot, Facts
-from harness.model.builds import CONDA_FORGE, Interpreter, Wheel, digest
+from harness.model.builds import Interpreter, Wheel
+from harness.model.digests import digest
 from harness.model.errors import Inconclusive
+from harness.model.families import CONDA_FORGE
 from harness.system.files import read_json, write_json
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from harness.environments.conda.mirror import channel_address
 from harness.environments.uv_tool import LONGEST_CALL, Uv, complaint
-from harness.model.builds import digest
+from harness.model.digests import digest
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.settings import without_credentials
 from harness.system.child import run, scratch_folder

@@ -14,7 +14,8 @@ from pathlib import Path
 from harness.environments.seal import seal
 from harness.environments.slots import CacheSlot
 from harness.environments.uv_tool import Uv, complaint
-from harness.model.builds import Lock, digest
+from harness.model.builds import Lock
+from harness.model.digests import digest
 from harness.model.errors import Inconclusive
 from harness.system.files import lock
 

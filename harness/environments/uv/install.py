@@ -17,8 +17,10 @@ from harness.environments.inventory import installed_in
 from harness.environments.slots import CacheSlot, Facts
 from harness.environments.uv.blanks import Blank
 from harness.environments.uv_tool import Uv, complaint
-from harness.model.builds import Lock, Wheel, digest, version_of
+from harness.model.builds import Lock, Wheel
+from harness.model.digests import digest
 from harness.model.errors import Inconclusive
+from harness.model.versions import version_of
 from harness.system.files import local_path, lock, walk_files
 from harness.system.waits import waiting_for
 

@@ -19,7 +19,8 @@ from packaging.utils import canonicalize_name
 
 from harness.environments.uv.tags import best_wheel, wheel_for
 from harness.environments.uv_tool import Uv, complaint
-from harness.model.builds import Interpreter, Lock, Wheel, digest
+from harness.model.builds import Interpreter, Lock, Wheel
+from harness.model.digests import digest
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.repros import Cell, name_of
 from harness.model.settings import without_credentials

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.environments.uv_tool import Uv, complaint
-from harness.model.builds import Interpreter, digest
+from harness.model.builds import Interpreter
+from harness.model.digests import digest
 from harness.model.errors import Unavailable
 from harness.system.child import scratch_folder
 from harness.system.files import is_clutter, lock

@@ -8,8 +8,9 @@ from functools import cache
 from packaging import tags
 from packaging.utils import parse_wheel_filename
 
-from harness.model.builds import Build, Interpreter, Wheel, version_of
+from harness.model.builds import Build, Interpreter, Wheel
 from harness.model.errors import Inconclusive, Unavailable
+from harness.model.versions import version_of
 from harness.system.files import local_path, sha256_of
 from harness.system.machine import platform_name
 

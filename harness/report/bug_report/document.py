@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from harness.model.bisections import Bisection, Change, locations_in
-from harness.model.builds import Build, is_version, minor_of, version_of
+from harness.model.builds import Build
 from harness.model.locations import Location
 from harness.model.records import Record
 from harness.model.repros import Repro
+from harness.model.versions import is_version, minor_of, version_of
 from harness.model.workarounds import FlagChange
 from harness.report.bug_report.failure import behaviour_of, evidence_of, output_block, stack_excerpt
 from harness.report.bug_report.files import files_of

@@ -7,8 +7,9 @@ from typing import get_args
 
 from harness.analysis.by_build import ANY_PYTHON, Basis, BugStatus, BuildTable
 from harness.analysis.moves import Adviser, Move
-from harness.model.builds import Build, minor_of
+from harness.model.builds import Build
 from harness.model.records import Record
+from harness.model.versions import minor_of
 from harness.report.advice import headline
 
 BASES = get_args(Basis)

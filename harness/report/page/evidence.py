@@ -11,7 +11,8 @@ from dataclasses import replace
 
 from harness.analysis.overview import Overview
 from harness.analysis.table import PythonColumns
-from harness.model.builds import TREE, digest
+from harness.model.builds import TREE
+from harness.model.digests import digest
 from harness.model.records import Record
 from harness.report.sentences import signature_of
 from harness.store.codec import record_fields

@@ -31,9 +31,12 @@ from harness.analysis.suites.table import SuiteTable
 from harness.analysis.summaries import STATES, newest_builds, summarise
 from harness.analysis.table import table_of
 from harness.model.bisections import Bisection, Change, Step
-from harness.model.builds import NO_FAMILY, Build, Family, digest, minor_of, python_order
+from harness.model.builds import Build
 from harness.model.commits import name_of_repository, short
+from harness.model.digests import digest
+from harness.model.families import NO_FAMILY, Family
 from harness.model.records import OUTCOMES, Record
+from harness.model.versions import minor_of, python_order
 from harness.report import locations, stacks
 from harness.report.advice import headline, what_moves_with
 from harness.report.charts import chart_of, charts_of

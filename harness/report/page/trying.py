@@ -10,8 +10,8 @@ from harness.analysis.examples import is_published, leading_repro, run_to_try
 from harness.analysis.overview import Overview, Topic
 from harness.analysis.table import PythonColumns
 from harness.config.matrix import load_config
-from harness.model.builds import NO_FAMILY, Family
 from harness.model.errors import BadInput
+from harness.model.families import NO_FAMILY, Family
 from harness.model.launching import requirements_of, uv_run, variables_of
 from harness.model.records import Record
 from harness.model.repros import Repro

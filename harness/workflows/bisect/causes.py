@@ -14,9 +14,9 @@ from harness.axes.versions import Versions
 from harness.builds.cells import TODAY
 from harness.judge import Judge
 from harness.model.bisections import Change
-from harness.model.builds import version_of
 from harness.model.errors import Inconclusive, Unavailable, abridge
 from harness.model.repros import Cell
+from harness.model.versions import version_of
 from harness.search.line import BadEndPasses, GoodEndFails
 from harness.search.subsets import Group, closure
 from harness.system.text import count

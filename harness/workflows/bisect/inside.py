@@ -13,8 +13,8 @@ from harness.history.pins import Pinned, Pins, of_fork, range_of
 from harness.history.refs import commit_of
 from harness.history.repositories import Repositories
 from harness.model.bisections import Change
-from harness.model.builds import Family
 from harness.model.errors import Inconclusive, Unavailable
+from harness.model.families import Family
 from harness.workflows.bisect.bisector import Bisector
 from harness.workflows.bisect.with_git import GitSteps, with_commits
 from harness.workflows.session import Session

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from harness.axes.answers.conclusion import Conclusion, FoundChange, sentence_of
 from harness.axes.releases import Releases
-from harness.model.builds import Build, minor_of, python_order
+from harness.model.builds import Build
 from harness.model.errors import Unavailable
 from harness.model.repros import Cell
+from harness.model.versions import minor_of, python_order
 from harness.search.positions import Edge
 from harness.workflows.bisect.bisector import Bisector
 

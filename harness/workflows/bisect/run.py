@@ -13,7 +13,7 @@ from harness.axes.question import Question
 from harness.axes.registry import choose_axis
 from harness.config.repro import load_command
 from harness.model.bisections import Bisection, Change
-from harness.model.builds import digest
+from harness.model.digests import digest
 from harness.model.errors import BadInput
 from harness.model.judging import Judging
 from harness.model.records import Record

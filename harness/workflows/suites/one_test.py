@@ -13,10 +13,12 @@ from harness.axes.answers.conclusion import Conclusion
 from harness.axes.question import Question
 from harness.config.kinds.pytest import OPTIONS
 from harness.config.suites.pytest import SETTINGS, read_tests
-from harness.model.builds import Family, digest, minor_of
+from harness.model.digests import digest
+from harness.model.families import Family
 from harness.model.repros import DEFAULT_BUDGET, Repro
 from harness.model.settings import without_credentials
 from harness.model.suites import Suite, encloses, file_of
+from harness.model.versions import minor_of
 from harness.system.files import local_path
 from harness.workflows.session import Session
 from harness.workflows.suites.searches import TestSearch

@@ -10,8 +10,9 @@ from functools import cached_property
 from pathlib import Path
 
 from harness.environments.existing import Existing
-from harness.model.builds import Build, Family
+from harness.model.builds import Build
 from harness.model.errors import BadInput, Inconclusive, Unavailable
+from harness.model.families import Family
 from harness.model.records import Record, pool
 from harness.model.repros import Repro
 from harness.model.snapshots import Snapshot

@@ -11,8 +11,10 @@ from harness.analysis.claims import ending_of, place_of
 from harness.builds.selection import release_named
 from harness.judge import Judge, judge_for
 from harness.model.bisections import Change
-from harness.model.builds import Build, Family, version_of
+from harness.model.builds import Build
+from harness.model.families import Family
 from harness.model.records import Record
+from harness.model.versions import version_of
 from harness.workflows.triage.scout import FirstFailure, Scout
 
 NEIGHBOURS = 2  # on each side of the reporter's version, which may be a nightly between two releases

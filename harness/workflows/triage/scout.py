@@ -11,10 +11,12 @@ from harness.axes.question import Question
 from harness.config.mentions import parse_python
 from harness.judge import Judge
 from harness.judge.failures import are_alike
-from harness.model.builds import PYTHON, Build, Family, python_order
+from harness.model.builds import Build
 from harness.model.errors import Inconclusive, Unavailable
+from harness.model.families import PYTHON, Family
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat, Repro
+from harness.model.versions import python_order
 from harness.search.ends import hunt
 from harness.search.line import Round
 from harness.search.picking import NEWEST, pick, sample

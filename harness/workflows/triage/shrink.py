@@ -13,11 +13,12 @@ from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
 from harness.candidates.runs import Runs
 from harness.capture.cells import lit_cell
-from harness.model.builds import Build, minor_of
+from harness.model.builds import Build
 from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat, Repro
 from harness.model.spellings import respelled
+from harness.model.versions import minor_of
 from harness.probe.confining import why_not
 from harness.system.text import count
 from harness.system.threads import map_parallel

@@ -14,9 +14,11 @@ from harness.axes.question import Question
 from harness.axes.registry import is_about_releases
 from harness.builds.selection import locate, release_named
 from harness.judge import Judge, judge_for, known_judge
-from harness.model.builds import Build, Family, python_order, version_of
+from harness.model.builds import Build
+from harness.model.families import Family
 from harness.model.records import Record
 from harness.model.repros import Repro
+from harness.model.versions import python_order, version_of
 from harness.system.written import Written, first_free
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own

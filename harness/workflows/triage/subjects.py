@@ -9,8 +9,9 @@ from harness.axes.question import Question
 from harness.builds.cells import Cells
 from harness.builds.needs import stand_in_notes
 from harness.builds.subjects import provides, subjects, unknown_imports
-from harness.model.builds import Build, Family
+from harness.model.builds import Build
 from harness.model.errors import BadInput, abridge
+from harness.model.families import Family
 from harness.model.repros import Repro, name_of
 from harness.workflows.session import Session
 from harness.workflows.triage.own import Own

@@ -1,5 +1,6 @@
 from harness.environments.uv.launcher import launcher
-from harness.model.builds import Build, Family, Interpreter, Lock, Wheel
+from harness.model.builds import Build, Interpreter, Lock, Wheel
+from harness.model.families import Family
 from harness.model.repros import Cell, Repro
 
 PYTHON = Interpreter("", "", "3.13.1t", "cpython", "t", "", (), "")

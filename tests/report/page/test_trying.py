@@ -2,7 +2,7 @@ import subprocess
 from dataclasses import replace
 
 from harness.analysis.overview import Overview
-from harness.model.builds import Family
+from harness.model.families import Family
 from harness.model.repros import Repro, Rules
 from harness.report.page.trying import reproducer_of
 from tests.support.records import record, stored

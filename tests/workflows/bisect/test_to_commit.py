@@ -10,8 +10,9 @@ from harness.axes.pairs import Pair, Release
 from harness.axes.question import Question
 from harness.history.ancestry import Ancestry
 from harness.judge import judge_for
-from harness.model.builds import NO_FAMILY, Build
+from harness.model.builds import Build
 from harness.model.errors import Unavailable
+from harness.model.families import NO_FAMILY
 from harness.model.repros import Cell
 from harness.workflows.bisect.bisector import Bisector
 from harness.workflows.bisect.to_commit import find_commit

@@ -1,6 +1,7 @@
 import pytest
 
-from harness.model.builds import Build, is_version, local_part, version_of
+from harness.model.builds import Build
+from harness.model.versions import is_version, local_part, version_of
 
 
 @pytest.mark.parametrize(
