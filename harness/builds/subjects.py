@@ -45,7 +45,9 @@ def unknown_imports(repro: Repro, config: Config) -> list[str]:
     known += [module for family in config.families.values() for module in (*family.modules, *family.triggers)]
     placed = {name.partition(".")[0] for name in repro.imports if provides(tuple(known), (name,))}
     unplaced = {name.partition(".")[0] for name in repro.imports} - placed
-    return sorted(unplaced | set(repro.needs).intersection(repro.tools))
+    fitting = (family for family in config.families.values() if repro.applies_to(family, stand_ins=True))
+    offered = {tool for family in fitting for each in (family, *family.partners) for tool in each.offers}
+    return sorted(unplaced | (set(repro.needs).intersection(repro.tools) - offered))
 
 
 def _families(repro: Repro, config: Config) -> list[Family]:

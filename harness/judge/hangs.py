@@ -13,6 +13,7 @@ from math import ceil, log2
 from harness.model.records import EARLY, Record
 
 SLACK = 3  # times the slowest build that ended, and a second more
+QUICK_TO_EXAMINE = ("fatal", "segfault", "error")  # to find the pass of a hang may take a whole budget
 
 
 def spins(record: Record) -> bool:

@@ -5,9 +5,12 @@ Another run in the same environment is heard too, which only makes more packages
 
 from __future__ import annotations
 
+import csv
 import os
+import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -66,24 +69,27 @@ class _Listener:
 def names_offered(site_packages: Path, packages: Sequence[str]) -> set[str]:
     """The programs and outermost modules of these packages. A run can look for one, miss it, and open no file."""
     names = set()
-    for files in _files_of(site_packages, packages).values():
+    for files in _listed(site_packages, packages).values():
         for file in files:
-            path = Path(os.path.relpath(file, site_packages))
-            if not file.is_relative_to(site_packages):
-                names.add(str(path))
-            elif all(folder.isidentifier() for folder in path.parent.parts):
-                outer = (each for each in reversed(path.parents[:-1]) if site_packages / each / "__init__.py" in files)
-                names.add(str(next(outer, path.with_name(path.name.partition(".")[0] or path.name))))
+            *folders, name = file.split("/")
+            if folders[:1] == [".."]:
+                names.add(file)
+            elif all(folder.isidentifier() for folder in folders):
+                outer = (each for each in accumulate(folders, posixpath.join) if f"{each}/__init__.py" in files)
+                names.add(next(outer, posixpath.join(*folders, name.partition(".")[0] or name)))
     return names
 
 
 def _files_of(site_packages: Path, packages: Sequence[str]) -> dict[str, set[Path]]:
-    """As each one's RECORD lists them. A package that lists none is left out."""
-    from importlib.metadata import distributions
+    listed = _listed(site_packages, packages)
+    return {name: {Path(os.path.normpath(f"{site_packages}/{file}")) for file in listed[name]} for name in listed}
 
+
+def _listed(site_packages: Path, packages: Sequence[str]) -> dict[str, set[str]]:
+    """The files in each one's RECORD. A package that lists none is left out."""
     found = {}
-    for distribution in distributions(path=[str(site_packages)]):
-        name = canonicalize_name(distribution.name or "")
-        if name in packages and (listed := distribution.files):
-            found[str(name)] = {Path(os.path.normpath(site_packages / file)) for file in listed}
-    return found
+    for record in site_packages.glob("*.dist-info/RECORD"):
+        name = str(canonicalize_name(record.parent.stem.rpartition("-")[0]))
+        if name in packages:
+            found[name] = {row[0] for row in csv.reader(record.read_text(errors="replace").splitlines()) if row}
+    return {name: files for name, files in found.items() if files}

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.builds.subjects import subjects
+from harness.builds.subjects import subjects, unknown_imports
 from harness.config.matrix import load_config
 from harness.config.repro import load_repro
 from harness.model.snapshots import Pin, Snapshot
@@ -50,3 +50,10 @@ def test_a_projects_own_package_is_found_through_its_matrix(tmp_path, text):
     (tmp_path / "a.py").write_text(text)
     found = subjects(load_repro(tmp_path / "a.py"), load_config(tmp_path / "matrix.yaml"), None)
     assert [family.name for family in found] == ["my-lib"]
+
+
+@pytest.mark.parametrize(("tool", "unknown"), [("iree-run-module", []), ("my-opt", ["my-opt"])])
+def test_a_tool_of_the_family_or_its_runtime_is_not_unknown(tmp_path, tool, unknown):
+    first = "iree-compile %s -o %t\n// RUN: " * (not unknown)
+    (path := tmp_path / "a.mlir").write_text(f"// RUN: {first}{tool} %t\n")
+    assert unknown_imports(load_repro(path), CONFIG) == unknown

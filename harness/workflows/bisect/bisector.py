@@ -14,7 +14,7 @@ from harness.axes.holding import equalized, moved
 from harness.axes.question import Question
 from harness.judge import Judge, judge_for, known_judge
 from harness.judge.failures import fails_a_check
-from harness.judge.hangs import as_stopped_early
+from harness.judge.hangs import QUICK_TO_EXAMINE, as_stopped_early
 from harness.model.bisections import Step
 from harness.model.records import Record, pool
 from harness.model.repros import Cell, Repeat, Repro
@@ -24,8 +24,6 @@ from harness.search.line import Limits, NoAnswer, Round
 from harness.search.trail import Trail
 from harness.workflows.bisect.isolate import isolate
 from harness.workflows.session import Session
-
-QUICK_TO_EXAMINE = ("fatal", "segfault", "error")  # a hang's pass costs a whole budget, which only the bug's is worth
 
 
 class Bisector:

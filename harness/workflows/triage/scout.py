@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from harness.axes.question import Question
 from harness.config.mentions import parse_python
 from harness.judge import Judge
-from harness.judge.failures import are_alike
+from harness.judge.failures import are_alike, fails_a_check
 from harness.model.builds import Build
 from harness.model.errors import Inconclusive, Unavailable
 from harness.model.families import PYTHON, Family
@@ -226,7 +226,7 @@ class Scout:
         with terminal.progress(None):
             for cell, record in self._run(new):
                 if not record.filing.cached:
-                    terminal.result(record, judged=bool(cell.repro.judging.kinds))
+                    terminal.result(record, judged=bool(cell.repro.judging.kinds), wrong=fails_a_check(record))
                 self._announce(record)
                 self._measured[cell.build, cell.python] = cell, record
         self.tried += [self._measured[cell.build, cell.python][1] for cell, _ in new]

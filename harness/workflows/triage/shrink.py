@@ -13,6 +13,7 @@ from harness.axes.question import Question
 from harness.candidates.reduction import Reduction
 from harness.candidates.runs import Runs
 from harness.capture.cells import lit_cell
+from harness.judge.hangs import QUICK_TO_EXAMINE, spins
 from harness.model.builds import Build
 from harness.model.errors import BadInput, Inconclusive, Unavailable
 from harness.model.records import Record, pool
@@ -75,12 +76,15 @@ def _request(question: Question, exhibit: Exhibit, folder: Path) -> ReduceReques
     # The result is to be run by hand on the bad build, so it has its flags as that one spells them.
     repro = respelled(exhibit.cell.repro.as_run(), exhibit.failure.evidence.respelled)
     suffix = Path(repro.filename).suffix
+    bad, failure = replace(exhibit.cell, repro=repro), exhibit.failure
+    if spins(failure) and failure.evidence.examined and not failure.evidence.last_pass:
+        bad = replace(bad, seeks_pass_of=QUICK_TO_EXAMINE)  # no one pass holds it, so the result's is not sought
     return ReduceRequest(
-        bad=replace(exhibit.cell, repro=repro),
+        bad=bad,
         good=exhibit.passing_cell and replace(exhibit.passing_cell, repro=repro),
         output=folder / (repro.name.partition("::")[0].removesuffix(suffix) + suffix),
         source=_source(question, repro),
-        failure=exhibit.failure,
+        failure=failure,
         match=question.match,
         flaky=question.flaky,
         seconds=question.seconds,
