@@ -17,7 +17,8 @@ parser.add_argument(
     action="append",
     default=[],
     metavar="FOLDER|FILE|FILE,PACKAGE,BAD,GOOD,PYTHON",
-    help="for the reduce, confine and forks groups, in place of their own. The triage group takes 'FILE OPTIONS'.",
+    help="for the reduce, confine and forks groups, in place of their own. The triage group takes 'FILE OPTIONS', "
+    "and answers takes one of its kinds, such as 'a hang'.",
 )
 args = parser.parse_intermixed_args()
 
@@ -31,7 +32,7 @@ GROUPS["reduce"] = partial(reducing.reduce, inputs=args.input)
 GROUPS["confine"] = partial(reducing.confine, inputs=args.input)
 GROUPS["forks"] = partial(reducing.forks, inputs=args.input)
 GROUPS["scripts"] = scripts.scripts
-GROUPS["answers"] = answers.answers
+GROUPS["answers"] = partial(answers.answers, inputs=args.input)
 GROUPS["triage"] = partial(triaging.triage, inputs=args.input)
 
 for name in args.groups:

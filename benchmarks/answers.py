@@ -8,13 +8,14 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
 from benchmarks.bench import ROOT, Bench, Row, cpu_seconds, require_same
 from benchmarks.reducing import LARGE
+from harness.model.errors import suggest
 from harness.model.versions import minor_of
 from harness.system.machine import cores
 
@@ -67,8 +68,12 @@ class Watched:
         return next(seconds for seconds, line in self.lines if pattern.search(line))
 
 
-def answers(bench: Bench) -> Iterator[Row]:
-    for kind, words in BUGS.items():
+def answers(bench: Bench, inputs: Sequence[str] = ()) -> Iterator[Row]:
+    """Each input is one of the kinds in BUGS."""
+    if unknown := [kind for kind in inputs if kind not in BUGS]:
+        raise SystemExit(f"unknown kind '{unknown[0]}'.{suggest(unknown[0], BUGS)}")
+    for kind in inputs or BUGS:
+        words = BUGS[kind]
         _triage(bench, [*words, QUICKLY], stop_at=STEPS["window"])
         _forget(bench)
         whole = _triage(bench, words)

@@ -24,7 +24,7 @@ def spins(record: Record) -> bool:
 def short_budget(budget: float, records: Iterable[Record | None]) -> float:
     """The seconds after which a run is probably not going to end. It is `budget` if none of the records ended.
 
-    It is a power of two, so that a search that is asked again finds the runs that it stored.
+    It is one of 2, 3, 4, 6, 8, 12 and so on, so that a search that is asked again finds the runs that it stored.
     """
     ended = [record for record in records if record and record.has_verdict and record.outcome != "hang"]
     return budget_after(max(map(_quickest_run, ended), default=0), budget)
@@ -34,7 +34,10 @@ def budget_after(seconds: float, budget: float) -> float:
     """The short budget, where a run that ended took so many seconds."""
     if not seconds:
         return budget
-    return min(budget, 2.0 ** ceil(log2(SLACK * seconds + 1)))
+    needed = SLACK * seconds + 1
+    power = 2.0 ** ceil(log2(needed))
+    between = 0.75 * power
+    return min(budget, between if power > 2 and between >= needed else power)
 
 
 def as_stopped_early(record: Record, wait: float) -> Record:

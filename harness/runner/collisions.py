@@ -13,6 +13,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from harness.judge.hangs import budget_after
 from harness.judge.repeats import may_be_bad
 from harness.model.confinement import Accesses, Confinement
 from harness.model.errors import Inconclusive
@@ -54,6 +55,7 @@ class Collisions:
         self._names_a_place: dict[tuple[str, str], bool] = {}
         self._under_way: Counter[str] = Counter()
         self._colliding: set[tuple[str, bool]] = set()
+        self._clean_seconds: dict[tuple[str, str], float] = defaultdict(float)
         self._all_accesses: dict[object, Accesses | None] = {}
         self._looking: dict[object, threading.Lock] = defaultdict(threading.Lock)
 
@@ -67,6 +69,9 @@ class Collisions:
             if is_suspect and has_company:  # rather than wait its turn, it finds out whether there is need to
                 self._clear_if_harmless(spec)
             attempt = self._attempt(spec, want_stack=want_stack, alone=False)
+            if attempt.verdict.outcome == "clean" and not spec.selection:
+                key = name, spec.repro.digest
+                self._clean_seconds[key] = max(self._clean_seconds[key], attempt.evidence.quiet_seconds)
             if self._may_have_collided(spec, attempt):
                 attempt = self._attempt(spec, want_stack=want_stack, alone=True)
             return self._past_leftovers(spec, attempt, want_stack)
@@ -103,6 +108,10 @@ class Collisions:
         is_its_own = verdict.refusal or verdict.phase == "exit" or evidence.stopped == "deadlock"
         if slot.in_turn or is_its_own or verdict.outcome in ("unavailable", "inconclusive"):
             return False
+        if evidence.stopped == "budget":
+            # If it would have ended alone, then it collided within about the time that clean runs take.
+            clean_seconds = self._clean_seconds[spec.repro.name, spec.repro.digest]
+            spec = replace(spec, budget=budget_after(clean_seconds, spec.budget))
         accesses = evidence.accesses or self._accesses(spec, _failure(verdict))
         if accesses is None:
             return verdict.outcome == "error"

@@ -74,9 +74,7 @@ class Narrowing:
             if choices and in_time:
                 remarks = [self._describe(each.edge, each.choice) for each in frontiers if each.choice]
                 choices += self._further_out(frontiers, choices)
-                # The last suspect is the edge if it is bad, and would then need the whole budget anyway.
-                last = [each.choice for each in frontiers if each.choice and len(each.edge.untested) == 1]
-                steps = [choice.index for choice in choices if choice not in last]
+                steps = [] if self._is_last_step(frontiers) else [choice.index for choice in choices]
                 yield self._cut_short(_round_of(choices, "\n".join(remarks)), steps)
                 continue
 
@@ -126,6 +124,11 @@ class Narrowing:
         """A flaky search counts every failure, so it takes no guess for one."""
         wait = wait_for(self._trail, self.anchor, self._limits.budget)
         return None if wait is None or self.flaky else wait
+
+    def _is_last_step(self, frontiers: Sequence[Frontier]) -> bool:
+        """Whether one position is left in all. If that is bad it is the edge, and needs the whole budget anyway."""
+        left = sum(len(each.edge.untested) for each in frontiers if each.choice)
+        return left == 1 and all(each.choice or self._trail.has_run(each.edge.bad) for each in frontiers)
 
     def _cut_short(self, current: Round, positions: Sequence[int]) -> Round:
         wait = self._wait

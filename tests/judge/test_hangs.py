@@ -7,8 +7,10 @@ from tests.support.lines import ending
 from tests.support.records import record
 
 
-@pytest.mark.parametrize(("seconds", "expected"), [(0.02, 2), (0.33, 2), (0.34, 4), (1, 4), (2, 8), (4.9, 16), (6, 30)])
-def test_it_is_a_power_of_two_past_three_times_the_run(seconds, expected):
+@pytest.mark.parametrize(
+    ("seconds", "expected"), [(0.02, 2), (0.33, 2), (0.34, 3), (1, 4), (1.3, 6), (2, 8), (4.9, 16), (8, 30)]
+)
+def test_it_is_the_next_step_past_three_times_the_run(seconds, expected):
     assert short_budget(30, [record("1", "clean", timings=(seconds,))]) == expected
 
 

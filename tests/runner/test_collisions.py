@@ -2,14 +2,17 @@
 
 import socket
 import sys
+from unittest.mock import Mock
 
 import pytest
 
+from harness.model.records import Evidence
 from harness.model.repros import Repro
 from harness.model.settings import Options
 from harness.probe.launch import RunSpec
+from harness.probe.verdict import verdict_of
 from harness.runner.capacity import Capacity
-from harness.runner.collisions import names_a_fixed_place
+from harness.runner.collisions import Attempt, Collisions, names_a_fixed_place
 from harness.runner.run import Runner
 from harness.system.text import Scrubber
 from harness.system.threads import map_parallel
@@ -80,3 +83,16 @@ raise ValueError
 )
 def test_a_fixed_place_is_told_from_other_text(text, names):
     assert names_a_fixed_place(spec_of(text)) is names
+
+
+def test_a_spin_is_watched_for_collisions_only_for_about_as_long_as_clean_runs_take():
+    budgets = []
+
+    def attempt(spec, want_stack, alone):
+        budgets.append(spec.budget)
+        evidence = Evidence(stopped="budget") if spec.env else Evidence(status=0, quiet_seconds=0.9)
+        return Attempt(verdict_of(evidence), evidence, Mock(overlapped=True, in_turn=False))
+
+    collisions = Collisions(Capacity(2, 10**10), attempt)
+    outcomes = [collisions.run(spec, False).verdict.outcome for spec in (spec_of(""), spec_of("", SPIN="1"))]
+    assert (outcomes, budgets) == (["clean", "hang"], [30, 30, 4])

@@ -60,3 +60,14 @@ def test_the_edge_is_exact_however_the_good_builds_vary(seed):
         seconds = [chance.choice([0.1, 0.1, 3, 12, 29]) for _ in range(first)] + [99] * (20 - first)
         result, in_full = search_for(seconds, 0, 19)
         assert edges_of(result) == [(first - 1, first)] and first in in_full
+
+
+@pytest.mark.parametrize("bad", range(3, 12))
+def test_both_edges_have_the_whole_budget_side_by_side(bad):
+    seconds = [0.5] * 2 + [99] * 11 + [0.5] * 2
+    search, rounds = search_of(range(len(seconds)), bad=bad, budget=BUDGET), []
+    search.trail.add(14, [ending(".", "14", seconds=0.5)])
+    for current in search.rounds():
+        rounds.append([at for at in current.requests if seconds[at] > BUDGET and at not in current.short_budgets])
+        answer(search, current, lambda at: ending("T" if seconds[at] > BUDGET else ".", str(at), seconds=seconds[at]))
+    assert list(filter(None, rounds)) == [[bad], [2, 12]]
