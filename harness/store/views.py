@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
 
+from harness.judge.hangs import spins
 from harness.model.records import Record, pool
 from harness.model.versions import minor_of, python_order
 
@@ -62,7 +63,7 @@ def standing(records: Sequence[Record]) -> Record:
 
 
 def _still_counts(earlier: Record, last: Record) -> bool:
-    if earlier.evidence.proof == "budget" and (earlier.measures.budget or 0) < (last.measures.budget or 0):
+    if spins(earlier) and (earlier.measures.budget or 0) < (last.measures.budget or 0):
         return False  # it may only have been slow
     if earlier.filing.revision < last.filing.revision and earlier.outcome == last.outcome:
         return False  # the later rules describe it better

@@ -10,6 +10,7 @@ from harness.analysis.known.terms import code_of, read
 from harness.analysis.overview import Overview, Topic
 from harness.analysis.standings import Standing
 from harness.judge import known_judge
+from harness.judge.hangs import spins
 from harness.model.builds import Build
 from harness.model.records import Record
 from harness.model.repros import Repro, name_of
@@ -86,7 +87,7 @@ def output_of(record: Record, symptom: str) -> Output:
     reading = read(printed_by(record))
     message = _message(said) if symptom != "wrong" else frozenset()
     beside = read(f"{said} {record.evidence.last_pass or ''}")
-    return Output(reading.terms | beside.terms, reading.stacks, message, record.evidence.proof == "budget")
+    return Output(reading.terms | beside.terms, reading.stacks, message, spins(record))
 
 
 def _message(text: str) -> frozenset[str]:
